@@ -1,0 +1,1 @@
+"""Numerics: typed functions on arrays that know nothing of scikit-learn."""

@@ -1,0 +1,114 @@
+"""The threads and progress bars of the running fit.
+
+`running` sets them once, so that no engine has to pass them along.
+"""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+import joblib
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks)
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Settings(NamedTuple):
+    threads: int = 1
+    verbose: bool = False
+    pool: ThreadPoolExecutor | None = None
+
+
+_SERIAL = _Settings()
+_settings = ContextVar("settings", default=_SERIAL)
+
+
+class _SingleBlasThread:
+    """Holds BLAS at one thread while any fit in this process runs.
+
+    Its results depend on its thread count, and its idle threads spin against ours.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._fits = 0
+        self._limit = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._fits:
+                self._limit.enter_context(
+                    _controller().limit(limits=1, user_api="blas")
+                )
+            self._fits += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._fits -= 1
+            if not self._fits:
+                self._limit.close()
+
+
+_controller = cache(ThreadpoolController)
+_single_blas_thread = _SingleBlasThread()
+
+
+def _threads_for(n_jobs: int | None) -> int:
+    if n_jobs in (None, 1):
+        return 1
+    cores = joblib.cpu_count()
+    # joblib and Dask tell each worker process its share of the machine.
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    if multiprocessing.parent_process() and share.isdigit():
+        cores = min(cores, int(share))
+    return max(1, min(cores, n_jobs if n_jobs > 0 else cores + 1 + n_jobs))
+
+
+@contextmanager
+def running(n_jobs: int | None = None, verbose: bool | int = False) -> Iterator[None]:
+    """Give the engines `n_jobs` threads, and leave none behind."""
+    threads = _threads_for(n_jobs)
+    pool = ThreadPoolExecutor(threads) if threads > 1 else None
+    token = _settings.set(_Settings(threads, bool(verbose), pool))
+    try:
+        with _single_blas_thread:
+            yield
+    finally:
+        _settings.reset(token)
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def thread_count() -> int:
+    """Return how many threads the running fit may use."""
+    return _settings.get().threads
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map in order on the fit's threads. Keep items short: Ctrl-C waits for them."""
+    pool, items = _settings.get().pool, list(items)
+    return list(pool.map(work, items) if pool and len(items) > 1 else map(work, items))
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Cut `range(length)` into slices of at most `size`."""
+    size = max(1, size)
+    return [slice(at, min(at + size, length)) for at in range(0, length, size)]
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # its monitor thread would outlive the fit
+
+
+def progress(label: str, total: int | None = None, unit: str = "step") -> tqdm:
+    """Return a progress bar, shown if the running fit is verbose."""
+    return _Bar(desc=label, total=total, unit=unit, disable=not _settings.get().verbose)

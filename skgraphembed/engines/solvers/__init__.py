@@ -1,0 +1,1 @@
+"""Eigensolvers and truncated SVDs: the only code that factorizes a matrix."""

@@ -1,0 +1,48 @@
+"""Quick low-rank approximations, for when a good subspace is enough."""
+
+import numpy as np
+from scipy import linalg, sparse
+
+from ..linear import RowBlocks, gram, times
+
+_OVERSAMPLES = 8
+_DENSE_LIMIT = 500
+# Directions this much weaker than the strongest are float32 rounding, not signal.
+_NOISE = 1e-6
+
+
+def principal_axes(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return up to `rank` singular values of a tall table, and its right vectors."""
+    squares, axes = linalg.eigh(gram(table, table), driver="evd")
+    squares, axes = squares[::-1][:rank], axes[:, ::-1][:, :rank]
+    real = squares > _NOISE * squares[:1].sum()
+    return np.sqrt(squares[real]), axes[:, real]
+
+
+def _orthonormal(table: np.ndarray) -> np.ndarray:
+    values, axes = principal_axes(table, table.shape[1])
+    return times(table, axes / values)
+
+
+def randomized_svd(
+    matrix: sparse.csr_array, rank: int, passes: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return float32 U, s and V of at most `rank` columns, with M ≈ U diag(s) V.T.
+
+    Each pass of the subspace iteration multiplies by M and by its transpose. A small
+    matrix is solved exactly.
+    """
+    if max(matrix.shape) <= _DENSE_LIMIT:
+        left, values, right = linalg.svd(matrix.toarray(), full_matrices=False)
+        rank = np.count_nonzero(values[:rank] > _NOISE * values[0])
+        left, values, right = left[:, :rank], values[:rank], right[:rank].T
+        return tuple(np.ascontiguousarray(x, np.float32) for x in (left, values, right))
+    forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
+    right = rng.random((matrix.shape[1], rank + _OVERSAMPLES), np.float32)
+    right -= 0.5
+    for _ in range(passes):
+        left = _orthonormal(forward @ right)
+        right = backward @ left
+    values, axes = principal_axes(right, rank)
+    left = times(left, axes)
+    return left, values.astype(np.float32), times(right, axes / values)

@@ -1,0 +1,15 @@
+"""The one internal form of a graph, conversion to it, and id lookup."""
+
+from .convert import as_graph, is_frame, is_graph_object
+from .graph import Graph
+from .ids import NodeIndex, as_ids, id_columns
+
+__all__ = [
+    "Graph",
+    "NodeIndex",
+    "as_graph",
+    "as_ids",
+    "id_columns",
+    "is_frame",
+    "is_graph_object",
+]

@@ -1,0 +1,3 @@
+"""Graphs from files, and vectors to and from them."""
+
+__all__: list[str] = []

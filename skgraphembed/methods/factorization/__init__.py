@@ -1,0 +1,3 @@
+"""Methods that factorize a similarity matrix."""
+
+__all__: list[str] = []

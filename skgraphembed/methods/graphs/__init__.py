@@ -1,0 +1,3 @@
+"""Features for whole graphs and subgraphs."""
+
+__all__: list[str] = []

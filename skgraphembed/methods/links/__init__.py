@@ -1,0 +1,1 @@
+"""Features and datasets for pairs of nodes."""

@@ -1,0 +1,1 @@
+"""Methods that learn from sampled walks and edges."""

@@ -1,0 +1,30 @@
+"""Graphs and measures shared by the tests."""
+
+import inspect
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+
+import skgraphembed
+from skgraphembed.base import NodeEmbedder
+
+PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
+ESTIMATORS = [c for c in PUBLIC if inspect.isclass(c) and issubclass(c, BaseEstimator)]
+NODE_EMBEDDERS = [c for c in ESTIMATORS if issubclass(c, NodeEmbedder)]
+
+
+def planted_blocks(n_nodes=200, n_blocks=4, inside=8, across=1, seed=0):
+    """Return a symmetric 0/1 matrix and each node's block, in no helpful order."""
+    rng = np.random.default_rng(seed)
+    blocks = rng.permutation(n_nodes) % n_blocks
+    same = blocks[:, None] == blocks
+    chance = np.where(same, inside * n_blocks, across) / n_nodes
+    upper = np.triu(rng.random(same.shape) < chance, 1)
+    return sparse.csr_array((upper | upper.T).astype(float)), blocks
+
+
+def accuracy(vectors, labels):
+    return cross_val_score(LogisticRegression(), vectors, labels, cv=3).mean()
