@@ -1,3 +1,5 @@
 """Graphs from files, and vectors to and from them."""
 
-__all__: list[str] = []
+from .tu import read_tu
+
+__all__ = ["read_tu"]
