@@ -1,3 +1,13 @@
 """Features for whole graphs and subgraphs."""
 
-__all__: list[str] = []
+from .pooled import PooledEmbedding
+from .virtual_node import VirtualNodeEmbedding
+from .walk_distribution import AnonymousWalkDistribution
+from .walk_embedding import AnonymousWalkEmbedding
+
+__all__ = [
+    "AnonymousWalkDistribution",
+    "AnonymousWalkEmbedding",
+    "PooledEmbedding",
+    "VirtualNodeEmbedding",
+]

@@ -1,0 +1,1 @@
+"""Engines for collections of graphs. No graph's result depends on the others'."""
