@@ -70,11 +70,21 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
 
 
-def with_row_length(table: np.ndarray, length: float | np.ndarray) -> np.ndarray:
-    """Return a float32 copy whose rows have this length; zero rows stay zero."""
-    scale = length * reciprocal(row_lengths(table))
-    scaled = np.empty(table.shape, np.float32)
-    return np.multiply(table, scale[:, None], out=scaled, casting="same_kind")
+def with_row_length(
+    table: np.ndarray, length: float | np.ndarray, out: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the table in float32 with rows of this length; zero rows stay zero."""
+    scaled = np.empty(table.shape, np.float32) if out is None else out
+    lengths = np.broadcast_to(length, len(table))
+
+    def fill(rows: slice) -> None:
+        scale = lengths[rows] * reciprocal(row_lengths(table[rows]))
+        if scale.max() < 1e30:  # float32 is faster, where it can hold the scale
+            scale = scale.astype(np.result_type(table, np.float32))
+        np.multiply(table[rows], scale[:, None], out=scaled[rows], casting="same_kind")
+
+    in_threads(fill, blocks(len(table), _ROWS_PER_BLOCK))
+    return scaled
 
 
 def entry_rows(matrix: sparse.csr_array) -> np.ndarray:

@@ -3,10 +3,15 @@
 An edge is named by its position in the matrix's `indices` and `data`.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
 from .linear import entry_rows, transitions
+from .runtime import blocks
+
+_EDGES_PER_CHUNK = 2**16
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -86,3 +91,21 @@ class EdgeFinder:
         edges = np.full(len(keys), -1)
         edges[hits] = np.where(self._keys.take(places) == wanted, places, -1)
         return edges
+
+
+class WeightedEdges:
+    """Draws (source, target) rows from all edges, in proportion to their weight."""
+
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self._ends = np.column_stack([entry_rows(matrix), matrix.indices])
+        one_row = (matrix.data, np.arange(matrix.nnz), [0, matrix.nnz])
+        self._sampler = EdgeSampler(sparse.csr_array(one_row, (1, matrix.nnz)))
+
+    def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        """Return `size` edges."""
+        return self._ends[self._sampler.draw(np.zeros(size, int), rng.random(size))]
+
+    def stream(self, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """Yield `size` edges in chunks."""
+        for chunk in blocks(size, _EDGES_PER_CHUNK):
+            yield self.draw(chunk.stop - chunk.start, rng)

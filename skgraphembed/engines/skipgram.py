@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
+from itertools import chain, takewhile
+from operator import getitem
 from typing import Any
 
 import numpy as np
 
 from .decoders import Decoder, Sigmoid, TreeSoftmax
-from .runtime import progress, thread_count
+from .runtime import blocks, progress, thread_count
 
 _MAX_BATCH = 10_000  # gensim drops the tokens beyond
 _MIN_BATCHES = 50  # the rate falls only between batches
-_SENTENCES_PER_LIST = 256
+_WORK_PER_BATCH = 2**25
 _FINAL_RATE = 1e-4
 
 
@@ -45,14 +47,35 @@ class SkipGram:
         `visits` says how often each row occurs, up to a factor.
         """
         model = self._model(visits, source, context)
-        n_sentences, length = shape
-        batch = n_sentences * length // _MIN_BATCHES
-        model.batch_words = min(max(batch, length), _MAX_BATCH)
-        with progress("Training", n_sentences, "walk") as bar:
-            _Feed(chunks, bar.update).run(model, n_sentences)
+        _Feed(chunks, shape).run(model)
         if self.negative:
             return Sigmoid(model.wv.vectors, model.syn1neg)
         return TreeSoftmax(model.wv.vectors, _paths(model.wv), model.syn1)
+
+    def train_one_way(
+        self,
+        chunks: Iterable[np.ndarray],
+        shape: tuple[int, int],
+        visits: np.ndarray,
+        source: np.ndarray,
+        context: np.ndarray,
+    ) -> Decoder:
+        """Like `train` on (u, v) rows, but u predicts v and v does not predict u.
+
+        gensim's windows are symmetric, so each node gets a second token for when it is
+        the target. That token's own vector is locked at zero, and so teaches nothing.
+        """
+        n_nodes, zeros = len(source), np.zeros_like(source)
+        model = self._model(
+            np.append(np.zeros(n_nodes), visits),
+            np.vstack([source, zeros]),
+            np.vstack([zeros, context]),
+        )
+        model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
+        _Feed((chunk + np.array([0, n_nodes]) for chunk in chunks), shape).run(model)
+        return Sigmoid(
+            model.wv.vectors[:n_nodes].copy(), model.syn1neg[n_nodes:].copy()
+        )
 
     def _model(
         self, visits: np.ndarray, source: np.ndarray, context: np.ndarray
@@ -120,37 +143,47 @@ def _paths(words: Any) -> np.ndarray:
 class _Feed:
     """Streams sentences into gensim, which hangs if they raise and has no stop."""
 
-    def __init__(self, chunks: Iterable[np.ndarray], report: Callable) -> None:
-        self._chunks, self._report = iter(chunks), report
+    def __init__(self, chunks: Iterable[np.ndarray], shape: tuple[int, int]) -> None:
+        self._chunks, self._shape = iter(chunks), shape
         self._context = copy_context()  # the fit's threads, for gensim's reader
         self._stop = threading.Event()
         self._errors: list[BaseException] = []
         self._n_tokens = 0
 
-    def _sentences(self) -> Iterator[list[int]]:
+    def _batches(self, report: Callable) -> Iterator[list[list[int]]]:
         try:
             while (chunk := self._context.run(next, self._chunks, None)) is not None:
-                for at in range(0, len(chunk), _SENTENCES_PER_LIST):
-                    part = chunk[at : at + _SENTENCES_PER_LIST]
-                    lengths = np.count_nonzero(part >= 0, axis=1)
-                    self._n_tokens += int(lengths.sum())
-                    for row, length in zip(
-                        part.tolist(), lengths.tolist(), strict=True
-                    ):
-                        if self._stop.is_set():
-                            return
-                        yield row[:length]
-                    self._report(len(part))
+                for rows in blocks(len(chunk), _MAX_BATCH // chunk.shape[1]):
+                    yield self._as_lists(chunk[rows])
+                    report(rows.stop - rows.start)
         except BaseException as error:
             self._errors.append(error)
 
-    def run(self, model: Any, n_sentences: int) -> None:
+    def _as_lists(self, rows: np.ndarray) -> list[list[int]]:
+        lengths = np.count_nonzero(rows >= 0, axis=1)
+        self._n_tokens += int(lengths.sum())
+        if rows[:, -1].min() >= 0:
+            return rows.tolist()
+        return list(map(getitem, rows.tolist(), map(slice, lengths.tolist())))
+
+    def run(self, model: Any) -> None:
         """Train in a side thread, so that Ctrl-C lands here and can end the stream."""
-        with ThreadPoolExecutor(1) as side:
+        n_sentences, length = self._shape
+        # gensim finishes the batches in its queue, so costly tokens need small ones.
+        cost = min(model.window, length) * (model.negative or 10) * model.vector_size
+        batch = min(n_sentences * length // _MIN_BATCHES, _WORK_PER_BATCH // cost)
+        model.batch_words = min(max(batch, length), _MAX_BATCH)
+        with (
+            progress("Training", n_sentences, "sample") as bar,
+            ThreadPoolExecutor(1) as side,
+        ):
+            lists = chain.from_iterable(self._batches(bar.update))
+            sentences = takewhile(lambda _: not self._stop.is_set(), lists)
             try:
-                trained, _ = side.submit(
-                    model.train, self._sentences(), total_examples=n_sentences, epochs=1
-                ).result()
+                job = side.submit(
+                    model.train, sentences, total_examples=n_sentences, epochs=1
+                )
+                trained, _ = job.result()
             finally:
                 self._stop.set()
         if self._errors:

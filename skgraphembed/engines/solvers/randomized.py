@@ -19,9 +19,10 @@ def principal_axes(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray
     return np.sqrt(squares[real]), axes[:, real]
 
 
-def _orthonormal(table: np.ndarray) -> np.ndarray:
-    values, axes = principal_axes(table, table.shape[1])
-    return times(table, axes / values)
+def reduced(table: np.ndarray, rank: int, power: float = 1) -> np.ndarray:
+    """Return U s^power from a tall table's truncated SVD. Power 0 whitens it."""
+    values, axes = principal_axes(table, rank)
+    return times(table, axes * values ** (power - 1))
 
 
 def randomized_svd(
@@ -33,7 +34,9 @@ def randomized_svd(
     matrix is solved exactly.
     """
     if max(matrix.shape) <= _DENSE_LIMIT:
-        left, values, right = linalg.svd(matrix.toarray(), full_matrices=False)
+        # Rounded first, so that noise in the last bits cannot turn the axes.
+        dense = matrix.astype(np.float32).toarray().astype(np.float64)
+        left, values, right = linalg.svd(dense, full_matrices=False)
         rank = np.count_nonzero(values[:rank] > _NOISE * values[0])
         left, values, right = left[:, :rank], values[:rank], right[:rank].T
         return tuple(np.ascontiguousarray(x, np.float32) for x in (left, values, right))
@@ -41,7 +44,7 @@ def randomized_svd(
     right = rng.random((matrix.shape[1], rank + _OVERSAMPLES), np.float32)
     right -= 0.5
     for _ in range(passes):
-        left = _orthonormal(forward @ right)
+        left = reduced(forward @ right, right.shape[1], power=0)
         right = backward @ left
     values, axes = principal_axes(right, rank)
     left = times(left, axes)

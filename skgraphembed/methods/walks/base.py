@@ -1,14 +1,40 @@
-"""What DeepWalk and node2vec share: skip-gram on a stream of walks."""
+"""What the skip-gram methods share: their start, and training on a stream of walks."""
 
 import numpy as np
 
 from ...base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from ...base.reuse import reuse
+from ...engines.calibration import (
+    SAMPLE_SIZE,
+    Sample,
+    calibrated_tables,
+    direction_count,
+    window_pairs,
+)
 from ...engines.linear import with_row_length
-from ...engines.skipgram import SkipGram, random_start
+from ...engines.placement import Placement
+from ...engines.runtime import progress
+from ...engines.skipgram import SkipGram, noise_weights, random_start
+from ...engines.spectral_start import spectral_start
 from ...engines.walks import Corpus, Walker
+from ...graph import Graph
+
+_PAPER = {"n_walks": 10, "length": 80, "rate": 0.025}
+_SHORT_LENGTH, _SHORT_RATE = 20, 0.02
+_MIN_TOKENS, _MAX_SHORT_WALKS = 50_000, 20
+
+
+def shared_start(graph: Graph, width: int, seed: int) -> np.ndarray:
+    """Return the spectral start, which is the same for every p, q and window."""
+    return reuse(
+        f"spectral start {graph.digest} {width} {seed}",
+        lambda: spectral_start(graph.to_undirected().adjacency, width, seed),
+    )
 
 
 class WalkEmbedder(NodeEmbedder):
+    """Base of DeepWalk and node2vec, which differ in their walker."""
+
     n_walks: int | None
     walk_length: int | None
     window: int
@@ -17,15 +43,62 @@ class WalkEmbedder(NodeEmbedder):
     learning_rate: float | None
     init: str
 
-    def _embed_walks(self, graph, walker: Walker, seed: int) -> Encoding:
-        corpus = Corpus(walker, self.n_walks or 10, self.walk_length or 80, seed)
-        n = walker.n_nodes
-        visits = sum(np.bincount(w[w >= 0], minlength=n) for w in corpus)
-        start = random_start(n, self.n_components, np.random.default_rng(seed))
-        rate = self.learning_rate or 0.025
-        trainer = SkipGram(self.window, self.negative, self.ns_exponent, rate, seed)
-        decoder = trainer.train(corpus, (len(corpus), corpus.length), visits, *start)
-        table = decoder.source
-        if self.normalize:
-            table = with_row_length(table, FEATURE_LENGTH)
-        return Encoding(table, decoder)
+    def _embed_walks(self, graph: Graph, walker: Walker, seed: int) -> Encoding:
+        rng, width = np.random.default_rng(seed), self.n_components
+        corpus = self._corpus(walker, seed)
+        visits, paired, pairs = self._survey(corpus, rng)
+        if self.init == "random":
+            source, context = random_start(graph.n_nodes, width, rng)
+        else:
+            noise = noise_weights(visits, self.ns_exponent)
+            sample = Sample(pairs[0], pairs[1], noise, max(self.negative, 1))
+            source, context = calibrated_tables(
+                shared_start(graph, direction_count(width), seed), width, sample, rng
+            )
+            if not self.negative:
+                context[:] = 0  # its rows will be the forks of a tree, not nodes
+        rate = _PAPER["rate"] if self.init == "random" else _SHORT_RATE
+        trainer = SkipGram(
+            self.window,
+            self.negative,
+            self.ns_exponent,
+            self.learning_rate or rate,
+            seed,
+        )
+        shape = (len(corpus), corpus.length)
+        decoder = trainer.train(corpus, shape, visits, source, context)
+        if self.init == "random" and not paired.all():
+            # No walk reached these dead ends, so their rows are still the first noise.
+            placement = Placement(graph.adjacency, paired, ~paired)
+            decoder = decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
+        if not self.normalize:
+            return Encoding(decoder.source, decoder)
+        table = (
+            decoder.source + decoder.target if self.negative else decoder.source.copy()
+        )
+        return Encoding(with_row_length(table, FEATURE_LENGTH, out=table), decoder)
+
+    def _corpus(self, walker: Walker, seed: int) -> Corpus:
+        if self.init == "random":
+            length, n_walks = self.walk_length or 80, 10
+        else:
+            length = self.walk_length or _SHORT_LENGTH
+            n_walks = min(
+                -(-_MIN_TOKENS // (walker.n_nodes * length)), _MAX_SHORT_WALKS
+            )
+        return Corpus(walker, int(self.n_walks or n_walks), int(length), seed)
+
+    def _survey(
+        self, corpus: Corpus, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each node's visits, whether it is in any pair, and sample pairs."""
+        n_nodes = corpus.walker.n_nodes
+        visits, paired, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
+        with progress("Walks", len(corpus), "walk") as bar:
+            for walks in corpus:
+                visits += np.bincount(walks[walks >= 0], minlength=n_nodes)
+                paired[walks[walks[:, 1] >= 0, 0]] = True
+                size = -(-SAMPLE_SIZE * len(walks) // len(corpus))
+                pairs.append(window_pairs(walks, self.window, size, rng))
+                bar.update(len(walks))
+        return visits, paired | (visits > corpus.n_walks), np.hstack(pairs)

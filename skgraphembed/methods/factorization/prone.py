@@ -1,0 +1,119 @@
+"""ProNE (Zhang et al., 2019)."""
+
+from typing import Any
+
+import numpy as np
+
+from ...base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from ...base.parameters import BOOLEAN
+from ...engines.decoders import InnerProduct
+from ...engines.linear import with_entries, with_row_length
+from ...engines.prone import lift, propagate
+from ...engines.solvers.randomized import randomized_svd, reduced
+from ...graph import Graph
+
+_PASSES = 4
+
+
+class ProNE(NodeEmbedder):
+    """A sparse factorization, sharpened by a spectral filter.
+
+    The decoder is ``z_u · c_v`` from the truncated SVD, before the filter. It
+    approximates ``ln P(v | u) − ln(λ noise(v))`` on edges and 0 elsewhere.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    negative : int, default=1
+        The shift λ: how many noise nodes each edge is set against.
+    ns_exponent : float, default=0.75
+        A node's chance as noise is its summed arrival probability to this power.
+    propagate : bool, default=True
+        Whether to filter the factors over the graph, which ignores direction.
+    normalize : bool, default=True
+        Return rows of one length, blended with their neighbourhood's if `propagate`.
+        If False, return the paper's table.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Zhang, Dong, Wang, Tang and Ding, "ProNE: Fast and Scalable Network
+    Representation Learning", 2019.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import ProNE
+    >>> vectors = ProNE(n_components=4).fit_transform(nx.barbell_graph(5, 0))
+    >>> bool(vectors[0] @ vectors[1] > vectors[0] @ vectors[9])
+    True
+    """
+
+    _rules = {"propagate": BOOLEAN}
+
+    def __init__(
+        self,
+        *,
+        graph: Any = None,
+        n_components: int = 128,
+        negative: int = 1,
+        ns_exponent: float = 0.75,
+        propagate: bool = True,
+        normalize: bool = True,
+        handle_unknown: str = "error",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        memory: Any = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.graph = graph
+        self.n_components = n_components
+        self.negative = negative
+        self.ns_exponent = ns_exponent
+        self.propagate = propagate
+        self.normalize = normalize
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.memory = memory
+        self.verbose = verbose
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        ratios = lift(graph.adjacency, self.ns_exponent)
+        similarity = with_entries(ratios, np.log(ratios.data / self.negative))
+        rng = np.random.default_rng(seed)
+        source, values, target = randomized_svd(
+            similarity, self.n_components, _PASSES, rng
+        )
+        source *= np.sqrt(values)
+        target *= np.sqrt(values)
+        table = source
+        if self.propagate:
+            adjacency = graph.to_undirected().adjacency
+            table = propagate(adjacency, with_row_length(table, 1))
+            table = reduced(table, self.n_components, power=0.5)
+        if self.normalize:
+            table = with_row_length(table, FEATURE_LENGTH)
+        return Encoding(table, InnerProduct(source, target))

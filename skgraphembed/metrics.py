@@ -1,0 +1,174 @@
+"""Measures of node classification and of how well a decoder fits a similarity."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import f1_score
+from sklearn.utils.validation import check_is_fitted
+
+from .base import NodeEmbedder
+from .base.parameters import NONE, as_seed, check_parameters, integer, one_of
+from .engines.runtime import blocks
+from .graph import as_graph, is_frame, is_graph_object
+
+_AVERAGE = {"average": one_of("micro", "macro")}
+_PAIRS_PER_BLOCK = 2**14
+_MAX_EXACT_PAIRS = 25_000**2
+
+
+def top_k_f1_score(y_true: Any, y_score: Any, *, average: str = "micro") -> float:
+    """F1 when a node with k labels is given its k best, as in the papers.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_samples, n_labels)
+        1 where a node has a label, else 0.
+    y_score : array-like of shape (n_samples, n_labels)
+        Higher for a likelier label.
+    average : {"micro", "macro"}, default="micro"
+        Count all decisions together, or average the F1 of each label.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> from skgraphembed import top_k_f1_score
+    >>> top_k_f1_score([[1, 1, 0], [0, 1, 1]], [[3, 2, 1], [2, 1, 3]])
+    0.75
+    """
+    check_parameters({"average": average}, _AVERAGE)
+    truth = y_true.toarray() if sparse.issparse(y_true) else np.asarray(y_true)
+    scores = np.asarray(y_score, dtype=float)
+    if (
+        truth.ndim != 2
+        or truth.shape != scores.shape
+        or not np.isin(truth, (0, 1)).all()
+    ):
+        raise ValueError(
+            "y_true must hold 0 or 1, in a column for each label like y_score. Got "
+            f"shapes {truth.shape} and {scores.shape}."
+        )
+    if np.isnan(scores).any():
+        raise ValueError("y_score holds NaN, which cannot be ranked.")
+    ranks = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
+    chosen = ranks < truth.sum(axis=1, keepdims=True)
+    return float(f1_score(truth == 1, chosen, average=average, zero_division=0))
+
+
+class TopKF1Scorer:
+    """`top_k_f1_score` as a scorer, for ``scoring=`` in `GridSearchCV`.
+
+    With one label per node it is the ordinary F1 of the predictions.
+
+    Parameters
+    ----------
+    average : {"micro", "macro"}, default="micro"
+        Count all decisions together, or average the F1 of each label.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.multiclass import OneVsRestClassifier
+    >>> from skgraphembed import TopKF1Scorer
+    >>> X, y = [[-2], [0], [2]], [[1, 0], [1, 1], [0, 1]]
+    >>> TopKF1Scorer("macro")(OneVsRestClassifier(LogisticRegression()).fit(X, y), X, y)
+    1.0
+    """
+
+    def __init__(self, average: str = "micro") -> None:
+        check_parameters({"average": average}, _AVERAGE)
+        self.average = average
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        if np.ndim(y) == 1 or np.shape(y)[1] == 1:
+            guess = estimator.predict(X)
+            return float(f1_score(y, guess, average=self.average, zero_division=0))
+        # Probabilities first: a label never seen in training has a decision of 0.
+        if not hasattr(estimator, "predict_proba"):
+            scores = estimator.decision_function(X)
+        elif isinstance(scores := estimator.predict_proba(X), list):  # one per label
+            pairs = zip(scores, estimator.classes_, strict=True)
+            scores = np.column_stack([chances @ classes for chances, classes in pairs])
+        return top_k_f1_score(y, scores, average=self.average)
+
+    def __repr__(self) -> str:
+        return f"TopKF1Scorer({self.average!r})"
+
+
+def reconstruction_loss(
+    embedder: NodeEmbedder,
+    similarity: Any,
+    *,
+    n_pairs: int | None = None,
+    random_state: Any = 0,
+) -> float:
+    """The mean of ``(decode(u, v) − similarity[u, v])²`` over ordered pairs of nodes.
+
+    Parameters
+    ----------
+    embedder : fitted node embedder
+        Its `decode` is measured.
+    similarity : matrix of shape (n_nodes, n_nodes), or graph
+        Dense or sparse, in the order of ``embedder.nodes_``. A graph stands for its
+        adjacency matrix, and is matched by id.
+    n_pairs : int, optional
+        Estimate from this many random pairs. By default all are used, (u, u) too.
+    random_state : int, NumPy generator or None, default=0
+        Decides the sample.
+
+    Returns
+    -------
+    float
+        The mean squared error.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skgraphembed import GraphFactorization, reconstruction_loss
+    >>> blocks = np.kron(np.eye(2), np.ones((5, 5)))
+    >>> reconstruction_loss(GraphFactorization(n_components=2).fit(blocks), blocks) < 0.01
+    True
+    """
+    options = {"n_pairs": n_pairs, "random_state": random_state}
+    check_parameters(options, {"n_pairs": integer(1) | NONE})
+    if not isinstance(embedder, NodeEmbedder):
+        raise TypeError(
+            f"Expected a fitted node embedder, got {type(embedder).__name__}."
+        )
+    check_is_fitted(embedder)
+    nodes, n = embedder.nodes_, len(embedder.nodes_)
+    matrix = _in_order(similarity, nodes)
+    if n_pairs is None and n * n > _MAX_EXACT_PAIRS:
+        raise ValueError(f"{n:,} nodes have too many pairs. Sample them: set n_pairs.")
+    rng, count, total = (
+        np.random.default_rng(as_seed(random_state)),
+        n_pairs or n * n,
+        0.0,
+    )
+    for part in blocks(count, _PAIRS_PER_BLOCK):
+        keys = np.arange(part.start, part.stop)
+        u, v = np.divmod(rng.integers(n * n, size=len(keys)) if n_pairs else keys, n)
+        errors = embedder._decoder.decode(u, v) - matrix[u, v]
+        total += float(errors @ errors)
+    return total / count
+
+
+def _in_order(similarity: Any, nodes: np.ndarray) -> Any:
+    if is_graph_object(similarity) or (is_frame(similarity) and "source" in similarity):
+        graph = as_graph(similarity)
+        return graph.take(graph.index.require(nodes)).adjacency
+    if sparse.issparse(similarity):
+        matrix = sparse.csr_array(similarity, dtype=float, copy=True)
+        matrix.sum_duplicates()
+    else:
+        matrix = np.asarray(similarity, dtype=float)
+    if matrix.shape != (len(nodes), len(nodes)):
+        raise ValueError(
+            f"similarity must have a row and a column for each of the {len(nodes)} "
+            f"nodes, got shape {matrix.shape}."
+        )
+    return matrix
