@@ -1,3 +1,9 @@
 """Methods that factorize a similarity matrix."""
 
-__all__: list[str] = []
+from .eigenmaps import LaplacianEigenmaps
+from .graph_factorization import GraphFactorization
+from .grarep import GraRep
+from .hope import HOPE
+from .netmf import NetMF
+
+__all__ = ["HOPE", "GraRep", "GraphFactorization", "LaplacianEigenmaps", "NetMF"]

@@ -1,0 +1,131 @@
+"""NetMF (Qiu et al., 2018)."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ...base import Encoding, NodeEmbedder
+from ...base.parameters import NONE, integer
+from ...engines.decoders import InnerProduct
+from ...engines.deepwalk_matrix import one_step_matrix, window_matrix
+from ...engines.solvers.landmarks import landmark_factors
+from ...engines.solvers.operators import as_operator
+from ...engines.solvers.svd import balanced, truncated_svd
+from ...graph import Graph
+from .tables import as_features, without_unit
+
+#: Graphs up to this size use all their eigenpairs.
+_EXACT_LIMIT = 1500
+
+
+class NetMF(NodeEmbedder):
+    """DeepWalk without the walks: its matrix in closed form, factorized.
+
+    The matrix is ``log max(1, vol / (negative · window) · Σ Pʳ D⁻¹)``, summed over
+    r = 1 to `window`. The decoder is ``z_u · c_v``, where c is z but for the signs of
+    some columns. A directed graph is symmetrized.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    window : int, optional
+        How far apart on a walk two nodes may be to count as a pair. By default 10,
+        or 1 on a dense graph ruled by hubs, such as a network of words.
+    negative : int, default=1
+        Only a pair this many times likelier than chance counts.
+    rank : int, optional
+        How many eigenpairs stand in for the powers of P, if `window` is above 1. By
+        default all of them up to 1,500 nodes, and otherwise 256 or twice
+        `n_components`, whichever is more.
+    normalize : bool, default=True
+        Return rows of one length, ready for a classifier. If False, return the
+        paper's table z.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Qiu, Dong, Ma, Li, Wang and Tang, "Network Embedding as Matrix Factorization:
+    Unifying DeepWalk, LINE, PTE, and node2vec", 2018.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import NetMF
+    >>> Z = NetMF(n_components=2).fit_transform(nx.barbell_graph(5, 0))
+    >>> bool(Z[0] @ Z[1] > Z[0] @ Z[9])
+    True
+    """
+
+    _rules = {"window": integer(1, 10_000) | NONE, "rank": integer(1) | NONE}
+
+    def __init__(
+        self,
+        *,
+        graph: Any = None,
+        n_components: int = 128,
+        window: int | None = None,
+        negative: int = 1,
+        rank: int | None = None,
+        normalize: bool = True,
+        handle_unknown: str = "error",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        memory: Any = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.graph = graph
+        self.n_components = n_components
+        self.window = window
+        self.negative = negative
+        self.rank = rank
+        self.normalize = normalize
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.memory = memory
+        self.verbose = verbose
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng, size = np.random.default_rng(seed), graph.n_nodes
+        adjacency, _ = without_unit(graph.to_undirected().adjacency)
+        window = self.window or (1 if _one_step_is_best(adjacency) else 10)
+        if window == 1:
+            matrix = as_operator(one_step_matrix(adjacency, self.negative))
+            source, context = balanced(*truncated_svd(matrix, self.n_components, rng))
+        else:
+            enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
+            rank = min(size, self.rank or enough)
+            entries = window_matrix(adjacency, window, self.negative, rank, rng)
+            source, context = landmark_factors(entries, size, self.n_components, rng)
+        features = as_features(source) if self.normalize else source
+        return Encoding(features, InnerProduct(source, context))
+
+
+def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
+    """Whether neighbours describe a node, and hubs make a walk forget its start."""
+    degrees = np.sort(adjacency.sum(axis=1))[::-1]
+    share_of_hubs = degrees[: len(degrees) // 100].sum() / degrees.sum()
+    return share_of_hubs > 1 / 3 and np.median(np.diff(adjacency.indptr)) >= 10
