@@ -126,11 +126,8 @@ def _roles_played(
 
 
 def _bin(values: np.ndarray) -> np.ndarray:
-    """Keep the integers up to 6 apart, and merge larger ones ever more widely."""
-    return np.rint(_B * np.log1p(values)).astype(int)
-
-
-_B = 4
+    """Keep the integers up to 4 apart, and merge larger ones ever more widely."""
+    return np.rint(3 * np.log1p(values)).astype(int)
 
 
 def _edge_sums(matrix: sparse.csr_array, integers: np.ndarray) -> np.ndarray:
