@@ -1,7 +1,7 @@
 """Collections of graphs in the TU format (Morris et al., 2020)."""
 
-import os
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,31 +9,119 @@ import numpy as np
 from scipy import sparse
 
 from ..graph import Graph
+from .table import Table
+from .text import PathLike, members, read_text
 
 
-def read_tu(path: str | os.PathLike) -> tuple[list[Graph], np.ndarray]:
-    """Read a collection of labelled graphs in the TU format."""
+def read_tu(path: PathLike) -> tuple[list[Graph], np.ndarray]:
+    """Read a collection of graphs and their classes in the TU format.
+
+    Parameters
+    ----------
+    path : path
+        A folder or zip archive that holds NAME_A.txt, NAME_graph_indicator.txt,
+        NAME_graph_labels.txt and perhaps NAME_node_labels.txt, at any depth.
+
+    Returns
+    -------
+    graphs : list of Graph
+        Undirected and unweighted, each with ids from 0, and with `labels` if the
+        collection labels its nodes.
+    target : ndarray of shape (n_graphs,)
+        The class of each graph, or the values in NAME_graph_attributes.txt if the
+        collection has those instead.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from skgraphembed import read_tu
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "TOY_A.txt").write_text("1, 2\\n2, 1\\n")
+    ...     _ = Path(folder, "TOY_graph_indicator.txt").write_text("1\\n1\\n2\\n")
+    ...     _ = Path(folder, "TOY_graph_labels.txt").write_text("1\\n-1\\n")
+    ...     graphs, target = read_tu(folder)
+    >>> graphs[0], target.tolist()
+    (Graph(2 nodes, 1 edges, undirected), [1, -1])
+    """
     path = Path(path).expanduser()
     if path.is_dir():
-        return _read({file.name: file for file in path.rglob("*.txt")})
-    with zipfile.ZipFile(path) as archive:
-        files = [zipfile.Path(archive, name) for name in archive.namelist()]
-        return _read({file.name: file for file in files})
+        return _Collection(path, path.rglob("[!.]*")).read()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _Collection(path, members(archive)).read()
+    except zipfile.BadZipFile:
+        raise ValueError(f"{path} is neither a folder nor a whole zip file.") from None
 
 
-def _read(files: dict[str, Any]) -> tuple[list[Graph], np.ndarray]:
-    [name] = [file[:-6] for file in files if file.endswith("_A.txt")]
+class _Collection:
+    def __init__(self, path: Path, files: Iterable[Any]) -> None:
+        self.path, files = path, list(files)
+        found = [file for file in files if file.name.lower().endswith("_a.txt")]
+        if len(found) != 1:
+            raise ValueError(
+                f"{path} must hold one TU collection, with one file NAME_A.txt, but "
+                f"has {len(found)}."
+            )
+        self.name = found[0].name[: -len("_A.txt")]
+        self.files = {file.name.lower(): file for file in found[0].parent.iterdir()}
 
-    def load(part: str) -> np.ndarray:
-        with files[f"{name}_{part}.txt"].open(encoding="utf-8-sig") as file:
-            return np.loadtxt(file, dtype=np.int64, delimiter=",", ndmin=1)
+    def read(self) -> tuple[list[Graph], np.ndarray]:
+        if self._file("graph_attributes") and not self._file("graph_labels"):
+            target = self._numbers("graph_attributes", float)
+        else:
+            target = self._numbers("graph_labels")
+        owners = self._numbers("graph_indicator", width=1, high=len(target)) - 1
+        ends = self._numbers("A", width=2, high=len(owners)) - 1
+        if (crossing := owners[ends[:, 0]] != owners[ends[:, 1]]).any():
+            raise ValueError(
+                f"{self._file('A')}: the edge {(ends[crossing][0] + 1).tolist()} joins "
+                "nodes of two graphs."
+            )
+        sizes = np.bincount(owners, minlength=len(target))
+        if not sizes.all():
+            raise ValueError(
+                f"{self._file('graph_indicator')} gives graph {sizes.argmin() + 1} of "
+                f"{len(target)} no node."
+            )
+        order = np.argsort(owners, kind="stable")
+        rows = np.argsort(order)[ends.T]
+        matrix = sparse.csr_array((np.ones(len(ends), bool), rows), (len(owners),) * 2)
+        matrix = matrix + matrix.T  # of booleans, so an edge counts once
+        labels = self._node_labels(order) if self._file("node_labels") else None
+        stops = sizes.cumsum()
+        graphs = [
+            Graph(matrix[part, part], labels=None if labels is None else labels[part])
+            for part in map(slice, stops - sizes, stops)
+        ]
+        return graphs, target
 
-    owners, ends, y = load("graph_indicator") - 1, load("A") - 1, load("graph_labels")
-    labels = load("node_labels") if f"{name}_node_labels.txt" in files else None
-    matrix = sparse.csr_array((np.ones(len(ends), bool), ends.T), (len(owners),) * 2)
-    matrix = matrix + matrix.T
-    bounds = np.searchsorted(owners, np.arange(len(y) + 1))
-    return [
-        Graph(matrix[rows, rows], labels=None if labels is None else labels[rows])
-        for rows in map(slice, bounds, bounds[1:])
-    ], y
+    def _node_labels(self, order: np.ndarray) -> list:
+        labels = self._numbers("node_labels")
+        if len(labels) != len(order):
+            raise ValueError(
+                f"{self._file('node_labels')} has {len(labels)} labels for "
+                f"{len(order)} nodes."
+            )
+        values = labels[order].tolist()
+        return values if labels.ndim == 1 else list(map(tuple, values))
+
+    def _file(self, part: str) -> Any:
+        return self.files.get(f"{self.name}_{part}.txt".lower())
+
+    def _numbers(
+        self, part: str, kind: type = int, width: int = 0, high: int | None = None
+    ) -> np.ndarray:
+        """Read a file's rows, flat if 1 wide. With `high`, they count from 1 to it."""
+        if not (file := self._file(part)):
+            raise ValueError(f"{self.path} lacks the file {self.name}_{part}.txt.")
+        table = Table(file, read_text(file))
+        if not table.head:
+            raise ValueError(f"{file} is empty.")
+        width = width or len(table.head[0].cells)
+        expected = f"{width} {'whole ' * (kind is int)}number{'s' * (width > 1)}"
+        values = table.records(1, [("row", kind, (width,))], expected)["row"]
+        if high is not None and (bad := ((values < 1) | (values > high)).any(1)).any():
+            line = table.line_of(1, bad.argmax(), empty=False)
+            raise table.error(line, f"expected numbers from 1 to {high}.")
+        return values[:, 0] if width == 1 else values

@@ -1,0 +1,113 @@
+"""Adjacency lists: a line for each node and its neighbours."""
+
+import re
+
+import numpy as np
+from scipy import sparse
+
+from ..base.parameters import BOOLEAN, check_parameters
+from ..graph import Graph
+from .cells import is_number, number_cells
+from .table import Table
+from .text import PathLike, read_text
+
+_is_header = re.compile(
+    r"(node|vertex|source|from|id)\W?_?(id)?:? "
+    r"(neighbou?r|adjacen|targets?\b|to\b|friends|links|edges).*",
+    re.IGNORECASE,
+).fullmatch
+
+
+def read_adjlist(
+    path: PathLike,
+    *,
+    directed: bool = False,
+    sep: str | None = None,
+    comments: str | bool | None = None,
+    skip_lines: int = 0,
+    text_ids: bool = False,
+    encoding: str = "utf-8",
+) -> Graph:
+    """Read a graph from a text file in which a line is a node, then its neighbours.
+
+    Parameters
+    ----------
+    path : path
+        The file, which may end in .gz, .bz2, .xz or .zip. A colon may follow the
+        first id of every line.
+    directed : bool, default=False
+        If False, an edge may be listed at one end or at both, and counts once.
+    sep : str, optional
+        The character between ids; " " is any run of spaces and tabs.
+    comments : bool or str, optional
+        As for `read_edgelist`.
+    skip_lines : int, default=0
+        Lines to ignore at the top.
+    text_ids : bool, default=False
+        Keep ids as strings. By default they are integers if all are written as such.
+    encoding : str, default="utf-8"
+        The encoding of the text.
+
+    Returns
+    -------
+    Graph
+        Its nodes are in order of first appearance, lone ones included.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from skgraphembed import read_adjlist
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "graph.adjlist")
+    ...     _ = path.write_text("1 2 3\\n2 1\\n4\\n")
+    ...     read_adjlist(path)
+    Graph(4 nodes, 2 edges, undirected)
+    """
+    check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
+    table = Table(path, read_text(path, encoding), sep, comments, skip_lines)
+    _drop_colons(table)
+    start = _first_line(table)
+    cells, widths = table.cells(start)
+    rows = np.repeat(np.arange(len(widths)), widths)
+    heads = np.diff(rows, prepend=-1) > 0
+    kept = heads | (np.fromiter(map(len, map(str.strip, cells.tolist())), int) > 0)
+    rows, heads = rows[kept], heads[kept]
+    nodes, numbers = number_cells(
+        cells[kept].tolist(),
+        text_ids,
+        lambda at, problem: table.error(table.line_of(start, rows[at]), problem),
+    )
+    if comments is None and (nodes.dtype == object or not len(nodes)):
+        table.check_comments()
+    if not len(nodes):
+        raise ValueError(f"{path} holds no nodes.")
+    sources = numbers[heads][heads.cumsum() - 1]
+    ends = sources[~heads], numbers[~heads]
+    matrix = sparse.csr_array((np.ones(len(ends[0])), ends), (len(nodes),) * 2)
+    return Graph(
+        matrix if directed else matrix.maximum(matrix.T), nodes, directed=directed
+    )
+
+
+def _drop_colons(table: Table) -> None:
+    """Turn ``a: b, c`` into ``a, b, c``."""
+    first = re.compile(rf"\n([^\n:{re.escape(table.sep)}]+) *:(?= |\n)")
+    text, n_lines = first.subn(lambda match: f"\n{match[1]}{table.sep}", table.text)
+    if n_lines and 2 * n_lines > len(re.findall("\n.", text)):
+        table.text = text
+
+
+def _first_line(table: Table) -> int:
+    """Skip a header and its title, or lines of words above lines of numbers."""
+    rows = table.head
+    numeric = [all(map(is_number, filter(None, row.cells))) for row in rows]
+    at = numeric.index(True) if True in numeric else 0
+    # A word before numbers only, as in "hub 1 2", is a node.
+    wordy = not any(cells[1:] and is_number(cells[1]) for _, cells in rows[:at])
+    if at and wordy and all(numeric[at:]) and len(rows) > 2 * at:
+        return rows[at].line
+    for line, cells in rows[:5]:
+        if _is_header(" ".join(cells)):
+            return line + 1
+    return 1

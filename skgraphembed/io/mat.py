@@ -1,0 +1,101 @@
+"""MATLAB files, in which the papers' graphs and labels come."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import io, sparse
+
+from ..graph import Graph
+from .text import PathLike
+
+_DAMAGE = (
+    io.matlab.MatReadError,
+    IndexError,
+    OSError,
+    TypeError,
+    ValueError,
+    zlib.error,
+)
+
+
+def read_mat(
+    path: PathLike, *, adjacency: str | None = None, target: str | None = None
+) -> tuple[Graph, np.ndarray | None]:
+    """Read a graph and the classes of its nodes from a MATLAB file.
+
+    Parameters
+    ----------
+    path : path
+        A .mat file of version 7 or older.
+    adjacency : str, optional
+        The variable that holds the graph. By default "network", in any letter case,
+        or else the only square matrix.
+    target : str, optional
+        The variable that holds the classes. By default "group", "label" or "labels".
+
+    Returns
+    -------
+    graph : Graph
+        Its ids are row numbers from 0. It is directed if the matrix is asymmetric.
+    target : ndarray of shape (n_nodes,) or (n_nodes, n_labels), or None
+        The classes, dense, if the file has any.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from scipy.io import savemat
+    >>> from skgraphembed import read_mat
+    >>> with TemporaryDirectory() as folder:
+    ...     savemat(f"{folder}/g.mat", {"network": [[0, 1], [1, 0]], "group": [4, 7]})
+    ...     read_mat(f"{folder}/g.mat")
+    (Graph(2 nodes, 1 edges, undirected), array([4, 7]))
+    """
+    matrices = _load(path)
+    shapes = {name: matrix.shape for name, matrix in matrices.items()}
+
+    def called(*usual: str) -> list[str]:
+        return [name for name in matrices if name.lower() in usual]
+
+    def only(option: str, names: list[str]) -> Any:
+        if len(names) != 1 or names[0] not in matrices:
+            raise ValueError(f"{path} holds {shapes}. Name one of them with {option}=.")
+        return matrices[names[0]]
+
+    square = [name for name, shape in shapes.items() if shape[0] == shape[1] > 1]
+    names = [adjacency] if adjacency else called("network") or square
+    graph = Graph(only("adjacency", names))
+    if not (names := [target] if target else called("group", "label", "labels")):
+        return graph, None
+    classes = only("target", names)
+    classes = classes.toarray() if sparse.issparse(classes) else classes
+    if 1 in classes.shape and classes.size == graph.n_nodes:
+        classes = classes.ravel()
+    if len(classes) != graph.n_nodes:
+        raise ValueError(
+            f"{names[0]!r} in {path} has {len(classes)} rows for {graph.n_nodes} "
+            "nodes. Name another variable with target=."
+        )
+    whole = np.isfinite(classes).all() and (classes % 1 == 0).all()
+    return graph, classes.astype(np.int64) if whole else classes
+
+
+def _load(path: PathLike) -> dict[str, Any]:
+    """Return the file's numeric matrices by name."""
+    with Path(path).expanduser().open("rb") as file:
+        try:
+            variables = io.loadmat(file, spmatrix=False)
+            for matrix in filter(sparse.issparse, variables.values()):
+                if matrix.format == "csc":
+                    matrix.check_format(full_check=True)
+        except (NotImplementedError, *_DAMAGE) as error:
+            raise ValueError(
+                f"{path} is not a whole MATLAB file of version 7 or older ({error}). "
+                "In MATLAB, save it with -v7."
+            ) from None
+    return {
+        name: value
+        for name, value in variables.items()
+        if getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biuf"
+    }
