@@ -14,12 +14,19 @@ from .solvers.landmarks import Rows
 from .solvers.laplacian import laplacian_eigenpairs
 
 
+def positive_log(ratios: np.ndarray) -> np.ndarray:
+    """Return log max(1, ratios), and zero where a ratio is 1 but for rounding."""
+    logs = np.log(np.maximum(ratios, 1))
+    logs *= logs > 1e-5
+    return logs
+
+
 def one_step_matrix(adjacency: sparse.csr_array, negative: int) -> sparse.csr_array:
     """Return the matrix for a window of one, which is as sparse as the graph."""
     degrees = adjacency.sum(axis=1)
     chance = degrees[entry_rows(adjacency)] * degrees[adjacency.indices] / degrees.sum()
     ratios = adjacency.data / (chance * negative)
-    return with_entries(adjacency, np.log(np.maximum(ratios, 1)))
+    return with_entries(adjacency, positive_log(ratios))
 
 
 def window_matrix(
@@ -47,7 +54,7 @@ def window_matrix(
         def on_rows(rows: np.ndarray) -> np.ndarray:
             block, own = vectors[rows] @ right, components[rows, None]
             np.add(block, constants[own], out=block, where=own == components[columns])
-            return np.log(np.maximum(block, 1, out=block), out=block)
+            return positive_log(block)
 
         return on_rows
 

@@ -1,11 +1,11 @@
 """GraRep's matrices: powers of the transition matrix, pruned as they are made."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from .deepwalk_matrix import positive_log
 from .limits import require_memory
 from .linear import entry_rows, reciprocal, transitions, with_entries
 from .runtime import in_threads
@@ -39,15 +39,13 @@ def log_transition_powers(
         dropped = np.maximum(totals - power.sum(axis=1), 0) * reciprocal(means.sum())
         ratios = power.data * reciprocal(means)[power.indices]
         ratios += dropped[entry_rows(power)]
-        logs = np.log(np.maximum(ratios / negative, 1), dtype=np.float32)
-        logs[logs < 1e-5] = 0  # a ratio of one, but for rounding
+        logs = positive_log(ratios / negative).astype(np.float32)
         matrix = with_entries(power, logs).copy()
         matrix.eliminate_zeros()
         yield matrix
         if power is light_step:
-            power = _pruned_product(
-                sparse.eye_array(size, dtype=np.float32).tocsr(), power, means, longest
-            )
+            identity = sparse.eye_array(size, dtype=np.float32, format="csr")
+            power = _pruned_product(identity, power, means, longest)
         means, totals = means @ step, step @ totals
         # Multiplying from the left costs each edge one pruned row, even at a hub.
         power = _pruned_product(light_step, power, means, longest)
@@ -63,8 +61,10 @@ def _pruned_product(
     budget = np.cumsum(lengths[order]) // _ENTRIES_PER_BLOCK
     doubling = np.log2(np.maximum(lengths[order], longest)).astype(int)
     groups = np.split(order, np.flatnonzero(np.diff(budget + doubling)) + 1)
-    prune = partial(_keep_largest, scale=reciprocal(means), longest=longest)
-    parts = in_threads(lambda rows: prune(left[rows] @ right), groups)
+    scale = reciprocal(means)
+    parts = in_threads(
+        lambda rows: _keep_largest(left[rows] @ right, scale, longest), groups
+    )
     return sparse.vstack(parts, format="csr")[np.argsort(order)]
 
 

@@ -19,7 +19,7 @@ from .operators import Product
 DENSE_LIMIT = 500
 #: Residuals must fall below this share of the last eigenvalue. The error of an
 #: eigenvalue is about the square of that.
-_TOLERANCE = 0.01
+_TOLERANCE = 0.02
 _MAX_PRODUCTS = 20_000
 _MAX_DEGREE = 100
 _TABLES_AT_PEAK = 5
@@ -65,7 +65,7 @@ def largest_eigenpairs(
             last, precision = float(values[rank - 1]), float(np.finfo(block.dtype).eps)
             rounding = 50 * precision * max(-lowest, highest)
             goal = max(_TOLERANCE * abs(last), rounding)
-            if goal == rounding and block.dtype == np.float32:
+            if spent and goal == rounding and block.dtype == np.float32:
                 block = block.astype(np.float64)
                 continue
             # A random block can look converged while it hides a rare large value.

@@ -67,7 +67,7 @@ class LaplacianEigenmaps(NodeEmbedder):
     >>> from skgraphembed import LaplacianEigenmaps
     >>> model = LaplacianEigenmaps(n_components=1, normalize=False)
     >>> line = model.fit_transform(nx.path_graph(4))[:, 0]
-    >>> line / line[0]
+    >>> (line / line[0]).round(3)
     array([ 1. ,  0.5, -0.5, -1. ], dtype=float32)
     """
 

@@ -109,19 +109,27 @@ class NetMF(NodeEmbedder):
         self.verbose = verbose
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        rng, size = np.random.default_rng(seed), graph.n_nodes
+        rng = np.random.default_rng(seed)
         adjacency, _ = without_unit(graph.to_undirected().adjacency)
         window = self.window or (1 if _one_step_is_best(adjacency) else 10)
-        if window == 1:
-            matrix = as_operator(one_step_matrix(adjacency, self.negative))
-            source, context = balanced(*truncated_svd(matrix, self.n_components, rng))
-        else:
-            enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
-            rank = min(size, self.rank or enough)
-            entries = window_matrix(adjacency, window, self.negative, rank, rng)
-            source, context = landmark_factors(entries, size, self.n_components, rng)
+        source, context = self._factorize(adjacency, window, rng)
+        if self.window is None and not source.any():
+            # On a star, odd and even steps cancel out to pure chance.
+            source, context = self._factorize(adjacency, 1, rng)
         features = as_features(source) if self.normalize else source
         return Encoding(features, InnerProduct(source, context))
+
+    def _factorize(
+        self, adjacency: sparse.csr_array, window: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if window == 1:
+            matrix = as_operator(one_step_matrix(adjacency, self.negative))
+            return balanced(*truncated_svd(matrix, self.n_components, rng))
+        size = adjacency.shape[0]
+        enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
+        rank = min(size, self.rank or enough)
+        entries = window_matrix(adjacency, window, self.negative, rank, rng)
+        return landmark_factors(entries, size, self.n_components, rng)
 
 
 def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
