@@ -1,6 +1,7 @@
 """Fast graph embeddings as scikit-learn transformers."""
 
-from . import io
+from . import datasets, io, plot
+from .datasets import *  # noqa: F403
 from .graph import Graph
 from .io import *  # noqa: F403
 from .methods import factorization, graphs
@@ -15,6 +16,7 @@ from .methods.walks.line import LINE
 from .methods.walks.node2vec import Node2Vec
 from .methods.walks.random_walks import random_walks
 from .metrics import TopKF1Scorer, reconstruction_loss, top_k_f1_score
+from .plot import *  # noqa: F403
 
 __version__ = "0.1.0"
 
@@ -33,3 +35,4 @@ __all__ = [
     "top_k_f1_score",
 ]
 __all__ += io.__all__ + factorization.__all__ + graphs.__all__
+__all__ += datasets.__all__ + plot.__all__

@@ -66,6 +66,8 @@ def read_adjlist(
     """
     check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
     table = Table(path, read_text(path, encoding), sep, comments, skip_lines)
+    if table.sep == " ":  # no-break spaces would make a line one lone node
+        table.text = table.text.replace("\xa0", " ")
     _drop_colons(table)
     start = _first_line(table)
     cells, widths = table.cells(start)
@@ -78,8 +80,8 @@ def read_adjlist(
         text_ids,
         lambda at, problem: table.error(table.line_of(start, rows[at]), problem),
     )
-    if comments is None and (nodes.dtype == object or not len(nodes)):
-        table.check_comments()
+    if comments is None:
+        table.check_comments(integers=len(nodes) > 0 and nodes.dtype != object)
     if not len(nodes):
         raise ValueError(f"{path} holds no nodes.")
     sources = numbers[heads][heads.cumsum() - 1]

@@ -14,13 +14,19 @@ from ..graph import as_ids
 #: Makes the error for a problem with the cell at some position.
 Blame = Callable[[int, str], ValueError]
 
+SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!)"
+
 is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.I).fullmatch
 # Only what int() and str() turn into each other, so "007" stays apart from "7".
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
 _is_stray = re.compile(
-    r"#?n/?a|nan|null|none|\\N|(grand )?total:?|sum|\d+([,; \t]+\d+)+", re.I
+    r"n/?a|nan|null|none|inf|\\N|(grand )?total:?|sum"  # a gap or a row of totals
+    r"|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+"  # as a spreadsheet reformats ids
+    r"|\d+([,;\s]+\d+)+",  # with another separator
+    re.IGNORECASE,
 ).fullmatch
 _may_be_thousands = re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch
+_MEND = "Mend the line, or pass text_ids=True if it is an id."
 
 
 def typed_ids(names: list[str], text_ids: bool = False) -> np.ndarray:
@@ -47,12 +53,10 @@ def number_cells(
         raise refuse(name, "an id holds a line break or a NUL. Is a quote left open?")
     words = list(filterfalse(_is_integer, names))
     if words and not text_ids:
+        for name in filter(re.compile(SPREADSHEET_ERROR).fullmatch, words):
+            raise refuse(name, f"{name} is a spreadsheet's error. {_MEND}")
         if len(words) < len(names) and all(map(_is_stray, words)):
-            raise refuse(
-                words[0],
-                f"the other ids are integers, so {words[0]!r} looks like a gap, a "
-                "total or several ids. Mend the line, or pass text_ids=True.",
-            )
+            raise refuse(words[0], f"{words[0]!r} stands among integer ids. {_MEND}")
         _warn_of_lookalikes(names)
     return typed_ids(names, text_ids), numbers
 

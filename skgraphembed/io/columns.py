@@ -33,16 +33,22 @@ class ColumnChooser:
         chosen = {k: self._given(k, v) for k, v in wanted.items() if v is not None}
         if len(set(chosen.values())) < len(chosen):
             raise ValueError("source, target and weight must be different columns.")
-        for name in wanted:
+        # Without a "target" beside it, a column "source" may tell where data came from.
+        known = {*chosen, *self.roles.values()}
+        pair = len([at for at in self.free if self.roles.get(at) != "weight"]) == 2
+        trusted = pair or {"source", "target"} <= known
+        for name in [
+            n for n in wanted if n not in chosen and (trusted or n == "weight")
+        ]:
             usual = [at for at, its in self.roles.items() if its == name]
             usual = [at for at in usual if at not in chosen.values()]
-            if name not in chosen and len(usual) > 1:
+            if len(usual) > 1:
                 raise self._ask(f"which column is the {name}? Name it with {name}=.")
-            if name not in chosen and usual:
+            if usual:
                 chosen[name] = usual[0]
         self.free = [at for at in self.free if at not in chosen.values()]
         if missing := [end for end in ("source", "target") if end not in chosen]:
-            ends = self._ends(len(missing), sure=weight is not None)
+            ends = self._ends(len(missing), weight_given=weight is not None)
             chosen |= zip(missing, ends, strict=True)
             self.free = [at for at in self.free if at not in ends]
         if weight is None and "weight" not in chosen:
@@ -57,32 +63,38 @@ class ColumnChooser:
             raise self._ask(f"there is no column {name!r} for the {option}.")
         return at
 
-    def _ends(self, n_wanted: int, sure: bool) -> list[int]:
+    def _ends(self, n_wanted: int, weight_given: bool) -> list[int]:
         """Take the first columns, unless others could hold the ids as well."""
         free = [at for at in self.free if self.roles.get(at) != "weight"]
-        if len(plain := [at for at in free if not self.roles.get(at)]) >= n_wanted:
-            free = plain
+        plain = [at for at in free if self.roles.get(at) != "other"]
+        free = plain if len(plain) >= n_wanted else free
         ends, others = free[:n_wanted], free[n_wanted:]
-        if len(ends) == n_wanted:
-            seen = [set(self._values(at)) for at in ends]
-            rivals = [at for at in others if not self._numeric(at)]
-            related = bool(seen[0] & seen[-1]) and not any(
-                (seen[0] | seen[-1]) & set(self._values(at)) for at in rivals
-            )
-            # In "0.5 1 2" the fraction is more likely the weight than an id.
-            fraction = self._numeric(ends[0]) and any("." in v for v in seen[0])
-            if not (others and fraction) and (
-                not rivals or related or (sure and not self.header.names)
-            ):
-                return ends
+        answered = weight_given and not self.header.names
+        if len(ends) == n_wanted and (
+            not others or answered or self._stand_out(ends, others)
+        ):
+            return ends
         raise self._ask(
             "which two columns hold the ends of an edge? Name them with source= and "
             "target=, or the separator with sep=."
         )
 
+    def _stand_out(self, ends: list[int], others: list[int]) -> bool:
+        """Whether the other columns are numbers, or text unrelated to shared ids."""
+        first, last = set(self._values(ends[0])), set(self._values(ends[-1]))
+        fractions = self._numeric(ends[0]) and any("." in value for value in first)
+        if fractions or self.roles.get(ends[0]) == "id":
+            return False  # the first column may weigh or count the rows
+        return all(
+            first & last and (first | last).isdisjoint(self._values(at))
+            for at in others
+            if not self._numeric(at)
+        )
+
     def _weight(self, ends_named: bool) -> int | None:
         """Find the weight when no column is called so."""
-        free = [at for at in self.free if not self.roles.get(at)]
+        idle = ("id", "other", "weight")
+        free = [at for at in self.free if self.roles.get(at) not in idle]
         if not (numeric := list(filter(self._numeric, free))):
             return None
         if not self.header.names and len(free) == 1 and not ends_named:

@@ -111,12 +111,12 @@ def read_edgelist(
     found = HeaderFinder(table, source, target).find(header) if table.head else None
     if found is None or not found.edges:
         if comments is None:
-            table.check_comments(found and found.width)
+            table.check_comments(found.width if found else None)
         raise ValueError(f"{path} holds no edges.")
     columns = ColumnChooser(table, found).choose(source, target, weight)
     nodes, ends, weights = EdgeParser(table, found, columns, decimal, text_ids).parse()
-    if comments is None and nodes.dtype == object:
-        table.check_comments(found.width)
+    if comments is None:
+        table.check_comments(found.width, integers=nodes.dtype != object)
     if weights is None:
         weights = np.ones(len(ends) // 2)
     elif weight is None and not found.names and _look_like_times(weights):

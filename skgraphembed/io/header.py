@@ -11,15 +11,16 @@ from .table import Row, Table
 #: A column's name or its position from 0.
 Column = str | int
 
+# Exports say "FromNodeId" or "edge_weight" as often as "from" or "weight".
+_ENDING = "(node|vertex)?(id|name)?"
 _ROLES = {
-    "source": "source|src|from|start|head|origin|sender|citing",
-    "target": "target|tgt|trg|dst|dest|destination|to|end|tail|receiver|recipient|"
-    "cited",
-    "weight": "weights?|wt|w",
-    "other": "|index|unnamed0|key|type|label|year|ts|.*date|.*time|.*timestamp",
+    "source": f"(node|id)?(source|src|from|origin|sender|citing|start(?=.)){_ENDING}",
+    "target": "(node|id)?(target|tgt|trg|dst|dest|destination|to|receiver|recipient"
+    f"|cited|end(?=.)){_ENDING}",
+    "weight": "(edge)?(weights?|wt|w)",
+    "id": "(edge|row)?(id|key)",
+    "other": "|index|unnamed0|year|ts|date|(date|unix)?time(stamp)?|created(at)?",
 }
-# Tidy exports say "FromNodeId" or "edge_weight" as often as "from" or "weight".
-_FILLER = "(?:node|vertex|edge|id|name)*"
 _TITLE_ROWS = 30
 
 
@@ -33,11 +34,8 @@ class Header(NamedTuple):
 
 def role(name: str) -> str | None:
     """Return what a column of this name usually holds."""
-    bare = re.sub(r"[\W_]", "", name[:100].casefold())
-    fits = (
-        r for r, p in _ROLES.items() if re.fullmatch(f"{_FILLER}({p}){_FILLER}", bare)
-    )
-    return next(fits, None)
+    bare = re.sub(r"[\W_]", "", name.casefold())
+    return next((r for r, names in _ROLES.items() if re.fullmatch(names, bare)), None)
 
 
 def position(name: str, names: list[str]) -> int | None:

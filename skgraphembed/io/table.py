@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.parameters import BOOLEAN, NONE, Rule, check_parameters, integer
+from .cells import SPREADSHEET_ERROR, is_number
 
 #: How many rows are looked at to tell the separator and the columns.
 HEAD_ROWS = 1000
@@ -73,10 +74,11 @@ class Table:
         marks = comments if isinstance(comments, str) else "#%"
         if comments is not False and any(mark in text for mark in marks):
             self._take_comments(marks)
-        self.text = re.sub(r'\n[ \t,;|"]*[ \t,;|](?:"")?(?=\n)', "\n", self.text)
         self.sep = sep or self._separator()
         if self.sep == " ":
             self.text = self.text.replace("\t", " ")
+        empty_row = rf'\n(?=[^\w\n])(?:[ \t{re.escape(self.sep)}]|"")++(?=\n)'
+        self.text = re.sub(empty_row, "\n", self.text)
 
     def _take_comments(self, marks: str) -> None:
         line = position = 0
@@ -87,13 +89,16 @@ class Table:
             position, self.comments[line] = match.end(), match[1]
             return "\n"
 
-        self.text = re.sub(rf"\n *([{re.escape(marks)}].*)", take, self.text)
+        comment = rf"\n *+(?!{SPREADSHEET_ERROR})([{re.escape(marks)}].*)"
+        self.text = re.sub(comment, take, self.text)
 
     def _separator(self) -> str:
         """Of those that split half of the lines, the one with the steadiest count."""
         found = islice(re.finditer(".+", self.text), HEAD_ROWS)
         unquoted = (re.sub('"[^"]*"', "_", line[0]).strip(" ") for line in found)
-        lines = [line for line in unquoted if re.search(r"[\s;,|]", line)]
+        lines = [
+            line for line in unquoted if re.search(r"[\s;,|]", line) and line.strip()
+        ]
         steadiness = {" ": 0}
         for sep in "\t;,|":
             split = [line for line in lines if sep in line]
@@ -185,7 +190,7 @@ class Table:
         try:
             # Before 2.3, NumPy only warns when it cuts 1.5 down to an integer.
             with warnings.catch_warnings(action="error", category=DeprecationWarning):
-                return np.loadtxt(
+                records = np.loadtxt(
                     map(str.rstrip, lines, repeat(self.sep + " ")),
                     dtype,
                     comments=None,
@@ -195,6 +200,8 @@ class Table:
                 )
         except ValueError:
             return None
+        # An open quote would have joined two lines.
+        return records if len(records) == len(lines) - lines.count("") else None
 
     def line_of(self, start: int, row: int, empty: bool = True) -> int:
         """Return the line of a row, which is counted from 0 at line `start`."""
@@ -206,13 +213,20 @@ class Table:
         shown = shown if len(shown) <= 60 else shown[:57] + "..."
         return ValueError(f"{self.name}, line {line} ({shown!r}): {problem}")
 
-    def check_comments(self, width: int | None = None) -> None:
-        """Raise for a comment such as ``#python,Ann``, which may be a row of ids."""
+    def check_comments(self, width: int | None = None, integers: bool = False) -> None:
+        """Raise for a comment such as ``#python,Ann``, which may be a row of ids.
+
+        Rows have at most `width` cells. Among `integers`, most comments stand out.
+        """
         for line, comment in self.comments.items():
             signed = self.comments.get(line + 1, "").startswith("# GMT")  # by NetworkX
             if signed or not re.match(r"[#%](?![\s#%]|$|MatrixMarket)", comment):
                 continue
-            if width is None or 2 <= len(self.split(comment)) <= width:
+            first, *rest = self.split(comment) or [""]
+            named = not is_number(first[1:]) and not first.endswith((":", "="))
+            if integers and not (named and rest and is_number(rest[0])):
+                continue
+            if width is None or 0 < len(rest) < width:
                 raise self.error(
                     line,
                     f"is this a comment, or an id that starts with {comment[0]}? Pass "

@@ -115,13 +115,19 @@ def read_vectors(
         raise ValueError(f"{path} holds no vectors.")
     start, n_rows, width = _table_shape(table) if tabular else _word2vec_shape(table)
     dtype = [("id", object), ("vector", np.float32, (width,))]
-    records = table.records(start, dtype, f"an id and {width} plain numbers")
+    records = table.records(start, dtype, f"an id and {width} numbers such as -1.5")
     if not len(records) or n_rows not in (None, len(records)):
         raise ValueError(f"{path} holds {len(records)} of {n_rows or 'its'} vectors.")
     ids = list(map(str.strip, records["id"].tolist()))
     if "" in ids:
         line = table.line_of(start, ids.index(""), empty=False)
         raise table.error(line, "the id is missing.")
+    fractions = list(filter(re.compile(r"-?\d\.\d+(e-\d+)?").fullmatch, ids))
+    if 2 * len(fractions) > len(ids) and not text_ids:
+        raise ValueError(
+            f"The lines of {path} start with numbers such as {fractions[0]}. Put a "
+            "column of ids first, or pass text_ids=True if those are the ids."
+        )
     if tabular:
         ids = list(map(re.compile("^'" + _FORMULA).sub, repeat(""), ids))
     vectors = records["vector"].copy()
