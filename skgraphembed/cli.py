@@ -140,10 +140,15 @@ def _parse(arguments: Sequence[str] | None) -> dict[str, Any]:
 
 def _add_reading_options(add: Any) -> None:
     either: Any = argparse.BooleanOptionalAction
-    add("--format", choices=_READERS, default=None, help="by default by the suffix")
+    add(
+        "--format",
+        choices=_READERS,
+        default=None,
+        help="default: by the suffix, else edgelist",
+    )
     add("--directed", action="store_true", help="edges run from source to target only")
     for name in ("source", "target", "weight"):
-        text = f"the column of the {name}, by name or by position from 0"
+        text = f"the {name}'s column, by name or position from 0"
         add(f"--{name}", type=_column, metavar="COLUMN", help=text)
     add("--no-weight", dest="weight", action="store_false", help="ignore any weights")
     add("--header", action=either, help="whether a row names the columns")

@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import compress, count, filterfalse, repeat
 
 import numpy as np
@@ -68,7 +69,7 @@ def _number(cells: list[str]) -> tuple[list[str], np.ndarray]:
 
 
 def _warn_of_lookalikes(names: list[str]) -> None:
-    folded = map(str.casefold, map(unicodedata.normalize, repeat("NFKC"), names))
+    folded = map(str.casefold, map(partial(unicodedata.normalize, "NFKC"), names))
     _, looks = _number(list(map(str.removesuffix, folded, repeat(".0"))))
     if (shared := np.bincount(looks) > 1).any():
         first, second, *_ = compress(names, looks == shared.argmax())

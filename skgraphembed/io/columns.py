@@ -99,7 +99,7 @@ class ColumnChooser:
             return None
         if not self.header.names and len(free) == 1 and not ends_named:
             return free[0]
-        name = self.header.names[numeric[0]] if numeric[0] in self.roles else numeric[0]
+        name = dict(enumerate(self.header.names or [])).get(numeric[0], numeric[0])
         raise self._ask(
             f"is column {name!r} the weight? Pass weight={name!r} or another column "
             "if so, or weight=False for none."

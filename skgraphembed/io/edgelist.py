@@ -132,7 +132,8 @@ def read_edgelist(
 
 def _unpack_attributes(text: str) -> tuple[str, bool]:
     """Turn the ``{'weight': 2}`` that ends NetworkX's lines into a plain weight."""
-    if not re.search(r"[\s,;]\{('.*)?\}\s*\Z", text[-10_000:]):
+    first = re.search(r"(?m)^[^#%\n].*", text)
+    if not first or not re.search(r"[ \t,;]\{('.*)?\} *$", first[0][:10_000]):
         return text, False
 
     def weight(attributes: re.Match) -> str:

@@ -22,6 +22,7 @@ _ROLES = {
     "other": "|index|unnamed0|year|ts|date|(date|unix)?time(stamp)?|created(at)?",
 }
 _TITLE_ROWS = 30
+_MAX_COLUMNS = 1000
 
 
 class Header(NamedTuple):
@@ -51,8 +52,16 @@ class HeaderFinder:
     def __init__(self, table: Table, source: Column | None, target: Column | None):
         self.table, self.rows = table, table.head
         self.named = [name for name in (source, target) if isinstance(name, str)]
+        if max(len(row.cells) for row in self.rows) < 2:
+            problem = "expected two ids. Name the character between them with sep=."
+            raise table.error(self.rows[0].line, problem)
         widths = Counter(len(row.cells) for row in self.rows if len(row.cells) > 1)
-        self.width = max(widths, key=lambda w: (widths[w], w), default=2)
+        self.width = max(widths, key=lambda w: (widths[w], w))
+        if self.width > _MAX_COLUMNS:
+            raise ValueError(
+                f"{table.name} has {self.width:,} columns, and an edge list at most "
+                f"{_MAX_COLUMNS:,}. For lists of neighbours use read_adjlist."
+            )
         filled = [i for i in range(self.width) if any(column(self.rows, i))]
         self.ends = [end for end in (source, target) if isinstance(end, int)]
         self.ends += [i for i in filled if i not in self.ends][: 2 - len(self.ends)]
@@ -119,19 +128,25 @@ class HeaderFinder:
         )
 
     def _is_header(self, first: Row, below: list[Row]) -> bool:
+        counted = first.cells == list(map(str, range(self.width)))  # pandas' names
+        if counted and below and not any(map(is_number, self._ids(below[0]))):
+            raise self._ask(first)
         if self._is_edge(first) or any(map(is_number, self._ids(first))):
             return False
         for at, name in enumerate(first.cells):
             values = list(filter(None, column(below, at)))
             if name and not is_number(name) and values and all(map(is_number, values)):
                 return True
-        if any(map(is_number, first.cells)):
-            return False  # a weight
+        if any(is_number(c) and not re.match(r"(19|20)\d\d\b", c) for c in first.cells):
+            return False  # a weight, where a year could name a column
         pair = re.fullmatch(r"(id|node|vertex)\W?_?1 \1\W?_?2", self._text(first))
         if pair and not any(pair[1] in self._text(row) for row in below):
             return True
-        raise self.table.error(
-            first.line,
+        raise self._ask(first)
+
+    def _ask(self, row: Row) -> ValueError:
+        return self.table.error(
+            row.line,
             "is this a header or an edge? Pass header=True or header=False, and "
             "skip_lines= if a title comes first.",
         )

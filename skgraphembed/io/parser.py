@@ -110,7 +110,7 @@ class EdgeParser:
         needed = 1 + max(at or 0 for at in columns)
         if table.sep == " ":  # a missing cell would shift the others unseen
             needed, widths = width, widths - (cells[firsts + widths - 1] == "")
-        for row in np.flatnonzero(widths < needed):
+        for row in np.flatnonzero(widths < needed).tolist():
             raise blame(row, f"expected {width} cells, got {widths[row]}.")
         ends = cells[firsts[:, None] + columns[:2]]
         if names and max(columns[:2]) < len(names):

@@ -141,7 +141,7 @@ class Table:
 
     def rows_with(self, word: str) -> Iterator[list[str]]:
         """Yield the cells of each line in which `word` may end a cell."""
-        text, ending = self.text, re.escape(word.rpartition('"')[2] or '"')
+        text, ending = self.text, re.escape(re.split('["\n]', word)[-1] or '"')
         for match in re.finditer(rf"{ending}(?![^\W_]).*", text):
             yield self.split(text[text.rfind("\n", 0, match.start()) + 1 : match.end()])
 

@@ -29,7 +29,7 @@ def plot_embedding(
     *,
     edges: Any = False,
     annotate: bool = False,
-    projection: str = "pca",
+    projection: str = "auto",
     ax: Any = None,
 ) -> Any:
     """Draw a point for each node, coloured by its label.
@@ -46,8 +46,9 @@ def plot_embedding(
         50,000, a sample is drawn.
     annotate : bool, default=False
         Write the id beside each point, for at most 2,000 nodes.
-    projection : {"pca", "tsne"}, default="pca"
-        PCA is quick. t-SNE is slower, and keeps many small groups apart.
+    projection : {"auto", "pca", "tsne"}, default="auto"
+        t-SNE keeps many groups apart, and PCA is quick. "auto" is t-SNE for 100 to
+        5,000 nodes, and PCA otherwise.
     ax : matplotlib Axes, optional
         Where to draw. By default in a new figure.
 
@@ -65,7 +66,7 @@ def plot_embedding(
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['Mr. Hi', 'Officer']
     """
-    rules = {"annotate": BOOLEAN, "projection": one_of("pca", "tsne")}
+    rules = {"annotate": BOOLEAN, "projection": one_of("auto", "pca", "tsne")}
     check_parameters(locals(), rules)
     collections = import_extra("matplotlib.collections", "plot")
     nodes, table = fitted_table(embedder)
@@ -77,8 +78,8 @@ def plot_embedding(
 
     ax = axes_or_new(ax, (7, 5))
     if len(pairs):
-        alpha = float(np.clip(12 / np.sqrt(len(pairs)), 0.04, 0.5))
-        lines = collections.LineCollection(points[pairs], colors="0.45", alpha=alpha)
+        alpha = float(np.clip(20 / len(pairs) ** 0.6, 0.03, 0.5))
+        lines = collections.LineCollection(points[pairs], colors="0.55", alpha=alpha)
         lines.set(linewidth=0.5, zorder=0)
         ax.add_collection(lines)
     style = {"s": np.clip(12_000 / len(nodes), 2, 50), "linewidths": 0}
@@ -91,7 +92,8 @@ def plot_embedding(
         ax.figure.colorbar(dots, ax=ax)
     else:
         colours, key = _colour_classes(values)
-        ax.scatter(*points.T, c=colours, **style)
+        grey_first = np.argsort(np.ptp(colours, axis=1) > 0, kind="stable")
+        ax.scatter(*points[grey_first].T, c=colours[grey_first], **style)
         _add_legend(ax, key)
     if annotate:
         beside = {"xytext": (4, 3), "textcoords": "offset points", "fontsize": 8}
@@ -144,7 +146,8 @@ def _edge_rows(embedder: Any, edges: Any) -> np.ndarray:
 def _project(table: np.ndarray, projection: str) -> np.ndarray:
     if table.shape[1] <= 2 or not np.ptp(table, axis=0).any():
         return np.pad(table[:, :2], [(0, 0), (0, max(0, 2 - table.shape[1]))])
-    if projection == "tsne" and len(table) > 3:
+    suits = projection == "auto" and 100 <= len(table) <= 5_000
+    if suits or (projection == "tsne" and len(table) > 3):
         perplexity = min(30, (len(table) - 1) / 3)
         return TSNE(perplexity=perplexity, random_state=0).fit_transform(table)
     return PCA(2, random_state=0).fit_transform(table)

@@ -1,0 +1,279 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import zipfile
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from skgraphembed import Graph, read_edgelist
+from skgraphembed.engines import limits
+from skgraphembed.io.parser import EdgeParser
+
+CLEAN = "source,target,weight\nAnn,Bob,1.5\nBob,José Ruiz,2\nJosé Ruiz,Ann,1200.25\n"
+ARCS = {("Ann", "Bob"): 1.5, ("Bob", "José Ruiz"): 2, ("José Ruiz", "Ann"): 1200.25}
+BODY = CLEAN.partition("\n")[2]
+PATH = {(1, 2): 1, (2, 3): 1}
+MANY = "".join(f"{i},{i + 1}\n" for i in range(1500))
+
+
+@pytest.fixture(params=["numpy", "csv"])
+def read(request, saved, monkeypatch):
+    """Read text as weights by arc, through each of the two parsers."""
+    if request.param == "csv":
+        monkeypatch.setattr(EdgeParser, "_regular", lambda self: None)
+
+    def read(text, directed=True, **options):
+        graph = read_edgelist(saved(text), directed=directed, **options)
+        nodes = graph.nodes.tolist()
+        entries = graph.adjacency.todok().items()
+        return {(nodes[u], nodes[v]): weight for (u, v), weight in entries}
+
+    return read
+
+
+def with_cells(change):
+    return "\n".join(",".join(change(line.split(","))) for line in CLEAN.splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        BODY,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n,,\n  \n"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Who paid whom in May\n\n" + CLEAN,
+        "Payments,,\nExported by,Ann\n,,\n" + CLEAN,
+        "Who paid whom\nPayer,Payee,Weight\n" + BODY,
+        "FROM ,To Node,Edge_Weight\n" + BODY,
+        "# a note, with commas, too\n% another\n" + CLEAN + "# the end\n",
+        "#source,target,weight\n" + BODY,
+        with_cells(reversed),
+        with_cells(lambda cells: ["", *cells]),
+        with_cells(lambda cells: [*cells, '"a, note\non two lines"']),
+        with_cells(lambda cells: [f' "{cell}"' for cell in cells]),
+        BODY.replace("José Ruiz", '"José Ruiz"').replace(",", "  "),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_graph(read, text):
+    assert read(text) == ARCS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2\n2,3",
+        "1, 2\n2, 3\n",
+        " 1  2 \n2\t3\n",
+        "id_1,id_2\n1,2\n2,3\n",
+        "Payer,Payee\n1,2\n2,3\n",
+        "My own small graph\n1 2\n2 3\n",
+        "#untidy comment\n#7 8\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
+        "# target source\n2 1\n3 2\n",
+        ",source,target\n0,1,2\n1,2,3\n",
+        "id,from,to,timestamp\n8,1,2,1700000000\n9,2,3,1700000001\n",
+        "protein1,protein2,source\n1,2,lab\n2,3,web\n",
+        "%MatrixMarket matrix coordinate pattern symmetric\n1 2\n2 3\n",
+        "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n",
+    ],
+)
+def test_integer_ids(read, text):
+    assert read(text) == PATH
+
+
+@pytest.mark.parametrize(
+    ("text", "arcs"),
+    [
+        ("007,7\n7,NA\n", [("007", "7"), ("7", "NA")]),
+        ("+7,7\n-0,0\n", [("+7", "7"), ("-0", "0")]),
+        ("-7,7\n", [(-7, 7)]),
+        ("1.1,1.10\n", [("1.1", "1.10")]),
+        (f"{2**53} {2**53 + 1} 1.0\n", [(2**53, 2**53 + 1)]),
+        (f"1,{2**64}\n", [(1, 2**64)]),
+        ('"Lee, Ann",Bob\nBob,"5"" disk"\n', [("Lee, Ann", "Bob"), ("Bob", '5" disk')]),
+        ("Lee, A;Ray, B\nRay, B;C\n", [("Lee, A", "Ray, B"), ("Ray, B", "C")]),
+        ("C#,F#\nF#,à\n", [("C#", "F#"), ("F#", "à")]),
+        ("node1,node2\nnode2,node3\n", [("node1", "node2"), ("node2", "node3")]),
+        ("source,a\na,target\n", [("source", "a"), ("a", "target")]),
+        ("from,to\nto,from\n", [("to", "from")]),
+        ("a ;\n; ,\n, a\n", [("a", ";"), (";", ","), (",", "a")]),
+    ],
+)
+def test_ids_are_neither_merged_nor_altered(read, text, arcs):
+    sep = " " if text.startswith("a ;") else None
+    assert read(text, sep=sep) == dict.fromkeys(arcs, 1)
+
+
+@pytest.mark.parametrize("last", ["007", "x", "a" * 40, "a" * 200])
+def test_an_odd_id_far_down_the_file_is_kept(read, last):
+    arcs = read(f"{MANY}7,{last}\n")
+    assert len(arcs) == 1501
+    assert ("7", last) in arcs
+
+
+def test_a_first_row_that_recurs_only_far_down_is_an_edge(read):
+    assert ("x", "y") in read(f"x,y\n{MANY}y,5\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "answer", "arcs"),
+    [
+        ("Payer,Payee\na,b\n", "header=True", {"header": True}, {("a", "b"): 1}),
+        ("0,1\na,b\n", "header=True", {"header": True}, {("a", "b"): 1}),
+        ("x,y,2024\na,b,5\n", "header=", {"weight": "2024"}, {("a", "b"): 5}),
+        ("a,b\n", "header=False", {"header": False}, {("a", "b"): 1}),
+        ("1 2 1700000000\n2 3 1700000009\n", "or a time", {"weight": False}, PATH),
+        ("1 2 2019\n", "weight=2", {"weight": 2}, {(1, 2): 2019}),
+        ("1 2 5 9\n", "weight=2", {"weight": 3}, {(1, 2): 9}),
+        ("from,to,Sum\n1,2,5\n", "weight='Sum'", {"weight": "sum"}, {(1, 2): 5}),
+        ("1;2;1,200\n", "decimal=", {"decimal": "."}, {(1, 2): 1200}),
+        ("1;2;1.200\n", "decimal=", {"decimal": ","}, {(1, 2): 1200}),
+        ("1;2;1.200,5\n", "decimal=", {"decimal": ","}, {(1, 2): 1200.5}),
+        ("1,2\n2,NA\n", "line 2", {"text_ids": True}, {("1", "2"): 1, ("2", "NA"): 1}),
+        ("from,to\n#a,b\n", "comments=", {"comments": False}, {("#a", "b"): 1}),
+        ("1,2\n#a,3\n2,3\n", "line 2", {"comments": True}, PATH),
+        ("a is b\nb is a\n", "target=", {"source": 0, "target": 2}, None),
+        ("0.5 1 2\n", "source=", {"weight": 0}, {(1, 2): 0.5}),
+        ("id,a,b\n7,1,2\n8,2,3\n", "source=", {"source": "A", "target": "b"}, PATH),
+        ("5,6\nfrom,to\n1,2\n2,3\n", "skip_lines=1", {"skip_lines": 1}, PATH),
+        ("1,2\n2,3\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}, PATH),
+    ],
+)
+def test_an_ambiguous_file_asks_and_an_option_answers(
+    read, text, message, answer, arcs
+):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+    assert read(text, **answer) == (arcs or {("a", "b"): 1, ("b", "a"): 1})
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *["4", "4,5", "4,,1", "4,5,1,9", "4,5,", "4,5,x", "4,5,-1", "4,5,inf"],
+        *['4,"5,1', "#DIV/0!,5,1", "4.0,5,1", "Total,5,1", "from,to,weight"],
+    ],
+)
+@pytest.mark.parametrize("above", [2, 1200])
+def test_a_bad_line_is_an_error_with_its_number(read, bad, above):
+    text = "# note\nfrom,to,weight\n\n" + "1,2,1\n" * above + f"{bad}\n2,3,1\n"
+    with pytest.raises(ValueError, match=f"line {above + 4} "):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\n1,2\n2,3\n",
+        "1:2\n2:3\n",
+        "a\na,b\nb,c\n",
+        "x y\na b 1\nb c 2\n",
+        "New York Oslo\na b\nb c\n",
+        '"a,b\nc",d\nd,e\ne,f\n',
+        "%%MatrixMarket\n3 3 5\n1 2 1\n",
+    ],
+)
+def test_a_bad_first_line_is_not_dropped_as_a_title(read, text):
+    with pytest.raises(ValueError, match=r"line [12] "):
+        read(text)
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "# note\n", "source,target\n"])
+def test_a_file_without_edges_is_refused(read, text):
+    with pytest.raises(ValueError, match="no edges"):
+        read(text)
+
+
+def test_edges_listed_both_ways_count_once_and_other_repeats_add_up(read):
+    both_ways = {(1, 2): 3, (2, 1): 3, (2, 2): 1}
+    assert read("1 2 3\n2 1 3\n2 2 1\n", directed=False) == both_ways
+    assert read("1 2 1\n2 1 2\n2 2 1\n", directed=False) == both_ways
+
+
+def test_decimal_commas_between_spaces(read):
+    assert read("0 1 0,25\n0 2 0,75\n") == {(0, 1): 0.25, (0, 2): 0.75}
+
+
+def test_ids_that_look_alike_stay_apart_with_a_warning(read):
+    with pytest.warns(UserWarning, match="'Bob' and 'bob'"):
+        assert len(read("from,to\nAnn,Bob\nAnn,bob\n")) == 2
+
+
+def test_what_networkx_writes(tmp_path):
+    club = nx.karate_club_graph()
+    club.add_edge(0, 99, colour="dark red")
+    nx.write_edgelist(club, tmp_path / "club.txt")
+    graph = read_edgelist(tmp_path / "club.txt")
+    expected = nx.to_numpy_array(club, graph.nodes.tolist())
+    assert np.array_equal(graph.adjacency.toarray(), expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_tables_come_back(saved, seed):
+    rng = np.random.default_rng(seed)
+    letters = list('ab1 ,;"é中' if seed % 2 else "ab1 é中")
+    names = [
+        "n" + "".join(rng.choice(letters, rng.integers(20))) + "." for _ in range(30)
+    ]
+    edges, weights = rng.choice(names, (80, 2)).tolist(), rng.random(80).tolist()
+    writer = csv.writer(text := io.StringIO(), delimiter=",;\t"[seed % 3])
+    writer.writerows([*edge, w] for edge, w in zip(edges, weights, strict=True))
+    graph = read_edgelist(saved(text.getvalue()))
+    expected = Graph.from_edges(edges, weights)
+    assert graph.nodes.tolist() == expected.nodes.tolist()
+    assert np.allclose(graph.adjacency.toarray(), expected.adjacency.toarray())
+
+
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("edges.csv", content)
+        archive.writestr("__MACOSX/._edges.csv", b"\0")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "compress"),
+    {
+        "GZ": gzip.compress,
+        "bz2": bz2.compress,
+        "xz": lzma.compress,
+        "zip": zipped,
+    }.items(),
+)
+def test_compressed_files_whole_and_cut(saved, suffix, compress):
+    packed = compress(MANY.encode())
+    assert read_edgelist(saved(packed, f"e.csv.{suffix}")).n_edges == 1500
+    with pytest.raises(ValueError, match="damaged"):
+        read_edgelist(saved(packed[:-40], f"e.csv.{suffix}"))
+
+
+def test_a_file_too_large_for_memory_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(limits, "available_memory", lambda: 1000)
+    with pytest.raises(ValueError, match="memory"):
+        read_edgelist(saved(MANY))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"header": 0}, "header must be"),
+        ({"weight": True}, "weight must be"),
+        ({"sep": "::"}, "sep must be"),
+        ({"source": "payer"}, "no column 'payer'"),
+        ({"weight": 7}, "no column 7"),
+        ({"source": 1, "target": 1}, "different"),
+    ],
+)
+def test_bad_options(saved, options, message):
+    with pytest.raises(ValueError, match=message):
+        read_edgelist(saved(CLEAN), **options)

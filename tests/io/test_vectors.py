@@ -1,0 +1,187 @@
+import os
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from skgraphembed import (
+    Node2Vec,
+    PrecomputedEmbedding,
+    ProNE,
+    read_vectors,
+    to_dataframe,
+    to_keyed_vectors,
+    write_vectors,
+)
+from tests.helpers import planted_blocks
+
+INTEGERS = [7, -3, 2**53, 2**53 + 1]
+WORDS = [
+    "a,b",
+    "é",
+    "007",
+    "7",
+    "NA",
+    "#tag",
+    '"q',
+    "=1+1",
+    "'=x",
+    "'t",
+    "-x",
+    ",",
+    ";",
+]
+
+
+def stored(ids, width=3):
+    table = np.random.default_rng(0).normal(size=(len(ids), width))
+    return PrecomputedEmbedding(vectors=(ids, table)).fit()
+
+
+def assert_same(first, second):
+    assert first.nodes_.tolist() == second.nodes_.tolist()
+    assert np.array_equal(first.embedding_, second.embedding_)
+
+
+@pytest.mark.parametrize("ids", [INTEGERS, WORDS, [2**70, -1]])
+@pytest.mark.parametrize("name", ["v.txt", "v.CSV", "v.tsv", "v.emb.gz", "v.csv.xz"])
+@pytest.mark.parametrize("width", [1, 3])
+def test_files_give_back_the_same_ids_and_bytes(tmp_path, ids, name, width):
+    write_vectors(original := stored(ids, width), tmp_path / name)
+    assert_same(read_vectors(tmp_path / name), original)
+
+
+def test_gensim_reads_our_file_and_we_read_its(tmp_path):
+    write_vectors(original := stored(WORDS), tmp_path / "ours.txt")
+    theirs = KeyedVectors.load_word2vec_format(tmp_path / "ours.txt")
+    assert theirs.index_to_key == WORDS
+    assert np.array_equal(theirs.vectors, original.embedding_)
+    for header in (True, False):
+        theirs.save_word2vec_format(str(tmp_path / "theirs.txt"), write_header=header)
+        assert_same(read_vectors(tmp_path / "theirs.txt"), original)
+
+
+def test_tables_hold_spaces_and_no_formulas(tmp_path):
+    ids = ["New  York", "a\tb", "=cmd()", "@ann", "+1", "-2"]
+    write_vectors(original := stored(ids), path := tmp_path / "v.csv")
+    assert_same(read_vectors(path), original)
+    assert pd.read_csv(path)["id"].tolist()[2:] == ["'=cmd()", "'@ann", "'+1", "-2"]
+
+
+def test_a_table_from_pandas(tmp_path):
+    original = stored(INTEGERS)
+    frame = pd.DataFrame(original.embedding_, INTEGERS)
+    frame.to_csv(path := tmp_path / "v.csv", sep=";")
+    assert_same(read_vectors(path), original)
+    assert read_vectors(path, text_ids=True).nodes_[0] == "7"
+    frame.to_csv(path, index=False)
+    with pytest.raises(ValueError, match="column of ids"):
+        read_vectors(path)
+
+
+@pytest.mark.parametrize(
+    "ids", [["New York"], [""], ["a\nb"], ["\ud800"], [1, "1"], [(0, 1)], [0.5]]
+)
+def test_ids_that_cannot_come_back_are_refused_before_writing(tmp_path, ids):
+    with pytest.raises(ValueError, match=r"cannot hold|all strings"):
+        write_vectors(stored(ids), tmp_path / "v.txt")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_write_keeps_the_old_file(saved, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left")
+
+    path = saved("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        write_vectors(stored(INTEGERS), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+def test_a_write_keeps_links_and_permissions(saved):
+    (path := saved("old")).chmod(0o600)
+    (link := path.with_name("link.txt")).symlink_to(path)
+    write_vectors(stored(INTEGERS), link)
+    assert path.read_text().startswith("4 3\n")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3 2\na 1 2\nb 3 4\n", "2 of 3"),
+        ("2 2\na 1 2\n\nb 3\n", "line 4"),
+        ("a 1 2\na 3 4\n", "'a' repeats"),
+        ("a 1 2\nb nan 4\n", "'b' holds NaN"),
+        ("", "no vectors"),
+    ],
+)
+def test_bad_files(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_vectors(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("export", "ids"),
+    [
+        (to_keyed_vectors, INTEGERS),
+        (to_keyed_vectors, WORDS),
+        (to_dataframe, INTEGERS),
+        (to_dataframe, [(0, 1), (1, 0)]),
+        (to_dataframe, [1, "1", 2.5]),
+    ],
+)
+def test_objects_give_back_the_same_ids_and_are_copies(export, ids):
+    exported = export(original := stored(ids))
+    assert_same(PrecomputedEmbedding(vectors=exported).fit(), original)
+    table = getattr(exported, "vectors", exported)
+    assert not np.shares_memory(table, original.embedding_)
+
+
+def test_only_a_fitted_embedder_is_exported():
+    with pytest.raises(NotFittedError):
+        to_dataframe(Node2Vec())
+    with pytest.raises(TypeError, match=r"pipeline\[0\]"):
+        to_dataframe(make_pipeline(stored(INTEGERS)))
+
+
+def test_stored_vectors_serve_a_pipeline_and_an_alignment(tmp_path):
+    matrix, blocks = planted_blocks()
+    write_vectors(ProNE(n_components=8).fit(matrix), tmp_path / "v.txt")
+    old = pickle.loads(pickle.dumps(read_vectors(tmp_path / "v.txt")))
+    nodes, model = np.arange(200), make_pipeline(old, LogisticRegression())
+    assert cross_val_score(model, nodes, blocks).mean() > 0.9
+    new = Node2Vec(n_components=8).fit(matrix).align_to(old)
+    assert model.fit(nodes, blocks)[1].score(new.embedding_, blocks) > 0.9
+
+
+def test_clones_share_the_table_unless_it_could_change(saved):
+    loaded = read_vectors(saved("a 1 2\n"))
+    assert np.shares_memory(clone(loaded).fit().embedding_, loaded.embedding_)
+    table = np.ones((1, 2), np.float32)
+    fitted = PrecomputedEmbedding(vectors=(["a"], table)).fit()
+    assert clone(fitted).vectors[1] is table
+    table[:] = 0
+    assert fitted.transform(["a"]).tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("vectors", "message"),
+    [
+        ("vectors.txt", "read_vectors"),
+        ({"a": [1], "b": [1, 2]}, "equally many"),
+        ((["a"], np.ones((2, 2))), "each of 1 ids"),
+        (pd.DataFrame({"id": [5], "x": [0.5]}), "set_index"),
+    ],
+)
+def test_bad_vectors(vectors, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        PrecomputedEmbedding(vectors=vectors).fit()

@@ -1,0 +1,110 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+from skgraphembed import Node2Vec, read_edgelist, read_vectors
+from skgraphembed.cli import main
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nx.write_edgelist(nx.barbell_graph(5, 0), "edges.csv", delimiter=",", data=False)
+    Path("names.csv").write_text("Payer,Payee\nNew York,Oslo\n")
+
+
+def run(line):
+    return main(["embed", *line.split()])
+
+
+def test_every_method_writes_what_python_gives(method):
+    assert run(f"edges.csv -o v.txt --method {method.__name__} --n-components 4") == 0
+    expected = method(n_components=4).fit_transform(read_edgelist("edges.csv"))
+    assert np.array_equal(read_vectors("v.txt").transform(range(10)), expected)
+
+
+def test_progress_is_shown_on_standard_error(capsys):
+    assert run("edges.csv -o v.txt") == 0
+    shown = capsys.readouterr()
+    assert "100%" in shown.err
+    assert not shown.out
+
+
+def test_help_describes_the_options_of_the_method(method, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        run(f"--method {method.__name__} --help")
+    shown = capsys.readouterr().out
+    for name in method().get_params().keys() - {"graph", "handle_unknown", "verbose"}:
+        assert f"--{name.replace('_', '-')} X" in shown
+    assert ("--q X" in shown) == ("q" in method().get_params())
+
+
+def test_options_arrive(capsys):
+    options = "--q 0.5 --normalize false --n-jobs 1 --directed --source 1 --quiet"
+    assert run(f"edges.csv -o v.csv {options}") == 0
+    graph = read_edgelist("edges.csv", directed=True, source=1)
+    expected = Node2Vec(q=0.5, normalize=False).fit_transform(graph)
+    assert np.array_equal(read_vectors("v.csv").embedding_, expected)
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("line", ["g.adjlist", "g.MAT", "g.txt --format adjlist"])
+def test_other_formats(line):
+    for name in ("g.adjlist", "g.txt"):
+        Path(name).write_text("0 1 2\n")
+    savemat("g.MAT", {"A": [[0, 1, 1], [1, 0, 0], [1, 0, 0]]}, appendmat=False)
+    assert run(f"{line} -o v.txt --method prone") == 0
+    assert read_vectors("v.txt").nodes_.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("edges.csv", "-o/--output"),
+        ("edges.csv -o v.txt --method word2vec", "choose from"),
+        ("edges.csv -o v.txt --method prone --q 2", "--q applies neither to prone"),
+        ("edges.csv -o v.txt --format adjlist --no-weight", "--weight applies"),
+        ("edges.csv -o v.txt --p -1", "p must be"),
+        ("edges.csv -o v.txt --encoding nope", "nope"),
+        ("edges.csv -o ./edges.csv", "is the input"),
+        ("edges.csv -o missing/v.txt", "folder does not exist"),
+        ("edges.csv -o .", "is a folder"),
+        ("edges.csv -o v.npy", "not as .npy"),
+        ("missing.csv -o v.txt", "missing.csv"),
+        ("names.csv -o v.txt", "Pass --header or --no-header, and --skip-lines if"),
+        ("names.csv -o v.txt --header", "ends in .csv"),
+    ],
+)
+def test_a_mistake_is_one_line_before_any_fit(line, message, capsys, monkeypatch):
+    monkeypatch.setattr(Node2Vec, "fit", lambda *_: pytest.fail("fitted"))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert run(line) in (1, 2)
+    [error] = capsys.readouterr().err.splitlines()
+    assert message in error
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_ctrl_c_is_one_line(capsys, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Node2Vec, "fit", interrupt)
+    assert run("edges.csv -o v.txt --quiet") == 130
+    assert capsys.readouterr().err == "skgraphembed: error: interrupted.\n"
+    assert not Path("v.txt").exists()
+
+
+def test_the_module_runs_without_extras_and_imports_gensim_only_to_train():
+    script = """
+import runpy, sys
+sys.modules.update(dict.fromkeys(["pandas", "matplotlib", "pooch", "gensim"]))
+runpy.run_module("skgraphembed", run_name="__main__")
+"""
+    line = "embed names.csv --header -o v.csv --method prone"
+    subprocess.run([sys.executable, "-c", script, *line.split()], check=True)
+    assert read_vectors("v.csv").nodes_.tolist() == ["New York", "Oslo"]

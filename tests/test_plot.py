@@ -1,0 +1,128 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import silhouette_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+from skgraphembed import (
+    Graph,
+    Node2Vec,
+    PrecomputedEmbedding,
+    ProNE,
+    plot_embedding,
+    plot_search,
+)
+from tests.helpers import planted_blocks
+
+POINTS = {"a": [0, 0], "$b^$": [1, 0], "c": [0, 2]}
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+@pytest.fixture
+def three():
+    return PrecomputedEmbedding(vectors=POINTS).fit()
+
+
+def legend_entry_of_each_point(ax):
+    legend, dots = ax.get_legend(), ax.collections[-1]
+    entries = zip(legend.legend_handles, legend.get_texts(), strict=True)
+    names = {tuple(handle.get_color()): text.get_text() for handle, text in entries}
+    drawn = zip(dots.get_offsets().tolist(), dots.get_facecolors(), strict=True)
+    return {tuple(point): names[tuple(colour[:3])] for point, colour in drawn}
+
+
+@pytest.mark.parametrize("projection", ["pca", "tsne"])
+def test_planted_blocks_are_drawn_apart_with_their_edges(ax, projection):
+    matrix, blocks = planted_blocks(90, 3)
+    model = ProNE(n_components=4).fit(matrix)
+    plot_embedding(model, blocks, edges=True, projection=projection, ax=ax)
+    shown = legend_entry_of_each_point(ax)
+    assert silhouette_score(list(shown), list(shown.values())) > 0.5
+    assert len(ax.collections[0].get_segments()) == matrix.nnz // 2
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["_x", np.nan, r"$\bad{$"],
+        {"c": r"$\bad{$", "a": "_x"},
+        pd.Series([r"$\bad{$", pd.NA, "_x"], ["c", "$b^$", "a"], dtype="string"),
+    ],
+)
+def test_labels_reach_their_nodes_and_stay_text(ax, three, labels):
+    plot_embedding(three, labels, annotate=True, ax=ax)
+    expected = {(0, 0): "_x", (1, 0): "no label", (0, 2): r"$\bad{$"}
+    assert legend_entry_of_each_point(ax) == expected
+    assert [text.get_text() for text in ax.texts] == list(POINTS)
+    ax.figure.savefig(io.BytesIO())  # would fail on these if it read them as math
+
+
+def test_edges_of_another_graph_join_points_by_id(ax, three):
+    plot_embedding(three, edges=Graph.from_edges([("c", "$b^$")]), ax=ax)
+    assert ax.collections[0].get_segments()[0].tolist() == [[0, 2], [1, 0]]
+
+
+def test_fractions_get_a_colour_scale(ax, three):
+    plot_embedding(three, [0.5, None, 2.0], ax=ax)
+    assert ax.collections[0].colorbar.mappable.get_clim() == (0.5, 2)
+
+
+def test_rare_classes_share_one_colour(ax):
+    model = PrecomputedEmbedding(vectors=(range(30), np.arange(30)[:, None])).fit()
+    plot_embedding(model, [*range(25), *[24] * 5], ax=ax)
+    shown = legend_entry_of_each_point(ax)
+    assert (shown[29, 0], shown[20, 0]) == ("24", "7 more")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"labels": [1, 2]}, "2 labels for 3"),
+        ({"labels": pd.Series([1, 2, 3])}, "Index it by id"),
+        ({"labels": np.eye(3)}, "argmax"),
+        ({"edges": True}, "edges="),
+        ({"projection": "umap"}, "projection must be"),
+    ],
+)
+def test_bad_options(three, options, message):
+    with pytest.raises(ValueError, match=message):
+        plot_embedding(three, **options)
+
+
+def test_each_cell_of_a_search_shows_its_best_score(ax):
+    tried = [(4, 1, 0.6), (4, 1, 0.8), (0.5, 1, 0.7), (0.5, 10, 0.9), (4, 10, np.nan)]
+    results = {
+        "params": [{"a__p": p, "a__q": q} for p, q, _ in tried] + [{"other": 1}],
+        "mean_test_score": [score for *_, score in tried] + [1],
+    }
+    plot_search(results, ax=ax)
+    assert ax.images[0].get_array().tolist() == [[0.7, 0.9], [0.8, None]]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["0.5", "4"]
+    assert ax.patches[0].get_center().tolist() == [1, 0]
+    with pytest.raises(ValueError, match="a__q"):
+        plot_search(results, x="window")
+
+
+def test_a_fitted_search_with_two_scores(ax):
+    matrix, blocks = planted_blocks(40, 2)
+    model = make_pipeline(Node2Vec(graph=matrix, n_components=4), LogisticRegression())
+    grid = {"node2vec__p": [1], "node2vec__q": [0.5, 2]}
+    search = GridSearchCV(
+        model, grid, cv=2, scoring=["f1", "neg_log_loss"], refit=False
+    )
+    with pytest.raises(TypeError, match="fit"):
+        plot_search(search)
+    with pytest.raises(ValueError, match="metric="):
+        plot_search(search.fit(np.arange(40), blocks))
+    plot_search(search, metric="neg_log_loss", ax=ax)
+    scores = search.cv_results_["mean_test_neg_log_loss"]
+    assert ax.images[0].get_array().tolist() == [scores.tolist()]
