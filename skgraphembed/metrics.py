@@ -130,7 +130,8 @@ def reconstruction_loss(
     >>> import numpy as np
     >>> from skgraphembed import GraphFactorization, reconstruction_loss
     >>> blocks = np.kron(np.eye(2), np.ones((5, 5)))
-    >>> reconstruction_loss(GraphFactorization(n_components=2).fit(blocks), blocks) < 0.01
+    >>> model = GraphFactorization(n_components=2).fit(blocks)
+    >>> reconstruction_loss(model, blocks) < 0.01
     True
     """
     options = {"n_pairs": n_pairs, "random_state": random_state}

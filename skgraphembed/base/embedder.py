@@ -13,7 +13,7 @@ from ..engines.decoders import Decoder, InnerProduct
 from ..engines.limits import require_memory
 from ..engines.placement import Placement
 from ..engines.ranking import best_targets
-from ..engines.runtime import blocks, running
+from ..engines.runtime import blocks, progress, running
 from ..graph import Graph, as_graph, as_ids, id_columns, is_frame
 from ..graph.union import union
 from .lookup import NodeLookup
@@ -126,8 +126,10 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
         rows = np.flatnonzero(linked)
         if len(rows):
             core = graph if linked.all() else graph.take(rows)
-            with running(self.n_jobs, self.verbose):
+            name = type(self).__name__
+            with running(self.n_jobs, self.verbose), progress(name, 1, "fit") as bar:
                 features, decoder = self._embed(core, as_seed(self.random_state))
+                bar.update()
         else:
             features = np.zeros((1, 1), np.float32)
             decoder = InnerProduct(features, features)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from .cluster import sent_to_workers
 from .parameters import Rule, check_parameters
 
 #: Raise this, and migrate in `__setstate__`, when the fitted attributes change.
@@ -30,7 +31,8 @@ class Estimator(TransformerMixin, BaseEstimator):
         light = copy.copy(self)
         setattr(light, name, None)
         twin = light.__sklearn_clone__()
-        setattr(twin, name, getattr(self, name))
+        shared = getattr(self, name)
+        setattr(twin, name, sent_to_workers(shared) if name == "graph" else shared)
         return twin
 
     def __sklearn_tags__(self) -> Tags:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from .linear import row_dots
+from .linear import row_dots, with_row_length
 
-#: Pairs enough to settle three numbers.
+#: Pairs enough to settle four numbers.
 SAMPLE_SIZE = 20_000
 # Below, training would erase the start. Above, gensim would skip its wrong answers.
 _SCALES = (1, 10)
@@ -35,27 +35,35 @@ def calibrated_tables(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the source and context tables of least skip-gram loss on the sample.
 
-    Their product is a · cosine + b · log(noise of the context) + c. The last two terms
-    need a column beyond those of `directions`, and are left out without it.
+    With g the log of a node's chance as noise, the product of u and v is
+    ``a exp(b (g_u + g_v)) cosine + c g_v + d``. The last two terms need a column beyond
+    those of `directions`, and are left out without it.
     """
     n_nodes, n_pairs = len(directions), len(sample.sources)
     has_bias = width > directions.shape[1]
-    popularity = np.log(np.maximum(sample.noise * n_nodes, 1e-3))
+    popularity = np.log(np.maximum(sample.noise * n_nodes, 1e-2))
     sources = np.tile(sample.sources, 2)
     targets = np.append(sample.targets, rng.choice(n_nodes, n_pairs, p=sample.noise))
-    cosines = row_dots(directions[sources], directions[targets])
-    terms = np.stack([cosines, popularity[targets], np.ones(2 * n_pairs)])
-    terms *= np.repeat([1, -1], n_pairs) * np.array([[1], [has_bias], [has_bias]])
+    signs = np.repeat([1, -1], n_pairs)
     weights = np.repeat([1, sample.negative], n_pairs) / max(n_pairs, 1)
+    cosines = signs * row_dots(directions[sources], directions[targets])
+    both = popularity[sources] + popularity[targets]
+    bias_terms = has_bias * signs * np.stack([popularity[targets], np.ones(len(signs))])
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        margins = coefficients @ terms
-        return -weights @ log_expit(margins), -terms @ (weights * expit(-margins))
+        scale, growth = coefficients[:2]
+        closeness = np.exp(growth * both) * cosines
+        margins = scale * closeness + coefficients[2:] @ bias_terms
+        slopes = np.vstack([closeness, scale * both * closeness, bias_terms])
+        return -weights @ log_expit(margins), -slopes @ (weights * expit(-margins))
 
-    bounds = [_SCALES, (-1, 1), (-6, 6)]
-    scale, slope, bias = minimize(loss, [4, 0, -2], jac=True, bounds=bounds).x
+    bounds = [_SCALES, (-0.5, 0.5), (-1, 1), (-6, 6)]
+    scale, growth, slope, bias = minimize(
+        loss, [4, 0, 0, -2], jac=True, bounds=bounds
+    ).x
+    lengths = np.sqrt(np.clip(scale * np.exp(2 * growth * popularity), 0.1, _SCALES[1]))
     source = np.ones((n_nodes, width), np.float32)
-    np.multiply(directions, float(scale) ** 0.5, out=source[:, : directions.shape[1]])
+    with_row_length(directions, lengths, out=source[:, : directions.shape[1]])
     context = source.copy()
     if has_bias:
         context[:, -1] = slope * popularity + bias

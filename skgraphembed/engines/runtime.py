@@ -111,4 +111,6 @@ class _Bar(tqdm):
 
 def progress(label: str, total: int | None = None, unit: str = "step") -> tqdm:
     """Return a progress bar, shown if the running fit is verbose."""
-    return _Bar(desc=label, total=total, unit=unit, disable=not _settings.get().verbose)
+    hidden = not _settings.get().verbose
+    # leave=None keeps the outermost bar and clears those of its stages.
+    return _Bar(desc=label, total=total, unit=unit, leave=None, disable=hidden)

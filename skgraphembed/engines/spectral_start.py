@@ -3,14 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from .linear import RowBlocks, row_dots, transitions, with_entries, with_row_length
+from .linear import (
+    RowBlocks,
+    centred_directions,
+    row_dots,
+    transitions,
+    with_entries,
+    with_row_length,
+)
 from .prone import lift
 from .runtime import progress
 from .solvers.randomized import randomized_svd, reduced
 
 _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3
-_ROUNDS, _STEPS_PER_ROUND = 5, 3
+_ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
 
 
@@ -27,19 +34,24 @@ def spectral_start(adjacency: sparse.csr_array, width: int, seed: int) -> np.nda
     with progress("Spectral start", _ROUNDS + 2) as bar:
         near = _factorized(adjacency, rank, seed)
         near = _unit(reduced(step @ (step @ near), rank, power=0.5))
+        # A round lasts about as long as differences between rows take to fade.
+        fading = 1 - _spread(step @ near) / max(_spread(near), 1e-6)
+        n_steps = max(round(1 / max(fading, 1 / _MAX_STEPS)), _MIN_STEPS)
         bar.update()
         # Subspace iteration, but on rows of one length. Plain eigenvectors would spend
         # their columns on small, loosely attached clusters.
         far = near
         for _ in range(_ROUNDS):
-            for _ in range(_STEPS_PER_ROUND):
+            for _ in range(n_steps):
                 far = lazy_step @ far
             far = _unit(reduced(_unit(far), rank, power=0))
             bar.update()
-        far = _centred(step @ (step @ far))
+        far = step @ (step @ far)
         # Where two steps erase little, walks mix slowly and communities say it all.
-        erased = 1 - float(row_dots(far, far).mean())
-        both = np.hstack([erased**2 * _unit(_centred(near)), _unit(far)])
+        erased = 1 - _spread(far)
+        both = np.hstack(
+            [erased**2 * centred_directions(near), centred_directions(far)]
+        )
         del near, far
         directions = _unit(reduced(both, width))
         bar.update()
@@ -57,7 +69,7 @@ def _unit(table: np.ndarray) -> np.ndarray:
     return with_row_length(table, 1, out=table)
 
 
-def _centred(table: np.ndarray) -> np.ndarray:
-    # Not quite all of the mean: equal rows would leave only their rounding errors.
-    table -= (0.999 * table.mean(axis=0, dtype=np.float64)).astype(table.dtype)
-    return table
+def _spread(table: np.ndarray) -> float:
+    """Return the mean squared distance of the rows from their mean."""
+    mean = table.mean(axis=0, dtype=np.float64)
+    return float(row_dots(table, table).mean() - mean @ mean)

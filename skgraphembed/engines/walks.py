@@ -99,6 +99,13 @@ class Walker:
             flat[cursor] = here
 
 
+def chunks_of(n_walks: int, length: int) -> list[slice]:
+    """Return the ranges of walks that are made together."""
+    most = max(1, min(_WALKERS_PER_CHUNK, _NODES_PER_CHUNK // length))
+    count = 2 * -(-n_walks // (2 * most))  # even and equal, to share out well
+    return blocks(n_walks, max(min(most, 2048), -(-n_walks // max(count, 1))))
+
+
 @dataclass(frozen=True)
 class Corpus:
     """`n_walks` walks from every node, made chunk by chunk whenever they are read.
@@ -115,12 +122,6 @@ class Corpus:
     def __len__(self) -> int:
         return self.n_walks * self.walker.n_nodes
 
-    def chunks(self) -> list[slice]:
-        """Return the ranges of walks that are made together."""
-        most = max(1, min(_WALKERS_PER_CHUNK, _NODES_PER_CHUNK // self.length))
-        count = 2 * -(-len(self) // (2 * most))  # even and equal, to share out well
-        return blocks(len(self), max(min(most, 2048), -(-len(self) // max(count, 1))))
-
     def make(self, chunk: slice) -> np.ndarray:
         """Return the walks of one chunk."""
         starts = np.arange(chunk.start, chunk.stop) % self.walker.n_nodes
@@ -134,6 +135,6 @@ class Corpus:
         return np.random.default_rng([self.seed, 0, 1]).permutation(self.walker.n_nodes)
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        chunks = self.chunks()
+        chunks = chunks_of(len(self), self.length)
         for batch in blocks(len(chunks), thread_count()):
             yield from in_threads(self.make, chunks[batch])

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..linear import RowBlocks, gram, times
+from ..runtime import progress
 
 _OVERSAMPLES = 8
 _DENSE_LIMIT = 500
@@ -43,9 +44,11 @@ def randomized_svd(
     forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
     right = rng.random((matrix.shape[1], rank + _OVERSAMPLES), np.float32)
     right -= 0.5
-    for _ in range(passes):
-        left = reduced(forward @ right, right.shape[1], power=0)
-        right = backward @ left
+    with progress("Randomized SVD", passes, "pass") as bar:
+        for _ in range(passes):
+            left = reduced(forward @ right, right.shape[1], power=0)
+            right = backward @ left
+            bar.update()
     values, axes = principal_axes(right, rank)
     left = times(left, axes)
     return left, values.astype(np.float32), times(right, axes / values)

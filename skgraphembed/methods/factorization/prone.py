@@ -3,16 +3,25 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from ...base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from ...base import Encoding, NodeEmbedder
 from ...base.parameters import BOOLEAN
 from ...engines.decoders import InnerProduct
-from ...engines.linear import with_entries, with_row_length
+from ...engines.linear import (
+    RowBlocks,
+    centred_directions,
+    transitions,
+    with_entries,
+    with_row_length,
+)
 from ...engines.prone import lift, propagate
 from ...engines.solvers.randomized import randomized_svd, reduced
 from ...graph import Graph
 
 _PASSES = 4
+# Shorter than the other methods' rows: these are nearly white, and overfit sooner.
+_FEATURE_LENGTH = 2**0.5
 
 
 class ProNE(NodeEmbedder):
@@ -114,6 +123,14 @@ class ProNE(NodeEmbedder):
             adjacency = graph.to_undirected().adjacency
             table = propagate(adjacency, with_row_length(table, 1))
             table = reduced(table, self.n_components, power=0.5)
+            if self.normalize:
+                table = _with_neighbourhood(adjacency, table)
         if self.normalize:
-            table = with_row_length(table, FEATURE_LENGTH)
+            table = with_row_length(table, _FEATURE_LENGTH)
         return Encoding(table, InnerProduct(source, target))
+
+
+def _with_neighbourhood(adjacency: sparse.csr_array, table: np.ndarray) -> np.ndarray:
+    """Add to each row's direction that of the nodes two steps away."""
+    step, rows = RowBlocks(transitions(adjacency)), with_row_length(table, 1)
+    return centred_directions(rows) + centred_directions(step @ (step @ rows))

@@ -1,14 +1,19 @@
 """The walks themselves, for users who want them."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 
+from ...base.cluster import dask_client, sent_to_workers
 from ...base.parameters import as_seed, check_parameters, integer
 from ...engines.limits import require_memory
-from ...engines.runtime import in_threads, running
-from ...engines.walks import Corpus, Walker
-from ...graph import as_graph
+from ...engines.runtime import blocks, in_threads, running
+from ...engines.walks import Corpus, Walker, chunks_of
+from ...graph import Graph, as_graph
+
+_TASKS_PER_CORE = 4
 
 
 def random_walks(
@@ -41,7 +46,7 @@ def random_walks(
     random_state : int, NumPy generator or None, default=0
         The same integer gives the same walks, whatever `n_jobs` is.
     n_jobs : int, optional
-        Threads; -1 for all cores.
+        Threads; -1 for all cores. Under joblib's Dask backend its workers are used.
 
     Returns
     -------
@@ -59,7 +64,8 @@ def random_walks(
     sizes = {"n_walks": n_walks, "walk_length": walk_length}
     check_parameters(sizes, dict.fromkeys(sizes, integer(1)))
     check_parameters({"p": p, "q": q, "random_state": random_state, "n_jobs": n_jobs})
-    adjacency = as_graph(graph).adjacency
+    graph = as_graph(graph)
+    adjacency = graph.adjacency
     shape = (int(n_walks) * adjacency.shape[0], int(walk_length))
     require_memory(
         shape[0] * shape[1] * adjacency.indices.itemsize,
@@ -67,12 +73,30 @@ def random_walks(
         "Lower n_walks or walk_length. The embedders stream theirs instead.",
     )
     walks = np.empty(shape, adjacency.indices.dtype)
-    seed = as_seed(random_state)
-    corpus = Corpus(Walker(adjacency, p, q), n_walks, walk_length, seed, shuffled=False)
+    recipe = (n_walks, walk_length, p, q, as_seed(random_state))
+    chunks = chunks_of(len(walks), walk_length)
+    if dask_client() is None:
+        corpus = _corpus(graph, *recipe)
 
-    def fill(chunk: slice) -> None:
-        walks[chunk] = corpus.make(chunk)
+        def fill(chunk: slice) -> None:
+            walks[chunk] = corpus.make(chunk)
 
-    with running(n_jobs):
-        in_threads(fill, corpus.chunks())
+        with running(n_jobs):
+            in_threads(fill, chunks)
+        return walks
+    graph, tasks = sent_to_workers(graph), _TASKS_PER_CORE * effective_n_jobs(-1)
+    shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // tasks))]
+    made = Parallel(-1)(delayed(_make)(graph, recipe, share) for share in shares)
+    for chunk, part in zip(chunks, chain(*made), strict=True):
+        walks[chunk] = part
     return walks
+
+
+def _corpus(
+    graph: Graph, n_walks: int, length: int, p: float, q: float, seed: int
+) -> Corpus:
+    return Corpus(Walker(graph.adjacency, p, q), n_walks, length, seed, shuffled=False)
+
+
+def _make(graph: Graph, recipe: tuple, chunks: list[slice]) -> list[np.ndarray]:
+    return list(map(_corpus(graph, *recipe).make, chunks))

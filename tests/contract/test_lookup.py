@@ -1,0 +1,98 @@
+"""What X means, and what a wrong X or parameter is told."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from skgraphembed import Node2Vec, ProNE
+
+GRAPH = nx.Graph([(2, 0), (0, 1), (1, "a"), ("a", (3, 4)), ((3, 4), 2**53 + 1)])
+
+
+@pytest.fixture
+def model():
+    return ProNE(n_components=4).fit(GRAPH)
+
+
+@pytest.mark.parametrize(
+    "ids, rows",
+    [
+        ([0, 1, 2], [1, 2, 0]),
+        (np.array([2, 2]), [0, 0]),
+        (pd.Series([1, "a"], index=[5, 0]), [2, 3]),
+        ([(3, 4), (3, 4)], [4, 4]),
+        ([2**53 + 1], [5]),
+        (nx.Graph([("a", 2)]), [3, 0]),
+        ([], []),
+    ],
+)
+def test_rows_are_found_by_id(model, ids, rows):
+    assert model.nodes_.tolist() == list(GRAPH)
+    assert np.array_equal(model.transform(ids), model.embedding_[rows])
+
+
+def test_unknown_ids_are_named_or_zero(model):
+    with pytest.raises(ValueError, match=f"Unknown node id 3, '1', {2**53}"):
+        model.transform([0, 3, "1", 2**53])
+    vectors = model.set_params(handle_unknown="zeros").transform([3, 0])
+    assert vectors.any(axis=1).tolist() == [False, True]
+    assert model.decode([(3, 0)]).tolist() == [0]
+    assert model.top_k([3]) == [[]]
+
+
+def test_columns_of_ids_lie_side_by_side(model):
+    pairs = ProNE(graph=GRAPH, n_components=4).fit([[0, "a"]])
+    assert np.array_equal(
+        pairs.transform([["a", 2]])[0], model.transform(["a", 2]).ravel()
+    )
+    with pytest.raises(ValueError, match="expecting 2"):
+        pairs.transform([0, 1])
+
+
+def test_a_matrix_must_be_the_fitted_one():
+    matrix = nx.to_scipy_sparse_array(nx.path_graph(4))
+    model = ProNE(n_components=2).fit(matrix)
+    assert np.array_equal(model.transform(matrix.toarray()), model.embedding_)
+    for other in [matrix[[1, 0, 2, 3]][:, [1, 0, 2, 3]], np.array([[0], [1]])]:
+        with pytest.raises(ValueError, match="no ids of its own"):
+            model.transform(other)
+    with pytest.raises(TypeError, match="booleans"):
+        model.transform(np.array([True, False, True, True]))
+
+
+@pytest.mark.parametrize(
+    "params, X, cause",
+    [
+        ({}, np.arange(4), "graph="),
+        ({}, None, "graph="),
+        ({}, nx.Graph(), "no nodes"),
+        ({"graph": GRAPH}, [0, 9], "Unknown node id 9"),
+        ({"graph": GRAPH}, "a", "in a list"),
+        ({"graph": GRAPH}, sparse.eye_array(2), "sparse"),
+        ({"graph": GRAPH, "handle_unknown": "zeros"}, [0, None], "missing"),
+        ({"n_components": 0}, GRAPH, "n_components"),
+        ({"n_components": 2.0}, GRAPH, "n_components"),
+        ({"n_components": 100_000}, sparse.eye_array(10**6), "memory"),
+        ({"p": 0}, GRAPH, "p must"),
+        ({"q": np.nan}, GRAPH, "q must"),
+        ({"window": 0}, GRAPH, "window"),
+        ({"negative": 0}, GRAPH, "negative"),
+        ({"walk_length": 10_001}, GRAPH, "walk_length"),
+        ({"n_jobs": 0}, GRAPH, "n_jobs"),
+        ({"init": "pca"}, GRAPH, "'spectral', 'random'"),
+        ({"normalize": "no"}, GRAPH, "normalize"),
+        ({"random_state": -1}, GRAPH, "random_state"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(params, X, cause, monkeypatch):
+    monkeypatch.setattr(Node2Vec, "_embed", lambda *_: pytest.fail("work began"))
+    with pytest.raises((ValueError, TypeError), match=cause):
+        Node2Vec(**params).fit(X)
+
+
+def test_every_parameter_is_checked(method):
+    for name in method().get_params().keys() - {"graph"}:
+        with pytest.raises((ValueError, TypeError), match=name):
+            method(**{name: object()}).fit(GRAPH)

@@ -1,0 +1,202 @@
+import signal
+import threading
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+
+from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
+from skgraphembed.base import reuse
+from skgraphembed.engines.sampling import WeightedEdges
+from skgraphembed.engines.skipgram import SkipGram
+from skgraphembed.engines.walks import Corpus
+from tests.helpers import accuracy, planted_blocks
+
+MATRIX, BLOCKS = planted_blocks(120)
+SHARED = {
+    "negative": 2,
+    "ns_exponent": 0,
+    "learning_rate": 0.05,
+    "init": "random",
+    "normalize": False,
+    "random_state": 1,
+}
+WALKS = {**SHARED, "n_walks": 2, "walk_length": 9, "window": 2}
+
+
+@pytest.mark.parametrize(
+    "model, changes",
+    [
+        (Node2Vec(n_walks=1), {**WALKS, "p": 0.5, "q": 2}),
+        (DeepWalk(n_walks=1), {**WALKS, "negative": 0}),
+        (LINE(n_samples=10), {**SHARED, "order": 2, "n_samples": 20}),
+    ],
+)
+def test_each_parameter_changes_the_result(model, changes):
+    before = model.set_params(n_components=8).fit_transform(MATRIX)
+    for name, value in changes.items():
+        after = clone(model).set_params(**{name: value}).fit_transform(MATRIX)
+        assert abs(after - before).max() > 1e-3, name
+
+
+@pytest.mark.parametrize("init", ["random", "spectral"])
+@pytest.mark.parametrize(
+    "model",
+    [Node2Vec(q=2), DeepWalk(negative=0), LINE(order=1), LINE(order=2)],
+    ids=repr,
+)
+def test_every_variant_learns_the_blocks(model, init):
+    model = clone(model).set_params(init=init, n_components=16, n_jobs=-1)
+    assert accuracy(model.fit_transform(MATRIX), BLOCKS) > 0.93
+
+
+def pair_loss(model, sources, targets, noise):
+    positive = model.decode(np.column_stack([sources, targets]))
+    negative = model.decode(np.column_stack([sources, noise]))
+    return -np.log(positive).mean() - 5 * np.log1p(-negative).mean()
+
+
+def draw_noise(counts, size):
+    odds = counts**0.75
+    return np.random.default_rng(0).choice(len(odds), size, p=odds / odds.sum())
+
+
+def walk_loss(model, matrix, p, q):
+    walks = random_walks(matrix, n_walks=1, p=p, q=q, random_state=9)
+    walks = walks[walks[:, -1] >= 0]
+    gaps = np.repeat(np.arange(1, 11), np.arange(10, 0, -1))
+    centres = np.arange(10, 65)
+    sources, targets = walks[:, centres].ravel(), walks[:, centres + gaps].ravel()
+    noise = draw_noise(np.bincount(walks.ravel()), len(sources))
+    return pair_loss(model, sources, targets, noise)
+
+
+def test_the_default_is_still_node2vec():
+    matrix = planted_blocks(300, 10, inside=4, across=0.5)[0]
+    near, far = {"p": 0.25, "q": 4}, {"p": 4, "q": 0.25}
+
+    def losses(init):
+        fits = [
+            Node2Vec(n_components=32, init=init, **b).fit(matrix) for b in (near, far)
+        ]
+        return np.array(
+            [[walk_loss(f, matrix, **b) for b in (near, far)] for f in fits]
+        )
+
+    ours, paper = losses("spectral"), losses("random")
+    assert (ours.diagonal() < 1.2 * paper.diagonal()).all()
+    effects = [each.sum() - 2 * each.trace() for each in (ours, paper)]
+    assert effects[0] > effects[1] / 2 > 0
+
+
+@pytest.mark.parametrize("init", ["random", "spectral"])
+@pytest.mark.parametrize("order", [1, 2])
+def test_line_lowers_its_objective(order, init):
+    edges = MATRIX.tocoo()
+    noise = draw_noise(MATRIX.sum(axis=0), edges.nnz)
+    untrained, trained = (
+        pair_loss(
+            LINE(n_components=16, order=order, init=init, learning_rate=rate).fit(
+                MATRIX
+            ),
+            *edges.coords,
+            noise,
+        )
+        for rate in (1e-9, None)
+    )
+    assert trained < untrained - 0.02
+
+
+def test_line_draws_edges_by_weight():
+    matrix = sparse.csr_array(np.array([[0, 1.0, 0], [0, 0, 9], [0, 0, 0]]))
+    edges = WeightedEdges(matrix).draw(20_000, np.random.default_rng(0))
+    assert np.mean(edges[:, 0] == 0) == pytest.approx(0.1, abs=0.01)
+    assert (edges[:, 1] == edges[:, 0] + 1).all()
+
+
+def test_line_order_1_has_one_table():
+    model = LINE(n_components=8, order=1, normalize=False).fit(MATRIX)
+    product = model.embedding_[3] @ model.embedding_[7]
+    assert model.decode([(3, 7), (7, 3)]) == pytest.approx(
+        [1 / (1 + np.exp(-product))] * 2
+    )
+
+
+@pytest.mark.parametrize("init", ["random", "spectral"])
+def test_line_order_2_honours_direction(init):
+    arcs = np.array([(u, v) for u in range(30) for v in range(30) if (v - u) % 3 == 1])
+    model = LINE(n_components=16, order=2, init=init).fit(
+        Graph.from_edges(arcs, directed=True)
+    )
+    assert model.decode(arcs).min() > 2 * model.decode(arcs[:, ::-1]).max()
+
+
+def test_the_hierarchical_softmax_is_the_law_of_the_walks():
+    model = DeepWalk(n_components=8, negative=0, window=1, init="random")
+    model.fit(Graph.from_edges([(0, 1), (0, 2), (1, 3), (2, 3)], weights=[3, 1, 1, 1]))
+    law = model.decode([(0, v) for v in range(4)])
+    assert law.sum() == pytest.approx(1)
+    assert law == pytest.approx([0, 0.75, 0.25, 0], abs=0.1)
+
+
+def test_a_dead_end_that_no_walk_reached_is_not_noise():
+    star = Graph.from_edges([(0, leaf) for leaf in range(1, 50)], directed=True)
+    vectors = DeepWalk(
+        n_components=8, init="random", n_walks=1, normalize=False
+    ).fit_transform(star)
+    assert (vectors[1:] == vectors[0]).all(axis=1).sum() == 48
+
+
+def test_padding_never_reaches_gensim(monkeypatch):
+    from gensim.models import Word2Vec
+
+    seen, train = [], Word2Vec.train
+
+    def spy(self, sentences, **options):
+        seen.append(list(sentences))
+        return train(self, seen[0], **options)
+
+    monkeypatch.setattr(Word2Vec, "train", spy)
+    Node2Vec(n_walks=1).fit(
+        Graph.from_edges([(1, 2), (2, 3)], directed=True, nodes=range(4))
+    )
+    assert [sorted(sentences) for sentences in seen] == [[[0, 1, 2], [1, 2], [2]]]
+
+
+def test_an_error_in_the_stream_is_raised_and_does_not_hang():
+    def chunks():
+        yield np.array([[0, 1]])
+        raise MemoryError("from the stream")
+
+    tables = np.ones((2, 2, 4), np.float32)
+    with pytest.raises(MemoryError, match="from the stream"):
+        SkipGram(1, 1, 0.75, 0.01, 0).train(chunks(), (2, 2), np.ones(2), *tables)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("stage", ["walks", "training"])
+def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
+    made, make = [], Corpus.make
+    n_chunks = 14
+    once = threading.Lock()
+
+    def interrupting(self, chunk):
+        made.append(chunk)
+        if len(made) > n_chunks * (stage == "training") and once.acquire(
+            blocking=False
+        ):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return make(self, chunk)
+
+    monkeypatch.setattr(Corpus, "make", interrupting)
+    before = set(threading.enumerate())
+    model = Node2Vec(init="random", n_walks=1800, n_jobs=n_jobs)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(MATRIX)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(0.05)  # gensim's threads report their end just before it
+    assert set(threading.enumerate()) <= before
+    assert len(made) <= n_chunks * (stage == "training") + 2
+    assert not reuse._kept
+    assert not hasattr(model, "embedding_")
