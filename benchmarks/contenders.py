@@ -7,9 +7,10 @@ and returns the job to time. Imports are local because no environment has them a
 """
 
 import json
-import resource
+import re
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +20,7 @@ N_WALKS, WALK_LENGTH, WINDOW = 10, 80, 10
 
 
 def ours(adjacency, method, **params):
-    import gensim  # noqa: F401  (imports are not timed)
+    import gensim.models  # noqa: F401  (imports are not timed)
 
     import skgraphembed
 
@@ -98,15 +99,14 @@ def _ensmallen_graph(adjacency):
 
 
 def ensmallen(adjacency, p=1, q=1):
-    from ensmallen.models import SkipGram
+    from ensmallen import models
 
     graph = _ensmallen_graph(adjacency)
-    model = SkipGram(
+    model = models.SkipGram(
         embedding_size=WIDTH,
         iterations=N_WALKS,
         walk_length=WALK_LENGTH,
-        window_size=WINDOW
-        // 2,  # its window does not shrink at random, as gensim's does
+        window_size=WINDOW // 2,  # about the mean of gensim's shrinking window
         number_of_negative_samples=5,
         epochs=1,
         return_weight=1 / p,
@@ -158,5 +158,7 @@ if __name__ == "__main__":
     start = time.perf_counter()
     vectors = job()
     seconds = time.perf_counter() - start
-    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    # Linux's own figure: getrusage would count the parent's peak as well.
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    gigabytes = int(peak[1]) * 1024 / 1e9
     np.savez(output_path, vectors=vectors, seconds=seconds, gigabytes=gigabytes)

@@ -282,7 +282,7 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
                 f"with n_components={width}."
             )
         theirs = other._index.find(self.nodes_)
-        shared = self._placed & (theirs >= 0) & other.embedding_.any(axis=1)[theirs]
+        shared = self._placed & (theirs >= 0) & other.embedding_[theirs].any(axis=1)
         if not shared.any():
             raise ValueError(
                 "The two fits share no embedded node, so they cannot be aligned. Ids "

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
 
 from .cluster import sent_to_workers
 from .parameters import Rule, check_parameters
@@ -23,6 +24,13 @@ class Estimator(TransformerMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         check_parameters(self.get_params(deep=False), self._rules)
+
+    def _keep_columns(self, X: Any, n_columns: int) -> None:
+        """Record how many columns of ids `fit` saw, and their names if any."""
+        self.__dict__.pop("feature_names_in_", None)
+        self.n_features_in_ = n_columns
+        if getattr(X, "ndim", 1) == 2:
+            validate_data(self, X, skip_check_array=True)
 
     def __sklearn_clone__(self) -> Self:
         name = self._shared_parameter

@@ -36,12 +36,6 @@ class NodeLookup(Estimator):
             self._rows(ids, index)
         return len(columns)
 
-    def _keep_columns(self, X: Any, n_columns: int) -> None:
-        vars(self).pop("feature_names_in_", None)
-        if getattr(X, "ndim", 1) == 2:
-            validate_data(self, X, skip_check_array=True)
-        self.n_features_in_ = n_columns
-
     def _rows(self, ids: np.ndarray, index: NodeIndex) -> np.ndarray:
         if self.handle_unknown == "zeros":
             return index.find(ids)

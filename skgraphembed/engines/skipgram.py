@@ -99,8 +99,8 @@ class SkipGram:
         words = model.wv
         words.index_to_key = list(range(len(source)))
         words.key_to_index = dict(enumerate(words.index_to_key))
-        words.vectors = np.require(source, np.float32, "CW")
-        context = np.require(context, np.float32, "CW")
+        words.vectors = np.require(source, np.float32, ["C", "W"])
+        context = np.require(context, np.float32, ["C", "W"])
         if self.negative:
             model.syn1neg = context
             noise = np.cumsum(noise_weights(visits, self.ns_exponent))

@@ -182,7 +182,7 @@ class Graph:
             The node attribute to keep as `labels`.
         """
         nodes = as_ids(list(graph))
-        rows = list(map(dict(graph.adjacency()).get, graph))
+        rows = list(map(dict(graph.adjacency()).__getitem__, graph))
         values = methodcaller("values")
         targets = NodeIndex(nodes).find(np.fromiter(chain(*rows), dtype=object))
         sources = np.repeat(np.arange(len(nodes)), np.fromiter(map(len, rows), int))

@@ -12,7 +12,7 @@ from scipy import sparse
 
 def as_ids(values: Any) -> np.ndarray:
     """Return a flat array of ids: int64 if all are integers, else objects."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if not _is_collection(values):
         raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
     if getattr(values, "ndim", 1) != 1:
         raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
@@ -32,6 +32,10 @@ def as_ids(values: Any) -> np.ndarray:
     elif kinds != {str}:
         _check_ids(items)
     return np.fromiter(items, dtype=object, count=len(items))
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def _check_ids(items: list) -> None:
@@ -69,7 +73,7 @@ def id_columns(table: Any, width: int | None = None) -> list[np.ndarray]:
         columns = [by_position[:, i] for i in range(table.shape[1])]
     elif getattr(table, "ndim", 1) == 2:
         columns = list(np.asarray(table).T)
-    elif isinstance(table, str | bytes) or not isinstance(table, Iterable):
+    elif not _is_collection(table):
         columns = [table]
     else:
         rows = table if hasattr(table, "shape") and not width else list(table)

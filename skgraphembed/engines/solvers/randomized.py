@@ -38,9 +38,12 @@ def randomized_svd(
         # Rounded first, so that noise in the last bits cannot turn the axes.
         dense = matrix.astype(np.float32).toarray().astype(np.float64)
         left, values, right = linalg.svd(dense, full_matrices=False)
-        rank = np.count_nonzero(values[:rank] > _NOISE * values[0])
-        left, values, right = left[:, :rank], values[:rank], right[:rank].T
-        return tuple(np.ascontiguousarray(x, np.float32) for x in (left, values, right))
+        kept = np.flatnonzero(values[:rank] > _NOISE * values[0])
+        left, values, right = (
+            np.ascontiguousarray(x[..., kept], np.float32)
+            for x in (left, values, right.T)
+        )
+        return left, values, right
     forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
     right = rng.random((matrix.shape[1], rank + _OVERSAMPLES), np.float32)
     right -= 0.5

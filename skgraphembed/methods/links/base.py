@@ -45,12 +45,6 @@ class PairFeatures(Estimator):
     def _unfitted_embedder(self) -> Any:
         return clone(self.embedder).set_output(transform="default")
 
-    def _keep_embedder(self, embedder: Any, X: Any) -> None:
-        vars(self).pop("feature_names_in_", None)
-        self.embedder_, self.n_features_in_ = embedder, 2
-        if is_frame(X):
-            validate_data(self, X, skip_check_array=True)
-
     def _ends(self, X: Any) -> list[np.ndarray]:
         """Return the ids whose vectors come first and second."""
         return pair_columns(X)

@@ -78,5 +78,6 @@ class EdgeFeatures(PairFeatures):
         else:
             graph = Graph.from_edges(X, directed=self.directed)
         embedder = self._unfitted_embedder().set_params(handle_unknown="zeros")
-        self._keep_embedder(embedder.fit(graph), X)
+        self.embedder_ = embedder.fit(graph)
+        self._keep_columns(X, 2)
         return self

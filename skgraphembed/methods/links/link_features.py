@@ -71,7 +71,8 @@ class LinkFeatures(PairFeatures):
             embedder.graph = as_graph(embedder.graph)
             if y is not None:
                 _refuse_leaks(embedder.graph, sources, targets, y)
-        self._keep_embedder(embedder.fit(np.concatenate([sources, targets])), X)
+        self.embedder_ = embedder.fit(np.concatenate([sources, targets]))
+        self._keep_columns(X, 2)
         return self
 
     def _ends(self, X: Any) -> list[np.ndarray]:

@@ -1,0 +1,1 @@
+"""Our methods beside their peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,72 @@
+"""Run one contender in a fresh process, inside an environment of its own."""
+
+import json
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+HERE = Path(__file__).parent
+PEERS = {
+    "pecanpy": ["pecanpy==2.0.9", "numpy<2"],
+    "fastnode2vec": ["fastnode2vec==0.0.7"],
+    "ensmallen": ["ensmallen==0.8.100", "pandas", "scipy"],
+    "nodevectors": ["nodevectors==0.1.23"],
+    "sknetwork": ["scikit-network==0.33.5"],
+}
+
+
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+    vectors: np.ndarray
+
+
+class Failed(Exception):
+    """The contender raised; the message is the last line that it printed."""
+
+
+def _python(contender):
+    peer = contender.removesuffix("_walks")
+    if peer not in PEERS:
+        return sys.executable
+    folder = HERE / ".peers" / peer
+    python, ready = folder / "bin" / "python", folder / "ready"
+    if not ready.exists():
+        venv.create(folder, with_pip=True, clear=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS[peer]], check=True)
+        ready.touch()
+    return python
+
+
+def measure(contender, adjacency, repeats=1, **params):
+    """Return the run of median time. `contender` names a function of contenders.py."""
+    runs = []
+    with TemporaryDirectory() as folder:
+        graph, output = Path(folder, "graph.npz"), Path(folder, "output.npz")
+        sparse.save_npz(graph, adjacency, compressed=False)
+        command = [_python(contender), HERE / "contenders.py", contender, graph, output]
+        for _ in range(repeats):
+            done = subprocess.run(
+                [*command, json.dumps(params)],
+                capture_output=True,
+                text=True,
+                cwd=folder,
+            )
+            if done.returncode:
+                raise Failed(
+                    f"exit {done.returncode}\n{done.stderr}".strip().splitlines()[-1]
+                )
+            with np.load(output) as saved:
+                runs.append(Run(*(saved[field][()] for field in Run._fields)))
+    run = sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+    print(
+        f"{contender} {params} {run.seconds:.2f} s {run.gigabytes:.2f} GB",
+        file=sys.stderr,
+    )
+    return run

@@ -1,0 +1,51 @@
+"""A tenth of the nodes arrive after the fit: `extend` and `align_to` against a refit."""
+
+import time
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from skgraphembed import Graph, Node2Vec
+from skgraphembed.base.reuse import forget
+
+from ..graphs import load
+
+COLUMNS = {
+    "New nodes, refit": ".1%",
+    "New nodes, `extend`": ".1%",
+    "Refit (s)": ".2f",
+    "`extend` (s)": ".2f",
+    "Old classifier, old fit": ".1%",
+    "Old classifier, aligned refit": ".1%",
+}
+
+
+def _trial(graph, y, seed):
+    order = np.random.default_rng(seed).permutation(len(y))
+    new, old = np.split(order, [len(y) // 10])
+    train, test = np.array_split(old, 2)
+
+    def accuracy(trained_on, applied_to, nodes):
+        model = LogisticRegression().fit(trained_on.transform(train), y[train])
+        return model.score(applied_to.transform(nodes), y[nodes])
+
+    first = Node2Vec(n_jobs=2).fit(graph.take(old))
+    forget()
+    start = time.perf_counter()
+    refit = Node2Vec(n_jobs=2, random_state=1).fit(graph)
+    middle = time.perf_counter()
+    first.extend(graph)
+    times = [middle - start, time.perf_counter() - middle]
+    on_new = [accuracy(refit, refit, new), accuracy(first, first, new)]
+    refit.align_to(Node2Vec(n_jobs=2).fit(graph.take(old)))
+    return [*on_new, *times, accuracy(first, first, test), accuracy(first, refit, test)]
+
+
+def run(data):
+    rows = []
+    for name in ("cora", "facebook_pages"):
+        adjacency, labels = load(name, data)
+        trials = [_trial(Graph(adjacency), labels.argmax(axis=1), s) for s in range(3)]
+        means = zip(COLUMNS.items(), np.mean(trials, axis=0), strict=True)
+        rows.append({"Graph": name} | {c: format(v, form) for (c, form), v in means})
+    yield "arrivals", rows

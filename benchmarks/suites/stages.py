@@ -1,0 +1,89 @@
+"""Where a default Node2Vec fit spends its time, beside each stage's limit."""
+
+import time
+from collections import Counter
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from skgraphembed import Node2Vec, random_walks
+from skgraphembed.base.reuse import forget
+from skgraphembed.engines.linear import RowBlocks
+from skgraphembed.engines.skipgram import SkipGram
+from skgraphembed.methods.walks import base
+
+from ..graphs import BIASES, load
+from ..report import seconds
+
+STAGES = {
+    "Walks": (base.WalkEmbedder, "_survey"),
+    "Start": (base, "spectral_start"),
+    "Of that, sparse products": (RowBlocks, "__matmul__"),
+    "Calibration": (base, "calibrated_tables"),
+    "Skip-gram": (SkipGram, "train"),
+    "Whole fit": (Node2Vec, "fit"),
+}
+
+
+def _timed(function, *args, **options):
+    start = time.perf_counter()
+    return function(*args, **options), time.perf_counter() - start
+
+
+def _profile(adjacency, bias):
+    """Return the seconds of each stage, and the multiply-adds of the products."""
+    spent, work = Counter(), []
+
+    def spy(stage, function):
+        def wrapper(*args):
+            if function is product:
+                work.append(adjacency.nnz * args[1].shape[1])
+            result, elapsed = _timed(function, *args)
+            spent[stage] += elapsed
+            return result
+
+        return wrapper
+
+    product = RowBlocks.__matmul__
+    forget()
+    with ExitStack() as stack:
+        for stage, (owner, name) in STAGES.items():
+            stack.enter_context(
+                patch.object(owner, name, spy(stage, getattr(owner, name)))
+            )
+        Node2Vec(n_jobs=2, **bias).fit(adjacency)
+    return spent, sum(work)
+
+
+def run(data):
+    rows = {}
+    for graph in ("blogcatalog", "facebook_pages"):
+        adjacency, _ = load(graph, data)
+        spent, work = _profile(adjacency, BIASES[graph])
+        walks = random_walks(
+            adjacency, n_walks=1, walk_length=20, **BIASES[graph]
+        ).tolist()
+        bare = Word2Vec(
+            vector_size=128, sg=1, window=10, sample=0, min_count=1, workers=2
+        )
+        bare.build_vocab(walks)
+        (tokens, _), training = _timed(
+            bare.train, walks, total_examples=len(walks), epochs=1
+        )
+        matrix, table = (
+            adjacency.astype(np.float32),
+            np.ones((len(walks), 128), np.float32),
+        )
+        one_product = min(_timed(matrix.dot, table)[1] for _ in range(5))
+        multiplying = spent["Of that, sparse products"]
+        cells = {f"{stage} (s)": seconds(spent[stage]) for stage in STAGES} | {
+            "Tokens a second, ours": f"{tokens / spent['Skip-gram']:,.0f}",
+            "Tokens a second, gensim on ready lists": f"{tokens / training:,.0f}",
+            "Billion multiply-adds a second, ours": f"{work / multiplying / 1e9:.1f}",
+            "Twice SciPy's best on one thread": f"{2 * matrix.nnz * 128 / one_product / 1e9:.1f}",
+        }
+        for name, cell in cells.items():
+            rows.setdefault(name, {"": name})[graph] = cell
+    yield "stages", list(rows.values())
