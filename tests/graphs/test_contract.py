@@ -167,3 +167,20 @@ def test_each_parameter_is_checked_and_arrives(kind, changes):
         )
         with pytest.raises(ValueError, match=name):
             kind(**{name: -1}).fit(SHAPES)
+
+
+@pytest.mark.parametrize(
+    "model, twin",
+    [
+        (PooledEmbedding(), nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(4))),
+        (
+            VirtualNodeEmbedding(),
+            nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(4)),
+        ),
+        (PooledEmbedding(pooling="mean"), nx.cycle_graph(20)),
+        (AnonymousWalkDistribution(), nx.cycle_graph(20)),
+    ],
+)
+def test_the_blind_spots_that_the_manual_lists(model, twin):
+    ring, same, star = model.fit_transform([nx.cycle_graph(7), twin, SHAPES[1]])
+    assert abs(ring - same).max() < 1e-4 * abs(ring - star).max()

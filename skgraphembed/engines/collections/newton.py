@@ -20,13 +20,14 @@ def minimize(
     for _ in range(_MAX_TRIALS):
         trial = vector - step
         loss, gradient, curvature = objective(trial)
-        loss += penalty / 2 * (trial @ trial)
+        loss += penalty / 2 * float(trial @ trial)
         if not loss < best:
             step /= 2
             continue
         vector, best, gradient = trial, loss, gradient + penalty * trial
         hessian = curvature()
-        hessian.flat[:: width + 1] += penalty
+        # The second term outweighs rounding. It changes steps, but not the minimum.
+        hessian.flat[:: width + 1] += penalty + 1e-5 * hessian.trace()
         factor = linalg.cho_factor(
             hessian.T, True, overwrite_a=True, check_finite=False
         )

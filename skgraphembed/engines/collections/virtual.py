@@ -70,6 +70,4 @@ class VirtualNodes:
             loss = weights @ np.logaddexp(0, -logits)
             return loss, -(weights * misses) @ contexts, curvature
 
-        # A smaller penalty would be lost in the rounding of the curvature.
-        penalty = max(1 / degree, 1e-4)
-        return minimize(objective, table.shape[1], penalty, _TOLERANCE)
+        return minimize(objective, table.shape[1], 1 / degree, _TOLERANCE)

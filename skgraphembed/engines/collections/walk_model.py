@@ -17,6 +17,8 @@ from .anonymous import AnonymousWalker
 from .newton import minimize
 
 _MAX_WORDS = 1024  # the rarest kinds share the last
+# A sum of these names a bag of words.
+_WORD_TAGS = np.random.default_rng(0).integers(2**56, size=_MAX_WORDS)
 _CONTEXT_WIDTH = 16
 _PENALTY = 0.05  # on d: without it, noise in the rarest walks would dominate
 _TOLERANCE = 1e-4
@@ -44,6 +46,14 @@ def _others_mean(vectors: np.ndarray) -> np.ndarray:
     return (vectors.sum(axis=0) - vectors) / np.float32(len(vectors) - 1)
 
 
+def _distinct_contexts(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a place where each bag of other words occurs, and its share of places."""
+    tags = _WORD_TAGS.take(words)
+    bags = tags.sum(axis=0) - tags
+    _, places, counts = np.unique(bags, return_index=True, return_counts=True)
+    return places, (counts / words.size).astype(np.float32)
+
+
 def _softmax_numerators(logits: np.ndarray) -> np.ndarray:
     # Clipping keeps sums finite and products clear of slow subnormal numbers.
     return np.exp(np.clip(logits, -25, 25, out=logits), out=logits)
@@ -63,7 +73,8 @@ class WalkModel:
         """Return the graph vector that best predicts these windows of kinds."""
         words = self.words.take(windows)
         contexts = _others_mean(self.walk_vectors.take(words, axis=0))
-        logits = contexts.reshape(words.size, -1) @ self.by_context.T
+        places, shares = _distinct_contexts(words)
+        logits = contexts.reshape(words.size, -1)[places] @ self.by_context.T
         odds = _softmax_numerators(logits)
         seen = np.bincount(words.ravel(), minlength=len(self.bias)) / words.size
         seen = seen.astype(np.float32)
@@ -74,14 +85,14 @@ class WalkModel:
             logits -= logits.max()
             scales = np.exp(np.maximum(logits, -40))
             totals = odds @ scales
-            expected = scales * (1 / totals @ odds) / words.size
+            expected = scales * (shares / totals @ odds)
 
             def curvature() -> np.ndarray:  # an upper bound, from the mean prediction
                 rows = self.by_graph - expected @ self.by_graph
                 rows *= np.sqrt(expected)[:, None]
                 return rows.T @ rows
 
-            loss = np.log(totals).mean() - seen @ logits
+            loss = shares @ np.log(totals) - seen @ logits
             return loss, (expected - seen) @ self.by_graph, curvature
 
         return minimize(objective, self.by_graph.shape[1], _PENALTY, _TOLERANCE)

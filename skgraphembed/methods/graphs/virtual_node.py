@@ -9,7 +9,9 @@ from scipy import sparse
 
 from ...base import FEATURE_LENGTH, NodeEmbedder
 from ...engines.collections.virtual import VirtualNodes
+from ...engines.limits import require_memory
 from ...engines.linear import with_row_length
+from ...engines.runtime import thread_count
 from .hosted import HostedEmbedder
 
 
@@ -93,6 +95,11 @@ class VirtualNodeEmbedding(HostedEmbedder):
 
     def _learn(self, items: list, seed: int) -> None:
         super()._learn(items, seed)
+        require_memory(
+            8 * self._width**2 * thread_count(),
+            f"Solving for a virtual node in {self._width:,} columns",
+            "Lower n_components.",
+        )
         host, table = self.embedder_.graph_, self.embedder_.embedding_
         self._virtual = VirtualNodes.beside(host.adjacency, table, seed)
 
