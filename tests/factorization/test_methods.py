@@ -79,8 +79,12 @@ def test_two_cliques_lie_apart(method, bridge):
 
 @pytest.mark.parametrize("method", DEFAULTS)
 def test_large_star(method):
-    Z = method(n_components=4).fit_transform(nx.star_graph(5000))
-    assert Z[1:].any()
+    assert method(n_components=4).fit_transform(nx.star_graph(20_000))[1:].any()
+
+
+def test_large_star_has_rank_two():
+    Z = HOPE(n_components=16).fit_transform(nx.star_graph(20_000))
+    assert Z.any(axis=0).sum() == 2
 
 
 def test_eigenmaps_of_a_long_chain_are_cosines():
@@ -205,11 +209,11 @@ def test_a_penalty_that_leaves_nothing_is_refused():
 
 @pytest.mark.parametrize(
     ("module", "limit", "variant"),
-    [(subspace, "_MAX_PRODUCTS", method.__name__) for method in DEFAULTS]
+    [(subspace, "_MAX_ROUNDS", method.__name__) for method in DEFAULTS]
     + [(proximity, "_MAX_TERMS", "pagerank"), (edge_descent, "_MAX_STEPS", "edges")],
 )
 def test_no_convergence_is_an_error(module, limit, variant, monkeypatch):
-    monkeypatch.setattr(module, limit, 2)
+    monkeypatch.setattr(module, limit, 1)
     with pytest.raises(RuntimeError, match="did not converge"):
         VARIANTS[variant](n_components=8).fit(planted_blocks(600)[0])
 

@@ -43,6 +43,7 @@ def landmark_factors(
         return np.vstack(in_threads(lambda part: work(rows[part]), parts))
 
     core = by_blocks(rows_of, landmarks)
+    core = np.maximum(core, core.T)  # rounding leaves it not quite symmetric
 
     def multiply(table: np.ndarray) -> np.ndarray:
         # One column only brackets the spectrum, which float32 does well enough.

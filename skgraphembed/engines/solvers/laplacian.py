@@ -9,8 +9,9 @@ from ..linear import entry_rows, times
 from .operators import product
 from .subspace import DENSE_LIMIT, largest_eigenpairs
 
-# Factorize a Laplacian only if no column of its factor can hold more entries.
+# A Laplacian is factorized only if its factor has short columns, or few of them.
 _MAX_FILL = 64
+_MAX_FULL_FACTOR = 5000
 _SHIFT = 1e-11
 
 
@@ -69,7 +70,8 @@ def _solve_connected(
     laplacian = scale @ (sparse.diags_array(links.sum(axis=1)) - links) @ scale
     unit = laplacian.diagonal().max()
     laplacian = laplacian / unit
-    if size > DENSE_LIMIT and _is_thin(links):
+    stiff = size <= _MAX_FULL_FACTOR and laplacian.diagonal().min() < 1e-4
+    if size > DENSE_LIMIT and (stiff or _is_thin(links)):
         # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
         shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
         factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})

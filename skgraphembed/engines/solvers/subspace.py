@@ -4,8 +4,6 @@ A whole block of vectors is iterated, because Lanczos, which follows one, silent
 misses the copies of a repeated eigenvalue. Lanczos only brackets the spectrum.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -20,9 +18,9 @@ DENSE_LIMIT = 500
 #: Residuals must fall below this share of the last eigenvalue. The error of an
 #: eigenvalue is about the square of that.
 _TOLERANCE = 0.02
-_MAX_PRODUCTS = 20_000
+_MAX_ROUNDS = 200
 _MAX_DEGREE = 100
-_TABLES_AT_PEAK = 5
+_TABLES_AT_PEAK = 6
 _ENTRIES_IN_CACHE = 2**16
 
 
@@ -57,37 +55,39 @@ def largest_eigenpairs(
     if not multiply(block[:, :1]).any():
         return np.zeros(rank), _orthonormal(block[:, :rank])
     lowest, highest = _bracket(multiply, size, rng, lowest)
+    previous = np.inf
     with progress("Eigenvectors", unit="product") as bar:
-        spent = 0
-        while spent < _MAX_PRODUCTS:
+        for n_rounds in range(_MAX_ROUNDS):
             values, block, image = _rayleigh_ritz(multiply, block)
             residual = _column_lengths((image - block * values)[:, :rank]).max()
             last, precision = float(values[rank - 1]), float(np.finfo(block.dtype).eps)
-            rounding = 50 * precision * max(-lowest, highest)
-            goal = max(_TOLERANCE * abs(last), rounding)
-            if spent and goal == rounding and block.dtype == np.float32:
-                block = block.astype(np.float64)
-                continue
+            rounding = precision * max(-lowest, highest)
+            goal = max(_TOLERANCE * abs(last), 50 * rounding)
+            # A hub's long sum rounds far worse than the rest.
+            stalled = previous <= residual <= size * rounding
+            previous = residual
             # A random block can look converged while it hides a rare large value.
-            if residual <= goal and spent:
-                return values[:rank].astype(float), block[:, :rank].copy()
+            if n_rounds:
+                if block.dtype == np.float32 and (stalled or goal == 50 * rounding):
+                    block, previous = block.astype(np.float64), np.inf
+                    continue
+                if residual <= goal or stalled:
+                    return values[:rank].astype(float), block[:, :rank].copy()
             # Keep a gap to amplify across even if `last` is repeated past the block.
             cut = min(float(values[-1]), last - goal / 2)
             damped = (min(lowest, cut - goal), cut)
             # As many steps as reach the goal, unless the top would swamp the rest.
             needed = np.log(4 + 4 * residual / goal) / _growth(last, damped)
+            if needed > (_MAX_ROUNDS - n_rounds) * _MAX_DEGREE:
+                break
             safe = -0.8 * np.log(precision) / _growth(highest, damped)
             degree = int(np.clip(min(needed + 1, safe), 1, _MAX_DEGREE))
-            steps = _chebyshev(multiply, block, image, damped)
-            del image
-            for _, block in zip(range(degree), steps, strict=False):  # noqa: B007
-                bar.update()
-            del steps
-            spent += degree
+            block = _chebyshev(multiply, block, image, damped, degree)
+            bar.update(degree)
     raise ConvergenceError(
-        f"The eigensolver did not converge in {spent:,} products: the eigenvalues are "
-        "too close for their range. Narrow the range of the weights, for instance by "
-        "a logarithm, or use ProNE."
+        "The eigensolver did not converge: the eigenvalues are too close for their "
+        "range. Narrow the range of the weights, for instance by a logarithm, or use "
+        "ProNE."
     )
 
 
@@ -141,20 +141,27 @@ def _growth(value: float, damped: tuple[float, float]) -> float:
 
 
 def _chebyshev(
-    multiply: Product, block: np.ndarray, image: np.ndarray, damped: tuple[float, float]
-) -> Iterator[np.ndarray]:
-    """Yield the block under the polynomials that stay within ±1 on `damped`."""
+    multiply: Product,
+    block: np.ndarray,
+    image: np.ndarray,
+    damped: tuple[float, float],
+    degree: int,
+) -> np.ndarray:
+    """Return the block under the polynomial that stays within ±1 on `damped`.
+
+    `image` is the block's product with the matrix, and is overwritten.
+    """
     centre, radius = (damped[1] + damped[0]) / 2, (damped[1] - damped[0]) / 2
-    before = None
 
     def recur(rows: slice) -> None:
         image[rows] -= centre * block[rows]
-        image[rows] *= (1 if before is None else 2) / radius
-        if before is not None:
-            image[rows] -= before[rows]
+        image[rows] *= 2 / radius
+        image[rows] -= before[rows]
 
-    while True:
-        in_threads(recur, blocks(len(block), _ENTRIES_IN_CACHE // block.shape[1]))
+    image -= centre * block
+    image /= radius
+    for _ in range(degree - 1):
         before, block = block, image
-        yield block
         image = multiply(block)
+        in_threads(recur, blocks(len(block), _ENTRIES_IN_CACHE // block.shape[1]))
+    return image

@@ -11,7 +11,7 @@ from .randomized import principal_axes
 from .subspace import largest_eigenpairs
 
 # Values this far below the largest are lost in rounding once they are squared.
-_NOISE = 2e-7
+_NOISE = 1e-6
 
 
 def truncated_svd(
