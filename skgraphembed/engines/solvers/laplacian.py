@@ -7,11 +7,14 @@ from scipy.sparse.linalg import splu
 
 from ..linear import entry_rows, times
 from .operators import product
+from .preconditioned import smallest_eigenpairs
 from .subspace import DENSE_LIMIT, largest_eigenpairs
 
 # A Laplacian is factorized only if its factor has short columns, or few of them.
 _MAX_FILL = 64
 _MAX_FULL_FACTOR = 5000
+# Beyond this range on the diagonal, dividing by it is quicker than a filter.
+_UNEVEN = 300
 _SHIFT = 1e-11
 
 
@@ -62,6 +65,11 @@ def _is_thin(links: sparse.csr_array) -> bool:
     return min(bandwidth, 2 * n_cycles + 1) <= _MAX_FILL
 
 
+def _is_stiff(links: sparse.csr_array) -> bool:
+    """Whether a graph has weights far apart, and is small enough for any fill."""
+    return links.shape[0] <= _MAX_FULL_FACTOR and links.data.min() < 1e-5 * links.max()
+
+
 def _solve_connected(
     links: sparse.csr_array, masses: np.ndarray, rank: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -70,8 +78,7 @@ def _solve_connected(
     laplacian = scale @ (sparse.diags_array(links.sum(axis=1)) - links) @ scale
     unit = laplacian.diagonal().max()
     laplacian = laplacian / unit
-    stiff = size <= _MAX_FULL_FACTOR and laplacian.diagonal().min() < 1e-4
-    if size > DENSE_LIMIT and (stiff or _is_thin(links)):
+    if size > max(DENSE_LIMIT, rank) and (_is_thin(links) or _is_stiff(links)):
         # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
         shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
         factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})
@@ -81,10 +88,13 @@ def _solve_connected(
             table = factors.solve(table - constant @ (constant.T @ table))
             return np.subtract(table, constant @ (constant.T @ table), order="C")
 
-        rank = min(rank, size - 1)
         values, vectors = largest_eigenpairs(invert, size, rank, rng, 0, np.float64)
         return unit * (1 / values - _SHIFT), vectors
-    values, vectors = largest_eigenpairs(product(-laplacian), size, rank + 1, rng)
+    if size > DENSE_LIMIT and np.sort(laplacian.diagonal())[:rank].max() < 1 / _UNEVEN:
+        values, vectors = smallest_eigenpairs(laplacian, rank + 1, rng)
+    else:
+        values, vectors = largest_eigenpairs(product(-laplacian), size, rank + 1, rng)
+        values = -values
     # Behind a very weak bridge, the constant vector is mixed into the next ones.
     others = linalg.qr((roots / roots.max() @ vectors)[:, None])[0][:, 1:]
-    return unit * -values[1:], times(vectors, others)
+    return unit * values[1:], times(vectors, others)

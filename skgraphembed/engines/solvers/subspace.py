@@ -17,7 +17,7 @@ from .operators import Product
 DENSE_LIMIT = 500
 #: Residuals must fall below this share of the last eigenvalue. The error of an
 #: eigenvalue is about the square of that.
-_TOLERANCE = 0.02
+TOLERANCE = 0.02
 _MAX_ROUNDS = 200
 _MAX_DEGREE = 100
 _TABLES_AT_PEAK = 6
@@ -26,6 +26,11 @@ _ENTRIES_IN_CACHE = 2**16
 
 class ConvergenceError(RuntimeError):
     """A solver did not reach its tolerance, so there is no result."""
+
+
+def block_width(rank: int) -> int:
+    """Return how many vectors to iterate: spare ones open a gap below the last."""
+    return rank + max(12, rank // 4)
 
 
 def largest_eigenpairs(
@@ -41,7 +46,7 @@ def largest_eigenpairs(
     `lowest` bounds the spectrum from below, if that is known. Work starts in `dtype`
     and moves to float64 if the eigenvalues need it.
     """
-    width = rank + max(12, rank // 4)
+    width = block_width(rank)
     exact = size <= max(DENSE_LIMIT, 3 * width)
     require_memory(
         8.0 * _TABLES_AT_PEAK * size * (size if exact else width),
@@ -51,7 +56,7 @@ def largest_eigenpairs(
     if exact:
         values, vectors = linalg.eigh(multiply(np.eye(size)), driver="evd")
         return values[::-1][:rank], np.ascontiguousarray(vectors[:, ::-1][:, :rank])
-    block = (rng.random((size, width), np.float32) - 0.5).astype(dtype, copy=False)
+    block: np.ndarray = rng.random((size, width), np.float32).astype(dtype) - 0.5
     if not multiply(block[:, :1]).any():
         return np.zeros(rank), _orthonormal(block[:, :rank])
     lowest, highest = _bracket(multiply, size, rng, lowest)
@@ -62,7 +67,7 @@ def largest_eigenpairs(
             residual = _column_lengths((image - block * values)[:, :rank]).max()
             last, precision = float(values[rank - 1]), float(np.finfo(block.dtype).eps)
             rounding = precision * max(-lowest, highest)
-            goal = max(_TOLERANCE * abs(last), 50 * rounding)
+            goal = max(TOLERANCE * abs(last), 50 * rounding)
             # A hub's long sum rounds far worse than the rest.
             stalled = previous <= residual <= size * rounding
             previous = residual

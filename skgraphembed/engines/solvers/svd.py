@@ -62,7 +62,7 @@ def best_eigenpairs(
         ends = [_eigenpairs_within(multiply, left + s * right) for s in (1, -1)]
         values, vectors = (np.hstack(part) for part in zip(*ends, strict=True))
         merits = merit(values)
-        n_certain = np.count_nonzero(merits >= 0.995 * merit(strengths[-1:]))
+        n_certain = int((merits >= 0.995 * merit(strengths[-1:])).sum())
         if n_certain >= rank or len(strengths) < n_searched:
             best = np.argsort(-merits, kind="stable")[:rank]
             best = best[merits[best] > 0]

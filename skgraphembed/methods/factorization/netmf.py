@@ -9,6 +9,7 @@ from ...base import Encoding, NodeEmbedder
 from ...base.parameters import NONE, integer
 from ...engines.decoders import InnerProduct
 from ...engines.deepwalk_matrix import one_step_matrix, window_matrix
+from ...engines.linear import RowBlocks, transitions
 from ...engines.solvers.landmarks import landmark_factors
 from ...engines.solvers.operators import as_operator
 from ...engines.solvers.svd import balanced, truncated_svd
@@ -17,6 +18,8 @@ from .tables import as_features, without_unit
 
 #: Graphs up to this size use all their eigenpairs.
 _EXACT_LIMIT = 1500
+#: Shorter than usual: these columns are so even that a classifier overfits sooner.
+_FEATURE_LENGTH = 1.5
 
 
 class NetMF(NodeEmbedder):
@@ -43,8 +46,8 @@ class NetMF(NodeEmbedder):
         default all of them up to 1,500 nodes, and otherwise 256 or twice
         `n_components`, whichever is more.
     normalize : bool, default=True
-        Return rows of one length, ready for a classifier. If False, return the
-        paper's table z.
+        Add to each row the mean of its neighbours' and return rows of one length,
+        ready for a classifier. If False, return the paper's table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -116,7 +119,12 @@ class NetMF(NodeEmbedder):
         if self.window is None and not source.any():
             # On a star, odd and even steps cancel out to pure chance.
             source, context = self._factorize(adjacency, 1, rng)
-        features = as_features(source) if self.normalize else source
+        features = source
+        if self.normalize:
+            # A weakly linked node's own row is noisy; its neighbours steady it.
+            own = as_features(source)
+            smoothed = own + RowBlocks(transitions(adjacency)) @ own
+            features = as_features(smoothed, _FEATURE_LENGTH)
         return Encoding(features, InnerProduct(source, context))
 
     def _factorize(
