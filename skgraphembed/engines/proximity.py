@@ -12,6 +12,7 @@ from .solvers.operators import Operator, Product, as_operator, product
 from .solvers.subspace import DENSE_LIMIT, ConvergenceError
 
 _MAX_TERMS = 2_000
+_MAX_GROWTH = 1e8
 _RADIUS_STEPS = 300
 
 
@@ -41,9 +42,20 @@ def damped_paths(step: sparse.csr_array, damping: float) -> Operator:
     size = step.shape[0]
     if size <= DENSE_LIMIT:
         identity = np.eye(size)
-        total = linalg.solve(identity - damping * step.toarray(), identity)
+        total = np.linalg.solve(identity - damping * step.toarray(), identity)
+        _require_bounded(abs(total).max())
         return Operator(size, total.__matmul__, total.T.__matmul__)
     return Operator(size, _series(damping * step), _series(damping * step.T))
+
+
+def _norm(table: np.ndarray) -> float:
+    return linalg.norm(table.ravel(), check_finite=False)
+
+
+def _require_bounded(growth: float) -> None:
+    """Without cycles any damping converges, but the sum can still overflow."""
+    if not growth < _MAX_GROWTH:
+        raise ValueError("The sum over paths grows too large to factorize. Lower beta.")
 
 
 def _series(step: sparse.sparray) -> Product:
@@ -51,12 +63,13 @@ def _series(step: sparse.sparray) -> Product:
 
     def add_up(term: np.ndarray) -> np.ndarray:
         total = term.copy()
-        negligible = 1000 * np.finfo(term.dtype).eps * linalg.norm(term.ravel())
+        first = _norm(term)
         for _ in range(_MAX_TERMS):
             term = multiply(term)
             total += term
-            if np.sqrt(np.vdot(term, term)) <= negligible:
+            if (norm := _norm(term)) <= 1000 * np.finfo(term.dtype).eps * first:
                 return total
+            _require_bounded(norm / first)
         raise ConvergenceError(
             f"The sum over paths did not converge in {_MAX_TERMS:,} steps. Lower beta."
         )

@@ -185,6 +185,14 @@ def test_netmf_from_landmarks_is_near_the_whole(monkeypatch):
     assert 0.001 < norm(found - whole) / norm(whole) < 0.25
 
 
+def test_netmf_gives_minor_components_a_vector():
+    pair = sparse.csr_array(1 - np.eye(2))
+    A = sparse.block_diag([pair] * 20 + [planted_blocks()[0]])
+    Z = NetMF(n_components=4).fit_transform(A)
+    assert_allclose(Z[:40:2], Z[1:40:2], atol=1e-4)
+    assert len(np.unique(Z[:40:2].round(3), axis=0)) == 20
+
+
 def test_netmf_takes_one_step_among_hubs():
     A = planted_blocks(inside=14)[0].toarray()
     A[:2], A[:, :2] = 50, 50
@@ -220,6 +228,11 @@ def test_default_katz_stays_small_with_few_cycles(loop):
 def test_hope_names_what_is_wrong(settings, message):
     with pytest.raises((ValueError, TypeError), match=message):
         HOPE(**settings).fit(nx.complete_graph(5))
+
+
+def test_katz_that_would_overflow_is_refused(either_solver):
+    with pytest.raises(ValueError, match="too large.*Lower beta"):
+        HOPE(n_components=4, beta=1).fit(np.triu(np.ones((200, 200)), 1))
 
 
 def test_a_penalty_that_leaves_nothing_is_refused():

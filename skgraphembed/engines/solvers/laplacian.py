@@ -78,7 +78,9 @@ def _solve_connected(
     laplacian = scale @ (sparse.diags_array(links.sum(axis=1)) - links) @ scale
     unit = laplacian.diagonal().max()
     laplacian = laplacian / unit
-    if size > max(DENSE_LIMIT, rank) and (_is_thin(links) or _is_stiff(links)):
+    large = size > max(DENSE_LIMIT, rank)
+    uneven = large and np.sort(laplacian.diagonal())[rank] < 1 / _UNEVEN
+    if (large and _is_thin(links)) or (uneven and _is_stiff(links)):
         # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
         shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
         factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})
@@ -90,7 +92,7 @@ def _solve_connected(
 
         values, vectors = largest_eigenpairs(invert, size, rank, rng, 0, np.float64)
         return unit * (1 / values - _SHIFT), vectors
-    if size > DENSE_LIMIT and np.sort(laplacian.diagonal())[:rank].max() < 1 / _UNEVEN:
+    if uneven:
         values, vectors = smallest_eigenpairs(laplacian, rank + 1, rng)
     else:
         values, vectors = largest_eigenpairs(product(-laplacian), size, rank + 1, rng)

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from ...base import Encoding, NodeEmbedder
 from ...base.parameters import NONE, integer
+from ...engines.components import component_directions
 from ...engines.decoders import InnerProduct
 from ...engines.deepwalk_matrix import one_step_matrix, window_matrix
 from ...engines.linear import RowBlocks, transitions
@@ -119,12 +121,7 @@ class NetMF(NodeEmbedder):
         if self.window is None and not source.any():
             # On a star, odd and even steps cancel out to pure chance.
             source, context = self._factorize(adjacency, 1, rng)
-        features = source
-        if self.normalize:
-            # A weakly linked node's own row is noisy; its neighbours steady it.
-            own = as_features(source)
-            smoothed = own + RowBlocks(transitions(adjacency)) @ own
-            features = as_features(smoothed, _FEATURE_LENGTH)
+        features = _features(source, adjacency, rng) if self.normalize else source
         return Encoding(features, InnerProduct(source, context))
 
     def _factorize(
@@ -138,6 +135,17 @@ class NetMF(NodeEmbedder):
         rank = min(size, self.rank or enough)
         entries = window_matrix(adjacency, window, self.negative, rank, rng)
         return landmark_factors(entries, size, self.n_components, rng)
+
+
+def _features(
+    table: np.ndarray, adjacency: sparse.csr_array, rng: np.random.Generator
+) -> np.ndarray:
+    # A faint direction, which shows only in components that won no column.
+    _, components = csgraph.connected_components(adjacency, directed=False)
+    directions = component_directions(components, table.shape[1], rng)
+    own = as_features(table + 1e-3 * abs(table).max(initial=0) * directions[components])
+    # A weakly linked node's own row is noisy; its neighbours steady it.
+    return as_features(own + RowBlocks(transitions(adjacency)) @ own, _FEATURE_LENGTH)
 
 
 def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
