@@ -1,6 +1,7 @@
 """Every Python example in the manual runs, and every link leads somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_first_command_prints_a_good_search(capsys):
+    search = runpy.run_path(str(ROOT / "docs" / "karate.py"))["search"]
+    assert search.best_score_ > 0.9
+    assert "node2vec__q" in capsys.readouterr().out
