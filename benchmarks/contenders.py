@@ -152,13 +152,16 @@ def sklearn(adjacency):
     return lambda: model.fit_transform(adjacency)
 
 
+def peak_gigabytes():
+    # Linux's own figure: getrusage would count the parent's peak as well.
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(peak[1]) * 1024 / 1e9
+
+
 if __name__ == "__main__":
     name, graph_path, output_path, params = sys.argv[1:]
     job = globals()[name](sparse.load_npz(graph_path), **json.loads(params))
     start = time.perf_counter()
     vectors = job()
     seconds = time.perf_counter() - start
-    # Linux's own figure: getrusage would count the parent's peak as well.
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    gigabytes = int(peak[1]) * 1024 / 1e9
-    np.savez(output_path, vectors=vectors, seconds=seconds, gigabytes=gigabytes)
+    np.savez(output_path, vectors=vectors, seconds=seconds, gigabytes=peak_gigabytes())

@@ -1,4 +1,4 @@
-"""A tenth of the nodes arrive after the fit: `extend` and `align_to` against a refit."""
+"""A tenth of the nodes arrive late: `extend` and `align_to` against a refit."""
 
 import time
 

@@ -77,12 +77,13 @@ def run(data):
             np.ones((len(walks), 128), np.float32),
         )
         one_product = min(_timed(matrix.dot, table)[1] for _ in range(5))
+        limit = 2 * matrix.nnz * 128 / one_product
         multiplying = spent["Of that, sparse products"]
         cells = {f"{stage} (s)": seconds(spent[stage]) for stage in STAGES} | {
             "Tokens a second, ours": f"{tokens / spent['Skip-gram']:,.0f}",
             "Tokens a second, gensim on ready lists": f"{tokens / training:,.0f}",
             "Billion multiply-adds a second, ours": f"{work / multiplying / 1e9:.1f}",
-            "Twice SciPy's best on one thread": f"{2 * matrix.nnz * 128 / one_product / 1e9:.1f}",
+            "Twice SciPy's best on one thread": f"{limit / 1e9:.1f}",
         }
         for name, cell in cells.items():
             rows.setdefault(name, {"": name})[graph] = cell

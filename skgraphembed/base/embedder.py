@@ -142,11 +142,13 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
             origins = np.where(linked, np.cumsum(linked) - 1, -1)
 
             def spread(table: np.ndarray) -> np.ndarray:
-                return table[origins] * linked[:, None]
+                whole = np.zeros((len(linked), table.shape[1]), table.dtype)
+                whole[rows] = table
+                return whole
 
-            features, decoder = spread(features), decoder.with_rows(spread, origins)
+            decoder = decoder.with_rows(spread, origins)
         padded = np.zeros((graph.n_nodes, self.n_components), np.float32)
-        padded[:, : features.shape[1]] = features
+        padded[rows, : features.shape[1]] = features
         return Encoding(padded, decoder)
 
     def _graph_nodes(self, X: Any) -> np.ndarray | None:

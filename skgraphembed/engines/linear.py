@@ -91,7 +91,7 @@ def centred_directions(table: np.ndarray) -> np.ndarray:
     """Return, as rows of length 1, the direction of each row from the mean row."""
     # Not quite all of the mean: equal rows would leave only their rounding errors.
     centred = table - (0.999 * table.mean(axis=0, dtype=np.float64)).astype(np.float32)
-    return with_row_length(centred, 1)
+    return with_row_length(centred, 1, out=centred)
 
 
 def entry_rows(matrix: sparse.csr_array) -> np.ndarray:

@@ -1,13 +1,12 @@
 """The two halves of ProNE: a sparse matrix to factorize, and a spectral filter."""
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 from scipy import sparse
-from scipy.special import iv
 
 from .linear import RowBlocks, transitions, with_entries
 
-# At theta = 0.5 the next coefficient is below 2e-5.
-_CHEBYSHEV_TERMS = 5
+_DEGREE = 3  # of the polynomial in (L − μ)², which is then within 0.001 of the filter
 _MU, _THETA = 0.2, 0.5
 
 
@@ -22,27 +21,23 @@ def lift(adjacency: sparse.csr_array, ns_exponent: float = 0.75) -> sparse.csr_a
 
 
 def propagate(adjacency: sparse.csr_array, table: np.ndarray) -> np.ndarray:
-    """Return P (I − g(L)) table, where g is a Gaussian band-pass filter.
+    """Return Â (I − g(L)) table, where g is a Gaussian band-pass filter.
 
-    P walks on the graph with a self-loop of average weight at each node, L = I − P and
-    g(λ) = exp(−θ ((λ − μ)² / 2 − 1)).
+    Â is the graph with a self-loop of average weight at each node, L its random-walk
+    Laplacian, and g(λ) = exp(−θ ((λ − μ)² / 2 − 1)).
     """
     identity = sparse.eye_array(adjacency.shape[0], format="csr")
     looped = adjacency / adjacency.data.mean() + identity
-    steps = transitions(looped)
-    shifted = RowBlocks((1 - _MU) * identity - steps)
-
-    def doubled(term: np.ndarray) -> np.ndarray:
-        product = shifted @ (shifted @ term)
-        product -= term
-        product -= term
-        return product
-
-    orders = np.arange(_CHEBYSHEV_TERMS)
-    weights = (2 * (-1.0) ** orders * iv(orders, _THETA)).tolist()
-    previous, term = table, doubled(table) / 2
-    filtered = (1 - weights[0] / 2) * previous - weights[1] * term
-    for weight in weights[2:]:
-        previous, term = term, doubled(term) - previous
-        filtered -= weight * term
+    shifted = RowBlocks((1 - _MU) * identity - transitions(looped))
+    response = Chebyshev.interpolate(
+        lambda square: 1 - np.exp(-_THETA * (square / 2 - 1)),
+        _DEGREE,
+        domain=[0, (2 - _MU) ** 2],
+    )
+    *lower, highest = response.convert(kind=Polynomial).coef.tolist()
+    filtered = highest * table
+    for coefficient in reversed(lower):  # Horner's rule, which holds the fewest tables
+        filtered = shifted @ filtered
+        filtered = shifted @ filtered
+        filtered += coefficient * table
     return RowBlocks(looped) @ filtered

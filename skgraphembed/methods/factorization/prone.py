@@ -132,5 +132,7 @@ class ProNE(NodeEmbedder):
 
 def _with_neighbourhood(adjacency: sparse.csr_array, table: np.ndarray) -> np.ndarray:
     """Add to each row's direction that of the nodes two steps away."""
-    step, rows = RowBlocks(transitions(adjacency)), with_row_length(table, 1)
-    return centred_directions(rows) + centred_directions(step @ (step @ rows))
+    step = RowBlocks(transitions(adjacency))
+    blend = centred_directions(step @ (step @ with_row_length(table, 1, out=table)))
+    blend += centred_directions(table)
+    return blend

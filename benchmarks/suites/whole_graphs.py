@@ -2,15 +2,11 @@
 
 Accuracy is that of a random forest of 300 trees over five stratified folds, with the
 embedder fitted inside each fold. Time and memory are those of `fit_transform` on the
-whole collection with two threads, in a fresh process.
+largest collection with two threads, in a fresh process.
 """
 
-import json
-import re
-import subprocess
-import sys
+import multiprocessing
 import time
-from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -22,6 +18,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import skgraphembed
+
+from ..contenders import peak_gigabytes
+from ..report import seconds
 
 #: Where each collection lies in the data folder.
 COLLECTIONS = {
@@ -37,12 +36,6 @@ METHODS = [
     "AnonymousWalkEmbedding",
     BASELINE,
 ]
-#: Ivanov and Burnaev (2018), with a tuned SVM and folds of their own.
-PUBLISHED = {
-    "MUTAG": {"Published: anonymous walks": 87.9},
-    "IMDB-BINARY": {"Published: distribution": 73.1, "Published: learned": 74.5},
-    "REDDIT-BINARY": {"Published: distribution": 83.0, "Published: learned": 87.9},
-}
 
 
 def count_degrees(graphs):
@@ -79,33 +72,26 @@ def accuracies(embedders, graphs, y, n_jobs=2):
 
 def cost(method, path):
     """Return the seconds and the peak memory of one run in this process."""
-    import gensim  # noqa: F401  (imports are not timed)
+    import gensim.models  # noqa: F401  (imports are not timed)
 
     graphs, _ = skgraphembed.read_tu(path)
     start = time.perf_counter()
     build(method, n_jobs=2).fit_transform(graphs)
-    seconds = time.perf_counter() - start
-    # getrusage would report the parent's peak, if that is higher.
-    peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return {"seconds": seconds, "peak_gb": int(peak[1]) * 1024 / 1e9}
+    return time.perf_counter() - start, peak_gigabytes()
 
 
-def run(data: Path) -> list[dict]:
-    """Return a row for each collection and method. Published rows have no cost."""
-    rows = []
+def run(data):
+    rows = [{"Method": name if name == BASELINE else f"`{name}`"} for name in METHODS]
     for dataset, place in COLLECTIONS.items():
-        path = data / place
-        scores = accuracies(list(map(build, METHODS)), *skgraphembed.read_tu(path))
-        found = dict(zip(METHODS, scores, strict=True)) | PUBLISHED[dataset]
-        for method, accuracy in found.items():
-            row = {"dataset": dataset, "method": method, "accuracy": accuracy}
-            row |= {"seconds": None, "peak_gb": None}
-            if method in METHODS:
-                command = [sys.executable, __file__, method, path]
-                row |= json.loads(subprocess.check_output(command))
-            rows.append(row)
-    return rows
-
-
-if __name__ == "__main__":
-    print(json.dumps(cost(*sys.argv[1:])))
+        scores = accuracies(
+            list(map(build, METHODS)), *skgraphembed.read_tu(data / place)
+        )
+        for row, accuracy in zip(rows, scores, strict=True):
+            row[dataset] = f"{accuracy:.1f}"
+    for row, method in zip(rows, METHODS, strict=True):
+        with multiprocessing.get_context("spawn").Pool(1) as fresh:
+            elapsed, peak = fresh.apply(
+                cost, (method, data / COLLECTIONS["REDDIT-BINARY"])
+            )
+        row |= {"Seconds": seconds(elapsed), "GB": f"{peak:.2f}"}
+    yield "whole_graphs", rows
