@@ -25,6 +25,7 @@ _READERS: dict[str, Any] = {
     "mat": read_mat,
 }
 _ONLY_IN_PYTHON = {"graph", "handle_unknown", "verbose"}
+_REFUSALS = ArithmeticError, LookupError, OSError, RuntimeError, TypeError, ValueError
 _EXAMPLES = """examples:
   skgraphembed embed edges.csv -o vectors.txt --method node2vec --p 1 --q 0.5
   skgraphembed embed pay.csv -o vectors.csv --source Payer --target Payee --directed
@@ -56,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except _UsageError as error:
         _say("error", error)
         return 2
-    except (ArithmeticError, LookupError, OSError, TypeError, ValueError) as error:
+    except _REFUSALS as error:
         _say("error", error)
         return 1
     return 0

@@ -10,7 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 from .base import NodeEmbedder
 from .base.parameters import NONE, as_seed, check_parameters, integer, one_of
 from .engines.runtime import blocks
-from .graph import as_graph, is_frame, is_graph_object
+from .graph import (
+    NodeIndex,
+    as_graph,
+    as_ids,
+    has_named_ends,
+    is_frame,
+    is_graph_object,
+)
 
 _AVERAGE = {"average": one_of("micro", "macro")}
 _PAIRS_PER_BLOCK = 2**14
@@ -114,7 +121,8 @@ def reconstruction_loss(
         Its `decode` is measured.
     similarity : matrix of shape (n_nodes, n_nodes), or graph
         Dense or sparse, in the order of ``embedder.nodes_``. A graph stands for its
-        adjacency matrix, and is matched by id.
+        adjacency matrix; it and a square DataFrame are matched by id. For
+        `LaplacianEigenmaps`, whose decoder is a distance, pass squared distances.
     n_pairs : int, optional
         Estimate from this many random pairs. By default all are used, (u, u) too.
     random_state : int, NumPy generator or None, default=0
@@ -159,9 +167,15 @@ def reconstruction_loss(
 
 
 def _in_order(similarity: Any, nodes: np.ndarray) -> Any:
-    if is_graph_object(similarity) or (is_frame(similarity) and "source" in similarity):
+    if is_graph_object(similarity) or has_named_ends(similarity):
         graph = as_graph(similarity)
         return graph.take(graph.index.require(nodes)).adjacency
+    if is_frame(similarity):
+        rows, columns = (
+            NodeIndex(as_ids(axis)).require(nodes, "Label its rows and columns by id.")
+            for axis in (similarity.index, similarity.columns)
+        )
+        return np.asarray(similarity, dtype=float)[np.ix_(rows, columns)]
     if sparse.issparse(similarity):
         matrix = sparse.csr_array(similarity, dtype=float, copy=True)
         matrix.sum_duplicates()

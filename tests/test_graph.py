@@ -85,6 +85,11 @@ def test_other_names_for_weights_columns_and_labels():
     assert dense(graph) == [[0, 4], [0, 0]]
 
 
+def test_labels_by_id():
+    graph = Graph.from_edges([("a", "b")], labels={"b": "O", "a": "C"})
+    assert graph.labels.tolist() == ["C", "O"]
+
+
 def test_a_graph_cannot_be_changed():
     matrix = sparse.csr_array(np.array([[0.0, 1], [1, 0]]))
     for graph in [Graph(matrix), pickle.loads(pickle.dumps(Graph(matrix)))]:

@@ -83,6 +83,17 @@ def test_a_leaked_positive_is_refused_in_either_order(labels):
         LinkFeatures(ProNE(graph=KARATE)).fit([(0, 9), (1, 0)], labels)
 
 
+def test_without_labels_an_embedded_edge_gets_a_warning():
+    with pytest.warns(UserWarning, match="leaks"):
+        LinkFeatures(ProNE(graph=KARATE)).fit([(0, 1)])
+
+
+def test_edge_features_are_extended_by_rows_like_those_at_fit():
+    features = EdgeFeatures(ProNE(n_components=2)).fit(list(KARATE.edges))
+    features.extend(np.array([[900, 1], [901, 2]]))
+    assert np.allclose(*features.transform([(900, 901), (1, 2)]), atol=1e-5)
+
+
 def test_the_reverse_of_an_arc_is_no_leak():
     features = LinkFeatures(
         ProNE(graph=nx.DiGraph([(0, 1), (1, 2)])), operator="concat"

@@ -56,7 +56,8 @@ def test_reconstruction_loss_is_the_mean_squared_error():
     decoded = model.decode(np.argwhere(np.ones((200, 200)))).reshape(200, 200)
     expected = ((decoded - MATRIX.toarray()) ** 2).mean()
     reordered = Graph(MATRIX).take(np.arange(200)[::-1])
-    for similarity in [MATRIX, MATRIX.toarray(), nx.Graph(MATRIX), reordered]:
+    frame = nx.to_pandas_adjacency(nx.Graph(MATRIX), reordered.nodes)
+    for similarity in [MATRIX, MATRIX.toarray(), nx.Graph(MATRIX), reordered, frame]:
         assert reconstruction_loss(model, similarity) == pytest.approx(expected)
     assert reconstruction_loss(model, decoded) == 0
     assert reconstruction_loss(model, MATRIX, n_pairs=50_000) == pytest.approx(

@@ -1,5 +1,6 @@
 """The contract of a node embedder. A method supplies `_embed` and nothing else."""
 
+import warnings
 from abc import ABCMeta, abstractmethod
 from numbers import Integral
 from typing import Any, NamedTuple, Self
@@ -14,17 +15,17 @@ from ..engines.limits import require_memory
 from ..engines.placement import Placement
 from ..engines.ranking import best_targets
 from ..engines.runtime import blocks, progress, running
-from ..graph import Graph, as_graph, as_ids, id_columns, is_frame
+from ..graph import Graph, as_graph, as_ids, is_frame, pair_columns
 from ..graph.union import union
 from .lookup import NodeLookup
 from .parameters import as_seed, check_parameters, integer
-from .reuse import reuse
+from .reuse import fingerprint, reuse
 
 #: The length of normalized rows. At 1, a classifier's default penalty underfits.
 FEATURE_LENGTH = 2.0
 
 _NOT_IN_THE_RESULT = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
-_TABLES_AT_PEAK = 7
+_TABLES_AT_PEAK, _BYTES_PER_ARC = 7, 80
 _PAIRS_PER_BLOCK = 2**14
 
 
@@ -53,9 +54,10 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
     def _check_graph(self, graph: Graph) -> None:
         """Raise if the parameters do not suit the whole graph, lone nodes included."""
         require_memory(
-            4.0 * _TABLES_AT_PEAK * graph.n_nodes * self.n_components,
+            4.0 * _TABLES_AT_PEAK * graph.n_nodes * self.n_components
+            + _BYTES_PER_ARC * graph.adjacency.nnz,
             f"Embedding {graph.n_nodes:,} nodes in {self.n_components:,} columns",
-            "Lower n_components.",
+            "Lower n_components, or drop the weakest edges.",
         )
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
@@ -106,18 +108,18 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
         return self.transform(self.graph_ if self.graph is None or X is None else X)
 
     def _reused_encoding(self, graph: Graph) -> Encoding:
-        if not isinstance(self.random_state, Integral):
-            return self._encoding(graph)
         parameters = self.get_params(deep=False)
-        for name in _NOT_IN_THE_RESULT:
-            parameters.pop(name)
+        recipe = {
+            name: fingerprint(parameters[name])
+            for name in sorted(parameters.keys() - _NOT_IN_THE_RESULT)
+        }
+        if not isinstance(self.random_state, Integral) or None in recipe.values():
+            return self._encoding(graph)
+        method = f"{type(self).__module__}.{type(self).__qualname__}"
         # Only a fit on one job is repeatable, so no other may stand in for it.
         repeatable = self.n_jobs in (None, 1)
-        if not all(np.isscalar(v) or v is None for v in parameters.values()):
-            return self._encoding(graph)  # an object could change unseen
-        method = f"{type(self).__module__}.{type(self).__qualname__}"
-        recipe = repr((method, graph.digest, sorted(parameters.items()), repeatable))
-        return reuse(recipe, lambda: self._encoding(graph), self.memory)
+        key = repr((method, graph.digest, recipe, repeatable))
+        return reuse(key, lambda: self._encoding(graph), self.memory)
 
     def _encoding(self, graph: Graph) -> Encoding:
         """Run the method on the linked nodes, and pad its result with zeros."""
@@ -171,8 +173,8 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
         Parameters
         ----------
         pairs : array-like of shape (n_pairs, 2)
-            Source and target ids. An unknown id is an error, or with
-            ``handle_unknown="zeros"`` is decoded from zero vectors.
+            Source and target ids, by those names if a frame has them. An unknown id is
+            an error, or with ``handle_unknown="zeros"`` is decoded from zero vectors.
 
         Returns
         -------
@@ -180,7 +182,7 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
             The modelled similarity of each pair, from the unscaled tables.
         """
         check_is_fitted(self)
-        ends = [self._rows(ids, self._index) for ids in id_columns(pairs, width=2)]
+        ends = [self._rows(ids, self._index) for ids in pair_columns(pairs)]
         values = np.empty(len(ends[0]))
         for part in blocks(len(values), _PAIRS_PER_BLOCK):
             values[part] = self._decoder.decode(ends[0][part], ends[1][part])
@@ -189,8 +191,8 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
     def top_k(self, ids: Any, k: int = 10, candidates: Any = None) -> list[list]:
         """Rank the likeliest new neighbours of nodes by the decoder.
 
-        The node itself and those it has an edge to are left out. So are nodes without
-        a vector, which also get no suggestions.
+        The node itself and those it has an edge to are left out. So are lone nodes
+        and unplaced ones, which also get no suggestions.
 
         Parameters
         ----------
@@ -240,14 +242,17 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
             This embedder, with the new nodes at the end of `nodes_`.
         """
         check_is_fitted(self)
+        if is_frame(graph):  # its rows are arcs if the fitted graph's are
+            graph = Graph.from_dataframe(graph, directed=self.graph_.directed)
         graph = as_graph(graph)
         grown = union(self.graph_, graph)
         anchors = np.pad(self._placed, (0, grown.n_nodes - len(self._placed)))
-        wanted = ~anchors & (np.arange(grown.n_nodes) >= self._n_fitted)
-        placement = Placement(grown.adjacency, anchors, wanted)
+        # Nodes that were lone at fit keep their zeros, but paths may run through them.
+        relays = ~anchors & (np.arange(grown.n_nodes) < self._n_fitted)
+        placement = Placement(grown.adjacency, anchors, relays)
         features = placement.fill_keeping_length(self.embedding_)
         self._decoder = self._decoder.with_rows(placement.fill, placement.origins)
-        self._placed = anchors | (wanted & (placement.origins >= 0))
+        self._placed = placement.origins >= 0
         self.graph_, self._matrices = (
             grown,
             {graph.digest: graph.nodes} | self._matrices,
@@ -289,6 +294,12 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
             raise ValueError(
                 "The two fits share no embedded node, so they cannot be aligned. Ids "
                 f"look like {self.nodes_[:3].tolist()} and {other.nodes_[:3].tolist()}."
+            )
+        if shared.sum() < min(width, self._placed.sum() / 2):
+            warnings.warn(
+                f"The fits share only {shared.sum()} nodes, too few to fix {width} "
+                "axes. A classifier should be trained afresh.",
+                stacklevel=2,
             )
         with running(self.n_jobs):
             goal = other.embedding_[theirs[shared]]

@@ -1,5 +1,7 @@
 """The half of a node transformer that turns ids into rows of a fitted table."""
 
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,8 @@ class NodeLookup(Estimator):
         """Check the ids given to `fit`, and return how many columns they form."""
         if X is None:
             return 1
+        if isinstance(X, Iterator):  # fit would use it up, and transform get nothing
+            raise TypeError("X is an iterator. Make it a list of ids.")
         columns = [as_graph(X).nodes] if is_graph_object(X) else id_columns(X)
         if not columns or not len(columns[0]):
             shape = (len(X), len(columns))
@@ -32,8 +36,13 @@ class NodeLookup(Estimator):
                 f"Found 0 {'sample' if columns else 'feature'}(s) (shape={shape}) "
                 "while a minimum of 1 is required. X must hold node ids."
             )
-        for ids in columns:
-            self._rows(ids, index)
+        if (np.concatenate([self._rows(ids, index) for ids in columns]) < 0).all():
+            given, known = columns[0][:3].tolist(), index.nodes[:3].tolist()
+            warnings.warn(
+                f"No id in X is known, so all vectors are zeros. X has ids such as "
+                f"{given}, and the known ones look like {known}.",
+                stacklevel=3,
+            )
         return len(columns)
 
     def _rows(self, ids: np.ndarray, index: NodeIndex) -> np.ndarray:

@@ -69,7 +69,7 @@ NONE = instance("None", type(None))
 BOOLEAN = instance("True or False", bool, np.bool_)
 
 SHARED_RULES = {
-    "n_components": integer(1, 100_000),
+    "n_components": integer(1, 10_000),
     "normalize": BOOLEAN,
     "handle_unknown": one_of("error", "zeros"),
     "n_walks": integer(1, 1_000_000) | NONE,

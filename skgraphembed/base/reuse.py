@@ -14,10 +14,11 @@ from weakref import WeakValueDictionary
 import joblib
 import numpy as np
 from filelock import FileLock
+from scipy import sparse
 
 Result = TypeVar("Result")
 
-#: The most that one process keeps for reuse.
+#: The most that one process keeps for reuse, unless the newest result alone is more.
 MAX_BYTES = 2**29
 
 # Results are kept pickled, so that no two callers ever share a mutable array.
@@ -26,7 +27,16 @@ _key_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _guard = threading.Lock()
 
 
-def reuse(recipe: Any, compute: Callable[[], Result], memory: Any = None) -> Result:
+def fingerprint(value: Any) -> str | None:
+    """Name a parameter by its content, or return None if it could change unseen."""
+    if isinstance(value, np.ndarray) or sparse.issparse(value):
+        return joblib.hash(value, hash_name="sha1")
+    if isinstance(value, np.generic):
+        value = value.item()
+    return repr(value) if value is None or np.isscalar(value) else None
+
+
+def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Result:
     """Return `compute()`, or a copy of the earlier result of an equal `recipe`.
 
     Threads, and processes that share the folder `memory`, wait for one another.
@@ -43,8 +53,12 @@ def reuse(recipe: Any, compute: Callable[[], Result], memory: Any = None) -> Res
                 _kept.move_to_end(key)
         if stored:
             return pickle.loads(stored)
+        _trim(spare=0)  # an oversized result must not weigh on the next fit
         result = compute() if path is None else _through_disk(path, compute)
-        _keep(key, result)
+        stored = pickle.dumps(result, protocol=5)
+        with _guard:
+            _kept[key] = stored
+        _trim(spare=1)
         return result
 
 
@@ -54,15 +68,10 @@ def forget() -> None:
         _kept.clear()
 
 
-def _keep(key: str, result: Any) -> None:
-    arrays: list[pickle.PickleBuffer] = []
-    pickle.dumps(result, protocol=5, buffer_callback=arrays.append)  # copies nothing
-    if sum(array.raw().nbytes for array in arrays) > MAX_BYTES:
-        return
-    stored = pickle.dumps(result, protocol=5)
+def _trim(spare: int) -> None:
+    """Drop the oldest results beyond the bound, but not the `spare` newest."""
     with _guard:
-        _kept[key] = stored
-        while sum(map(len, _kept.values())) > MAX_BYTES:
+        while len(_kept) > spare and sum(map(len, _kept.values())) > MAX_BYTES:
             _kept.popitem(last=False)
 
 

@@ -4,16 +4,19 @@ from pathlib import Path
 
 import psutil
 
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+# A container's limit, under cgroups 2 and 1.
+_LIMITS = [
+    Path("/sys/fs/cgroup", name)
+    for name in ("memory.max", "memory/memory.limit_in_bytes")
+]
 
 
 def available_memory() -> int:
     """Return how many more bytes this process can hope to get."""
-    free = psutil.virtual_memory().available
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    if limit.isdigit():
-        return min(free, int(limit) - psutil.Process().memory_info().rss)
-    return free
+    limits = [path.read_text().strip() for path in _LIMITS if path.exists()]
+    used = psutil.Process().memory_info().rss
+    rooms = [int(limit) - used for limit in limits if limit.isdigit()]
+    return min([psutil.virtual_memory().available, *rooms])
 
 
 def require_memory(n_bytes: float, work: str, way_out: str) -> None:

@@ -10,41 +10,41 @@ _SWEEPS = 10
 
 
 class Placement:
-    """Fills the `wanted` rows of a table from its `anchors`, both given as masks.
+    """Fills all rows of a table from those in the mask `anchors`.
 
-    Each wanted node starts as its nearest anchor, however far, and is then averaged
-    with its neighbours in either direction. One that reaches no anchor gets zeros.
+    Each other node starts as its nearest anchor, however far, and is then averaged
+    with its neighbours in either direction. One that reaches no anchor gets zeros, and
+    so in the end do those in the mask `relays`.
     """
 
     def __init__(
-        self, adjacency: sparse.csr_array, anchors: np.ndarray, wanted: np.ndarray
+        self,
+        adjacency: sparse.csr_array,
+        anchors: np.ndarray,
+        relays: np.ndarray | bool = False,
     ) -> None:
         links = adjacency - sparse.diags_array(adjacency.diagonal())
-        # Only edges into wanted nodes, so that no path runs through any other node.
-        links = sparse.csr_array(
-            _only(wanted) @ (links + links.T) @ _only(anchors | wanted)
-        )
-        links.eliminate_zeros()
-        #: The row that each row copies at first, or -1.
-        self.origins = np.where(wanted, -1, np.arange(len(wanted)))
+        links = sparse.csr_array(links + links.T)
+        self._nearest = np.full(len(anchors), -1)
         if anchors.any():
-            *_, nearest = csgraph.dijkstra(
-                links.T.tocsr(),
+            *_, self._nearest = csgraph.dijkstra(
+                links,
                 indices=np.flatnonzero(anchors),
                 unweighted=True,
                 min_only=True,
                 return_predecessors=True,
             )
-            self.origins[wanted] = np.maximum(nearest[wanted], -1)
-        self._rows = np.flatnonzero(wanted & (self.origins >= 0))
+        #: The anchor that each row copies at first, or -1 for a row of zeros.
+        self.origins = np.where(relays, -1, np.maximum(self._nearest, -1))
+        self._rows = np.flatnonzero(~anchors & (self._nearest >= 0))
         self._mean = transitions(links[self._rows]).astype(np.float32)
 
     def fill(self, table: np.ndarray) -> np.ndarray:
-        """Return the table with a row for every node; other rows do not move."""
-        filled = table[self.origins]
-        filled[self.origins < 0] = 0
+        """Return the table with a row for every node; the anchors' do not move."""
+        filled = table[np.maximum(self._nearest, 0)]
         for _ in range(_SWEEPS):
             filled[self._rows] = self._mean @ filled
+        filled[self.origins < 0] = 0
         return filled
 
     def fill_keeping_length(self, table: np.ndarray) -> np.ndarray:
@@ -52,7 +52,3 @@ class Placement:
         filled, lengths = self.fill(table), self.fill(row_lengths(table))
         filled[self._rows] = with_row_length(filled[self._rows], lengths[self._rows])
         return filled
-
-
-def _only(mask: np.ndarray) -> sparse.dia_array:
-    return sparse.diags_array(mask.astype(np.float64))

@@ -124,7 +124,8 @@ def random_start(
     n_nodes: int, width: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return word2vec's own starting tables: small noise, and zeros."""
-    source = (2 * rng.random((n_nodes, width), np.float32) - 1) / width
+    source = rng.random((n_nodes, width), np.float32) - 0.5
+    source /= width / 2
     return source, np.zeros_like(source)
 
 

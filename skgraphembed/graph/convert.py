@@ -7,11 +7,24 @@ import numpy as np
 from scipy import sparse
 
 from .graph import Graph
+from .ids import id_columns
 
 
 def is_frame(value: Any) -> bool:
     """Whether `value` is a DataFrame."""
     return hasattr(value, "columns")
+
+
+def has_named_ends(value: Any) -> bool:
+    """Whether `value` is a frame with the columns source and target."""
+    return is_frame(value) and {"source", "target"} <= set(value.columns)
+
+
+def pair_columns(pairs: Any) -> list[np.ndarray]:
+    """Return the source ids and the target ids of a table of pairs."""
+    return id_columns(
+        pairs[["source", "target"]] if has_named_ends(pairs) else pairs, 2
+    )
 
 
 def is_graph_object(value: Any) -> bool:

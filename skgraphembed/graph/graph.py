@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from itertools import chain
 from operator import methodcaller
@@ -28,8 +28,8 @@ class Graph:
         The id of each row. By default the row numbers.
     directed : bool, optional
         By default, whether the matrix is asymmetric.
-    labels : sequence, optional
-        A label for each node, such as its atom, for ``node_label=``.
+    labels : sequence or dict, optional
+        A label for each row or id, such as its atom, for ``node_label=``.
 
     Examples
     --------
@@ -59,6 +59,8 @@ class Graph:
         n_nodes = matrix.shape[0]
         ids = np.arange(n_nodes) if nodes is None else as_ids(nodes).copy()
         if labels is not None:
+            if isinstance(labels, Mapping):
+                labels = list(map(labels.get, ids.tolist()))
             plain = labels.tolist() if hasattr(labels, "tolist") else labels
             labels = np.fromiter(plain, dtype=object)
         for name, values in [("nodes", ids), ("labels", labels)]:
@@ -105,8 +107,8 @@ class Graph:
             If False, (u, v) and (v, u) are the same edge, and add up.
         nodes : sequence of hashable, optional
             All ids, lone nodes included. By default, in order of first appearance.
-        labels : sequence, optional
-            A label for each node, in that order.
+        labels : sequence or dict, optional
+            A label for each node, in that order or by id.
         """
         ends = np.column_stack(id_columns(edges, width=2)).ravel()
         if nodes is None:

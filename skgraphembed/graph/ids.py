@@ -16,20 +16,21 @@ def as_ids(values: Any) -> np.ndarray:
         raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
     if getattr(values, "ndim", 1) != 1:
         raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
-    if getattr(getattr(values, "dtype", None), "kind", "O") == "i":
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind == "i":
         array = np.asarray(values)
         if array.dtype.kind == "i":  # pandas turns integers with gaps into floats
             return array.astype(np.int64, copy=False)
     # tolist gives Python scalars, but would turn NumPy's dates into integers.
-    plain = hasattr(values, "tolist") and values.dtype.kind not in "mM"
+    plain = hasattr(values, "tolist") and kind not in "mM"
     items = values.tolist() if plain else list(values)
-    kinds = set(map(type, items))
-    if all(kind is int or issubclass(kind, np.signedinteger) for kind in kinds):
+    types = set(map(type, items))
+    if all(each is int or issubclass(each, np.signedinteger) for each in types):
         try:
             return np.array(items, dtype=np.int64)
         except OverflowError:
             pass  # too large for 64 bits: objects keep them exact
-    elif kinds != {str}:
+    elif types != {str}:
         _check_ids(items)
     return np.fromiter(items, dtype=object, count=len(items))
 

@@ -1,5 +1,7 @@
 """Merge a graph with a later version of it."""
 
+import warnings
+
 import numpy as np
 from scipy import sparse
 
@@ -10,19 +12,23 @@ def union(old: Graph, new: Graph) -> Graph:
     """Return the nodes and edges of both, the old nodes first and in their order.
 
     An edge that is in both keeps its larger weight, so merging twice changes nothing.
+    The result is directed only if the old graph is.
     """
     rows = old.index.find(new.nodes)
     fresh = rows < 0
     if fresh.any() and fresh.all():
-        raise ValueError(
-            "The new graph shares no node with the fitted one, so nothing can be "
-            f"placed. Their ids look like {new.nodes[:3].tolist()} and "
-            f"{old.nodes[:3].tolist()}."
+        warnings.warn(
+            "The new graph shares no node with the fitted one, so its nodes get "
+            f"zeros. Their ids look like {new.nodes[:3].tolist()} and "
+            f"{old.nodes[:3].tolist()}.",
+            stacklevel=3,
         )
     nodes = np.concatenate([old.nodes, new.nodes[fresh]])
     rows[fresh] = np.arange(old.n_nodes, len(nodes))
     shape, added = (len(nodes), len(nodes)), new.adjacency.tocoo()
     matrix = sparse.csr_array((added.data, (rows[added.row], rows[added.col])), shape)
+    if not old.directed:
+        matrix = matrix.maximum(matrix.T)
     kept = old.adjacency.copy()
     kept.resize(shape)
-    return Graph(matrix.maximum(kept), nodes, directed=old.directed or new.directed)
+    return Graph(matrix.maximum(kept), nodes, directed=old.directed)

@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -80,6 +81,24 @@ def test_extend_weighs_neighbours_and_keeps_their_length():
     assert not {0, 9} & set(model.top_k(["new"])[0])
 
 
+def test_a_lone_node_keeps_its_zeros_but_leads_newcomers_to_the_graph():
+    graph = nx.barbell_graph(5, 0)
+    graph.add_node("lone")
+    model = ProNE(n_components=4).fit(graph).extend(nx.path_graph([0, "lone", "new"]))
+    assert not model.transform(["lone"]).any()
+    assert np.allclose(model.transform(["new"]), model.transform([0]), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_extend_keeps_the_fitted_direction(kind):
+    arcs = nx.DiGraph([("new", 0)])
+    for arrivals in [arcs, nx.to_pandas_edgelist(arcs)]:
+        grown = (
+            ProNE(n_components=2).fit(nx.cycle_graph(4, kind)).extend(arrivals).graph_
+        )
+        assert (grown.directed, grown.n_edges) == (kind is nx.DiGraph, 5)
+
+
 def test_after_extend_both_matrices_can_be_transformed():
     model = ProNE(n_components=4).fit(EARLY).extend(MATRIX)
     assert np.array_equal(model.transform(MATRIX)[:200], model.transform(EARLY))
@@ -100,15 +119,17 @@ def test_align_to_keeps_an_old_classifier_working(method):
 
 def test_few_shared_ids_do_not_collapse_the_other_axes():
     new = ProNE(n_components=16).fit(MATRIX)
-    old = ProNE(n_components=16).fit(MATRIX[:30, :30])
-    assert np.linalg.svd(new.align_to(old).embedding_, compute_uv=False)[-1] > 0.5
+    old = ProNE(n_components=16).fit(MATRIX[:16, :16])
+    with pytest.warns(UserWarning, match="too few"):
+        new.align_to(old)
+    assert np.linalg.svd(new.embedding_, compute_uv=False)[-1] > 0.5
 
 
 def test_impossible_requests_name_the_cause():
     model = ProNE(n_components=4).fit(EARLY)
     strangers = nx.path_graph("abc")
-    with pytest.raises(ValueError, match="shares no node"):
-        model.extend(strangers)
+    with pytest.warns(UserWarning, match="shares no node"):
+        clone(model).fit(EARLY).extend(strangers)
     with pytest.raises(ValueError, match="share no embedded node"):
         model.align_to(ProNE(n_components=4).fit(strangers))
     with pytest.raises(ValueError, match="n_components=2"):

@@ -69,6 +69,16 @@ def test_a_graph_without_edges_is_all_zeros(method, n_nodes):
     assert model.top_k([0]) == [[]]
 
 
+def test_a_tiny_component_is_not_noise(method):
+    graph = nx.disjoint_union_all(
+        [nx.barabasi_albert_graph(800, 3, 0), *[nx.path_graph(2)] * 30]
+    )
+    pairs = method(n_components=16).fit_transform(graph)[800:]
+    gaps = np.linalg.norm(pairs[::2] - pairs[1::2], axis=1)
+    unrelated = 2**0.5 * np.linalg.norm(pairs, axis=1).min()
+    assert np.median(gaps) < unrelated / 2
+
+
 def test_a_large_star(method):
     vectors = method(n_components=4).fit_transform(nx.star_graph(20_000))
     assert np.isfinite(vectors).all()
@@ -134,6 +144,17 @@ def test_directed_blocks_are_recovered(method):
     matrix, blocks = planted_blocks(200, inside=16, across=2)
     matrix.data = np.random.default_rng(0).integers(2, size=matrix.nnz).astype(float)
     assert accuracy(method(n_components=16).fit_transform(matrix), blocks) > 0.9
+
+
+def test_numpy_scalars_as_parameters_change_nothing(method):
+    model = method(n_components=4)
+    if "init" in model.get_params():
+        model.set_params(init="random")
+    expected = model.fit_transform(nx.barbell_graph(4, 0))
+    forget()
+    plain = model.get_params().items()
+    model.set_params(**{k: np.array(v)[()] for k, v in plain if v is not None})
+    assert np.allclose(model.fit_transform(nx.barbell_graph(4, 0)), expected, atol=1e-5)
 
 
 def test_a_pickle_is_whole_and_holds_no_gensim(method):

@@ -42,6 +42,17 @@ def test_unknown_ids_are_named_or_zero(model):
     assert model.top_k([3]) == [[]]
 
 
+def test_ids_of_the_wrong_type_do_not_pass_as_zeros_unremarked():
+    with pytest.warns(UserWarning, match="No id in X is known"):
+        ProNE(graph=GRAPH, handle_unknown="zeros").fit(["0", "1"])
+
+
+def test_decode_reads_the_ends_by_name():
+    model = ProNE(n_components=2).fit(nx.path_graph(3, nx.DiGraph))
+    pairs = pd.DataFrame({"weight": [5], "target": [1], "source": [0]})
+    assert model.decode(pairs) == model.decode([(0, 1)]) != model.decode([(1, 0)])
+
+
 def test_columns_of_ids_lie_side_by_side(model):
     pairs = ProNE(graph=GRAPH, n_components=4).fit([[0, "a"]])
     assert np.array_equal(
@@ -69,12 +80,13 @@ def test_a_matrix_must_be_the_fitted_one():
         ({}, None, "graph="),
         ({}, nx.Graph(), "no nodes"),
         ({"graph": GRAPH}, [0, 9], "Unknown node id 9"),
+        ({"graph": GRAPH}, iter([0, 1]), "list"),
         ({"graph": GRAPH}, "a", "in a list"),
         ({"graph": GRAPH}, sparse.eye_array(2), "sparse"),
         ({"graph": GRAPH, "handle_unknown": "zeros"}, [0, None], "missing"),
         ({"n_components": 0}, GRAPH, "n_components"),
         ({"n_components": 2.0}, GRAPH, "n_components"),
-        ({"n_components": 100_000}, sparse.eye_array(10**6), "memory"),
+        ({"n_components": 10_000}, sparse.eye_array(10**6), "memory"),
         ({"p": 0}, GRAPH, "p must"),
         ({"q": np.nan}, GRAPH, "q must"),
         ({"window": 0}, GRAPH, "window"),

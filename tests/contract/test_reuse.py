@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_info
 
-from skgraphembed import Node2Vec, ProNE
+from skgraphembed import HOPE, Node2Vec, ProNE
 from skgraphembed.base import reuse
 from skgraphembed.engines.runtime import running, thread_count
 from skgraphembed.methods.walks import base as walk_base
@@ -75,6 +75,15 @@ def test_a_changed_graph_is_embedded_afresh():
     assert not np.allclose(model.fit_transform([0]), before)
 
 
+def test_a_matrix_parameter_is_reused_by_its_content(monkeypatch):
+    fits, proximity = counted(monkeypatch, HOPE, "_embed"), MATRIX @ MATRIX
+    search(HOPE(graph=MATRIX, proximity=proximity), {"n_components": [4]})
+    assert len(fits) == 1
+    proximity.data[0] += 1
+    HOPE(n_components=4, proximity=proximity).fit(MATRIX)
+    assert len(fits) == 2
+
+
 def test_reused_vectors_belong_to_their_owner():
     first, second = (ProNE(n_components=4).fit(MATRIX) for _ in range(2))
     expected = first.embedding_.copy()
@@ -104,6 +113,9 @@ def test_reuse_is_bounded_and_drops_the_oldest(monkeypatch):
     for name in "abacab":
         reuse.reuse(name, lambda name=name: made.append(name) or np.zeros(1000))
     assert made == list("abcb")
+    for name in "xxyx":  # too large to keep, except while it is the newest
+        reuse.reuse(name, lambda name=name: made.append(name) or np.zeros(5000))
+    assert made[4:] == list("xyx")
 
 
 class Stalls:

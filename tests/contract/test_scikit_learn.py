@@ -31,6 +31,7 @@ def checkable(method):
     )
 
 
+@pytest.mark.filterwarnings("ignore:No id in X")
 def test_check_estimator(method):
     results = estimator_checks.check_estimator(
         checkable(method), expected_failed_checks=ONE_DIMENSIONAL, on_skip=None
@@ -38,7 +39,7 @@ def test_check_estimator(method):
     assert sum(result["status"] == "passed" for result in results) > 35
 
 
-@pytest.mark.filterwarnings("ignore:X .* feature names")
+@pytest.mark.filterwarnings("ignore:X .* feature names", "ignore:No id in X")
 @pytest.mark.parametrize(
     "check",
     [

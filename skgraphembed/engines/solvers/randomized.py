@@ -45,7 +45,8 @@ def randomized_svd(
         )
         return left, values, right
     forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
-    right = rng.random((matrix.shape[1], rank + _OVERSAMPLES), np.float32)
+    width = min(rank + _OVERSAMPLES, *matrix.shape)
+    right = rng.random((matrix.shape[1], width), np.float32)
     right -= 0.5
     with progress("Randomized SVD", passes, "pass") as bar:
         for _ in range(passes):

@@ -11,7 +11,7 @@ from ...engines.solvers.edge_descent import descend_on_edges
 from ...engines.solvers.operators import product
 from ...engines.solvers.svd import best_eigenpairs
 from ...graph import Graph
-from .tables import as_features, without_unit
+from .tables import features_by_component, without_unit
 
 
 class GraphFactorization(NodeEmbedder):
@@ -117,5 +117,7 @@ class GraphFactorization(NodeEmbedder):
             table += jitter * rng.random(table.shape, np.float32)
             table = descend_on_edges(adjacency, table, penalty)
         scaled = table * np.float32(np.sqrt(unit))
-        features = as_features(table) if self.normalize else scaled
+        features = (
+            features_by_component(table, adjacency, rng) if self.normalize else scaled
+        )
         return Encoding(features, InnerProduct(scaled, scaled))

@@ -11,7 +11,7 @@ from ...engines.powers import log_transition_powers
 from ...engines.solvers.operators import as_operator
 from ...engines.solvers.svd import balanced, truncated_svd
 from ...graph import Graph
-from .tables import as_features, shares, widened, without_unit
+from .tables import features_by_component, shares, widened, without_unit
 
 
 class GraRep(NodeEmbedder):
@@ -109,5 +109,6 @@ class GraRep(NodeEmbedder):
         features = source
         if self.normalize:
             # A node that no arc leaves has only a context.
-            features = as_features(source + context if graph.directed else source)
+            table = source + context if graph.directed else source
+            features = features_by_component(table, graph.adjacency, rng)
         return Encoding(features, InnerProduct(source, context))

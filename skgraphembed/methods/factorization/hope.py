@@ -14,7 +14,7 @@ from ...engines.linear import transitions
 from ...engines.solvers.operators import Operator, as_operator, product
 from ...engines.solvers.svd import balanced, best_eigenpairs, truncated_svd
 from ...graph import Graph
-from .tables import as_features, widened, without_unit
+from .tables import as_features, features_by_component, widened, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
@@ -45,7 +45,8 @@ class HOPE(NodeEmbedder):
     beta : float, optional
         The decay β along a path. Katz needs it below one over the spectral radius
         of A, and by default takes half of that, or less if the norm of A is much
-        larger. Rooted PageRank needs it below 1, and by default takes 0.5.
+        larger. Rooted PageRank needs it below 1, and by default takes 0.5. The
+        other proximities ignore it.
     normalize : bool, default=True
         Return rows of one length, ready for a classifier. If False, return the
         paper's tables.
@@ -142,7 +143,12 @@ class HOPE(NodeEmbedder):
         if not symmetric:
             table = np.hstack([widened(source, half), widened(target, width - half)])
         root = np.float32(np.sqrt(scale))
-        features = as_features(table) if self.normalize else table * root
+        if not self.normalize:
+            features = table * root
+        elif isinstance(self.proximity, str):
+            features = features_by_component(table, adjacency, rng)
+        else:  # the user's proximity may join components
+            features = as_features(table)
         return Encoding(features, InnerProduct(source * root, target * root))
 
     def _katz_decay(self, graph: Graph, rng: np.random.Generator) -> float:

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...base import Estimator, NodeLookup
 from ...base.parameters import instance, one_of
-from ...graph import id_columns, is_frame
+from ...graph import has_named_ends, is_frame, pair_columns
 
 OPERATORS = {
     "average": lambda u, v: (u + v) / 2,
@@ -18,16 +18,6 @@ OPERATORS = {
     "l2": lambda u, v: (u - v) ** 2,
     "concat": lambda u, v: np.hstack([u, v]),
 }
-
-
-def has_named_ends(X: Any) -> bool:
-    """Whether X is a frame with the columns source and target."""
-    return is_frame(X) and {"source", "target"} <= set(X.columns)
-
-
-def pair_columns(X: Any) -> list[np.ndarray]:
-    """Return the source ids and the target ids."""
-    return id_columns(X[["source", "target"]] if has_named_ends(X) else X, width=2)
 
 
 class PairFeatures(Estimator):

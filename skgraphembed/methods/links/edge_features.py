@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from ...base import NodeEmbedder
 from ...base.parameters import BOOLEAN, instance
-from ...graph import Graph
-from .base import PairFeatures, has_named_ends
+from ...graph import Graph, has_named_ends, is_graph_object
+from .base import PairFeatures
 
 
 class EdgeFeatures(PairFeatures):
@@ -73,11 +73,29 @@ class EdgeFeatures(PairFeatures):
                 "EdgeFeatures embeds the rows of X, so its embedder must not have "
                 "graph= set. To embed a graph of your own, use LinkFeatures."
             )
-        if has_named_ends(X):
-            graph = Graph.from_dataframe(X, directed=self.directed)
-        else:
-            graph = Graph.from_edges(X, directed=self.directed)
+        graph = self._graph_of(X)
         embedder = self._unfitted_embedder().set_params(handle_unknown="zeros")
         self.embedder_ = embedder.fit(graph)
         self._keep_columns(X, 2)
         return self
+
+    def extend(self, graph: Any) -> Self:
+        """Place the ids that are new in later rows, without refitting.
+
+        Parameters
+        ----------
+        graph : rows as for `fit`, a Graph or a NetworkX graph
+            The new edges.
+
+        Returns
+        -------
+        self
+            This transformer, which now knows the new ids.
+        """
+        return super().extend(
+            graph if is_graph_object(graph) else self._graph_of(graph)
+        )
+
+    def _graph_of(self, X: Any) -> Graph:
+        read = Graph.from_dataframe if has_named_ends(X) else Graph.from_edges
+        return read(X, directed=self.directed)

@@ -1,13 +1,14 @@
 """Features for pairs of nodes that may or may not become an edge."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from ...base import NodeEmbedder
 from ...engines.sampling import EdgeFinder
-from ...graph import Graph, as_graph
-from .base import PairFeatures, pair_columns
+from ...graph import Graph, as_graph, pair_columns
+from .base import PairFeatures
 
 
 class LinkFeatures(PairFeatures):
@@ -53,7 +54,8 @@ class LinkFeatures(PairFeatures):
         X : array-like of shape (n_pairs, 2)
             Source and target ids.
         y : array-like of shape (n_pairs,), optional
-            1 for an edge and 0 for none. It serves only to detect leaks.
+            1 for an edge and 0 for none. It serves only to detect leaks. Without
+            it, a pair that is an embedded edge gets a warning.
 
         Returns
         -------
@@ -69,8 +71,7 @@ class LinkFeatures(PairFeatures):
                     "Node2Vec(graph=train). To embed the rows of X, use EdgeFeatures."
                 )
             embedder.graph = as_graph(embedder.graph)
-            if y is not None:
-                _refuse_leaks(embedder.graph, sources, targets, y)
+            _refuse_leaks(embedder.graph, sources, targets, y)
         self.embedder_ = embedder.fit(np.concatenate([sources, targets]))
         self._keep_columns(X, 2)
         return self
@@ -87,18 +88,24 @@ class LinkFeatures(PairFeatures):
 def _refuse_leaks(
     graph: Graph, sources: np.ndarray, targets: np.ndarray, y: Any
 ) -> None:
-    labels = np.asarray(y).ravel()
-    if len(labels) != len(sources):
-        raise ValueError(f"Got {len(labels)} labels for {len(sources)} pairs.")
     rows, columns = graph.index.find(sources), graph.index.find(targets)
     seen = EdgeFinder(graph.adjacency).find(rows, columns) >= 0
-    # With labels such as "yes" and "no", any pair may be a positive one.
-    positive = labels > 0 if labels.dtype.kind in "biuf" else True
-    leaked = np.flatnonzero(seen & positive & (rows >= 0) & (columns >= 0))
-    if len(leaked):
-        example = (*sources[leaked[:1]].tolist(), *targets[leaked[:1]].tolist())
-        raise ValueError(
-            f"{len(leaked)} positive pairs, such as {example!r}, are edges of the "
-            "embedder's graph. That leaks the answer: a classifier trained on them "
-            "misses new edges. Embed the graph that make_link_dataset returns."
-        )
+    seen &= (rows >= 0) & (columns >= 0)
+    if y is not None:
+        labels = np.asarray(y).ravel()
+        if len(labels) != len(sources):
+            raise ValueError(f"Got {len(labels)} labels for {len(sources)} pairs.")
+        if labels.dtype.kind in "biuf":  # of "yes" and "no", either may be positive
+            seen &= labels > 0
+    if not seen.any():
+        return
+    example = (*sources[seen][:1].tolist(), *targets[seen][:1].tolist())
+    message = (
+        f"{seen.sum()} positive pairs, such as {example!r}, are edges of the "
+        "embedder's graph. That leaks the answer: a classifier trained on them "
+        "misses new edges. Embed the graph that make_link_dataset returns."
+    )
+    if y is not None:
+        raise ValueError(message)
+    # Without y, the features may be for something other than link prediction.
+    warnings.warn(f"If these features are to predict links: {message}", stacklevel=3)

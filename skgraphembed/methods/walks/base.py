@@ -19,8 +19,10 @@ from ...engines.spectral_start import spectral_start
 from ...engines.walks import Corpus, Walker
 from ...graph import Graph
 
-_PAPER = {"n_walks": 10, "length": 80, "rate": 0.025}
-_SHORT_LENGTH, _SHORT_RATE = 20, 0.02
+RATES = {"spectral": 0.02, "random": 0.025}
+_LENGTHS = {"spectral": 20, "random": 80}
+_PAPER_WALKS = 10
+# After the spectral start one walk from each node is enough, unless they are few.
 _MIN_TOKENS, _MAX_SHORT_WALKS = 50_000, 20
 
 
@@ -57,36 +59,24 @@ class WalkEmbedder(NodeEmbedder):
             )
             if not self.negative:
                 context[:] = 0  # its rows will be the forks of a tree, not nodes
-        rate = _PAPER["rate"] if self.init == "random" else _SHORT_RATE
-        trainer = SkipGram(
-            self.window,
-            self.negative,
-            self.ns_exponent,
-            self.learning_rate or rate,
-            seed,
-        )
+        rate = self.learning_rate or RATES[self.init]
+        trainer = SkipGram(self.window, self.negative, self.ns_exponent, rate, seed)
         shape = (len(corpus), corpus.length)
         decoder = trainer.train(corpus, shape, visits, source, context)
         if self.init == "random" and not paired.all():
             # No walk reached these dead ends, so their rows are still the first noise.
-            placement = Placement(graph.adjacency, paired, ~paired)
+            placement = Placement(graph.adjacency, paired)
             decoder = decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
         if not self.normalize:
             return Encoding(decoder.source, decoder)
-        table = (
-            decoder.source + decoder.target if self.negative else decoder.source.copy()
-        )
+        table = decoder.source + (decoder.target if self.negative else 0)
         return Encoding(with_row_length(table, FEATURE_LENGTH, out=table), decoder)
 
     def _corpus(self, walker: Walker, seed: int) -> Corpus:
-        if self.init == "random":
-            length, n_walks = self.walk_length or 80, 10
-        else:
-            length = self.walk_length or _SHORT_LENGTH
-            n_walks = min(
-                -(-_MIN_TOKENS // (walker.n_nodes * length)), _MAX_SHORT_WALKS
-            )
-        return Corpus(walker, int(self.n_walks or n_walks), int(length), seed)
+        length = int(self.walk_length or _LENGTHS[self.init])
+        enough = min(-(-_MIN_TOKENS // (walker.n_nodes * length)), _MAX_SHORT_WALKS)
+        n_walks = self.n_walks or (_PAPER_WALKS if self.init == "random" else enough)
+        return Corpus(walker, int(n_walks), length, seed)
 
     def _survey(
         self, corpus: Corpus, rng: np.random.Generator

@@ -17,10 +17,9 @@ from ...engines.linear import with_row_length
 from ...engines.sampling import WeightedEdges
 from ...engines.skipgram import SkipGram, noise_weights, random_start
 from ...graph import Graph
-from .base import shared_start
+from .base import RATES, shared_start
 
 _SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
-_RATES = {"spectral": 0.02, "random": 0.025}
 _MIN_SAMPLES = 10_000
 
 
@@ -159,7 +158,7 @@ class LINE(NodeEmbedder):
         n_edges = max(_SAMPLES_PER_NODE[self.init] * graph.n_nodes, _MIN_SAMPLES)
         if self.n_samples:
             n_edges = self.n_samples * graph.n_nodes
-        rate = self.learning_rate or _RATES[self.init]
+        rate = self.learning_rate or RATES[self.init]
         trainer = SkipGram(1, self.negative, self.ns_exponent, rate, seed)
         train = trainer.train_one_way if graph.directed else trainer.train
         decoder = train(

@@ -5,17 +5,15 @@ joblib ships top-level arguments once, but a graph travels inside every estimato
 
 import asyncio
 import copy
-import sys
 import uuid
 import weakref
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import joblib
-from joblib.parallel import get_active_backend
 
-from ..graph import Graph, as_graph
+from ...graph import Graph, as_graph
+from .backend import dask_client, survive_lost_workers
 
 #: On a worker: the graphs that it has been sent.
 _received: dict[str, Graph] = {}
@@ -23,27 +21,12 @@ _received: dict[str, Graph] = {}
 _sent: weakref.WeakValueDictionary[tuple, "_SentGraph"] = weakref.WeakValueDictionary()
 
 
-def dask_client() -> Any:
-    """Return the client if joblib's Dask backend is active here, outside a worker."""
-    if (distributed := sys.modules.get("distributed")) is None:
-        return None
-    client = getattr(get_active_backend()[0], "client", None)
-    client = client.plain if isinstance(client, _RecoveringClient) else client
-    if not isinstance(client, distributed.Client) or client.asynchronous:
-        return None
-    try:
-        distributed.get_worker()
-    except ValueError:
-        return client
-    return None
-
-
 def sent_to_workers(value: Any) -> Any:
     """Return a stand-in that is cheap to put in a task, or without Dask, `value`."""
     client = dask_client()
     if client is None:
         return value
-    get_active_backend()[0].client = _RecoveringClient(client)
+    survive_lost_workers(client)
     if isinstance(value, _SentGraph) and value.client is client:
         return value
     graph = as_graph(value)
@@ -51,24 +34,6 @@ def sent_to_workers(value: Any) -> Any:
     if (sent := _sent.get(key)) is None:
         sent = _sent[key] = _SentGraph(graph, client)
     return sent
-
-
-@dataclass
-class _RecoveringClient:
-    """Keeps a search alive when a worker is lost.
-
-    joblib scatters X, y and the folds to a single worker, and they die with it. As
-    results of tasks, Dask can make them again.
-    """
-
-    plain: Any
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.plain, name)
-
-    async def scatter(self, data: Any, **_: Any) -> Any:
-        # Inside a partial, so that Dask does not search the data for tasks.
-        return self.plain.submit(partial(copy.copy, data), key=uuid.uuid4().hex)
 
 
 class _SentGraph(Graph):
