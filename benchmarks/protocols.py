@@ -17,7 +17,7 @@ def _split_f1(vectors, labels, seed):
         np.random.default_rng(seed).permutation(len(labels)), 2
     )
     with warnings.catch_warnings(action="ignore"):  # rare labels miss some splits
-        model = OneVsRestClassifier(LogisticRegression(C=1, max_iter=300))
+        model = OneVsRestClassifier(LogisticRegression(max_iter=300))
         scores = model.fit(vectors[train], labels[train]).predict_proba(vectors[test])
     return [top_k_f1_score(labels[test], scores, average=a) for a in ("micro", "macro")]
 

@@ -46,8 +46,8 @@ def test_the_scorer_tells_real_labels_from_shuffled_ones(classifier):
 
 
 def test_with_one_label_each_the_scorer_is_accuracy():
-    X, y = [[0], [1], [2], [3]], list("aaab")
-    model = LogisticRegression(C=1e-3).fit(X, y)
+    X, y = [[0]] * 4, list("aaab")
+    model = LogisticRegression().fit(X, y)
     assert TopKF1Scorer()(model, X, y) == 0.75
 
 
