@@ -1,8 +1,9 @@
-"""Run one contender in a fresh process, inside an environment of its own."""
+"""Time a call here, or a contender in a fresh process and its own environment."""
 
 import json
 import subprocess
 import sys
+import time
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,12 @@ class Run(NamedTuple):
 
 class Failed(Exception):
     """The contender raised; the message is the last line that it printed."""
+
+
+def timed(function, *args, **options):
+    """Return the result of the call, and its seconds."""
+    start = time.perf_counter()
+    return function(*args, **options), time.perf_counter() - start
 
 
 def _python(contender):

@@ -1,6 +1,5 @@
 """Where a default Node2Vec fit spends its time, beside each stage's limit."""
 
-import time
 from collections import Counter
 from contextlib import ExitStack
 from unittest.mock import patch
@@ -16,6 +15,7 @@ from skgraphembed.methods.walks import base
 
 from ..graphs import BIASES, load
 from ..report import seconds
+from ..runner import timed
 
 STAGES = {
     "Walks": (base.WalkEmbedder, "_survey"),
@@ -27,11 +27,6 @@ STAGES = {
 }
 
 
-def _timed(function, *args, **options):
-    start = time.perf_counter()
-    return function(*args, **options), time.perf_counter() - start
-
-
 def _profile(adjacency, bias):
     """Return the seconds of each stage, and the multiply-adds of the products."""
     spent, work = Counter(), []
@@ -40,7 +35,7 @@ def _profile(adjacency, bias):
         def wrapper(*args):
             if function is product:
                 work.append(adjacency.nnz * args[1].shape[1])
-            result, elapsed = _timed(function, *args)
+            result, elapsed = timed(function, *args)
             spent[stage] += elapsed
             return result
 
@@ -69,14 +64,14 @@ def run(data):
             vector_size=128, sg=1, window=10, sample=0, min_count=1, workers=2
         )
         bare.build_vocab(walks)
-        (tokens, _), training = _timed(
+        (tokens, _), training = timed(
             bare.train, walks, total_examples=len(walks), epochs=1
         )
         matrix, table = (
             adjacency.astype(np.float32),
             np.ones((len(walks), 128), np.float32),
         )
-        one_product = min(_timed(matrix.dot, table)[1] for _ in range(5))
+        one_product = min(timed(matrix.dot, table)[1] for _ in range(5))
         limit = 2 * matrix.nnz * 128 / one_product
         multiplying = spent["Of that, sparse products"]
         cells = {f"{stage} (s)": seconds(spent[stage]) for stage in STAGES} | {
