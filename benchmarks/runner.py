@@ -66,9 +66,9 @@ def measure(contender, adjacency, repeats=1, **params):
                 cwd=folder,
             )
             if done.returncode:
-                raise Failed(
-                    f"exit {done.returncode}\n{done.stderr}".strip().splitlines()[-1]
-                )
+                report = f"{contender} exited with {done.returncode}\n{done.stderr}"
+                print(report, file=sys.stderr)
+                raise Failed(report.strip().splitlines()[-1])
             with np.load(output) as saved:
                 runs.append(Run(*(saved[field][()] for field in Run._fields)))
     run = sorted(runs, key=lambda run: run.seconds)[repeats // 2]

@@ -1,11 +1,13 @@
 """Time and F1 of every node method and every peer."""
 
+from collections import namedtuple
+
 from matplotlib.figure import Figure
 
 from ..graphs import BIASES, load
 from ..protocols import at_its_best, node_f1
 from ..report import f1_pair, save, seconds
-from ..runner import measure
+from ..runner import Failed, measure
 
 OURS = [
     "Node2Vec",
@@ -39,10 +41,11 @@ ONLY_ON = {
     "fastnode2vec": BIASES.keys() - {"dblp"},
     "scikit-learn SpectralEmbedding": {"cora", "email_eu", "blogcatalog"},
 }
+Result = namedtuple("Result", "seconds gigabytes f1")
 
 
 def run(data):
-    results, memory = {}, {}
+    results = {}
     for graph, bias in BIASES.items():
         adjacency, labels = load(graph, data)
         for name in [*OURS, *PEERS]:
@@ -51,19 +54,21 @@ def run(data):
             params = bias if "node2vec" in name.lower() else {}
             repeats = REPEATS.get(name, 1)
             if name in PEERS:
-                fit = measure(PEERS[name], adjacency, repeats, **params)
+                try:
+                    fit = measure(PEERS[name], adjacency, repeats, **params)
+                except Failed:
+                    results[name, graph] = None
+                    continue
                 scores = at_its_best(node_f1, fit.vectors, labels)
             else:
                 fit = measure("ours", adjacency, repeats, method=name, **params)
                 scores = node_f1(fit.vectors, labels)
-            results[name, graph], memory[name] = (
-                (fit.seconds, scores),
-                {graph: fit.gigabytes},
-            )
-    yield "f1", _table(results, lambda result: f1_pair(result[1]))
-    times = _table(results, lambda result: seconds(result[0]))
-    for row, peaks in zip(times, memory.values(), strict=True):
-        row["GB on dblp"] = f"{peaks['dblp']:.2f}" if "dblp" in peaks else ""
+            results[name, graph] = Result(fit.seconds, fit.gigabytes, scores)
+    yield "f1", _table(results, lambda result: f1_pair(result.f1))
+    times = _table(results, lambda result: seconds(result.seconds))
+    for row, name in zip(times, [*OURS, *PEERS], strict=True):
+        if result := results.get((name, "dblp")):
+            row["GB on dblp"] = f"{result.gigabytes:.2f}"
     yield "seconds", times
     yield "ratios", [_ratios(results, ours, peer) for ours, peer in RIVALS]
     _plot(results)
@@ -72,16 +77,20 @@ def run(data):
 def _table(results, cell):
     return [
         {"Method": name if name in PEERS else f"`{name}`"}
-        | {g: cell(results[name, g]) for g in BIASES if (name, g) in results}
+        | {
+            graph: cell(result) if result else "crashed"
+            for (contender, graph), result in results.items()
+            if contender == name
+        }
         for name in [*OURS, *PEERS]
     ]
 
 
 def _ratios(results, ours, peer):
     return {"Speed of": f"`{ours}`", "Against": peer} | {
-        graph: f"{results[peer, graph][0] / results[ours, graph][0]:.1f}×"
+        graph: f"{results[peer, graph].seconds / results[ours, graph].seconds:.1f}×"
         for graph in BIASES
-        if (peer, graph) in results
+        if results.get((peer, graph))
     }
 
 
@@ -90,10 +99,11 @@ def _plot(results):
     *panels, key = figure.subplots(2, 4).flat
     for panel, graph in zip(panels, BIASES, strict=True):
         for name, marker in zip([*OURS, *PEERS], "o^sDPXv<>o^sDPX", strict=True):
-            if (name, graph) in results:
-                time, (micro, _) = results[name, graph]
+            if result := results.get((name, graph)):
                 style = {"c": "C1", "mfc": "none"} if name in PEERS else {"c": "C0"}
-                panel.semilogx(time, micro, marker, label=name, **style)
+                panel.semilogx(
+                    result.seconds, result.f1[0], marker, label=name, **style
+                )
         panel.set(title=graph, xlabel="seconds", ylabel="Micro-F1 (%)")
     key.axis("off")
     key.legend(*panels[0].get_legend_handles_labels(), loc="center", fontsize=9)

@@ -2,7 +2,7 @@
 
 from ..graphs import load
 from ..report import seconds
-from ..runner import measure
+from ..runner import Failed, measure
 
 
 def run(data):
@@ -12,7 +12,10 @@ def run(data):
         ours = measure("our_walks", adjacency, 3, p=p, q=q).seconds
         row = {"p, q": f"{p}, {q}", "`random_walks`": seconds(ours)}
         for peer in ("PecanPy", "ensmallen"):
-            theirs = measure(f"{peer.lower()}_walks", adjacency, p=p, q=q).seconds
-            row[peer] = f"{seconds(theirs)} ({theirs / ours:.1f}×)"
+            try:
+                theirs = measure(f"{peer.lower()}_walks", adjacency, p=p, q=q).seconds
+                row[peer] = f"{seconds(theirs)} ({theirs / ours:.1f}×)"
+            except Failed:
+                row[peer] = "crashed"
         rows.append(row)
     yield "walks", rows
