@@ -8,6 +8,7 @@ from pathlib import Path
 
 SUITES = [
     "nodes",
+    "order",
     "walks",
     "fidelity",
     "stages",

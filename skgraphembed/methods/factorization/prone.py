@@ -19,7 +19,8 @@ from ...engines.prone import lift, propagate
 from ...engines.solvers.randomized import randomized_svd, reduced
 from ...graph import Graph
 
-_PASSES = 4
+# Singular values crowd together on a graph of many small clusters; fewer blur them.
+_PASSES = 8
 # Shorter than the other methods' rows: these are nearly white, and overfit sooner.
 _FEATURE_LENGTH = 2**0.5
 
