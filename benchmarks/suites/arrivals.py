@@ -1,7 +1,5 @@
 """A tenth of the nodes arrive late: `extend` and `align_to` against a refit."""
 
-import time
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -9,6 +7,7 @@ from skgraphembed import Graph, Node2Vec
 from skgraphembed.base.reuse import forget
 
 from ..graphs import load
+from ..runner import timed
 
 COLUMNS = {
     "New nodes, refit": ".1%",
@@ -31,14 +30,12 @@ def _trial(graph, y, seed):
 
     first = Node2Vec(n_jobs=2).fit(graph.take(old))
     forget()
-    start = time.perf_counter()
-    refit = Node2Vec(n_jobs=2, random_state=1).fit(graph)
-    middle = time.perf_counter()
-    first.extend(graph)
-    times = [middle - start, time.perf_counter() - middle]
+    refit, refitting = timed(Node2Vec(n_jobs=2, random_state=1).fit, graph)
+    _, extending = timed(first.extend, graph)
     on_new = [accuracy(refit, refit, new), accuracy(first, first, new)]
     refit.align_to(Node2Vec(n_jobs=2).fit(graph.take(old)))
-    return [*on_new, *times, accuracy(first, first, test), accuracy(first, refit, test)]
+    on_old = [accuracy(first, first, test), accuracy(first, refit, test)]
+    return [*on_new, refitting, extending, *on_old]
 
 
 def run(data):

@@ -1,6 +1,7 @@
 """Time and F1 of every node method and every peer."""
 
 from collections import namedtuple
+from functools import partial
 
 from matplotlib.figure import Figure
 
@@ -44,25 +45,36 @@ ONLY_ON = {
 Result = namedtuple("Result", "seconds gigabytes f1")
 
 
+def label(name):
+    return name if name in PEERS else f"`{name}`"
+
+
+def scored(name, adjacency, score, repeats=1, **params):
+    """Return the run of one of our methods or of a peer, and its vectors' score."""
+    if name in PEERS:
+        fit = measure(PEERS[name], adjacency, repeats, **params)
+        return fit, at_its_best(score, fit.vectors)
+    fit = measure("ours", adjacency, repeats, method=name, **params)
+    return fit, score(fit.vectors)
+
+
 def run(data):
     results = {}
     for graph, bias in BIASES.items():
         adjacency, labels = load(graph, data)
+        f1 = partial(node_f1, labels=labels)
         for name in [*OURS, *PEERS]:
             if graph not in ONLY_ON.get(name, BIASES):
                 continue
             params = bias if "node2vec" in name.lower() else {}
             repeats = REPEATS.get(name, 1)
-            if name in PEERS:
-                try:
-                    fit = measure(PEERS[name], adjacency, repeats, **params)
-                except Failed:
-                    results[name, graph] = None
-                    continue
-                scores = at_its_best(node_f1, fit.vectors, labels)
-            else:
-                fit = measure("ours", adjacency, repeats, method=name, **params)
-                scores = node_f1(fit.vectors, labels)
+            try:
+                fit, scores = scored(name, adjacency, f1, repeats, **params)
+            except Failed:
+                if name not in PEERS:
+                    raise
+                results[name, graph] = None
+                continue
             results[name, graph] = Result(fit.seconds, fit.gigabytes, scores)
     yield "f1", _table(results, lambda result: f1_pair(result.f1))
     times = _table(results, lambda result: seconds(result.seconds))
@@ -76,7 +88,7 @@ def run(data):
 
 def _table(results, cell):
     return [
-        {"Method": name if name in PEERS else f"`{name}`"}
+        {"Method": label(name)}
         | {
             graph: cell(result) if result else "crashed"
             for (contender, graph), result in results.items()

@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..graphs import load
-from ..protocols import at_its_best, node_f1
+from ..protocols import node_f1
 from ..report import f1_pair
-from ..runner import measure
-from .nodes import PEERS
+from .nodes import label, scored
 
 CONTENDERS = [
     "Node2Vec",
@@ -25,11 +24,6 @@ def run(data):
     back = np.argsort(order)  # so that the splits are those of the node table
     rows = []
     for name in CONTENDERS:
-        if name in PEERS:
-            vectors = measure(PEERS[name], shuffled).vectors[back]
-            label, scores = name, at_its_best(node_f1, vectors, labels)
-        else:
-            vectors = measure("ours", shuffled, method=name).vectors[back]
-            label, scores = f"`{name}`", node_f1(vectors, labels)
-        rows.append({"Method": label, "dblp, shuffled": f1_pair(scores)})
+        _, scores = scored(name, shuffled, lambda table: node_f1(table[back], labels))
+        rows.append({"Method": label(name), "dblp, shuffled": f1_pair(scores)})
     yield "order", rows

@@ -6,7 +6,6 @@ largest collection with two threads, in a fresh process.
 """
 
 import multiprocessing
-import time
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -21,6 +20,7 @@ import skgraphembed
 
 from ..contenders import peak_gigabytes
 from ..report import seconds
+from ..runner import timed
 
 #: Where each collection lies in the data folder.
 COLLECTIONS = {
@@ -75,9 +75,8 @@ def cost(method, path):
     import gensim.models  # noqa: F401  (imports are not timed)
 
     graphs, _ = skgraphembed.read_tu(path)
-    start = time.perf_counter()
-    build(method, n_jobs=2).fit_transform(graphs)
-    return time.perf_counter() - start, peak_gigabytes()
+    _, elapsed = timed(build(method, n_jobs=2).fit_transform, graphs)
+    return elapsed, peak_gigabytes()
 
 
 def run(data):
