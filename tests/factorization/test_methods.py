@@ -56,8 +56,9 @@ def test_unit_of_weights_and_threads_do_not_matter(variant, iterative):
 @each_variant
 def test_weights_of_any_range(variant, either_solver):
     A = with_random_weights(planted_blocks()[0], 6)
-    Z = variant(n_components=8).fit_transform(A)
-    assert Z[np.argmax(A.sum(axis=1))].any()
+    model = variant(n_components=8)
+    Z, length = model.fit_transform(A), 1.5 if isinstance(model, NetMF) else 2
+    assert_allclose(norm(Z[np.argmax(A.sum(axis=1))]), length, rtol=1e-5)
     assert Z.any(axis=0).all()
 
 
