@@ -25,25 +25,26 @@ from .io import (
     to_keyed_vectors,
     write_vectors,
 )
-from .methods.factorization.eigenmaps import LaplacianEigenmaps
-from .methods.factorization.graph_factorization import GraphFactorization
-from .methods.factorization.grarep import GraRep
-from .methods.factorization.hope import HOPE
-from .methods.factorization.netmf import NetMF
-from .methods.factorization.prone import ProNE
-from .methods.graphs.pooled import PooledEmbedding
-from .methods.graphs.virtual_node import VirtualNodeEmbedding
-from .methods.graphs.walk_distribution import AnonymousWalkDistribution
-from .methods.graphs.walk_embedding import AnonymousWalkEmbedding
-from .methods.links.dataset import make_link_dataset
-from .methods.links.edge_features import EdgeFeatures
-from .methods.links.link_features import LinkFeatures
-from .methods.walks.deepwalk import DeepWalk
-from .methods.walks.line import LINE
-from .methods.walks.node2vec import Node2Vec
-from .methods.walks.random_walks import random_walks
+from .links.dataset import make_link_dataset
+from .links.edge_features import EdgeFeatures
+from .links.link_features import LinkFeatures
 from .metrics import TopKF1Scorer, reconstruction_loss, top_k_f1_score
+from .nodes.tables.deepwalk import DeepWalk
+from .nodes.tables.eigenmaps import LaplacianEigenmaps
+from .nodes.tables.graph_factorization import GraphFactorization
+from .nodes.tables.grarep import GraRep
+from .nodes.tables.hope import HOPE
+from .nodes.tables.line import LINE
+from .nodes.tables.netmf import NetMF
+from .nodes.tables.node2vec import Node2Vec
+from .nodes.tables.prone import ProNE
 from .plot import plot_embedding, plot_search
+from .storage.migration import restore_old_paths
+from .walks.random_walks import random_walks
+from .whole_graphs.anonymous.distribution import AnonymousWalkDistribution
+from .whole_graphs.anonymous.embedding import AnonymousWalkEmbedding
+from .whole_graphs.pooled import PooledEmbedding
+from .whole_graphs.virtual_node import VirtualNodeEmbedding
 
 __version__ = "0.1.0"
 
@@ -92,3 +93,8 @@ __all__ = [
     "top_k_f1_score",
     "write_vectors",
 ]
+
+# Pickles then name ``skgraphembed.Node2Vec``, whichever file holds it.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+restore_old_paths(globals())

@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 
 import skgraphembed
 
-from .base import NodeEmbedder
-from .base.parameters import check_parameters
+from ._utils.parameters import check_parameters
 from .graph import Graph
 from .io import read_adjlist, read_edgelist, read_mat, write_vectors
 from .io.text import check_writable, format_suffix
 from .io.vectors import writable_ids
+from .nodes.base import NodeEmbedder
 
 _READERS: dict[str, Any] = {
     "edgelist": read_edgelist,

@@ -7,9 +7,8 @@ from scipy import sparse
 from sklearn.metrics import f1_score
 from sklearn.utils.validation import check_is_fitted
 
-from .base import NodeEmbedder
-from .base.parameters import NONE, as_seed, check_parameters, integer, one_of
-from .engines.runtime import blocks
+from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
+from ._utils.threads import blocks
 from .graph import (
     NodeIndex,
     as_graph,
@@ -18,6 +17,7 @@ from .graph import (
     is_frame,
     is_graph_object,
 )
+from .nodes.base import NodeEmbedder
 
 _AVERAGE = {"average": one_of("micro", "macro")}
 _PAIRS_PER_BLOCK = 2**14

@@ -1,6 +1,6 @@
 import pytest
 
-from skgraphembed.base.reuse import forget
+from skgraphembed._utils.cache import forget
 from tests.helpers import NODE_EMBEDDERS
 
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 import skgraphembed
-from skgraphembed.base import NodeEmbedder
+from skgraphembed.nodes.base import NodeEmbedder
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 ESTIMATORS = [c for c in PUBLIC if inspect.isclass(c) and issubclass(c, BaseEstimator)]

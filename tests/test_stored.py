@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import skgraphembed as sk
-from skgraphembed.base.estimator import FORMAT_VERSION
+from skgraphembed.storage.format import FORMAT_VERSION
 from tests.helpers import ESTIMATORS, NODE_EMBEDDERS
 
 FOLDER = Path(__file__).parent / "stored"

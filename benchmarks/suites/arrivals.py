@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from skgraphembed import Graph, Node2Vec
-from skgraphembed.base.reuse import forget
+from skgraphembed._utils.cache import forget
 
 from ..graphs import load
 from ..runner import timed

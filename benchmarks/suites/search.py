@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from skgraphembed import Graph, Node2Vec, TopKF1Scorer
-from skgraphembed.base.reuse import forget
+from skgraphembed._utils.cache import forget
 
 from ..graphs import load
 from ..report import seconds

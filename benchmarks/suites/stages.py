@@ -8,10 +8,10 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from skgraphembed import Node2Vec, random_walks
-from skgraphembed.base.reuse import forget
-from skgraphembed.engines.linear import RowBlocks
-from skgraphembed.engines.skipgram import SkipGram
-from skgraphembed.methods.walks import base
+from skgraphembed._utils.cache import forget
+from skgraphembed.linalg import RowBlocks
+from skgraphembed.nodes.tables import walk_embedder as base
+from skgraphembed.solvers.skipgram import SkipGram
 
 from ..graphs import BIASES, load
 from ..report import seconds

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..extras import import_extra
+from .._utils.extras import import_extra
 from ..io.text import PathLike
 
 SERVER = "https://raw.githubusercontent.com"

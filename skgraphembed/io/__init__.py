@@ -1,10 +1,10 @@
 """Graphs from files, and vectors to and from them."""
 
+from ..nodes.precomputed import PrecomputedEmbedding
 from .adjlist import read_adjlist
 from .edgelist import read_edgelist
 from .export import to_dataframe, to_keyed_vectors
 from .mat import read_mat
-from .precomputed import PrecomputedEmbedding
 from .tu import read_tu
 from .vectors import read_vectors, write_vectors
 

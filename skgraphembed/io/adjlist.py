@@ -5,7 +5,7 @@ import re
 import numpy as np
 from scipy import sparse
 
-from ..base.parameters import BOOLEAN, check_parameters
+from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
 from .cells import is_number, number_cells
 from .table import Table

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from scipy import sparse
 
-from ..base.parameters import (
+from .._utils.parameters import (
     BOOLEAN,
     NONE,
     Rule,

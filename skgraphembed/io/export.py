@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..extras import import_extra
+from .._utils.extras import import_extra
 
 
 def fitted_table(embedder: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.parameters import BOOLEAN, NONE, Rule, check_parameters, integer
+from .._utils.parameters import BOOLEAN, NONE, Rule, check_parameters, integer
 from .cells import SPREADSHEET_ERROR, is_number
 
 #: How many rows are looked at to tell the separator and the columns.

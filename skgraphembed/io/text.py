@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from ..engines.limits import require_memory
+from .._utils.memory import require_memory
 
 PathLike = str | os.PathLike
 

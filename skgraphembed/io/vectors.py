@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..nodes.precomputed import PrecomputedEmbedding
 from .cells import is_number, typed_ids
 from .export import column_names, fitted_table, id_texts
-from .precomputed import PrecomputedEmbedding
 from .table import Table
 from .text import PathLike, format_suffix, read_text, replacing
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..extras import import_extra
+from .._utils.extras import import_extra
 
 #: Text properties under which dollar signs and backslashes are drawn as they are.
 VERBATIM = {"parse_math": False, "usetex": False}

@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from ..base.parameters import BOOLEAN, check_parameters, one_of
-from ..extras import import_extra
+from .._utils.extras import import_extra
+from .._utils.parameters import BOOLEAN, check_parameters, one_of
 from ..graph import NodeIndex, as_graph, as_ids
 from ..io.export import fitted_table
 from .axes import VERBATIM, axes_or_new

@@ -7,8 +7,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE
-from skgraphembed.engines import ranking
+from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE, ranking
 from tests.helpers import planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(240)

@@ -31,7 +31,7 @@ def client():
 
 def record_arrivals(folder):
     """In a worker: note each graph that is unpickled, and each walk chunk made."""
-    from skgraphembed.engines.walks import Corpus
+    from skgraphembed.walks.corpus import Corpus
 
     def noting(owner, name):
         original = getattr(owner, name)

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from skgraphembed import Graph
-from skgraphembed.base.reuse import forget
+from skgraphembed._utils.cache import forget
 from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks
 
 

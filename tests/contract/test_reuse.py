@@ -16,9 +16,9 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_info
 
 from skgraphembed import HOPE, Node2Vec, ProNE
-from skgraphembed.base import reuse
-from skgraphembed.engines.runtime import running, thread_count
-from skgraphembed.methods.walks import base as walk_base
+from skgraphembed._utils import cache as reuse
+from skgraphembed._utils.threads import running, thread_count
+from skgraphembed.nodes.tables import walk_embedder as walk_base
 from tests.helpers import planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(60)
@@ -174,7 +174,7 @@ def test_workers_do_not_oversubscribe():
 
 
 def test_a_pickle_from_a_later_format_is_refused(monkeypatch):
-    monkeypatch.setattr("skgraphembed.base.estimator.FORMAT_VERSION", 99)
+    monkeypatch.setattr("skgraphembed.estimator.FORMAT_VERSION", 99)
     stored = pickle.dumps(ProNE())
     monkeypatch.undo()
     with pytest.raises(ValueError, match="format 99"):

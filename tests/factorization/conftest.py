@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from skgraphembed.engines import proximity
-from skgraphembed.engines.solvers import laplacian, subspace
+from skgraphembed.similarity import proximity
+from skgraphembed.solvers import laplacian, subspace
 from tests.helpers import planted_blocks
 
 

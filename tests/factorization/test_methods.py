@@ -13,13 +13,9 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from skgraphembed import HOPE, GraphFactorization, GraRep, LaplacianEigenmaps, NetMF
-from skgraphembed.engines import limits, powers, proximity
-from skgraphembed.engines.solvers import (
-    edge_descent,
-    landmarks,
-    preconditioned,
-    subspace,
-)
+from skgraphembed._utils import memory as limits
+from skgraphembed.similarity import powers, proximity
+from skgraphembed.solvers import edge_descent, landmarks, preconditioned, subspace
 from tests.helpers import accuracy, planted_blocks
 
 DEFAULTS = [LaplacianEigenmaps, GraphFactorization, GraRep, HOPE, NetMF]
@@ -256,6 +252,6 @@ def test_no_convergence_is_an_error(module, limit, variant, monkeypatch):
 def test_work_beyond_memory_is_refused(method, monkeypatch):
     # Enough for the output, but not for the solver.
     monkeypatch.setattr(limits, "available_memory", lambda: 200_000)
-    monkeypatch.setattr("skgraphembed.base.embedder._BYTES_PER_ARC", 0)
+    monkeypatch.setattr("skgraphembed.nodes.base._BYTES_PER_ARC", 0)
     with pytest.raises(ValueError, match="GB of memory.*ProNE"):
         method(n_components=8).fit(planted_blocks(600)[0])

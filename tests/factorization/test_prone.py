@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from skgraphembed import ProNE
-from skgraphembed.engines.prone import propagate
+from skgraphembed.similarity.prone import propagate
 from tests.helpers import planted_blocks
 
 

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import aslinearoperator
 
 from skgraphembed import HOPE, GraphFactorization, GraRep, LaplacianEigenmaps, NetMF
-from skgraphembed.engines.solvers import laplacian
+from skgraphembed.solvers import laplacian
 
 pytestmark = pytest.mark.usefixtures("either_solver")
 K = 12

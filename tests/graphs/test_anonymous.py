@@ -12,8 +12,9 @@ from scipy import sparse
 from scipy.special import log_softmax
 
 from skgraphembed import AnonymousWalkDistribution, AnonymousWalkEmbedding
-from skgraphembed.engines.collections import anonymous, walk_model
-from skgraphembed.engines.collections.anonymous import AnonymousWalker, Kinds
+from skgraphembed.whole_graphs.anonymous import model as walk_model
+from skgraphembed.whole_graphs.anonymous import walker as anonymous
+from skgraphembed.whole_graphs.anonymous.walker import AnonymousWalker, Kinds
 
 RING = nx.cycle_graph(6)
 TRIANGLES = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
@@ -104,7 +105,7 @@ def test_self_loops_are_dropped(method):
 @pytest.mark.parametrize("method", [AnonymousWalkDistribution, AnonymousWalkEmbedding])
 @pytest.mark.parametrize("length", [16, 17, 10**9])
 def test_too_many_kinds_are_refused(method, length, monkeypatch):
-    monkeypatch.setattr("skgraphembed.engines.limits.available_memory", lambda: 2**34)
+    monkeypatch.setattr("skgraphembed._utils.memory.available_memory", lambda: 2**34)
     with pytest.raises(ValueError, match="memory") as error:
         method(walk_length=length).fit([RING])
     assert "walk_length" in str(error.value)

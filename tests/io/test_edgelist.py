@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from skgraphembed import Graph, read_edgelist
-from skgraphembed.engines import limits
+from skgraphembed._utils import memory as limits
 from skgraphembed.io.parser import EdgeParser
 
 CLEAN = "source,target,weight\nAnn,Bob,1.5\nBob,José Ruiz,2\nJosé Ruiz,Ann,1200.25\n"

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse, stats
 
 from skgraphembed import Graph, random_walks
-from skgraphembed.engines.second_order import SecondOrderStep
+from skgraphembed.walks.second_order import SecondOrderStep
 
 
 def small_graph(weighted, directed, seed=1):

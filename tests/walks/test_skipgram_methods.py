@@ -7,10 +7,10 @@ from scipy import sparse
 from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
-from skgraphembed.base import reuse
-from skgraphembed.engines.sampling import WeightedEdges
-from skgraphembed.engines.skipgram import SkipGram
-from skgraphembed.engines.walks import Corpus
+from skgraphembed._utils import cache as reuse
+from skgraphembed.solvers.skipgram import SkipGram
+from skgraphembed.walks.corpus import Corpus
+from skgraphembed.walks.sampling import WeightedEdges
 from tests.helpers import accuracy, planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(120)

@@ -1,1 +1,0 @@
-"""Numerics: typed functions on arrays that know nothing of scikit-learn."""

@@ -1,1 +1,0 @@
-"""Engines for collections of graphs. No graph's result depends on the others'."""

@@ -1,1 +1,0 @@
-"""Eigensolvers and truncated SVDs: the only code that factorizes a matrix."""

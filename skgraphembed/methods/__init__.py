@@ -1,1 +1,0 @@
-"""One file for each method, in folders by family."""

@@ -1,1 +1,0 @@
-"""Methods that factorize a similarity matrix."""

@@ -1,1 +1,0 @@
-"""Features for whole graphs and subgraphs."""

@@ -1,1 +1,0 @@
-"""Methods that learn from sampled walks and edges."""

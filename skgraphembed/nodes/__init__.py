@@ -1,0 +1,1 @@
+"""Node embedders. Each encoder is a table or a function."""

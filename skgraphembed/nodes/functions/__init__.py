@@ -1,0 +1,1 @@
+"""Encoders that learn a function, and so can encode nodes that they never saw."""

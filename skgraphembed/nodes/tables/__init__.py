@@ -1,0 +1,1 @@
+"""Encoders that learn a row for each node: a file for each method."""

@@ -1,0 +1,109 @@
+"""Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from ..._utils.parameters import one_of
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...linalg import with_row_length
+from ...solvers.laplacian import laplacian_eigenpairs
+from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from .components import DistanceInComponents, component_directions
+from .features import widened, without_unit
+
+#: Features fade as heat would in this many steps of a walk.
+_DIFFUSION_TIME = 2
+
+
+@with_parameters
+class LaplacianEigenmaps(NodeEmbedder):
+    """The smoothest non-constant functions on the graph.
+
+    Minimizes the sum over edges of weight times squared distance, with the lowest
+    non-trivial eigenvectors of the Laplacian L = D − A. The decoder is
+    ``‖z_u − z_v‖²``, so smaller means more alike. A directed graph is symmetrized.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    laplacian : {"normalized", "unnormalized"}, default="normalized"
+        Solve Lv = λDv, or Lv = λv.
+    normalize : bool, default=True
+        Weight the eigenvectors by their eigenvalues, set components apart, and
+        return rows of one length. If False, return the eigenvectors.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Belkin and Niyogi, "Laplacian Eigenmaps for Dimensionality Reduction and Data
+    Representation", 2003.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import LaplacianEigenmaps
+    >>> model = LaplacianEigenmaps(n_components=1, normalize=False)
+    >>> line = model.fit_transform(nx.path_graph(4))[:, 0]
+    >>> (line / line[0]).round(3)
+    array([ 1. ,  0.5, -0.5, -1. ], dtype=float32)
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    laplacian: str = "normalized"
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"laplacian": one_of("normalized", "unnormalized")}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng = np.random.default_rng(seed)
+        adjacency, unit = without_unit(graph.to_undirected().adjacency)
+        n_parts, components = csgraph.connected_components(adjacency, directed=False)
+        masses = adjacency.sum(axis=1)
+        if self.laplacian == "unnormalized":
+            # Equal masses leave the vectors alone, and put λ on the scale of a walk.
+            masses, unit = np.full(len(masses), masses.mean()), 1 / masses.mean()
+        values, vectors = laplacian_eigenpairs(
+            adjacency, masses, components, self.n_components, rng
+        )
+        table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
+        decoder = DistanceInComponents(table, table, components)
+        if not self.normalize:
+            return Encoding(table, decoder)
+        vectors *= np.exp(-_DIFFUSION_TIME * np.minimum(values, 2))
+        if n_parts > 1:
+            width = min(self.n_components, graph.n_nodes)
+            constant = np.sqrt(masses / np.bincount(components, masses)[components])
+            directions = component_directions(components, width, rng)[components]
+            vectors = widened(vectors, width) + with_row_length(directions, constant)
+        return Encoding(with_row_length(vectors, FEATURE_LENGTH), decoder)

@@ -1,0 +1,111 @@
+"""Graph factorization (Ahmed et al., 2013)."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._utils.parameters import NONE, number, one_of
+from ...decoders import InnerProduct
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...solvers.edge_descent import descend_on_edges
+from ...solvers.operators import product
+from ...solvers.svd import best_eigenpairs
+from ..base import Encoding, NodeEmbedder
+from .features import features_by_component, without_unit
+
+
+@with_parameters
+class GraphFactorization(NodeEmbedder):
+    """Vectors whose inner products are the edge weights.
+
+    Minimizes ``Σ (A[u, v] − z_u · z_v)² + alpha Σ ‖z_u‖²``. The decoder is
+    ``z_u · z_v``. A directed graph is symmetrized.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    pairs : {"all", "edges"}, default="all"
+        Sum the error over all pairs of nodes, which eigenvectors solve, or over the
+        edges alone, as the paper does. That suits a missing edge that means an
+        unknown weight, not a zero.
+    alpha : float, optional
+        The L2 penalty, in the unit of the weights. By default a hundredth of their
+        median.
+    normalize : bool, default=True
+        Return rows of one length, ready for a classifier. If False, return z.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Ahmed, Shervashidze, Narayanamurthy, Josifovski and Smola, "Distributed
+    Large-scale Natural Graph Factorization", 2013.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import GraphFactorization
+    >>> model = GraphFactorization(n_components=2).fit(nx.barbell_graph(5, 0))
+    >>> abs(model.decode([(0, 1), (0, 9)])).round().tolist()
+    [1.0, 0.0]
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    pairs: str = "all"
+    alpha: float | None = None
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"pairs": one_of("all", "edges"), "alpha": number(0, 1e300) | NONE}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng = np.random.default_rng(seed)
+        adjacency, unit = without_unit(graph.to_undirected().adjacency)
+        typical = float(np.median(adjacency.data))
+        penalty = typical / 100 if self.alpha is None else self.alpha / unit
+        values, vectors = best_eigenpairs(
+            product(adjacency), graph.n_nodes, self.n_components, lambda x: x, rng
+        )
+        if values[0] <= penalty / 2:
+            raise ValueError(
+                f"alpha={self.alpha} shrinks every vector to zero. On this graph it "
+                f"must be below {2 * values[0] * unit:.4g}."
+            )
+        table = (vectors * np.sqrt(np.maximum(values - penalty / 2, 0))).astype("f4")
+        if self.pairs == "edges":
+            # Descent cannot move the rows of a component that starts at zero.
+            jitter = 0.1 * np.sqrt(typical / table.shape[1])
+            table += jitter * rng.random(table.shape, np.float32)
+            table = descend_on_edges(adjacency, table, penalty)
+        scaled = table * np.float32(np.sqrt(unit))
+        features = (
+            features_by_component(table, adjacency, rng) if self.normalize else scaled
+        )
+        return Encoding(features, InnerProduct(scaled, scaled))

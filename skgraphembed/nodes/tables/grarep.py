@@ -1,0 +1,102 @@
+"""GraRep (Cao, Lu and Xu, 2015)."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._utils.parameters import integer
+from ...decoders import InnerProduct
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...similarity.powers import log_transition_powers
+from ...solvers.operators import as_operator
+from ...solvers.svd import balanced, truncated_svd
+from ..base import Encoding, NodeEmbedder
+from .features import features_by_component, shares, widened, without_unit
+
+
+@with_parameters
+class GraRep(NodeEmbedder):
+    """One factorization for each length of walk, side by side.
+
+    Step k factorizes the positive part of ``log(Pᵏ[u, v] / mean(Pᵏ[:, v]) /
+    negative)``, where P is the transition matrix. The decoder is ``z_u · c_v``, with
+    a context table c: the sum of that over the steps.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    n_steps : int, default=4
+        The longest walk. The steps share the columns, earlier ones first.
+    negative : int, default=1
+        Only a pair this many times likelier than chance counts.
+    normalize : bool, default=True
+        Return rows of one length, ready for a classifier. On a directed graph they
+        combine both tables. If False, return the paper's table z.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Cao, Lu and Xu, "GraRep: Learning Graph Representations with Global Structural
+    Information", 2015.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import GraRep
+    >>> model = GraRep(n_steps=1).fit(nx.complete_graph(3))
+    >>> model.decode([(0, 1)]).round(3)  # log 1.5
+    array([0.405])
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    n_steps: int = 4
+    negative: int = 1
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"n_steps": integer(1, 100)}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng = np.random.default_rng(seed)
+        powers = log_transition_powers(without_unit(graph.adjacency)[0], self.negative)
+        sources, contexts = [], []
+        for width in shares(self.n_components, self.n_steps):
+            factors = truncated_svd(as_operator(next(powers)), width, rng)
+            source, context = balanced(*factors)
+            sources.append(widened(source, width))
+            contexts.append(widened(context, width))
+        source, context = np.hstack(sources), np.hstack(contexts)
+        features = source
+        if self.normalize:
+            # A node that no arc leaves has only a context.
+            table = source + context if graph.directed else source
+            features = features_by_component(table, graph.adjacency, rng)
+        return Encoding(features, InnerProduct(source, context))

@@ -1,0 +1,197 @@
+"""HOPE (Ou et al., 2016)."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from ..._utils.parameters import NONE, between, instance, one_of
+from ...decoders import InnerProduct
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...linalg import transitions
+from ...similarity import proximity
+from ...solvers.operators import Operator, as_operator, product
+from ...solvers.svd import balanced, best_eigenpairs, truncated_svd
+from ..base import Encoding, NodeEmbedder
+from .features import as_features, features_by_component, widened, without_unit
+
+_NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
+_MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
+
+
+@with_parameters
+class HOPE(NodeEmbedder):
+    """Source and target vectors that preserve a proximity, direction included.
+
+    A truncated SVD of the proximity S, which is never built. The decoder is
+    ``s_u · t_v ≈ S[u, v]``. The output is s and then t, in half the columns each. If
+    S is symmetric, t would only repeat s, so s takes all the columns.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    proximity : str, matrix or LinearOperator, default="katz"
+        S, from the adjacency matrix A and the transition matrix P:
+
+        - "katz": βA + β²A² + …
+        - "rooted_pagerank": (1 − β)(I + βP + β²P² + …)
+        - "common_neighbors": A²
+        - "adamic_adar": AWA, where W divides by a node's weight in and out
+        - your own, with a row and a column for each node, in the graph's order.
+    beta : float, optional
+        The decay β along a path. Katz needs it below one over the spectral radius
+        of A, and by default takes half of that, or less if the norm of A is much
+        larger. Rooted PageRank needs it below 1, and by default takes 0.5. The
+        other proximities ignore it.
+    normalize : bool, default=True
+        Return rows of one length, ready for a classifier. If False, return the
+        paper's tables.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Ou, Cui, Pei, Zhang and Zhu, "Asymmetric Transitivity Preserving Graph
+    Embedding", 2016.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import HOPE
+    >>> model = HOPE(n_components=4, beta=0.1).fit(nx.DiGraph(["ab", "bc"]))
+    >>> abs(model.decode([("a", "b"), ("a", "c"), ("c", "a")])).round(3).tolist()
+    [0.1, 0.01, 0.0]
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    proximity: Any = "katz"
+    beta: float | None = None
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {
+        "proximity": _NAMES | instance("a matrix or LinearOperator", *_MATRICES),
+        "beta": between(0) | NONE,
+    }
+
+    def _check_graph(self, graph: Graph) -> None:
+        super()._check_graph(graph)
+        if isinstance(self.proximity, str):
+            return
+        if self.proximity.shape != graph.adjacency.shape:
+            raise ValueError(
+                f"proximity must have a row and a column for each of the graph's "
+                f"{graph.n_nodes:,} nodes, got shape {self.proximity.shape}."
+            )
+        if self.proximity.dtype.kind not in "biuf":
+            raise TypeError(f"proximity must be real, got {self.proximity.dtype}.")
+        self._linked = graph.linked()  # `_embed` sees only these nodes
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng, width = np.random.default_rng(seed), self.n_components
+        half = (width + 1) // 2
+        adjacency, unit = without_unit(graph.adjacency)
+        if isinstance(self.proximity, str) and self.proximity == "katz":
+            scale, symmetric = self._katz_decay(graph, rng), not graph.directed
+            rank = width if symmetric else half
+            factors = _factorize_katz(adjacency, scale, symmetric, rank, rng)
+        else:
+            matrix, scale, symmetric = self._operator(adjacency, unit, graph.directed)
+            factors = truncated_svd(matrix, width if symmetric else half, rng)
+        source, target = balanced(*factors)
+        table = source
+        if not symmetric:
+            table = np.hstack([widened(source, half), widened(target, width - half)])
+        root = np.float32(np.sqrt(scale))
+        if not self.normalize:
+            features = table * root
+        elif isinstance(self.proximity, str):
+            features = features_by_component(table, adjacency, rng)
+        else:  # the user's proximity may join components
+            features = as_features(table)
+        return Encoding(features, InnerProduct(source * root, target * root))
+
+    def _katz_decay(self, graph: Graph, rng: np.random.Generator) -> float:
+        """Return β for the weights without their unit."""
+        adjacency, unit = without_unit(graph.adjacency)
+        radius = proximity.spectral_radius(adjacency)
+        if self.beta is None:
+            if not graph.directed:
+                return 0.5 / radius
+            # With few cycles, paths can multiply far faster than the radius says.
+            (norm,) = truncated_svd(as_operator(adjacency), 1, rng)[1]
+            return 0.5 / max(radius, 0.6 * norm)
+        if self.beta * unit * radius >= 1 - 1e-6:
+            raise ValueError(
+                f"The Katz sum diverges at beta={self.beta}. On this graph beta must "
+                f"be below {1 / (radius * unit):.4g}, one over the spectral radius. "
+                "Leave it unset to have it chosen."
+            )
+        return self.beta * unit
+
+    def _operator(
+        self, adjacency: sparse.csr_array, unit: float, directed: bool
+    ) -> tuple[Operator, float, bool]:
+        """Return S up to a factor, that factor, and whether S is symmetric."""
+        if not isinstance(self.proximity, str):
+            return proximity.restricted(self.proximity, self._linked)
+        if self.proximity == "rooted_pagerank":
+            if (beta := self.beta or 0.5) >= 1:
+                raise ValueError(f"Rooted PageRank needs beta below 1, got {beta}.")
+            return proximity.damped_paths(transitions(adjacency), beta), 1 - beta, False
+        degrees = adjacency.sum(axis=0) + adjacency.sum(axis=1)
+        if self.proximity == "adamic_adar":
+            return proximity.two_steps(adjacency, 1 / degrees), unit, not directed
+        middles = np.ones(len(degrees))
+        return proximity.two_steps(adjacency, middles), unit * unit, not directed
+
+
+def _factorize_katz(
+    adjacency: sparse.csr_array,
+    beta: float,
+    symmetric: bool,
+    rank: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the truncated SVD of A + βA² + …, which is the Katz matrix over β."""
+    if not symmetric:
+        paths = proximity.damped_paths(adjacency, beta)
+        matrix = proximity.chained(as_operator(adjacency), paths)
+        return truncated_svd(matrix, rank, rng)
+
+    def strength(values: np.ndarray) -> np.ndarray:
+        return abs(values / (1 - beta * values))
+
+    # The sum has the eigenvectors of A, so it need not be added up.
+    values, vectors = best_eigenpairs(
+        product(adjacency), adjacency.shape[0], rank, strength, rng
+    )
+    return vectors, strength(values), vectors * np.sign(values).astype(vectors.dtype)

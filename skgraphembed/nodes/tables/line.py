@@ -1,0 +1,154 @@
+"""LINE (Tang et al., 2015)."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._utils.parameters import NONE, integer, one_of
+from ...decoders import Sigmoid
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...linalg import with_row_length
+from ...solvers.calibration import (
+    SAMPLE_SIZE,
+    Sample,
+    calibrated_tables,
+    direction_count,
+)
+from ...solvers.skipgram import SkipGram, noise_weights, random_start
+from ...walks.sampling import WeightedEdges
+from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from .walk_embedder import RATES, shared_start
+
+_SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
+_MIN_SAMPLES = 10_000
+
+
+@with_parameters
+class LINE(NodeEmbedder):
+    """Negative sampling on edges drawn in proportion to their weight.
+
+    Order 1 decodes ``σ(z_u · z_v)`` from one shared table, and ignores direction.
+    Order 2 decodes ``σ(z_u · c_v)`` with a context table, so that nodes with the same
+    out-neighbours are close. With both, the decoder is σ of the two products' mean.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    order : {1, 2, "both"}, default="both"
+        The proximity to learn. With both, order 1 fills the first half of the columns.
+    n_samples : int, optional
+        Edges drawn for each order, per node. By default enough for the start.
+    negative : int, default=5
+        Noise nodes drawn for each pair.
+    ns_exponent : float, default=0.75
+        Noise nodes are drawn by their weighted in-degree to this power.
+    learning_rate : float, optional
+        The rate at which training begins. By default it suits the start.
+    init : {"spectral", "random"}, default="spectral"
+        Start from a quick factorization and train briefly, or follow the paper.
+    normalize : bool, default=True
+        Return rows of one length in which the orders weigh alike, with order 2's
+        tables combined. If False, return the paper's tables z.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. Only one thread gives repeatable vectors.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Tang, Qu, Wang, Zhang, Yan and Mei, "LINE: Large-scale Information Network
+    Embedding", 2015.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import LINE
+    >>> model = LINE(n_components=8, order=1).fit(nx.barbell_graph(5, 0))
+    >>> within, across = model.decode([(0, 1), (0, 9)])
+    >>> bool(within > across)
+    True
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    order: int | str = "both"
+    n_samples: int | None = None
+    negative: int = 5
+    ns_exponent: float = 0.75
+    learning_rate: float | None = None
+    init: str = "spectral"
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        widths = {self.order: self.n_components}
+        if self.order == "both":
+            widths = {1: (self.n_components + 1) // 2, 2: self.n_components // 2}
+        sources, targets, features = zip(
+            *(self._train(graph, order, w, seed) for order, w in widths.items() if w),
+            strict=True,
+        )
+        decoder = Sigmoid(np.hstack(sources), np.hstack(targets) / len(targets))
+        if not self.normalize:
+            return Encoding(decoder.source, decoder)
+        return Encoding(with_row_length(np.hstack(features), FEATURE_LENGTH), decoder)
+
+    def _train(
+        self, graph: Graph, order: int | str, width: int, seed: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return one order's source table, target table and unit features."""
+        graph = graph.to_undirected() if order == 1 else graph
+        rng, edges = np.random.default_rng(seed), WeightedEdges(graph.adjacency)
+        arrivals = graph.adjacency.sum(axis=0)
+        arrivals /= arrivals.mean()
+        if self.init == "random":
+            source, context = random_start(graph.n_nodes, width, rng)
+        else:
+            pairs = edges.draw(SAMPLE_SIZE, rng)
+            noise = noise_weights(arrivals, self.ns_exponent)
+            sample = Sample(pairs[:, 0], pairs[:, 1], noise, self.negative)
+            # One shared table cannot hold a negative bias.
+            columns = width if order == 1 else direction_count(width)
+            directions = shared_start(graph, columns, seed)
+            source, context = calibrated_tables(directions, width, sample, rng)
+        if order == 1:
+            context = source
+        n_edges = max(_SAMPLES_PER_NODE[self.init] * graph.n_nodes, _MIN_SAMPLES)
+        if self.n_samples:
+            n_edges = self.n_samples * graph.n_nodes
+        rate = self.learning_rate or RATES[self.init]
+        trainer = SkipGram(1, self.negative, self.ns_exponent, rate, seed)
+        train = trainer.train_one_way if graph.directed else trainer.train
+        decoder = train(
+            edges.stream(n_edges, rng), (n_edges, 2), arrivals, source, context
+        )
+        source, context = decoder.source, decoder.target
+        if self.init == "random":  # nothing trained the noise in a dead end's row
+            source[np.diff(graph.adjacency.indptr) == 0] = 0
+        return source, context, with_row_length(source + context, 1)

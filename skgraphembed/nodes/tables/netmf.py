@@ -1,0 +1,142 @@
+"""NetMF (Qiu et al., 2018)."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from ..._utils.parameters import NONE, integer
+from ...decoders import InnerProduct
+from ...estimator import with_parameters
+from ...graph import Graph
+from ...linalg import RowBlocks, transitions
+from ...similarity.deepwalk import one_step_matrix, window_matrix
+from ...solvers.landmarks import landmark_factors
+from ...solvers.operators import as_operator
+from ...solvers.svd import balanced, truncated_svd
+from ..base import Encoding, NodeEmbedder
+from .components import component_directions
+from .features import as_features, without_unit
+
+#: Graphs up to this size use all their eigenpairs.
+_EXACT_LIMIT = 1500
+#: Shorter than usual: these columns are so even that a classifier overfits sooner.
+_FEATURE_LENGTH = 1.5
+
+
+@with_parameters
+class NetMF(NodeEmbedder):
+    """DeepWalk without the walks: its matrix in closed form, factorized.
+
+    The matrix is ``log max(1, vol / (negative · window) · Σ Pʳ D⁻¹)``, summed over
+    r = 1 to `window`. The decoder is ``z_u · c_v``, where c is z but for the signs of
+    some columns. A directed graph is symmetrized.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    window : int, optional
+        How far apart on a walk two nodes may be to count as a pair. By default 10,
+        or 1 on a dense graph ruled by hubs, such as a network of words.
+    negative : int, default=1
+        Only a pair this many times likelier than chance counts.
+    rank : int, optional
+        How many eigenpairs stand in for the powers of P, if `window` is above 1. By
+        default all of them up to 1,500 nodes, and otherwise 256 or twice
+        `n_components`, whichever is more.
+    normalize : bool, default=True
+        Add to each row the mean of its neighbours' and return rows of one length,
+        ready for a classifier. If False, return the paper's table z.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Qiu, Dong, Ma, Li, Wang and Tang, "Network Embedding as Matrix Factorization:
+    Unifying DeepWalk, LINE, PTE, and node2vec", 2018.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import NetMF
+    >>> Z = NetMF(n_components=2).fit_transform(nx.barbell_graph(5, 0))
+    >>> bool(Z[0] @ Z[1] > Z[0] @ Z[9])
+    True
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    window: int | None = None
+    negative: int = 1
+    rank: int | None = None
+    normalize: bool = True
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"window": integer(1, 10_000) | NONE, "rank": integer(1) | NONE}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        rng = np.random.default_rng(seed)
+        adjacency, _ = without_unit(graph.to_undirected().adjacency)
+        window = self.window or (1 if _one_step_is_best(adjacency) else 10)
+        source, context = self._factorize(adjacency, window, rng)
+        if self.window is None and not source.any():
+            # On a star, odd and even steps cancel out to pure chance.
+            source, context = self._factorize(adjacency, 1, rng)
+        features = _features(source, adjacency, rng) if self.normalize else source
+        return Encoding(features, InnerProduct(source, context))
+
+    def _factorize(
+        self, adjacency: sparse.csr_array, window: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if window == 1:
+            matrix = as_operator(one_step_matrix(adjacency, self.negative))
+            return balanced(*truncated_svd(matrix, self.n_components, rng))
+        size = adjacency.shape[0]
+        enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
+        rank = min(size, self.rank or enough)
+        entries = window_matrix(adjacency, window, self.negative, rank, rng)
+        return landmark_factors(entries, size, self.n_components, rng)
+
+
+def _features(
+    table: np.ndarray, adjacency: sparse.csr_array, rng: np.random.Generator
+) -> np.ndarray:
+    # A faint direction, which shows only in components that won no column.
+    _, components = csgraph.connected_components(adjacency, directed=False)
+    directions = component_directions(components, table.shape[1], rng)
+    own = as_features(table + 1e-3 * abs(table).max(initial=0) * directions[components])
+    # A weakly linked node's own row is noisy; its neighbours steady it.
+    return as_features(own + RowBlocks(transitions(adjacency)) @ own, _FEATURE_LENGTH)
+
+
+def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
+    """Whether neighbours describe a node, and hubs make a walk forget its start."""
+    degrees = np.sort(adjacency.sum(axis=1))[::-1]
+    share_of_hubs = degrees[: len(degrees) // 100].sum() / degrees.sum()
+    return share_of_hubs > 1 / 3 and np.median(np.diff(adjacency.indptr)) >= 10

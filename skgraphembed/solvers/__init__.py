@@ -1,0 +1,1 @@
+"""What minimizes each loss: eigenpairs, SVD, and skip-gram with its start."""

@@ -1,0 +1,1 @@
+"""How fitted models are pickled, and how those of earlier formats are opened."""

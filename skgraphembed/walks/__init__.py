@@ -1,0 +1,1 @@
+"""Random walks: the samplers, and the corpus that they make."""

@@ -1,0 +1,102 @@
+"""The walks themselves, for users who want them."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from .._utils.cluster import dask_client, sent_to_workers
+from .._utils.memory import require_memory
+from .._utils.parameters import as_seed, check_parameters, integer
+from .._utils.threads import blocks, in_threads, running
+from ..graph import Graph, as_graph
+from .corpus import Corpus, Walker, chunks_of
+
+_TASKS_PER_CORE = 4
+
+
+def random_walks(
+    graph: Any,
+    *,
+    n_walks: int = 10,
+    walk_length: int = 80,
+    p: float = 1,
+    q: float = 1,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> np.ndarray:
+    """Draw random walks from every node, by node2vec's exact law.
+
+    A step follows an edge in proportion to its weight, times 1/p if it returns to the
+    previous node, 1 if that node has an edge to the same place, and 1/q otherwise.
+
+    Parameters
+    ----------
+    graph : graph
+        Any kind of graph that the embedders accept.
+    n_walks : int, default=10
+        Walks from each node.
+    walk_length : int, default=80
+        Nodes in each walk, the start included.
+    p : float, default=1
+        The return parameter: below 1, walks step back more often.
+    q : float, default=1
+        The in-out parameter: below 1 walks go outward, above 1 they stay close.
+    random_state : int, NumPy generator or None, default=0
+        The same integer gives the same walks, whatever `n_jobs` is.
+    n_jobs : int, optional
+        Threads; -1 for all cores. Under joblib's Dask backend its workers are used.
+
+    Returns
+    -------
+    ndarray of shape (n_walks * n_nodes, walk_length)
+        Row numbers of the graph, with -1 after a dead end. Walk i starts at row
+        ``i % n_nodes``.
+
+    Examples
+    --------
+    >>> from skgraphembed import Graph, random_walks
+    >>> chain = Graph.from_edges([("a", "b"), ("b", "c")], directed=True)
+    >>> random_walks(chain, n_walks=1, walk_length=3).tolist()
+    [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
+    """
+    sizes = {"n_walks": n_walks, "walk_length": walk_length}
+    check_parameters(sizes, dict.fromkeys(sizes, integer(1)))
+    check_parameters({"p": p, "q": q, "random_state": random_state, "n_jobs": n_jobs})
+    graph = as_graph(graph)
+    adjacency = graph.adjacency
+    shape = (int(n_walks) * adjacency.shape[0], int(walk_length))
+    require_memory(
+        shape[0] * shape[1] * adjacency.indices.itemsize,
+        f"Holding {shape[0]:,} walks of {shape[1]:,} nodes",
+        "Lower n_walks or walk_length. The embedders stream theirs instead.",
+    )
+    walks = np.empty(shape, adjacency.indices.dtype)
+    recipe = (n_walks, walk_length, p, q, as_seed(random_state))
+    chunks = chunks_of(len(walks), walk_length)
+    if dask_client() is None:
+        corpus = _corpus(graph, *recipe)
+
+        def fill(chunk: slice) -> None:
+            walks[chunk] = corpus.make(chunk)
+
+        with running(n_jobs):
+            in_threads(fill, chunks)
+        return walks
+    graph, tasks = sent_to_workers(graph), _TASKS_PER_CORE * effective_n_jobs(-1)
+    shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // tasks))]
+    made = Parallel(-1)(delayed(_make)(graph, recipe, share) for share in shares)
+    for chunk, part in zip(chunks, chain(*made), strict=True):
+        walks[chunk] = part
+    return walks
+
+
+def _corpus(
+    graph: Graph, n_walks: int, length: int, p: float, q: float, seed: int
+) -> Corpus:
+    return Corpus(Walker(graph.adjacency, p, q), n_walks, length, seed, shuffled=False)
+
+
+def _make(graph: Graph, recipe: tuple, chunks: list[slice]) -> list[np.ndarray]:
+    return list(map(_corpus(graph, *recipe).make, chunks))

@@ -1,0 +1,1 @@
+"""Transformers that give a vector to each graph in a list."""

@@ -1,0 +1,1 @@
+"""Anonymous walks, and the two transformers that are built on them."""

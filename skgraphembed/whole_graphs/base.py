@@ -1,0 +1,167 @@
+"""The contract of a transformer whose samples are whole graphs."""
+
+from abc import ABCMeta, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.memory import require_memory
+from .._utils.parameters import Rule, as_seed, integer
+from .._utils.threads import blocks, in_threads, progress, running
+from ..estimator import Estimator
+from .anonymous.walker import count_kinds
+from .inputs import read_graphs
+
+ANONYMOUS_LENGTH = Rule(
+    "an integer from 3 to 16 (longer walks have more kinds than fit in memory)",
+    integer(3, 16).accepts,
+)
+
+
+def require_kinds(walk_length: int, bytes_per_kind: int) -> int:
+    """Return the number of kinds of anonymous walk, or raise if they cannot fit."""
+    n_kinds = count_kinds(walk_length)
+    require_memory(
+        n_kinds * bytes_per_kind,
+        f"Telling apart the {n_kinds:,} kinds of walk of {walk_length} nodes",
+        "Lower walk_length.",
+    )
+    return n_kinds
+
+
+class GraphEmbedder(Estimator, metaclass=ABCMeta):
+    """Base of the methods that give a vector to each graph in a list."""
+
+    n_jobs: int | None
+    random_state: Any
+    verbose: bool | int
+    _width: int
+
+    def _read(self, X: Any) -> list:
+        return read_graphs(X)
+
+    @abstractmethod
+    def _learn(self, items: list, seed: int) -> None:
+        """Set the fitted attributes, `_width` among them."""
+
+    @abstractmethod
+    def _vectors(self, items: list) -> np.ndarray:
+        """Return a row for each item, which must not depend on the other items."""
+
+    def _stack(
+        self,
+        rows_of: Callable[[slice], np.ndarray],
+        n_rows: int,
+        at_a_time: int = 1,
+        dtype: type = np.float32,
+    ) -> np.ndarray:
+        """Stack the rows of each block of positions, on threads, padded with zeros."""
+        require_memory(
+            n_rows * self._width * np.dtype(dtype).itemsize,
+            f"Holding {n_rows:,} rows of {self._width:,} columns",
+            "Ask for fewer columns, or transform fewer graphs at a time.",
+        )
+        table: np.ndarray = np.zeros((n_rows, self._width), dtype)
+        with progress("Embedding", n_rows, "graph") as bar:
+
+            def fill(block: slice) -> None:
+                rows = rows_of(block)
+                table[block, : rows.shape[-1]] = rows
+                bar.update(block.stop - block.start)
+
+            in_threads(fill, blocks(n_rows, at_a_time))
+        return table
+
+    def _fit(self, X: Any) -> list:
+        self._check_parameters()
+        if not (items := self._read(X)):
+            raise ValueError("X is empty, but fit needs at least one sample.")
+        with running(self.n_jobs, self.verbose):
+            self._learn(items, as_seed(self.random_state))
+        return items
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the axes that all later vectors share.
+
+        Parameters
+        ----------
+        X : list of graphs
+            Of any kind that the node embedders accept. If the class is given a host
+            graph, a list of node sets.
+        y : ignored
+            Never used, so no label can leak into the vectors.
+
+        Returns
+        -------
+        self
+            The fitted transformer.
+        """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Return ``fit(X).transform(X)``, reading X once.
+
+        Parameters
+        ----------
+        X : list of graphs
+            As for `fit`.
+        y : ignored
+            Never used.
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_columns)
+            A row for each graph.
+        """
+        items = self._fit(X)
+        with running(self.n_jobs, self.verbose):
+            return self._vectors(items)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give each graph its vector, leaving the fitted model as it is.
+
+        Parameters
+        ----------
+        X : list of graphs
+            As for `fit`, which need not have seen them.
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_columns)
+            A row for each graph, the same in any batch.
+        """
+        check_is_fitted(self)
+        with running(self.n_jobs, self.verbose):
+            return self._vectors(self._read(X))
+
+    def _names(self) -> list[str]:
+        return [f"{type(self).__name__.lower()}{i}" for i in range(self._width)]
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the output columns.
+
+        Parameters
+        ----------
+        input_features : ignored
+            A list of graphs has no columns.
+
+        Returns
+        -------
+        ndarray of str
+            Such as ``pooledembedding0``, or ``0-1-2-0`` for an anonymous walk.
+        """
+        check_is_fitted(self)
+        return np.array(self._names(), dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_width")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
