@@ -1,40 +1,90 @@
 """Threaded products and row scaling, for sparse matrices and tall tables.
 
-Blocks depend on the data alone, so results do not depend on the thread count.
+No result depends on the thread count.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from ._utils.threads import blocks, in_threads
+from ._utils.threads import blocks, in_threads, thread_count
 
 _ROWS_PER_BLOCK = 2048
-_ENTRIES_PER_BLOCK = 50_000
+_ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 50_000, 16_000
+_CACHE_BYTES, _CACHE_LINE_BYTES = 2**24, 64
+
+# Its rows, the table's rows to gather first if any, and the matrix to multiply by.
+_Block = tuple[slice, np.ndarray | None, sparse.csr_array]
 
 
 class RowBlocks:
-    """A sparse matrix whose product with a dense table runs on the fit's threads."""
+    """A sparse matrix whose product with a dense table runs on the fit's threads.
+
+    It shares the matrix's indices, and its entries too if they have this dtype.
+    """
 
     def __init__(self, matrix: sparse.sparray, dtype: type = np.float32) -> None:
-        matrix = sparse.csr_array(matrix, dtype=dtype)
-        self.shape, self.dtype = matrix.shape, matrix.dtype
-        # A row costs about as much to allocate and copy as four entries to multiply.
-        cost = matrix.indptr + 4 * np.arange(matrix.shape[0] + 1)
-        cuts = np.searchsorted(cost, np.arange(0, cost[-1], _ENTRIES_PER_BLOCK))
-        cuts = np.unique(np.append(cuts, matrix.shape[0]))
-        self._blocks = [(slice(a, b), matrix[a:b]) for a, b in pairwise(cuts)]
+        matrix = sparse.csr_array(matrix)
+        self._matrix = with_entries(matrix, matrix.data.astype(dtype, copy=False))
+        self.shape, self.dtype = self._matrix.shape, self._matrix.dtype
+        self._blocks: dict[bool, list[_Block]] = {}
 
     def __matmul__(self, table: np.ndarray) -> np.ndarray:
+        return self.dot(table)
+
+    def dot(self, table: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """Return the product, in `out` if given, which must not overlap `table`."""
+        if out is None:
+            out = np.empty((self.shape[0], *table.shape[1:]), self.dtype)
+        self.stream(table, out.__setitem__)
+        return out
+
+    def stream(
+        self, table: np.ndarray, use: Callable[[slice, np.ndarray], object]
+    ) -> None:
+        """Call ``use(rows, product[rows])`` on the threads, never holding the product.
+
+        `use` must treat each row by itself, and must not write to `table`.
+        """
         table = np.ascontiguousarray(table, dtype=self.dtype)
-        product = np.empty((self.shape[0], *table.shape[1:]), self.dtype)
+        # SciPy waits for each row that misses the cache, whereas `take` fetches many
+        # at once. The sums are the same to the last bit.
+        gather = table.nbytes > _CACHE_BYTES and table[0].nbytes >= _CACHE_LINE_BYTES
+        if gather not in self._blocks:
+            self._blocks[gather] = _cut(self._matrix, gather)
 
-        def fill(block: tuple[slice, sparse.csr_array]) -> None:
-            product[block[0]] = block[1] @ table
+        def multiply(block: _Block) -> None:
+            rows, needed, part = block
+            use(rows, part @ (table if needed is None else table.take(needed, axis=0)))
 
-        in_threads(fill, self._blocks)
-        return product
+        in_threads(multiply, self._blocks[gather])
+
+
+def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
+    """Return blocks of about equal work, as many for each thread."""
+    (n_rows, n_columns), starts = matrix.shape, matrix.indptr
+    size = _ENTRIES_PER_GATHER if gather else _ENTRIES_PER_BLOCK
+    # A row costs about as much to allocate and copy as two entries to multiply.
+    work = starts + 2 * np.arange(n_rows + 1)
+    count = -(-work[-1] // size)
+    count += -count % thread_count() if count > 1 else 0
+    cuts = np.unique(np.searchsorted(work, np.linspace(0, work[-1], count + 1)))
+    in_turn = np.arange(2 * size if gather else 0, dtype=starts.dtype)
+
+    def block(first: int, last: int) -> _Block:
+        entries = slice(starts[first], starts[last])
+        columns = matrix.indices[entries]
+        gathers = 0 < len(columns) <= len(in_turn)  # a hub could copy the whole table
+        part = sparse.csr_array((last - first, len(columns) if gathers else n_columns))
+        # Assigned, because the constructor would copy these views.
+        part.indptr = starts[first : last + 1] - starts[first]
+        part.indices = in_turn[: len(columns)] if gathers else columns
+        part.data = matrix.data[entries]
+        return slice(first, last), columns if gathers else None, part
+
+    return [block(first, last) for first, last in pairwise(cuts.tolist())]
 
 
 def gram(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -44,10 +94,15 @@ def gram(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return sum(products, np.zeros((left.shape[1], right.shape[1])))
 
 
-def times(table: np.ndarray, small: np.ndarray) -> np.ndarray:
-    """Return ``table @ small`` for a tall table, in the table's precision."""
+def times(table: np.ndarray, small: np.ndarray, overwrite: bool = False) -> np.ndarray:
+    """Return ``table @ small`` for a tall table, in the table's precision.
+
+    With `overwrite`, a result of the table's width takes its place.
+    """
     small = np.ascontiguousarray(small, dtype=table.dtype)
-    product = np.empty((len(table), small.shape[1]), table.dtype)
+    shape = len(table), small.shape[1]
+    in_place = overwrite and shape == table.shape
+    product = table if in_place else np.empty(shape, table.dtype)
     in_threads(
         lambda rows: np.matmul(table[rows], small, out=product[rows]),
         blocks(len(table), _ROWS_PER_BLOCK),
@@ -87,10 +142,20 @@ def with_row_length(
     return scaled
 
 
-def centred_directions(table: np.ndarray) -> np.ndarray:
+def mean_row(table: np.ndarray) -> np.ndarray:
+    """Return the mean of a tall table's rows, in float64."""
+    parts = blocks(len(table), _ROWS_PER_BLOCK)
+    sums = in_threads(lambda rows: table[rows].sum(axis=0, dtype=np.float64), parts)
+    return np.sum(sums, axis=0) / len(table)
+
+
+def centred_directions(
+    table: np.ndarray, out: np.ndarray | None = None, mean: np.ndarray | None = None
+) -> np.ndarray:
     """Return, as rows of length 1, the direction of each row from the mean row."""
     # Not quite all of the mean: equal rows would leave only their rounding errors.
-    centred = table - (0.999 * table.mean(axis=0, dtype=np.float64)).astype(np.float32)
+    centre = (0.999 * (mean_row(table) if mean is None else mean)).astype(np.float32)
+    centred = np.subtract(table, centre, out=out)
     return with_row_length(centred, 1, out=centred)
 
 
@@ -108,4 +173,5 @@ def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_ar
 def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the matrix with each non-empty row scaled to sum to one."""
     totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
-    return with_entries(matrix, matrix.data / totals)
+    spare = totals if totals.dtype.kind == "f" else None
+    return with_entries(matrix, np.divide(matrix.data, totals, out=spare))

@@ -20,7 +20,7 @@ from ..runner import timed
 STAGES = {
     "Walks": (base.WalkEmbedder, "_survey"),
     "Start": (base, "spectral_start"),
-    "Of that, sparse products": (RowBlocks, "__matmul__"),
+    "Of that, sparse products": (RowBlocks, "stream"),
     "Calibration": (base, "calibrated_tables"),
     "Skip-gram": (SkipGram, "train"),
     "Whole fit": (Node2Vec, "fit"),
@@ -41,7 +41,7 @@ def _profile(adjacency, bias):
 
         return wrapper
 
-    product = RowBlocks.__matmul__
+    product = RowBlocks.stream
     forget()
     with ExitStack() as stack:
         for stage, (owner, name) in STAGES.items():

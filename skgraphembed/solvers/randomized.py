@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .._utils.threads import progress
-from ..linalg import RowBlocks, gram, times
+from ..linalg import RowBlocks, gram, times, with_entries
 
 _OVERSAMPLES = 8
 _DENSE_LIMIT = 500
@@ -20,10 +20,15 @@ def principal_axes(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray
     return np.sqrt(squares[real]), axes[:, real]
 
 
-def reduced(table: np.ndarray, rank: int, power: float = 1) -> np.ndarray:
-    """Return U s^power from a tall table's truncated SVD. Power 0 whitens it."""
+def reduced(
+    table: np.ndarray, rank: int, power: float = 1, overwrite: bool = False
+) -> np.ndarray:
+    """Return U s^power from a tall table's truncated SVD. Power 0 whitens it.
+
+    With `overwrite`, a result of the table's width takes its place.
+    """
     values, axes = principal_axes(table, rank)
-    return times(table, axes * values ** (power - 1))
+    return times(table, axes * values ** (power - 1), overwrite)
 
 
 def randomized_svd(
@@ -32,7 +37,7 @@ def randomized_svd(
     """Return float32 U, s and V of at most `rank` columns, with M ≈ U diag(s) V.T.
 
     Each pass of the subspace iteration multiplies by M and by its transpose. A small
-    matrix is solved exactly.
+    matrix is solved exactly. Two tables are held, and a third at the very end.
     """
     if max(matrix.shape) <= _DENSE_LIMIT:
         # Rounded first, so that noise in the last bits cannot turn the axes.
@@ -44,15 +49,21 @@ def randomized_svd(
             for x in (left, values, right.T)
         )
         return left, values, right
+    matrix = with_entries(matrix, matrix.data.astype(np.float32, copy=False))
     forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
     width = min(rank + _OVERSAMPLES, *matrix.shape)
     right = rng.random((matrix.shape[1], width), np.float32)
     right -= 0.5
+    left = np.empty((matrix.shape[0], width), np.float32)
     with progress("Randomized SVD", passes, "pass") as bar:
         for _ in range(passes):
-            left = reduced(forward @ right, right.shape[1], power=0)
-            right = backward @ left
+            # Each table takes its forerunner's place, unless the rank has dropped.
+            left = forward.dot(right, out=left)
+            left = reduced(left, width, power=0, overwrite=True)
+            right = backward.dot(left, out=right if left.shape[1] == width else None)
+            width = left.shape[1]
             bar.update()
+    del forward, backward
     values, axes = principal_axes(right, rank)
     left = times(left, axes)
     return left, values.astype(np.float32), times(right, axes / values)
