@@ -1,14 +1,21 @@
 """The one internal form of a graph, conversion to it, and id lookup."""
 
-from .convert import as_graph, has_named_ends, is_frame, is_graph_object, pair_columns
+from .attributes import Attributes
+from .convert import as_edges, as_graph, is_graph_object
 from .graph import Graph
-from .ids import NodeIndex, as_ids, id_columns
+from .ids import NodeIndex, as_ids
+from .pairing import Pairing
+from .tables import column_names, has_named_ends, id_columns, is_frame, pair_columns
 
 __all__ = [
+    "Attributes",
     "Graph",
     "NodeIndex",
+    "Pairing",
+    "as_edges",
     "as_graph",
     "as_ids",
+    "column_names",
     "has_named_ends",
     "id_columns",
     "is_frame",

@@ -1,52 +1,154 @@
 """Turn whatever the user calls a graph into a `Graph`."""
 
-import sys
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from .foreign import from_tensor, is_from, is_geometric, read_geometric, read_igraph
 from .graph import Graph
-from .ids import id_columns
-
-
-def is_frame(value: Any) -> bool:
-    """Whether `value` is a DataFrame."""
-    return hasattr(value, "columns")
-
-
-def has_named_ends(value: Any) -> bool:
-    """Whether `value` is a frame with the columns source and target."""
-    return is_frame(value) and {"source", "target"} <= set(value.columns)
-
-
-def pair_columns(pairs: Any) -> list[np.ndarray]:
-    """Return the source ids and the target ids of a table of pairs."""
-    return id_columns(
-        pairs[["source", "target"]] if has_named_ends(pairs) else pairs, 2
-    )
+from .ids import NodeIndex, type_codes
+from .tables import column_names, has_named_ends, is_frame, pair_columns
+from .union import union
+from .values import as_objects, is_collection
 
 
 def is_graph_object(value: Any) -> bool:
-    """Whether `value` is a `Graph` or a NetworkX graph."""
-    # Whoever holds a NetworkX graph has imported it already.
-    networkx = sys.modules.get("networkx")
-    return isinstance(value, (Graph, networkx.Graph) if networkx else Graph)
+    """Whether `value` can only be a graph, unlike a table or a matrix."""
+    return (
+        isinstance(value, Graph)
+        or is_from("networkx", value)
+        or is_from("igraph", value)
+        or is_geometric(value)
+    )
 
 
 def as_graph(value: Any) -> Graph:
     """Convert any accepted kind of graph, leaving it unchanged."""
     if isinstance(value, Graph):
         return value
-    if is_graph_object(value):
+    if is_from("networkx", value):
         return Graph.from_networkx(value)
+    if is_from("igraph", value):
+        return Graph(**read_igraph(value))
+    if is_geometric(value):
+        graph, x = Graph(**read_geometric(value)), getattr(value, "x", None)
+        return graph if x is None else graph.with_attributes(from_tensor(x))
+    if (order := _columns_by_row(value)) is not None:
+        return Graph(value.to_numpy()[:, order], value.index)
     if is_frame(value):
         return Graph.from_dataframe(value)
     if sparse.issparse(value) or isinstance(value, np.ndarray):
         return Graph(value)
+    kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
     raise TypeError(
-        "Expected a Graph, a NetworkX graph, a square matrix or a DataFrame of edges, "
-        f"got {type(value).__name__}. For a list of edges use Graph.from_edges, and "
-        "for a file read_edgelist. In a Pipeline, pass the graph as graph= and node "
-        "ids as X."
+        "Expected a Graph, a graph of NetworkX, igraph or PyTorch Geometric, a square "
+        f"matrix or a DataFrame of edges, got {kind}. For a list of edges use "
+        "Graph.from_edges, and for a file read_edgelist. In a Pipeline, pass the graph "
+        "as graph= and node ids as X."
     )
+
+
+def _columns_by_row(value: Any) -> np.ndarray | None:
+    """Return each row's column, if `value` is a frame with the same labels on both."""
+    if not isinstance(value, pd.DataFrame) or len(value) != value.shape[1]:
+        return None
+    # As text, since read_csv makes numbers of an index but not of a header.
+    rows, columns = (pd.Index(list(map(str, axis))) for axis in value.axes)
+    same = len(rows) and columns.is_unique and set(rows) == set(columns)
+    return columns.get_indexer(rows) if same else None
+
+
+def as_edges(value: Any, like: Graph) -> Graph:
+    """Convert pairs, a frame or any graph, to the direction and types of `like`.
+
+    Its `type_names` begin with those of `like`, so their `type_codes` agree.
+    """
+    # Two pairs look like a matrix, which could not be a grown graph.
+    shape: tuple = getattr(value, "shape", ())
+    two_wide = shape[1:] == (2,) and (shape[0] != 2 or len(like) > 2)
+    if is_frame(value) and (two_wide or _columns_by_row(value) is None):
+        graph = _from_frame(value, like)
+    elif sparse.issparse(value) or (len(shape) == 2 and not two_wide):
+        graph = as_graph(value)
+    elif is_collection(value) and not is_graph_object(value):
+        graph = Graph.from_edges(value, directed=like.directed, types=False)
+    else:
+        graph = as_graph(value)
+    if graph.directed != like.directed:
+        graph = union([graph], like.directed)
+    return graph._with(index=_typed_like(graph, like))
+
+
+def _from_frame(frame: Any, like: Graph) -> Graph:
+    """Read the columns that `like` was built from, or that are named as its types."""
+    present, graphs = set(column_names(frame)), []
+    columns = like.index.type_columns
+    for source, target, weight, *types in like.index.relations:
+        ends = [
+            name if name in present else kind
+            for name, kind in zip((source, target), types, strict=True)
+        ]
+        if ends[0] == ends[1] or not all(
+            isinstance(e, str) and e in present for e in ends
+        ):
+            continue
+        if like.index.paired and any(end not in columns for end in ends):
+            continue  # several relations gave this name to different types
+        first = next(iter(frame[ends[0]]), None)
+        typed = like.index.paired and type(first) is not tuple
+        weight = weight if weight in present else "weight"
+        graphs.append(
+            Graph.from_dataframe(
+                frame,
+                ends[0],
+                ends[1],
+                weight,
+                like.directed,
+                types=types if typed else False,
+            )
+        )
+    if graphs:
+        return graphs[0] if len(graphs) == 1 else union(graphs)
+    if has_named_ends(frame) or (
+        len(present) != 2 and len(present & set(columns)) != 2
+    ):
+        return Graph.from_dataframe(frame, directed=like.directed, types=False)
+    pairs = np.column_stack(pair_columns(frame, columns))
+    return Graph.from_edges(pairs, directed=like.directed)
+
+
+def _typed_like(graph: Graph, like: Graph) -> NodeIndex:
+    index, known = graph.index, like.type_names
+    if like.index.paired and not index.paired:
+        return NodeIndex.of_pairs(index.keys, known)
+    if index.paired and not like.index.paired:
+        raise ValueError(
+            f"These edges have ids such as {index.take(slice(3)).tolist()}, but the "
+            "fitted graph's are not pairs (type, id). Build them with types=False."
+        )
+    if not known:
+        return replace(index, codes=None, type_names=())
+    if index.codes is None:
+        return NodeIndex.typed(index.keys, _guess_types(graph, like), False, known)
+    names = tuple(dict.fromkeys(known + index.type_names))
+    codes = type_codes(index.type_names, names)[index.codes]
+    return replace(index, codes=codes, type_names=names)
+
+
+def _guess_types(graph: Graph, like: Graph) -> np.ndarray:
+    """Give a new node the only type that its known neighbours link to, or None."""
+    rows = like.index.find(graph.index.keys)
+    sides, possible = like.pairing
+    linked = (possible + possible.T).tocsr()
+    partner = np.full(len(like.type_names) + 1, -1)
+    single = np.flatnonzero(np.diff(linked.indptr) == 1)
+    partner[single] = linked.indices[linked.indptr[single]]
+    codes = np.where(rows >= 0, sides[rows], -1)
+    sources, targets = graph.to_undirected().adjacency.tocoo().coords
+    for _ in range(3):  # also a newcomer's new neighbours, and theirs
+        reached = (codes[targets] < 0) & (partner[codes[sources]] >= 0)
+        codes[targets[reached]] = partner[codes[sources[reached]]]
+    return as_objects([*like.type_names, None])[codes]

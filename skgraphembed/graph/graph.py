@@ -2,17 +2,31 @@
 
 import copy
 import hashlib
-from collections.abc import Hashable, Mapping
+import pickle
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from itertools import chain
-from operator import methodcaller
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from .ids import NodeIndex, as_ids, id_columns, number_ids
-from .matrix import as_weights, canonical, symmetric_version
+from .attributes import Attributes, read_attributes
+from .edges import listed_nodes, number_ends, read_biadjacency, weight_column
+from .foreign import read_networkx
+from .ids import NodeIndex
+from .matrix import (
+    as_weights,
+    both_ways,
+    canonical,
+    from_entries,
+    labels_of_entries,
+    padded,
+    symmetric_version,
+    tidy,
+)
+from .pairing import Pairing, find_pairing
+from .tables import select
+from .values import as_ids, as_objects
 
 
 class Graph:
@@ -30,6 +44,10 @@ class Graph:
         By default, whether the matrix is asymmetric.
     labels : sequence or dict, optional
         A label for each row or id, such as its atom, for ``node_label=``.
+    types : sequence or dict, optional
+        The type of each row or id, such as "user". The ids stay as they are.
+    edge_labels : sequence, optional
+        A label for each stored entry of `adjacency`, in the order of ``tocoo()``.
 
     Examples
     --------
@@ -48,43 +66,55 @@ class Graph:
         *,
         directed: bool | None = None,
         labels: Any = None,
+        types: Any = None,
+        edge_labels: Any = None,
     ) -> None:
-        matrix = canonical(adjacency)
-        symmetric = None if directed else symmetric_version(matrix)
-        if symmetric is None and directed is not None and not directed:
-            raise ValueError(
-                "directed=False needs a symmetric matrix. Pass A + A.T, or leave "
-                "directed unset."
-            )
+        matrix, directed = _with_direction(adjacency, directed)
         n_nodes = matrix.shape[0]
-        ids = np.arange(n_nodes) if nodes is None else as_ids(nodes).copy()
-        if labels is not None:
-            if isinstance(labels, Mapping):
-                labels = list(map(labels.get, ids.tolist()))
-            plain = labels.tolist() if hasattr(labels, "tolist") else labels
-            labels = np.fromiter(plain, dtype=object)
-        for name, values in [("nodes", ids), ("labels", labels)]:
-            if values is not None and len(values) != n_nodes:
-                raise ValueError(f"Got {len(values)} {name} for {n_nodes} rows.")
-        if symmetric is not None:
-            matrix = symmetric
-        self._hold(matrix, ids, symmetric is None, labels)
+        index = NodeIndex(np.arange(n_nodes) if nodes is None else as_ids(nodes).copy())
+        if len(index) != n_nodes:
+            raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
         if nodes is not None:
-            self.index.check_distinct()
+            index.check_distinct()
+        if types is not None:
+            index = NodeIndex.with_types(index.keys, _per_node(types, "types", index))
+        if edge_labels is not None:
+            ends = sparse.coo_array(adjacency).coords
+            given = as_objects(edge_labels)
+            edge_labels = labels_of_entries(matrix, directed, ends, given)
+        labels = _per_node(labels, "labels", index)
+        self._hold(matrix, index, directed, labels, edge_labels)
 
     def _hold(
         self,
         matrix: sparse.csr_array,
-        nodes: np.ndarray,
+        index: NodeIndex,
         directed: bool,
-        labels: np.ndarray | None,
+        labels: np.ndarray | None = None,
+        edge_labels: np.ndarray | None = None,
+        attributes: tuple[Attributes, ...] = (),
     ) -> None:
-        for array in (matrix.data, matrix.indices, matrix.indptr, nodes, labels):
+        parts = matrix.data, matrix.indices, matrix.indptr, index.keys, index.codes
+        for array in (*parts, labels, edge_labels):
             if array is not None:
                 array.flags.writeable = False
         matrix.has_canonical_format = True
-        self._matrix, self._nodes = matrix, nodes
-        self._directed, self._labels = directed, labels
+        self._matrix, self._index, self._directed = matrix, index, bool(directed)
+        self._labels, self._edge_labels = labels, edge_labels
+        self._attributes = attributes
+
+    @classmethod
+    def _of(cls, *parts: Any, **named: Any) -> Self:
+        """Hold parts that are checked and our own, without a copy."""
+        graph = cls.__new__(cls)
+        graph._hold(*parts, **named)
+        return graph
+
+    def _with(self, **changes: Any) -> "Graph":
+        names = "matrix", "index", "directed", "labels", "edge_labels", "attributes"
+        return Graph._of(
+            **{name: getattr(self, f"_{name}") for name in names} | changes
+        )
 
     @classmethod
     def from_edges(
@@ -94,6 +124,9 @@ class Graph:
         directed: bool = False,
         nodes: Any = None,
         labels: Any = None,
+        *,
+        types: Any = None,
+        edge_labels: Any = None,
     ) -> Self:
         """Build a graph from pairs of ids.
 
@@ -109,24 +142,32 @@ class Graph:
             All ids, lone nodes included. By default, in order of first appearance.
         labels : sequence or dict, optional
             A label for each node, in that order or by id.
+        types : pair of str, or False, optional
+            What the two ends are, such as ``("user", "item")``. Ids are then pairs such
+            as ``("user", 5)``. False says that an id means one node at either end. If
+            unset, named columns that share integers raise an error that asks.
+        edge_labels : sequence of shape (n_edges,), optional
+            A label for each edge, such as its bond. Parallel edges keep the first.
         """
-        ends = np.column_stack(id_columns(edges, width=2)).ravel()
-        if nodes is None:
-            nodes, rows = number_ids(ends)
-        else:
-            nodes = as_ids(nodes)
-            rows = NodeIndex(nodes).require(ends, "List every end of an edge in nodes.")
-        sources, targets = rows[::2], rows[1::2]
+        weight = getattr(weights, "name", None)  # for later tables of the same form
+        index, sources, targets = number_ends(edges, types, weight)
+        if nodes is not None:
+            index, rows = listed_nodes(nodes, index)
+            sources, targets = rows[sources], rows[targets]
         weights = np.ones(len(sources)) if weights is None else as_weights(weights)
         if weights.shape != sources.shape:
             raise ValueError(
                 f"Got weights of shape {weights.shape} for {len(sources)} edges."
             )
-        shape = (len(nodes), len(nodes))
-        matrix = sparse.csr_array((weights, (sources, targets)), shape=shape)
+        matrix = from_entries(sources, targets, weights, (len(index),) * 2)
+        del weights  # before the peak of memory
         if not directed:
-            matrix = _both_ways(matrix)
-        return cls(matrix, nodes, directed=bool(directed), labels=labels)
+            matrix = both_ways(matrix)
+        if edge_labels is not None:
+            given = as_objects(edge_labels)
+            edge_labels = labels_of_entries(matrix, directed, (sources, targets), given)
+        labels = _per_node(labels, "labels", index)
+        return cls._of(matrix, index, directed, labels, edge_labels)
 
     @classmethod
     def from_dataframe(
@@ -136,34 +177,96 @@ class Graph:
         target: Hashable = "target",
         weight: Hashable | None = "weight",
         directed: bool = False,
+        *,
+        types: Any = None,
     ) -> Self:
         """Build a graph from a DataFrame with a row for each edge.
 
         Parameters
         ----------
         frame : DataFrame
-            The edges. Other columns are ignored.
+            The edges, in pandas, Polars or Arrow. Other columns are ignored.
         source, target : column name, default="source" and "target"
             The ends of each edge.
         weight : column name or None, default="weight"
             The weights. Only a column of the default name may be absent.
         directed : bool, default=False
             Whether edges run from source to target only.
+        types : pair of str, or False, optional
+            What the two ends are, such as ``("user", "item")``. Ids are then pairs such
+            as ``("user", 5)``. False says that an id means one node at either end. If
+            unset, named columns that share integers raise an error that asks.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from skgraphembed import Graph
+        >>> bought = pd.DataFrame({"user": [1, 1, 2], "item": [1, 2, 1]})
+        >>> graph = Graph.from_dataframe(bought, "user", "item", types=("user", "item"))
+        >>> graph.nodes.tolist()
+        [('user', 1), ('user', 2), ('item', 1), ('item', 2)]
         """
-        present = list(frame.columns)
-        if weight == "weight" and weight not in present:
-            # "Weight" was surely meant, and ignoring it would change the result.
-            alike = (name for name in present if str(name).strip().lower() == weight)
-            weight = next(alike, None)
-        for name in (source, target, weight):
-            if name is not None and name not in present:
-                raise ValueError(
-                    f"The table of edges has no column {name!r}, only {present[:10]}. "
-                    "Name its columns with Graph.from_dataframe. In a Pipeline, pass "
-                    "the graph as graph= and node ids as X."
-                )
-        weights = None if weight is None else frame[weight]
-        return cls.from_edges(frame[[source, target]], weights, directed)
+        weight = weight_column(frame, source, target, weight)
+        weights = None if weight is None else select(frame, [weight]).iloc[:, 0]
+        ends = select(frame, [source, target])
+        return cls.from_edges(ends, weights, directed, types=types)
+
+    @classmethod
+    def from_biadjacency(
+        cls,
+        matrix: Any,
+        *,
+        types: tuple[str, str] = ("row", "column"),
+        directed: bool = False,
+    ) -> Self:
+        """Build a graph from a matrix whose rows and columns are different things.
+
+        Parameters
+        ----------
+        matrix : sparse matrix, ndarray or DataFrame of shape (n_rows, n_columns)
+            The weight between each row and each column, such as a rating. A frame's
+            labels are the ids, and its missing values are no edges.
+        types : pair of str, default=("row", "column")
+            What the rows and the columns are. Row 5 gets the id ``(types[0], 5)``.
+        directed : bool, default=False
+            Whether edges run from rows to columns only.
+
+        Examples
+        --------
+        >>> from skgraphembed import Graph
+        >>> import numpy as np
+        >>> Graph.from_biadjacency(np.ones((2, 3)), types=("user", "item"))
+        Graph(5 nodes, 6 edges, undirected, types: 2 user, 3 item)
+        """
+        index, arcs = read_biadjacency(matrix, types)
+        return cls._of(arcs if directed else both_ways(arcs), index, directed)
+
+    @staticmethod
+    def join(graphs: Iterable[Any]) -> "Graph":
+        """Merge graphs by id, such as one for each relation of a database.
+
+        An edge in several keeps its largest weight. The result is directed if any
+        graph is, and undirected edges then run both ways.
+
+        Parameters
+        ----------
+        graphs : list of graphs
+            Either all have ids of the form ``(type, id)``, or none has.
+
+        Examples
+        --------
+        >>> from skgraphembed import Graph
+        >>> wrote = Graph.from_edges([(0, 0), (1, 0)], types=("paper", "author"))
+        >>> cites = Graph.from_edges([(1, 2)], types=("paper", "paper"))
+        >>> Graph.join([wrote, cites])
+        Graph(4 nodes, 3 edges, undirected, types: 3 paper, 1 author)
+        """
+        from .convert import as_graph, is_graph_object  # these build on this class
+        from .union import union
+
+        if is_graph_object(graphs) or not (parts := list(map(as_graph, graphs))):
+            raise ValueError("join takes a list of one or more graphs.")
+        return union(parts, directed=any(part.directed for part in parts))
 
     @classmethod
     def from_networkx(
@@ -171,6 +274,9 @@ class Graph:
         graph: Any,
         weight: Hashable | None = "weight",
         node_label: Hashable | None = None,
+        *,
+        node_type: Hashable | None = None,
+        edge_label: Hashable | None = None,
     ) -> Self:
         """Build a graph from any NetworkX graph, in the order of ``list(graph)``.
 
@@ -182,28 +288,13 @@ class Graph:
             An edge without this attribute weighs 1.
         node_label : attribute name, optional
             The node attribute to keep as `labels`.
+        node_type : attribute name or False, optional
+            The node attribute that gives `types`. By default ``bipartite``, if every
+            node has it. The ids stay as they are.
+        edge_label : attribute name, optional
+            The edge attribute to keep as `edge_labels`.
         """
-        nodes = as_ids(list(graph))
-        rows = list(map(dict(graph.adjacency()).__getitem__, graph))
-        values = methodcaller("values")
-        targets = NodeIndex(nodes).find(np.fromiter(chain(*rows), dtype=object))
-        sources = np.repeat(np.arange(len(nodes)), np.fromiter(map(len, rows), int))
-        edges = list(chain(*map(values, rows)))
-        if graph.is_multigraph():
-            copies = np.fromiter(map(len, edges), int)
-            sources, targets = sources.repeat(copies), targets.repeat(copies)
-            edges = list(chain(*map(values, edges)))
-        if weight not in (None, "weight") and edges and weight not in chain(*edges):
-            raise ValueError(f"No edge has the attribute {weight!r}.")
-        weights = as_weights(list(map(methodcaller("get", weight, 1), edges)))
-        labels = None
-        if node_label is not None:
-            labels = [label for _, label in graph.nodes(data=node_label)]
-            if None in labels:
-                node = list(graph)[labels.index(None)]
-                raise ValueError(f"Node {node!r} has no attribute {node_label!r}.")
-        matrix = sparse.coo_array((weights, (sources, targets)), (len(nodes),) * 2)
-        return cls(matrix, nodes, directed=graph.is_directed(), labels=labels)
+        return cls(**read_networkx(graph, weight, node_label, node_type, edge_label))
 
     @property
     def adjacency(self) -> sparse.csr_array:
@@ -213,7 +304,7 @@ class Graph:
     @property
     def nodes(self) -> np.ndarray:
         """The id of each row: int64 if all are integers, else objects."""
-        return self._nodes
+        return self._index.nodes
 
     @property
     def directed(self) -> bool:
@@ -226,9 +317,35 @@ class Graph:
         return self._labels
 
     @property
+    def edge_labels(self) -> np.ndarray | None:
+        """The label of each stored entry of `adjacency`, if the graph has any."""
+        return self._edge_labels
+
+    @property
+    def types(self) -> np.ndarray | None:
+        """The type of each node, if the graph has types."""
+        codes = self.type_codes
+        return None if codes is None else as_objects(self.type_names)[codes]
+
+    @property
+    def type_names(self) -> tuple:
+        """The distinct types; empty if the graph has none."""
+        return self._index.type_names
+
+    @property
+    def type_codes(self) -> np.ndarray | None:
+        """The place of each node's type in `type_names`."""
+        return self._index.codes
+
+    @property
+    def attributes(self) -> tuple[Attributes, ...]:
+        """A block for each type that has any: its `node_type`, `rows` and `values`."""
+        return self._attributes
+
+    @property
     def n_nodes(self) -> int:
         """The number of nodes."""
-        return len(self._nodes)
+        return len(self._index)
 
     @property
     def n_edges(self) -> int:
@@ -237,17 +354,27 @@ class Graph:
             return self._matrix.nnz
         return int(self._matrix.nnz + np.count_nonzero(self._matrix.diagonal())) // 2
 
-    @cached_property
+    @property
     def index(self) -> NodeIndex:
         """The lookup from ids to rows."""
-        return NodeIndex(self._nodes)
+        return self._index
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        """Which pairs could be edges: u→v, if ``possible[sides[u], sides[v]]``."""
+        n_types = len(self.type_names)
+        return find_pairing(self._matrix, self.directed, self.type_codes, n_types)
 
     @cached_property
     def digest(self) -> str:
-        """A fingerprint of the matrix and its direction, whatever the ids."""
+        """A fingerprint of everything but the ids."""
         digest = hashlib.sha256(f"{self.directed} {self.n_nodes}".encode())
         for array in (self._matrix.indptr, self._matrix.indices, self._matrix.data):
             digest.update(np.ascontiguousarray(array).data)
+        blocks = [block.state() for block in self.attributes] or None
+        rest = self.type_codes, self.labels, self.edge_labels, blocks
+        if any(part is not None for part in rest):
+            _feed(digest, (self.type_names, *rest))
         return digest.hexdigest()
 
     def linked(self) -> np.ndarray:
@@ -258,42 +385,168 @@ class Graph:
 
     def take(self, rows: np.ndarray) -> "Graph":
         """Return the subgraph on these row numbers, in their order."""
-        labels = None if self.labels is None else self.labels[rows]
-        matrix = self._matrix[rows][:, rows]
-        return Graph(matrix, self.nodes[rows], directed=self.directed, labels=labels)
+        rows = np.arange(self.n_nodes)[rows]
+        index, new_rows = self._index.subset(rows), np.full(self.n_nodes, -1)
+        new_rows[rows] = np.arange(len(rows))
+        if np.count_nonzero(new_rows >= 0) < len(rows):
+            index.check_distinct()
+        matrix = tidy(self._matrix[rows][:, rows])
+        blocks = (block.moved(new_rows) for block in self.attributes)
+        return self._with(
+            matrix=matrix,
+            index=index,
+            labels=None if self.labels is None else self.labels[rows],
+            edge_labels=self._edge_labels_in(matrix, self.directed, new_rows),
+            attributes=tuple(blocks),
+        )
 
     def to_undirected(self) -> "Graph":
         """Return the graph without direction; u→v and v→u add up."""
         if not self.directed:
             return self
-        matrix = _both_ways(self._matrix)
-        return Graph(matrix, self.nodes, directed=False, labels=self.labels)
+        return self._with_edges(both_ways(self._matrix), False)
+
+    def with_adjacency(self, matrix: Any, directed: bool | None = None) -> "Graph":
+        """Return the same nodes, types, labels and attributes with other edges.
+
+        Parameters
+        ----------
+        matrix : sparse matrix or ndarray of shape (n_nodes, n_nodes)
+            The new weights. An edge that stays keeps its label.
+        directed : bool, optional
+            By default, whether the matrix is asymmetric.
+        """
+        matrix, directed = _with_direction(matrix, directed)
+        if matrix.shape[0] != self.n_nodes:
+            raise ValueError(f"Got {matrix.shape[0]} rows for {self.n_nodes} nodes.")
+        return self._with_edges(matrix, directed)
+
+    def _with_edges(self, matrix: sparse.csr_array, directed: bool) -> "Graph":
+        edge_labels = self._edge_labels_in(matrix, directed)
+        return self._with(matrix=matrix, directed=directed, edge_labels=edge_labels)
+
+    def _edge_labels_in(
+        self, matrix: sparse.csr_array, directed: bool, new_rows: Any = None
+    ) -> np.ndarray | None:
+        if self.edge_labels is None:
+            return None
+        ends = np.array(self._matrix.tocoo().coords)
+        ends = ends if new_rows is None else new_rows[ends]
+        kept = (ends >= 0).all(axis=0)
+        labels = self.edge_labels[kept]
+        return labels_of_entries(matrix, directed, tuple(ends[:, kept]), labels)
+
+    def with_attributes(self, table: Any, *, node_type: Hashable = None) -> "Graph":
+        """Return the graph with what is known about its nodes, such as their words.
+
+        Parameters
+        ----------
+        table : DataFrame, sparse matrix or array-like
+            A matrix has a row for each node, in order. A frame is indexed by id, and
+            its columns are numbers or categories. Its ids that the graph lacks become
+            lone nodes, and nodes that it lacks have missing attributes.
+        node_type : str, optional
+            Whose rows they are; other types keep their attributes. By default the
+            type that a frame's index is named as, or else all nodes.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from skgraphembed import Graph
+        >>> people = pd.DataFrame({"age": [31, 45]}, index=["Ann", "Cy"])
+        >>> Graph.from_edges([("Ann", "Bo")]).with_attributes(people)
+        Graph(3 nodes, 1 edges, undirected, 1 attributes)
+        """
+        block, index = read_attributes(table, self._index, node_type)
+        others = []
+        if block.node_type is not None:
+            rows = np.arange(len(index))
+            rows[index.codes == index.type_names.index(block.node_type)] = -1
+            others = [other.moved(rows) for other in self.attributes]
+        matrix, labels, n_new = self._matrix, self.labels, len(index) - self.n_nodes
+        if labels is not None:
+            labels = np.append(labels, np.full(n_new, None))
+        return self._with(
+            matrix=padded(matrix, len(index)),
+            index=index,
+            labels=labels,
+            attributes=(*(other for other in others if len(other.rows)), block),
+        )
 
     def __len__(self) -> int:
         return self.n_nodes
 
     def __repr__(self) -> str:
-        kind = "directed" if self.directed else "undirected"
-        return f"Graph({self.n_nodes} nodes, {self.n_edges} edges, {kind})"
+        parts = [f"{self.n_nodes} nodes", f"{self.n_edges} edges"]
+        parts.append("directed" if self.directed else "undirected")
+        if width := sum(block.values.shape[1] for block in self.attributes):
+            parts.append(f"{width} attributes")
+        if self.type_codes is not None:
+            counts = np.bincount(self.type_codes, minlength=len(self.type_names))
+            each = map("{} {}".format, counts[:10], self.type_names)
+            parts.append(f"types: {', '.join(each)}{', ...' * (len(counts) > 10)}")
+        return f"Graph({', '.join(parts)})"
 
     def __deepcopy__(self, memo: dict) -> Self:
         return self
 
     def __getstate__(self) -> dict:
-        # Plain arrays outlive changes to SciPy's classes.
-        matrix = self._matrix
+        # Plain arrays outlive changes to the classes of SciPy and pandas.
+        matrix, (keys, *typing) = self._matrix, self._index.parts()
         return {
             "csr": (matrix.data, matrix.indices, matrix.indptr),
-            "nodes": self._nodes,
+            "nodes": keys,
+            "typing": typing,
             "directed": self._directed,
             "labels": self._labels,
+            "edge_labels": self._edge_labels,
+            "attributes": [block.state() for block in self._attributes],
         }
 
     def __setstate__(self, state: dict) -> None:
-        matrix = sparse.csr_array(state["csr"], shape=(len(state["nodes"]),) * 2)
-        self._hold(matrix, state["nodes"], state["directed"], state["labels"])
+        index = NodeIndex(state["nodes"], *state.get("typing", ()))
+        self._hold(
+            sparse.csr_array(state["csr"], shape=(len(index),) * 2),
+            index,
+            state["directed"],
+            state["labels"],
+            state.get("edge_labels"),
+            tuple(Attributes.from_state(*each) for each in state.get("attributes", ())),
+        )
 
 
-def _both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Add each edge's mirror image; a self-loop is its own."""
-    return matrix + (matrix - sparse.diags_array(matrix.diagonal())).T
+def _with_direction(adjacency: Any, directed: Any) -> tuple[sparse.csr_array, bool]:
+    matrix = canonical(adjacency)
+    if not directed and (symmetric := symmetric_version(matrix)) is not None:
+        return symmetric, False
+    if directed is not None and not directed:
+        raise ValueError(
+            "directed=False needs a symmetric matrix. Pass A + A.T, or leave directed "
+            "unset."
+        )
+    return matrix, True
+
+
+def _per_node(values: Any, name: str, index: NodeIndex) -> Any:
+    if values is None:
+        return None
+    if isinstance(values, Mapping):
+        values = map(values.get, index.nodes.tolist())
+    if len(values := as_objects(values)) != len(index):
+        raise ValueError(f"Got {len(values)} {name} for {len(index)} rows.")
+    return values
+
+
+def _feed(digest: Any, value: Any) -> None:
+    """Add nested sequences of arrays and plain values to a hash."""
+    if isinstance(value, tuple | list):
+        digest.update(f"[{len(value)}".encode())
+        for item in value:
+            _feed(digest, item)
+    elif not isinstance(value, np.ndarray):
+        digest.update(f"{value!r},".encode())
+    elif value.dtype == object:  # pickled, as the repr of an array leaves values out
+        digest.update(pickle.dumps(value.tolist()))
+    else:
+        digest.update(f"{value.dtype}{value.shape}".encode())
+        digest.update(np.ascontiguousarray(value).ravel().data)

@@ -1,143 +1,149 @@
-"""Node ids: any hashable values, kept as given and never taken for positions."""
+"""The ids and types of a graph's nodes, and the lookup from ids to rows."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import repeat
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
+
+from ..storage.format import stored_as
+from .values import as_ids, as_objects, number_ids, split_types
+
+_NAME_THE_TYPE = (
+    "The ids of this graph are pairs (type, id), of the types {0}. Give such pairs, "
+    "or a column or Series that is named as a type."
+)
 
 
-def as_ids(values: Any) -> np.ndarray:
-    """Return a flat array of ids: int64 if all are integers, else objects."""
-    if not _is_collection(values):
-        raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
-    if getattr(values, "ndim", 1) != 1:
-        raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
-    kind = getattr(getattr(values, "dtype", None), "kind", "O")
-    if kind == "i":
-        array = np.asarray(values)
-        if array.dtype.kind == "i":  # pandas turns integers with gaps into floats
-            return array.astype(np.int64, copy=False)
-    # tolist gives Python scalars, but would turn NumPy's dates into integers.
-    plain = hasattr(values, "tolist") and kind not in "mM"
-    items = values.tolist() if plain else list(values)
-    types = set(map(type, items))
-    if all(each is int or issubclass(each, np.signedinteger) for each in types):
-        try:
-            return np.array(items, dtype=np.int64)
-        except OverflowError:
-            pass  # too large for 64 bits: objects keep them exact
-    elif types != {str}:
-        _check_ids(items)
-    return np.fromiter(items, dtype=object, count=len(items))
-
-
-def _is_collection(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
-
-
-def _check_ids(items: list) -> None:
-    try:
-        distinct = set(items)
-    except TypeError as error:
-        raise TypeError(
-            "Each id in the argument must be hashable, such as a string, a number "
-            f"or a tuple: {error}."
-        ) from None
-    for item in distinct:
-        if isinstance(item, complex):
-            raise ValueError(f"Complex data not supported: {item!r} is not an id.")
-        # NaN and NaT differ from themselves; pandas' NA answers with itself.
-        same = item == item
-        infinite = isinstance(item, float) and np.isinf(item)
-        if item is None or infinite or not (same is True or same is np.True_):
-            raise ValueError(
-                f"{item!r} is not an id: missing values (None, NaN) and inf cannot "
-                "name a node. Drop or fill those entries."
-            )
-
-
-def id_columns(table: Any, width: int | None = None) -> list[np.ndarray]:
-    """Split a table of ids into its columns, each keeping its own type.
-
-    A list of tuples is one column of ids, unless `width` asks for rows that wide.
-    """
-    if sparse.issparse(table):
-        raise TypeError("Expected node ids, got a sparse matrix: it cannot hold ids.")
-    if hasattr(table, "__array__") and not hasattr(table, "shape"):
-        table = np.asarray(table)
-    if hasattr(table, "columns"):
-        by_position = table.iloc if hasattr(table, "iloc") else table
-        columns = [by_position[:, i] for i in range(table.shape[1])]
-    elif getattr(table, "ndim", 1) == 2:
-        columns = list(np.asarray(table).T)
-    elif not _is_collection(table):
-        columns = [table]
-    else:
-        rows = table if hasattr(table, "shape") and not width else list(table)
-        columns = _transpose(rows, width)
-    if width and len(columns) != width:
-        raise ValueError(f"Expected {width} ids in each row, got {len(columns)}.")
-    return [as_ids(column) for column in columns]
-
-
-def _transpose(rows: Any, width: int | None) -> list:
-    if not len(rows):
-        return [[]] * (width or 1)
-    row_types = (list, np.ndarray, tuple) if width else (list, np.ndarray)
-    if not isinstance(rows, list) or not all(map(isinstance, rows, repeat(row_types))):
-        return [rows]
-    if len(lengths := set(map(len, rows))) > 1:
-        raise ValueError(f"Rows of ids must be equally long, got {sorted(lengths)}.")
-    return list(zip(*rows, strict=True))
-
-
-def number_ids(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct ids in order of first appearance, and each id's number."""
-    if ids.dtype == object or not len(ids):
-        distinct = as_ids(dict.fromkeys(ids.tolist()))
-        return distinct, NodeIndex(distinct).find(ids)
-    low = int(ids.min())
-    if int(ids.max()) - low < 4 * len(ids):  # close together: no need to sort
-        slots = ids - low
-    else:
-        slots = np.unique(ids, return_inverse=True)[1]
-    first = np.full(slots.max() + 1, len(ids))
-    np.minimum.at(first, slots, np.arange(len(ids)))
-    appearances = np.sort(first[first < len(ids)])
-    first[slots[appearances]] = np.arange(len(appearances))
-    return ids[appearances], first[slots]
-
-
+@stored_as("node_index")
+@dataclass(frozen=True, eq=False)
 class NodeIndex:
-    """Finds the row of each id among `nodes`, an array from `as_ids`."""
+    """The id and the type of each row. `keys` is an array from `as_ids`.
 
-    def __init__(self, nodes: np.ndarray) -> None:
-        self.nodes = nodes
+    If `paired`, row i has the id ``(type_names[codes[i]], keys[i])``, else ``keys[i]``.
+    """
+
+    keys: np.ndarray
+    codes: np.ndarray | None = None
+    type_names: tuple = ()
+    paired: bool = False
+    #: Each table of edges that the nodes came from: the names of its source, target
+    #: and weight columns, and its two types.
+    relations: tuple[tuple, ...] = ()
+
+    @classmethod
+    def typed(
+        cls, keys: np.ndarray, types: Any, paired: bool, known: Sequence = ()
+    ) -> Self:
+        """Build an index from a type for each key; `known` types are numbered first."""
+        types = as_objects(types).tolist()
+        names = tuple(dict.fromkeys([*known, *types]))
+        return cls(keys, type_codes(types, names), names, paired)
+
+    @classmethod
+    def with_types(cls, ids: np.ndarray, types: np.ndarray) -> Self:
+        """Build an index whose ids stay as they are, be they ``(type, id)`` or not."""
+        if len(ids) and type(ids[0]) is tuple and split_types(ids)[0] == types.tolist():
+            return cls.of_pairs(ids, ())
+        return cls.typed(ids, types, False)
+
+    @classmethod
+    def of_pairs(cls, ids: np.ndarray, known: Sequence) -> Self:
+        """Build an index from ids of the form ``(type, id)``."""
+        types, keys = split_types(ids)
+        if None in types:
+            raise ValueError(
+                f"The id {keys[types.index(None)]!r} has no type. "
+                f"{_NAME_THE_TYPE.format(tuple(known))} Build graphs with types=."
+            )
+        return cls.typed(as_ids(keys), types, True, known)
+
+    def __len__(self) -> int:
+        return len(self.keys)
 
     def __reduce__(self) -> tuple:
-        return type(self), (self.nodes,)
+        return type(self), self.parts()
+
+    def parts(self) -> tuple:
+        """Return the arguments that build this index again."""
+        return tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
-    def _rows(self) -> dict:
-        return dict(zip(self.nodes.tolist(), range(len(self.nodes)), strict=True))
+    def nodes(self) -> np.ndarray:
+        """Every id. Pairs are built on first use, at a tuple for each node."""
+        if not self.paired:
+            return self.keys
+        nodes = self.take(slice(None))
+        nodes.flags.writeable = False
+        return nodes
+
+    @cached_property
+    def type_columns(self) -> dict[Hashable, Hashable]:
+        """The names of columns that hold ids of one type, and that type."""
+        if not self.paired:
+            return {}
+        seen = {(row[end], row[3 + end]) for row in self.relations for end in (0, 1)}
+        names = [name for name, _ in seen]
+        certain = {name: kind for name, kind in seen if names.count(name) == 1}
+        return certain | {name: name for name in self.type_names}
+
+    def take(self, rows: Any) -> np.ndarray:
+        """Return the ids of these rows, in the shape of `rows`."""
+        keys = self.keys[rows]
+        if not self.paired or self.codes is None:
+            return keys
+        types = as_objects(self.type_names)[self.codes[rows].ravel()]
+        pairs = zip(types.tolist(), keys.ravel().tolist(), strict=True)
+        return np.fromiter(pairs, dtype=object, count=keys.size).reshape(keys.shape)
+
+    def subset(self, rows: np.ndarray) -> Self:
+        """Return the index of these rows alone."""
+        codes = None if self.codes is None else self.codes[rows]
+        return replace(self, keys=as_ids(self.keys[rows]), codes=codes)
+
+    @cached_property
+    def _finders(self) -> list[Callable[[np.ndarray], np.ndarray]]:
+        """A lookup for each type if ids are pairs, else one for all."""
+        if not self.paired:
+            return [_finder(self.keys, np.arange(len(self)))]
+        parts = (np.flatnonzero(self.codes == i) for i in range(len(self.type_names)))
+        return [_finder(as_ids(self.keys[rows]), rows) for rows in parts]
 
     def check_distinct(self) -> None:
         """Raise if an id names two rows."""
-        if len(self._rows) < len(self.nodes):
-            [(repeated, _)] = Counter(self.nodes.tolist()).most_common(1)
+        numbers = self.numbers()
+        if len(again := np.flatnonzero(numbers != np.arange(len(self)))):
+            [repeated] = self.take(again[:1]).tolist()
             raise ValueError(f"Node ids must be distinct, but {repeated!r} repeats.")
 
-    def find(self, ids: np.ndarray) -> np.ndarray:
+    def numbers(self) -> np.ndarray:
+        """Number the ids, which may repeat, in order of first appearance."""
+        numbers = number_ids(self.keys)[1]
+        if self.paired:
+            numbers = number_ids(numbers * len(self.type_names) + self.codes)[1]
+        return numbers
+
+    def find(self, ids: Any) -> np.ndarray:
         """Return each id's row, or -1 for an unknown id."""
-        # True == 1 in Python, so a mask would silently select nodes 0 and 1.
-        if len(ids) and isinstance(ids[0], bool) and self.nodes.dtype != object:
-            raise TypeError("Expected node ids, got booleans. Use nodes[mask].")
-        rows = map(self._rows.get, ids.tolist(), repeat(-1))
-        return np.fromiter(rows, dtype=np.intp, count=len(ids))
+        ids = ids if isinstance(ids, np.ndarray) else as_ids(ids)
+        if not self.paired:
+            # True == 1 in Python, so a mask would silently select nodes 0 and 1.
+            if len(ids) and isinstance(ids[0], bool) and self.keys.dtype != object:
+                raise TypeError("Expected node ids, got booleans. Use nodes[mask].")
+            return self._finders[0](ids)
+        types, keys = split_types(ids)
+        if set(types) == {None}:  # a mistake, which must not pass for unknown nodes
+            raise ValueError(
+                f"Unknown node id {keys[0]!r}. {_NAME_THE_TYPE.format(self.type_names)}"
+            )
+        codes, bare = type_codes(types, self.type_names), as_objects(keys)
+        rows = np.full(len(ids), -1)
+        for code, finder in enumerate(self._finders):
+            rows[codes == code] = finder(bare[codes == code])
+        return rows
 
     def require(self, ids: np.ndarray, way_out: str = "") -> np.ndarray:
         """Return each id's row, or raise an error that names the unknown ids."""
@@ -147,6 +153,45 @@ class NodeIndex:
             more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
             raise ValueError(
                 f"Unknown node id {named}{more}. Known ids look like "
-                f"{self.nodes[:3].tolist()}. {way_out}".strip()
+                f"{self.take(slice(3)).tolist()}. {way_out}".strip()
             )
         return rows
+
+
+def type_codes(types: Sequence, names: Sequence) -> np.ndarray:
+    """Return each type's place among `names`, or -1."""
+    places = {name: place for place, name in enumerate(names)}
+    codes = map(places.get, types, repeat(-1))
+    return np.fromiter(codes, dtype=np.int16 if len(names) < 2**15 else np.int32)
+
+
+def _finder(keys: np.ndarray, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Return a function that gives the entry of `rows` for each key, or -1."""
+    if keys.dtype == object or not len(keys):
+        known = dict(zip(keys.tolist(), rows.tolist(), strict=True))
+        return lambda ids: np.fromiter(map(known.get, ids.tolist(), repeat(-1)), int)
+    low, high = int(keys.min()), int(keys.max())
+    if high - low < 4 * len(keys):  # close together: a slot for every number
+        table, hashed = np.full(high - low + 1, -1), None
+        table[keys - low] = rows
+    else:
+        table, hashed = np.append(rows, -1), pd.Index(keys)
+        hashed.get_indexer(keys[:1])  # pandas builds its table lazily, without a lock
+
+    def find(ids: np.ndarray) -> np.ndarray:
+        if ids.dtype.kind == "i" or set(map(type, ids.tolist())) == {int}:
+            within = (ids >= low) & (ids <= high)
+        else:  # 5.0 names node 5, as it would in a dict
+            whole = (
+                isinstance(x, int | float | np.number)
+                and low <= x <= high
+                and x % 1 == 0
+                for x in ids
+            )
+            within = np.fromiter(whole, dtype=bool)
+        asked, found = ids[within].astype(np.int64), np.full(len(ids), -1)
+        slots = asked - low if hashed is None else hashed.get_indexer(asked)
+        found[within] = table[slots]
+        return found
+
+    return find

@@ -14,52 +14,122 @@ def as_weights(values: Any) -> np.ndarray:
         weights = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Edge weights must be numbers: {error}.") from None
-    valid = (weights >= 0) & (weights < np.inf)
-    if not valid.all():
+    if not (weights.min(initial=0) >= 0 and weights.max(initial=0) < np.inf):
+        bad = weights[~((weights >= 0) & (weights < np.inf))][0]
         raise ValueError(
-            f"Edge weights must be finite and not negative, got the weight "
-            f"{weights[~valid][0]}. Drop those edges or change their weights."
+            f"Edge weights must be finite and not negative, got the weight {bad}. "
+            "Drop those edges or change their weights."
         )
     return weights
 
 
-def canonical(matrix: Any) -> sparse.csr_array:
+def canonical(matrix: Any, square: bool = True) -> sparse.csr_array:
     """Return a checked copy in which parallel edges are summed and zeros dropped."""
     if not (sparse.issparse(matrix) or isinstance(matrix, np.ndarray)):
         raise TypeError(
             "An adjacency matrix must be a SciPy sparse matrix or a NumPy array, got "
             f"{type(matrix).__name__}. For a list of edges use Graph.from_edges."
         )
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+    if matrix.ndim != 2 or (square and matrix.shape[0] != matrix.shape[1]):
+        listed = not sparse.issparse(matrix) and matrix.shape[-1:] in [(2,), (3,)]
         raise ValueError(
-            f"An adjacency matrix must be square, got shape {matrix.shape}. For a "
-            "list of edges use Graph.from_edges. In a Pipeline, pass the graph as "
-            "graph= and node ids as X."
+            f"An adjacency matrix must be square, got shape {matrix.shape}. "
+            + "For a list of edges use Graph.from_edges. " * listed
+            + "If rows and columns are different things, such as users and items, use "
+            "Graph.from_biadjacency. In a Pipeline, pass the graph as graph= and node "
+            "ids as X."
         )
-    if not sparse.issparse(matrix):
-        matrix = sparse.csr_array(as_weights(matrix))
     # Check and widen first: a sum could hide a negative weight or overflow.
-    matrix = matrix.copy() if matrix.format == "csr" else matrix.tocoo(copy=True)
-    matrix.data = as_weights(matrix.data)
-    matrix = sparse.csr_array(matrix)
+    if not sparse.issparse(matrix):
+        return tidy(sparse.csr_array(as_weights(matrix)))
+    if matrix.format != "csr":
+        entries = matrix.tocoo()
+        return from_entries(
+            entries.row, entries.col, as_weights(entries.data), matrix.shape
+        )
+    weights, index = as_weights(matrix.data), _index_type(matrix)
+    weights = weights.copy() if np.may_share_memory(weights, matrix.data) else weights
+    arrays = weights, matrix.indices.astype(index), matrix.indptr.astype(index)
+    return tidy(sparse.csr_array(arrays, shape=matrix.shape))
+
+
+def from_entries(
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple
+) -> sparse.csr_array:
+    """Return the canonical matrix of these checked weights."""
+    return tidy(sparse.csr_array((weights, (rows, columns)), shape=shape))
+
+
+def tidy(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Make a float64 matrix of our own canonical, in place."""
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     as_weights(matrix.data)
-    index = np.int32 if max(matrix.nnz, matrix.shape[0]) < 2**31 else np.int64
-    matrix.indices = matrix.indices.astype(index, copy=False)
-    matrix.indptr = matrix.indptr.astype(index, copy=False)
+    matrix.indices = matrix.indices.astype(_index_type(matrix), copy=False)
+    matrix.indptr = matrix.indptr.astype(_index_type(matrix), copy=False)
     return matrix
+
+
+def _index_type(matrix: sparse.csr_array) -> type:
+    return np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
+
+
+def padded(matrix: sparse.csr_array, n_nodes: int) -> sparse.csr_array:
+    """Add empty rows and columns at the end, sharing the entries."""
+    indptr = np.pad(matrix.indptr, (0, n_nodes - matrix.shape[0]), mode="edge")
+    return sparse.csr_array((matrix.data, matrix.indices, indptr), (n_nodes, n_nodes))
+
+
+def both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Add each edge's mirror image; a self-loop is its own."""
+    total, diagonal = matrix + matrix.T, matrix.diagonal()
+    if len(loops := np.flatnonzero(diagonal)):
+        total[loops, loops] = diagonal[loops]
+    return tidy(total)
 
 
 def symmetric_version(matrix: sparse.csr_array) -> sparse.csr_array | None:
     """Return a canonical matrix made exactly symmetric, or None if it is directed."""
+    ones = np.ones(matrix.shape[0])
+    if not np.allclose(matrix @ ones, ones @ matrix, rtol=1e-3, atol=0):
+        return None  # without the cost of a transpose
     mirror = matrix.T.tocsr()
-    if not (
-        np.array_equal(matrix.indptr, mirror.indptr)
-        and np.array_equal(matrix.indices, mirror.indices)
-        # Computed similarities often differ from their mirror by rounding.
-        and np.allclose(matrix.data, mirror.data, rtol=1e-10, atol=0)
-    ):
+    parts = "indptr", "indices", "data"
+    if all(np.array_equal(getattr(matrix, p), getattr(mirror, p)) for p in parts):
+        return matrix
+    # Computed similarities differ from their mirror by rounding, which is small beside
+    # the largest weight of a row, if not beside a weight near zero.
+    largest, gaps = matrix.max(axis=1).toarray().ravel(), abs(matrix - mirror).tocoo()
+    scale = np.minimum(largest[gaps.row], largest[gaps.col])
+    if (gaps.data > _rounding(matrix.data) * scale).any():
         return None
-    np.maximum(mirror.data, matrix.data, out=mirror.data)
-    return mirror
+    return tidy(matrix.maximum(mirror))
+
+
+def _rounding(weights: np.ndarray) -> float:
+    """The relative error to expect, told from the values, as a cast hides the dtype."""
+    if (weights % 1 == 0).all():
+        return 0.0
+    with np.errstate(over="ignore"):
+        return 2e-6 if (weights.astype(np.float32) == weights).all() else 1e-10
+
+
+def labels_of_entries(
+    matrix: sparse.csr_array, directed: bool, ends: tuple, labels: np.ndarray
+) -> np.ndarray:
+    """Give each entry the first of the `labels` whose `ends` are its own, or None."""
+
+    def key(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        if not directed:
+            rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
+        return rows.astype(np.int64) * matrix.shape[0] + columns
+
+    if len(labels) != len(ends[0]):
+        raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
+    known, first = np.unique(key(*ends), return_index=True)
+    wanted = key(*matrix.tocoo().coords)
+    places = np.searchsorted(known, wanted)
+    found = np.append(known, -1)[places] == wanted
+    result = np.full(matrix.nnz, None)
+    result[found] = labels[first[places[found]]]
+    return result

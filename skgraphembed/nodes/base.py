@@ -245,7 +245,7 @@ class NodeEmbedder(NodeLookup, metaclass=ABCMeta):
         if is_frame(graph):  # its rows are arcs if the fitted graph's are
             graph = Graph.from_dataframe(graph, directed=self.graph_.directed)
         graph = as_graph(graph)
-        grown = union(self.graph_, graph)
+        grown = union([self.graph_, graph])
         anchors = np.pad(self._placed, (0, grown.n_nodes - len(self._placed)))
         # Nodes that were lone at fit keep their zeros, but paths may run through them.
         relays = ~anchors & (np.arange(grown.n_nodes) < self._n_fitted)

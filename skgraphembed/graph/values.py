@@ -1,0 +1,99 @@
+"""Arrays of ids: any hashable values, kept as given and never taken for positions."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def is_collection(value: Any) -> bool:
+    """Whether `value` holds several values; text does not."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def as_objects(values: Any) -> np.ndarray:
+    """Return a flat array of Python objects, in which a tuple is one item."""
+    return np.fromiter(
+        values.tolist() if hasattr(values, "tolist") else values, dtype=object
+    )
+
+
+def as_ids(values: Any) -> np.ndarray:
+    """Return a flat array of ids: int64 if all are integers, else objects."""
+    if not is_collection(values):
+        raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
+    if hasattr(values, "to_pylist"):  # Arrow's own scalars equal no id
+        values = np.asarray(values)
+    if getattr(values, "ndim", 1) != 1:
+        raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind in "iu":
+        array = np.asarray(values)
+        # pandas turns integers with gaps into floats.
+        if array.dtype.kind in "iu" and (kind == "i" or array.max(initial=0) < 2**63):
+            return array.astype(np.int64, copy=False)
+    # tolist gives Python scalars, but would turn NumPy's dates into integers.
+    plain = hasattr(values, "tolist") and kind not in "mM"
+    items = values.tolist() if plain else list(values)
+    types = set(map(type, items))
+    if any(issubclass(each, np.integer | np.str_) for each in types):
+        items = [x.item() if isinstance(x, np.integer | np.str_) else x for x in items]
+        types = set(map(type, items))
+    if types <= {int}:
+        with suppress(OverflowError):  # too large for 64 bits: objects keep them exact
+            return np.array(items, dtype=np.int64)
+    elif types != {str}:
+        _check_ids(items)
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def _check_ids(items: list) -> None:
+    try:
+        distinct = set(items)
+    except TypeError as error:
+        raise TypeError(
+            "Each id in the argument must be hashable, such as a string, a number "
+            f"or a tuple: {error}."
+        ) from None
+    for item in distinct:
+        if isinstance(item, complex):
+            raise ValueError(f"Complex data not supported: {item!r} is not an id.")
+        # NaN and NaT differ from themselves; pandas' NA answers with itself.
+        same = item == item
+        infinite = isinstance(item, float) and np.isinf(item)
+        if item is None or infinite or not (same is True or same is np.True_):
+            raise ValueError(
+                f"{item!r} is not an id: missing values (None, NaN) and inf cannot "
+                "name a node. Drop or fill those entries."
+            )
+
+
+def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct ids in order of first appearance, and each id's number."""
+    # pandas numbers its categories and text without making an object of each entry.
+    if not isinstance(ids, np.ndarray | pd.Series) or ids.dtype == object:
+        ids = as_ids(ids)
+    numbers = pd.factorize(ids, use_na_sentinel=False)[0]
+    return as_ids(ids.take(first_places(numbers))), numbers
+
+
+def first_places(numbers: np.ndarray) -> np.ndarray:
+    """Return where 0, 1, 2... first stand, given that they first appear in order."""
+    highest = np.maximum.accumulate(numbers)
+    return np.searchsorted(highest, np.arange(highest[-1] + 1 if len(highest) else 0))
+
+
+def with_type(name: Hashable, ids: np.ndarray) -> np.ndarray:
+    """Return each id as ``(name, id)``."""
+    return np.fromiter(zip(repeat(name), ids.tolist()), dtype=object, count=len(ids))
+
+
+def split_types(ids: np.ndarray) -> tuple[Sequence, Sequence]:
+    """Undo `with_type`. An id that is no pair gets the type None."""
+    items = ids.tolist()
+    if set(map(type, items)) != {tuple} or set(map(len, items)) != {2}:
+        items = [x if type(x) is tuple and len(x) == 2 else (None, x) for x in items]
+    return [name for name, _ in items], [key for _, key in items]
