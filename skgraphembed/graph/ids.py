@@ -183,7 +183,7 @@ def _finder(keys: np.ndarray, rows: np.ndarray) -> Callable[[np.ndarray], np.nda
             within = (ids >= low) & (ids <= high)
         else:  # 5.0 names node 5, as it would in a dict
             whole = (
-                isinstance(x, int | float | np.number)
+                isinstance(x, int | float | np.floating | np.integer)
                 and low <= x <= high
                 and x % 1 == 0
                 for x in ids
