@@ -20,13 +20,13 @@ def read_tu(path: PathLike) -> tuple[list[Graph], np.ndarray]:
     ----------
     path : path
         A folder or zip archive that holds NAME_A.txt, NAME_graph_indicator.txt,
-        NAME_graph_labels.txt and perhaps NAME_node_labels.txt, at any depth.
+        NAME_graph_labels.txt and any further parts, at any depth.
 
     Returns
     -------
     graphs : list of Graph
-        Undirected and unweighted, each with ids from 0, and with `labels` if the
-        collection labels its nodes.
+        Undirected and unweighted, each with ids from 0. They have `labels`,
+        `edge_labels` and `attributes` where the collection has.
     target : ndarray of shape (n_graphs,)
         The class of each graph, or the values in NAME_graph_attributes.txt if the
         collection has those instead.
@@ -88,23 +88,42 @@ class _Collection:
         rows = np.argsort(order)[ends.T]
         matrix = sparse.csr_array((np.ones(len(ends), bool), rows), (len(owners),) * 2)
         matrix = matrix + matrix.T  # of booleans, so an edge counts once
-        labels = self._node_labels(order) if self._file("node_labels") else None
-        stops = sizes.cumsum()
-        graphs = [
-            Graph(matrix[part, part], labels=None if labels is None else labels[part])
-            for part in map(slice, stops - sizes, stops)
-        ]
+        matrix.sort_indices()
+        labels = self._labels("node_labels", order)
+        # Each entry takes the label of its line, or else of its mirror image's.
+        keys = rows.ravel() * len(owners) + rows[::-1].ravel()
+        lines = np.unique(keys, return_index=True)[1] % max(len(ends), 1)
+        edge_labels = self._labels("edge_labels", lines, len(ends))
+        attributes = self._rows("node_attributes", float, order, len(order))
+        graphs, stops = [], sizes.cumsum()
+        for part in map(slice, stops - sizes, stops):
+            entries = slice(*matrix.indptr[[part.start, part.stop]])
+            graph = Graph(
+                matrix[part, part],
+                labels=labels and labels[part],
+                edge_labels=edge_labels and edge_labels[entries],
+            )
+            if attributes is not None:
+                graph = graph.with_attributes(attributes[part])
+            graphs.append(graph)
         return graphs, target
 
-    def _node_labels(self, order: np.ndarray) -> list:
-        labels = self._numbers("node_labels")
-        if len(labels) != len(order):
-            raise ValueError(
-                f"{self._file('node_labels')} has {len(labels)} labels for "
-                f"{len(order)} nodes."
-            )
-        values = labels[order].tolist()
+    def _labels(self, part: str, order: np.ndarray, n_rows: int = 0) -> list | None:
+        """Return labels in this order; those of several columns are tuples."""
+        if (labels := self._rows(part, int, order, n_rows or len(order))) is None:
+            return None
+        values = labels.tolist()
         return values if labels.ndim == 1 else list(map(tuple, values))
+
+    def _rows(self, part: str, kind: type, order: np.ndarray, n_rows: int) -> Any:
+        if not self._file(part):
+            return None
+        if len(values := self._numbers(part, kind)) != n_rows:
+            whose, what = part.split("_")
+            raise ValueError(
+                f"{self._file(part)} has {len(values)} {what} for {n_rows} {whose}s."
+            )
+        return values[order]
 
     def _file(self, part: str) -> Any:
         return self.files.get(f"{self.name}_{part}.txt".lower())

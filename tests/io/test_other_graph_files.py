@@ -130,3 +130,14 @@ def test_bad_tu_collections(collection, saved, name, text, message):
     saved(text, f"raw/{name}.txt")
     with pytest.raises(ValueError, match=message):
         read_tu(collection)
+
+
+def test_tu_keeps_edge_labels_and_node_attributes(collection, saved):
+    saved("7\n7\n8\n8\n9\n", "raw/T_edge_labels.txt")
+    saved("".join(f"{i}.5, -{i}\n" for i in range(6)), "raw/T_node_attributes.txt")
+    graphs, _ = read_tu(collection)
+    assert [g.edge_labels.tolist() for g in graphs] == [[7, 7, 8, 8], [9, 9], []]
+    assert graphs[1].attributes[0].values.tolist() == [[2.5, -2], [4.5, -4]]
+    saved("7\n", "raw/T_edge_labels.txt")
+    with pytest.raises(ValueError, match="1 labels for 5 edges"):
+        read_tu(collection)
