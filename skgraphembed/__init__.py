@@ -1,5 +1,7 @@
 """Fast graph embeddings as scikit-learn transformers."""
 
+from ._utils.cache import clear_cache
+from .cluster import DaskBackend
 from .datasets import (
     fetch_astroph,
     fetch_blogcatalog,
@@ -29,6 +31,7 @@ from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.link_features import LinkFeatures
 from .metrics import TopKF1Scorer, reconstruction_loss, top_k_f1_score
+from .nodes.base import NodeEmbedder
 from .nodes.tables.deepwalk import DeepWalk
 from .nodes.tables.eigenmaps import LaplacianEigenmaps
 from .nodes.tables.graph_factorization import GraphFactorization
@@ -46,13 +49,14 @@ from .whole_graphs.anonymous.embedding import AnonymousWalkEmbedding
 from .whole_graphs.pooled import PooledEmbedding
 from .whole_graphs.virtual_node import VirtualNodeEmbedding
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "HOPE",
     "LINE",
     "AnonymousWalkDistribution",
     "AnonymousWalkEmbedding",
+    "DaskBackend",
     "DeepWalk",
     "EdgeFeatures",
     "GraRep",
@@ -62,11 +66,13 @@ __all__ = [
     "LinkFeatures",
     "NetMF",
     "Node2Vec",
+    "NodeEmbedder",
     "PooledEmbedding",
     "PrecomputedEmbedding",
     "ProNE",
     "TopKF1Scorer",
     "VirtualNodeEmbedding",
+    "clear_cache",
     "fetch_astroph",
     "fetch_blogcatalog",
     "fetch_cora",

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -48,6 +48,10 @@ class Decoder(ABC):
         source = remap(self.source)
         target = source if self.target is self.source else remap(self.target)
         return replace(self, source=source, target=target)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Return this decoder on some of its nodes."""
+        return self.with_rows(lambda table: table[rows], rows)
 
 
 @stored_as("inner_product")
@@ -133,3 +137,18 @@ class TreeSoftmax(Decoder):
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         paths = self.target[origins] * (origins >= 0)[:, None]
         return replace(self, source=remap(self.source), target=paths)
+
+
+class Encoding(NamedTuple):
+    """What a method learns: the table that users get, and its decoder."""
+
+    features: np.ndarray
+    decoder: Decoder
+
+
+def as_encoding(result: Encoding | np.ndarray) -> Encoding:
+    """Give a bare table the inner product of its rows as its decoder."""
+    if isinstance(result, Encoding):
+        return result
+    table = np.asarray(result, np.float32)
+    return Encoding(table, InnerProduct(table, table))

@@ -1,15 +1,14 @@
 """What every transformer here shares: checked parameters, cheap clones, pickles."""
 
-import copy
 import inspect
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from ._utils.cluster import sent_to_workers
 from ._utils.parameters import Rule, check_parameters
 from .storage.format import FORMAT_VERSION, pack, unpack
 from .storage.migration import upgraded
@@ -32,6 +31,19 @@ class Estimator(TransformerMixin, BaseEstimator):
     #: A parameter that may be large and is never changed, so clones share it.
     _shared_parameter: ClassVar[str] = "graph"
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        # scikit-learn's wrapper for set_output would make X a required argument.
+        own = vars(cls).get("fit_transform")
+        super().__init_subclass__(**options)
+        if own and own.__defaults__ == (None, None):
+            wrapped = vars(cls)["fit_transform"]
+
+            @wraps(own)
+            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
+                return wrapped(self, X, *args, **more)
+
+            cls.fit_transform = fit_transform
+
     def _check_parameters(self) -> None:
         check_parameters(self.get_params(deep=False), self._rules)
 
@@ -46,11 +58,10 @@ class Estimator(TransformerMixin, BaseEstimator):
         name = self._shared_parameter
         if getattr(self, name, None) is None:
             return super().__sklearn_clone__()
-        light = copy.copy(self)
-        setattr(light, name, None)
+        light = object.__new__(type(self))
+        light.__dict__ = {**vars(self), name: None}
         twin = light.__sklearn_clone__()
-        shared = getattr(self, name)
-        setattr(twin, name, sent_to_workers(shared) if name == "graph" else shared)
+        setattr(twin, name, getattr(self, name))
         return twin
 
     def __sklearn_tags__(self) -> Tags:
@@ -58,9 +69,13 @@ class Estimator(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
+    def _state(self) -> dict[str, Any]:
+        """Return the attributes to store."""
+        return dict(super().__getstate__())
+
     def __getstate__(self) -> dict[str, Any]:
         # Parameters are the user's own objects, and are stored as they were given.
-        state, given = super().__getstate__(), inspect.signature(type(self)).parameters
+        state, given = self._state(), inspect.signature(type(self)).parameters
         packed = {k: v if k in given else pack(v) for k, v in state.items()}
         return {**packed, "_format_version": FORMAT_VERSION}
 

@@ -161,7 +161,7 @@ def reconstruction_loss(
     for part in blocks(count, _PAIRS_PER_BLOCK):
         keys = np.arange(part.start, part.stop)
         u, v = np.divmod(rng.integers(n * n, size=len(keys)) if n_pairs else keys, n)
-        errors = embedder._decoder.decode(u, v) - matrix[u, v]
+        errors = embedder._fit.decoder.decode(u, v) - matrix[u, v]
         total += float(errors @ errors)
     return total / count
 

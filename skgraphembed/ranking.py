@@ -1,37 +1,67 @@
-"""Find each node's likeliest new neighbours, a block of nodes at a time."""
+"""Find each node's best-scoring others, a block of nodes at a time."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ._utils.threads import blocks, in_threads
 from .decoders import Decoder
+from .linalg import entry_rows
 
 _SCORES_PER_BLOCK = 2**22
 
 
+def by_side(
+    sources: np.ndarray,
+    targets: np.ndarray,
+    sides: np.ndarray,
+    possible: sparse.csr_array,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the positions of each side's sources, and the targets open to them."""
+    for side in np.unique(sides[sources]):
+        allowed = possible[[side]].toarray()[0].astype(bool)
+        yield np.flatnonzero(sides[sources] == side), targets[allowed[sides[targets]]]
+
+
 def best_targets(
     decoder: Decoder,
-    adjacency: sparse.csr_array,
     sources: np.ndarray,
     targets: np.ndarray,
     k: int,
+    known: sparse.csr_array | None = None,
 ) -> np.ndarray:
-    """Return each source's best `k` targets that it has no edge to, padded with -1."""
+    """Return each source's best `k` of the ascending targets, padded with -1.
+
+    It is never the source itself, nor one that its row of `known` has an entry for.
+    """
     best = np.empty((len(sources), min(k, len(targets))), np.intp)
     if not best.size:
         return best
-    k, n_nodes = best.shape[1], adjacency.shape[0]
-    scores_of = decoder.ranker(targets)
-    known = (adjacency + sparse.eye_array(n_nodes, format="csr"))[sources][:, targets]
+    k, scores_of = best.shape[1], decoder.ranker(targets)
 
     def rank(part: slice) -> None:
         costs = -scores_of(sources[part])
-        costs[known[part].nonzero()] = np.inf
+        rows, barred = np.arange(len(costs)), sources[part]
+        if known is not None:
+            edges = known[barred]
+            rows = np.append(rows, entry_rows(edges))
+            barred = np.append(barred, edges.indices)
+        places = np.searchsorted(targets[:-1], barred)
+        listed = targets[places] == barred
+        costs[rows[listed], places[listed]] = np.inf
         columns = np.sort(np.argpartition(costs, k - 1, axis=1)[:, :k])
         costs = np.take_along_axis(costs, columns, axis=1)
         order = np.argsort(costs, axis=1, kind="stable")
         found = np.where(costs < np.inf, targets[columns], -1)
         best[part] = np.take_along_axis(found, order, axis=1)
 
-    in_threads(rank, blocks(len(sources), _SCORES_PER_BLOCK // n_nodes))
+    in_threads(rank, blocks(len(sources), _SCORES_PER_BLOCK // len(decoder.source)))
     return best
+
+
+def as_lists(index: Any, rows: np.ndarray) -> list[list]:
+    """Turn rows of row numbers, padded with -1, into lists of ids."""
+    ids, ends = index.take(rows[rows >= 0]).tolist(), np.cumsum((rows >= 0).sum(axis=1))
+    return list(map(ids.__getitem__, map(slice, [0, *ends.tolist()], ends.tolist())))

@@ -1,12 +1,12 @@
 import pytest
 
-from skgraphembed._utils.cache import forget
+from skgraphembed import clear_cache
 from tests.helpers import NODE_EMBEDDERS
 
 
 @pytest.fixture(autouse=True)
 def nothing_reused_from_other_tests():
-    forget()
+    clear_cache()
 
 
 @pytest.fixture(params=NODE_EMBEDDERS, ids=lambda method: method.__name__)

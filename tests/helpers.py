@@ -12,7 +12,8 @@ import skgraphembed
 from skgraphembed.nodes.base import NodeEmbedder
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
-ESTIMATORS = [c for c in PUBLIC if inspect.isclass(c) and issubclass(c, BaseEstimator)]
+CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]
+ESTIMATORS = [c for c in CLASSES if issubclass(c, BaseEstimator)]
 NODE_EMBEDDERS = [c for c in ESTIMATORS if issubclass(c, NodeEmbedder)]
 
 

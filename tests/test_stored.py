@@ -1,67 +1,160 @@
 """Models pickled by earlier releases open, and give the answers that they gave.
 
-After raising FORMAT_VERSION, add a file with ``python -m tests.test_stored``.
+``python tests/test_stored.py FORMAT`` adds a file, made by the installed release.
 """
 
 import gzip
+import io
 import pickle
+import pickletools
+import subprocess
+import sys
 from pathlib import Path
 
+import joblib
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import skgraphembed as sk
-from skgraphembed.storage.format import FORMAT_VERSION
-from tests.helpers import ESTIMATORS, NODE_EMBEDDERS
 
 FOLDER = Path(__file__).parent / "stored"
-CURRENT = FOLDER / f"format-{FORMAT_VERSION}.pickle.gz"
+FILES = sorted(FOLDER.glob("*.gz"))
+TABLES = "Node2Vec DeepWalk LINE ProNE NetMF LaplacianEigenmaps HOPE GraRep"
+BARBELL = nx.barbell_graph(4, 0)
+MATRIX = sparse.csr_array(nx.to_numpy_array(BARBELL))
 
 
-def answers(model, X):
-    found = [model.transform(X)]
-    if hasattr(model, "decode"):
-        found += [model.decode([(0, 1), (1, 7)]), model.top_k([0], k=9, candidates=[7])]
-        found.append(model.extend(sk.Graph.from_edges([("new", 0)])).transform(["new"]))
-    return found
-
-
-def store():
-    graph = sk.Graph.from_networkx(nx.barbell_graph(4, 0))
+def fitted_models():
+    """Yield each model with an X to transform."""
+    graph = sk.Graph.from_networkx(BARBELL)
     graphs = [graph, sk.Graph.from_networkx(nx.cycle_graph(5))]
-    cases = [(method(graph=graph, n_components=2), [3, 6]) for method in NODE_EMBEDDERS]
-    cases += [
+    named = nx.relabel_nodes(BARBELL, "n{}".format)
+    named.add_node("lone")
+    for name in [*TABLES.split(), "GraphFactorization"]:
+        method = getattr(sk, name)
+        yield method(graph=graph, n_components=2).fit(), [3, 6]
+        model = method(n_components=2).fit(sk.Graph.from_networkx(named))
+        model.extend(sk.Graph.from_edges([("late", "n0"), ("x", "y")]))
+        other = sk.ProNE(n_components=2).fit(named)
+        yield model.align_to(other), ["n3", "late", "lone", "x"]
+    yield sk.ProNE(n_components=2).fit(MATRIX[:7, :7]).extend(MATRIX), MATRIX
+    yield sk.ProNE(n_components=2).fit(MATRIX[:7, :7]).extend(MATRIX), MATRIX[:7, :7]
+    embedder = sk.ProNE(graph=graph, n_components=2)
+    unfitted = [
         (sk.DeepWalk(graph=graph, n_components=2, negative=0), [3, 6]),
+        (sk.HOPE(graph=graph, n_components=2, proximity=MATRIX.toarray()), [3, 6]),
         (sk.PrecomputedEmbedding(vectors={"a": [1, 2]}), ["a"]),
-        (sk.LinkFeatures(sk.ProNE(graph=graph, n_components=2)), [(0, 7)]),
+        (sk.LinkFeatures(embedder), [(0, 7)]),
         (sk.EdgeFeatures(sk.ProNE(n_components=2)), [(0, 1), (1, 2)]),
         (sk.PooledEmbedding(n_components=2), graphs),
         (sk.VirtualNodeEmbedding(n_components=2), graphs),
         (sk.VirtualNodeEmbedding(graph=graph, n_components=2), [{0, 1}]),
         (sk.AnonymousWalkDistribution(walk_length=4), graphs),
         (sk.AnonymousWalkEmbedding(n_components=2, walk_length=4), graphs),
+        (make_pipeline(embedder, FunctionTransformer(np.negative)), [3, 6]),
     ]
-    stored = [(pickle.dumps(model.fit(X)), X, answers(model, X)) for model, X in cases]
-    with CURRENT.open("xb") as file:
+    for model, X in unfitted:
+        yield model.fit(X), X
+
+
+def answers(model, X):
+    found = [model.transform(X)]
+    if hasattr(model, "decode"):
+        first, *_, last = nodes = model.nodes_.tolist()
+        found += [model.embedding_.copy(), model.graph_.adjacency.toarray()]
+        found.append(model.decode([(first, node) for node in nodes]))
+        found.append([nodes.index(v) for v in model.top_k([first], 9, [nodes[6]])[0]])
+        model.extend(sk.Graph.from_edges([("new", first)]))
+        found.append(model.transform(["new", last]))
+    return found
+
+
+def dumped(model):
+    joblib.dump(model, file := io.BytesIO())
+    return pickle.dumps(model), file.getvalue()
+
+
+def store(version):
+    cases = [(*dumped(model), X, answers(model, X)) for model, X in fitted_models()]
+    names = {name: getattr(sk, name) for name in sk.__all__}
+    stored = {"cases": cases, "names": names, "scorer": sk.TopKF1Scorer("macro")}
+    with (FOLDER / f"format-{version}.pickle.gz").open("xb") as file:
         file.write(gzip.compress(pickle.dumps(stored)))
 
 
 def load(path):
-    cases = pickle.loads(gzip.decompress(path.read_bytes()))
-    return [(pickle.loads(model), X, expected) for model, X, expected in cases]
+    return pickle.loads(gzip.decompress(path.read_bytes()))
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.gz")), ids=lambda p: p.name)
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")  # scikit-learn's own classes
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_stored_models_give_the_same_answers(path):
-    for model, X, expected in load(path):
-        for found, wanted in zip(answers(model, X), expected, strict=True):
-            assert np.allclose(found, wanted, atol=1e-3), model
+    for by_pickle, by_joblib, X, expected in load(path)["cases"]:
+        stored_again = pickle.dumps(pickle.loads(by_pickle))
+        models = [
+            joblib.load(io.BytesIO(by_joblib)),
+            *map(pickle.loads, [by_pickle, stored_again]),
+        ]
+        for model in models:
+            assert model.get_params()
+            for found, wanted in zip(answers(model, X), expected, strict=True):
+                assert np.allclose(found, wanted, atol=1e-3), model
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_stored_functions_and_classes_are_todays(path):
+    stored = load(path)
+    assert stored["names"] == {name: getattr(sk, name) for name in stored["names"]}
+    assert stored["scorer"].average == "macro"
+
+
+def test_format_1_opens_before_the_package_is_imported():
+    code = (
+        "import gzip, pickle, sys\n"
+        "stored = pickle.load(gzip.open(sys.argv[1]))\n"
+        "print(pickle.loads(stored['cases'][0][0]).transform([3]).shape)"
+    )
+    command = [sys.executable, "-c", code, FOLDER / "format-1.pickle.gz"]
+    assert subprocess.check_output(command, text=True) == "(1, 2)\n"
+
+
+def test_a_node_stored_without_a_vector_is_placed_by_a_later_edge():
+    model = pickle.loads(load(FOLDER / "format-1.pickle.gz")["cases"][1][0])
+    model.extend([("y", "n7"), ("lone", "n7")])
+    assert np.allclose(
+        model.transform(["x", "lone"]), model.transform(["n7"]), atol=1e-5
+    )
+
+
+def test_a_pickle_names_nothing_but_public_names_and_arrays():
+    modules = set()
+    for model, _ in fitted_models():
+        for opcode, argument, _ in pickletools.genops(pickle.dumps(model, 3)):
+            if opcode.name == "GLOBAL":
+                modules.add(argument.split()[0])
+    others = ("numpy", "builtins", "sklearn")
+    assert {m for m in modules if not m.startswith(others)} == {"skgraphembed"}
 
 
 def test_every_estimator_is_stored_in_the_current_format():
-    assert {type(model) for model, _, _ in load(CURRENT)} == set(ESTIMATORS)
+    from skgraphembed.storage.format import FORMAT_VERSION
+    from tests.helpers import ESTIMATORS
+
+    cases = load(FOLDER / f"format-{FORMAT_VERSION}.pickle.gz")["cases"]
+    assert {type(pickle.loads(case[0])) for case in cases} >= set(ESTIMATORS)
+
+
+def test_a_pickle_from_a_later_format_is_refused(monkeypatch):
+    monkeypatch.setattr("skgraphembed.estimator.FORMAT_VERSION", 99)
+    stored = pickle.dumps(sk.ProNE())
+    monkeypatch.undo()
+    with pytest.raises(ValueError, match="format 99"):
+        pickle.loads(stored)
 
 
 if __name__ == "__main__":
-    store()
+    store(sys.argv[1])

@@ -3,8 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from skgraphembed import Graph, Node2Vec
-from skgraphembed._utils.cache import forget
+from skgraphembed import Graph, Node2Vec, clear_cache
 
 from ..graphs import load
 from ..runner import timed
@@ -29,7 +28,7 @@ def _trial(graph, y, seed):
         return model.score(applied_to.transform(nodes), y[nodes])
 
     first = Node2Vec(n_jobs=2).fit(graph.take(old))
-    forget()
+    clear_cache()
     refit, refitting = timed(Node2Vec(n_jobs=2, random_state=1).fit, graph)
     _, extending = timed(first.extend, graph)
     on_new = [accuracy(refit, refit, new), accuracy(first, first, new)]

@@ -9,8 +9,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from skgraphembed import Graph, Node2Vec, TopKF1Scorer
-from skgraphembed._utils.cache import forget
+from skgraphembed import Graph, Node2Vec, TopKF1Scorer, clear_cache
 
 from ..graphs import load
 from ..report import seconds
@@ -37,7 +36,7 @@ def _search(adjacency, labels):
         embedding_times.append(elapsed)
         return encoding
 
-    forget()
+    clear_cache()
     with patch.object(Node2Vec, "_embed", timed_embed):
         _, elapsed = timed(search.fit, np.arange(len(labels)), labels)
     best = (f"{name.split('__')[1]}={v}" for name, v in search.best_params_.items())

@@ -7,8 +7,7 @@ from unittest.mock import patch
 import numpy as np
 from gensim.models import Word2Vec
 
-from skgraphembed import Node2Vec, random_walks
-from skgraphembed._utils.cache import forget
+from skgraphembed import Node2Vec, clear_cache, random_walks
 from skgraphembed.linalg import RowBlocks
 from skgraphembed.nodes.tables import walk_embedder as base
 from skgraphembed.solvers.skipgram import SkipGram
@@ -42,7 +41,7 @@ def _profile(adjacency, bias):
         return wrapper
 
     product = RowBlocks.stream
-    forget()
+    clear_cache()
     with ExitStack() as stack:
         for stage, (owner, name) in STAGES.items():
             stack.enter_context(

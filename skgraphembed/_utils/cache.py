@@ -1,12 +1,13 @@
-"""Compute each result once: per process, and across processes through a folder."""
+"""Compute each result once: per process, or across processes through a folder."""
 
 import hashlib
-import os
 import pickle
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -16,15 +17,41 @@ import numpy as np
 from filelock import FileLock
 from scipy import sparse
 
+from .threads import after_fork
+
 Result = TypeVar("Result")
+#: A pickle, then the memory of its arrays, which is shared and never copied.
+Entry = list[memoryview]
 
 #: The most that one process keeps for reuse, unless the newest result alone is more.
 MAX_BYTES = 2**29
 
-# Results are kept pickled, so that no two callers ever share a mutable array.
-_kept: OrderedDict[str, bytes] = OrderedDict()
+_kept: OrderedDict[str, Entry] = OrderedDict()
 _key_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _guard = threading.Lock()
+
+
+def _new_locks() -> None:
+    """The threads that held the old ones do not exist in a forked child."""
+    global _guard, _key_locks
+    _guard, _key_locks = threading.Lock(), WeakValueDictionary()
+
+
+after_fork(_new_locks)
+
+
+def clear_cache() -> None:
+    """Free the fits that this process keeps for reuse.
+
+    Fitted models are not affected, nor is a folder given as ``memory=``.
+
+    Examples
+    --------
+    >>> from skgraphembed import clear_cache
+    >>> clear_cache()
+    """
+    with _guard:
+        _kept.clear()
 
 
 def fingerprint(value: Any) -> str | None:
@@ -37,61 +64,94 @@ def fingerprint(value: Any) -> str | None:
 
 
 def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Result:
-    """Return `compute()`, or a copy of the earlier result of an equal `recipe`.
+    """Return `compute()`, or the earlier result of an equal `recipe`.
 
-    Threads, and processes that share the folder `memory`, wait for one another.
+    Its arrays are read-only, so that no caller can damage another's. Threads, and
+    processes that share the folder `memory`, wait for one another.
     """
-    folder = memory.location if isinstance(memory, joblib.Memory) else memory
-    name = joblib.hash((recipe, _code_digest()), hash_name="sha1")
-    path = None if folder is None else Path(folder).expanduser() / "skgraphembed" / name
-    key = str(path or name)
+    path = _path(recipe, memory)
+    key = str(path or recipe)
     with _guard:
         key_lock = _key_locks.setdefault(key, threading.RLock())
-    with key_lock:
-        with _guard:
-            if stored := _kept.get(key):
-                _kept.move_to_end(key)
-        if stored:
-            return pickle.loads(stored)
-        _trim(spare=0)  # an oversized result must not weigh on the next fit
-        result = compute() if path is None else _through_disk(path, compute)
-        stored = pickle.dumps(result, protocol=5)
-        with _guard:
-            _kept[key] = stored
-        _trim(spare=1)
-        return result
+    with key_lock, ExitStack() as held:
+        entry = _recall(key) or _read(path)
+        if path and not entry:
+            with suppress(OSError):  # the system frees the lock if its holder dies
+                path.parent.mkdir(parents=True, exist_ok=True)
+                held.enter_context(FileLock(path.with_suffix(".lock")))
+            entry = _read(path)
+        if not entry:
+            _trim(spare=0)  # an oversized result must not weigh on the next fit
+            result = compute()
+            if not (entry := _entry(result)):
+                return result
+            if not (path and _write(path, entry)):
+                with _guard:
+                    _kept[key] = entry
+                _trim(spare=1)
+        return pickle.loads(entry[0], buffers=entry[1:])
 
 
-def forget() -> None:
-    """Drop what this process keeps for reuse."""
+def _entry(result: Any) -> Entry | None:
+    buffers: list[pickle.PickleBuffer] = []
+    try:
+        head = pickle.dumps(result, protocol=5, buffer_callback=buffers.append)
+    except Exception:  # a subclass may keep what cannot be pickled
+        return None
+    return [memoryview(head), *(buffer.raw().toreadonly() for buffer in buffers)]
+
+
+def _recall(key: str) -> Entry | None:
     with _guard:
-        _kept.clear()
+        if key in _kept:
+            _kept.move_to_end(key)
+        return _kept.get(key)
 
 
 def _trim(spare: int) -> None:
     """Drop the oldest results beyond the bound, but not the `spare` newest."""
     with _guard:
-        while len(_kept) > spare and sum(map(len, _kept.values())) > MAX_BYTES:
+        while len(_kept) > spare and sum(map(len, chain(*_kept.values()))) > MAX_BYTES:
             _kept.popitem(last=False)
 
 
-def _through_disk(path: Path, compute: Callable[[], Result]) -> Result:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # The system frees the lock when its holder dies, and only whole files are renamed.
-    with FileLock(path.with_suffix(".lock")):
-        try:
-            with path.open("rb") as file:
-                return pickle.load(file)
-        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
-            pass
-        result = compute()
-        partial = path.with_suffix(".partial")
-        with partial.open("wb") as file:
-            pickle.dump(result, file, protocol=5)
-            file.flush()
-            os.fsync(file.fileno())
+def _path(recipe: str, memory: Any) -> Path | None:
+    folder = memory.location if isinstance(memory, joblib.Memory) else memory
+    if folder is None:
+        return None
+    name = hashlib.sha1(f"{recipe} {_code_digest()}".encode()).hexdigest()
+    # Where joblib.Memory keeps its own entries, so that its clear() removes ours.
+    return Path(folder).expanduser() / "joblib" / "skgraphembed" / name
+
+
+def _read(path: Path | None) -> Entry | None:
+    """Return a stored entry, unless it is missing or differs from its checksum."""
+    if path is not None:
+        with suppress(OSError), path.open("rb") as file:
+            if _checksum(file) == path.with_suffix(".sha1").read_bytes():
+                file.seek(0)
+                return list(map(memoryview, pickle.load(file)))
+    return None
+
+
+def _write(path: Path, entry: Entry) -> bool:
+    """Store an entry whole or not at all, and say which."""
+    partial = path.with_suffix(".partial")
+    try:
+        with partial.open("w+b") as file:
+            pickle.dump(list(map(pickle.PickleBuffer, entry)), file, protocol=5)
+            file.seek(0)
+            path.with_suffix(".sha1").write_bytes(_checksum(file))
         partial.replace(path)
-        return result
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        return False
+    return True
+
+
+def _checksum(file: Any) -> bytes:
+    return hashlib.file_digest(file, "sha1").hexdigest().encode()
 
 
 @cache

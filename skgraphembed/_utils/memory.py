@@ -1,22 +1,53 @@
 """Refuse work that cannot fit in memory before it starts."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-# A container's limit, under cgroups 2 and 1.
-_LIMITS = [
-    Path("/sys/fs/cgroup", name)
-    for name in ("memory.max", "memory/memory.limit_in_bytes")
-]
+_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+#: For cgroups 2 and 1: the limit, the usage, and the part of it that can be freed.
+_FILES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
 
 
 def available_memory() -> int:
     """Return how many more bytes this process can hope to get."""
-    limits = [path.read_text().strip() for path in _LIMITS if path.exists()]
-    used = psutil.Process().memory_info().rss
-    rooms = [int(limit) - used for limit in limits if limit.isdigit()]
-    return min([psutil.virtual_memory().available, *rooms])
+    free = psutil.virtual_memory().available
+    return max(0, min([free, *_room_in_groups(), *_room_under_ulimit()]))
+
+
+def _room_in_groups() -> Iterator[int]:
+    """Yield what is left in each control group around us, after all its processes."""
+    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []:
+        _, controller, place = line.split(":", 2)
+        if controller not in _FILES:
+            continue
+        limit, usage, cached = _FILES[controller]
+        own = Path(place.lstrip("/"))
+        for folder in (_GROUPS / controller / group for group in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # hidden from us, or "max"
+                room = int((folder / limit).read_text())
+                room -= int((folder / usage).read_text())
+                with suppress(OSError, ValueError):
+                    words = (folder / "memory.stat").read_text().split()
+                    room += int(words[words.index(cached) + 1])
+                yield room
+
+
+def _room_under_ulimit() -> Iterator[int]:
+    if psutil.LINUX:
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, size in [
+            (psutil.RLIMIT_AS, used.vms),
+            (psutil.RLIMIT_DATA, used.data),
+        ]:
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                yield limit - size
 
 
 def require_memory(n_bytes: float, work: str, way_out: str) -> None:

@@ -1,14 +1,15 @@
 """The threads and progress bars of the running fit.
 
-`running` sets them once, so that no engine has to pass them along.
+`running` sets them once, so that no solver has to pass them along.
 """
 
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import NamedTuple, TypeVar
@@ -32,6 +33,12 @@ _SERIAL = _Settings()
 _settings = ContextVar("settings", default=_SERIAL)
 
 
+def after_fork(repair: Callable[[], None]) -> None:
+    """Run `repair` in each forked child, where the system has forks."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=repair)
+
+
 class _SingleBlasThread:
     """Holds BLAS at one thread while any fit in this process runs.
 
@@ -42,6 +49,10 @@ class _SingleBlasThread:
         self._lock = threading.Lock()
         self._fits = 0
         self._limit = ExitStack()
+        after_fork(self._forget_other_threads)
+
+    def _forget_other_threads(self) -> None:
+        self._lock = threading.Lock()
 
     def __enter__(self) -> None:
         with self._lock:
@@ -62,20 +73,25 @@ _controller = cache(ThreadpoolController)
 _single_blas_thread = _SingleBlasThread()
 
 
+def _share_of_a_worker() -> int | None:
+    """Return the cores that this process was given, if it is one of several."""
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):  # Dask sets OMP_NUM_THREADS=1 whatever the share
+            return distributed.get_worker().state.nthreads
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return int(share) if multiprocessing.parent_process() and share.isdigit() else None
+
+
 def _threads_for(n_jobs: int | None) -> int:
     if n_jobs in (None, 1):
         return 1
-    cores = joblib.cpu_count()
-    # joblib and Dask tell each worker process its share of the machine.
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    if multiprocessing.parent_process() and share.isdigit():
-        cores = min(cores, int(share))
+    cores = min(joblib.cpu_count(), _share_of_a_worker() or sys.maxsize)
     return max(1, min(cores, n_jobs if n_jobs > 0 else cores + 1 + n_jobs))
 
 
 @contextmanager
 def running(n_jobs: int | None = None, verbose: bool | int = False) -> Iterator[None]:
-    """Give the engines `n_jobs` threads, and leave none behind."""
+    """Give the work inside `n_jobs` threads, and leave none behind."""
     threads = _threads_for(n_jobs)
     pool = ThreadPoolExecutor(threads) if threads > 1 else None
     token = _settings.set(_Settings(threads, bool(verbose), pool))
@@ -109,8 +125,20 @@ class _Bar(tqdm):
     monitor_interval = 0  # its monitor thread would outlive the fit
 
 
+_Bar.set_lock(threading.RLock())
+after_fork(lambda: _Bar.set_lock(threading.RLock()))
+
+
 def progress(label: str, total: int | None = None, unit: str = "step") -> tqdm:
     """Return a progress bar, shown if the running fit is verbose."""
     hidden = not _settings.get().verbose
     # leave=None keeps the outermost bar and clears those of its stages.
-    return _Bar(desc=label, total=total, unit=unit, leave=None, disable=hidden)
+    return _Bar(
+        desc=label,
+        total=total,
+        unit=unit,
+        leave=None,
+        disable=hidden,
+        # Stacked bars need escape codes, which only a terminal reads.
+        position=None if hidden or sys.stderr.isatty() else 0,
+    )

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,26 @@ class NodeLookup(Estimator):
     """A subclass fits by calling `_check_ids`, `_keep_columns` and `_keep_table`."""
 
     handle_unknown: str
+    _any_columns = False
 
     def _keep_table(self, index: NodeIndex, table: np.ndarray) -> None:
-        self._index, self.nodes_, self.embedding_ = index, index.nodes, table
+        self.nodes_, self.embedding_, self._index = index.nodes, table, index
+
+    @cached_property
+    def _index(self) -> NodeIndex:
+        return NodeIndex(self.nodes_)
+
+    def _state(self) -> dict[str, Any]:
+        return {k: v for k, v in super()._state().items() if k != "_index"}
+
+    def _table(self) -> tuple[Any, np.ndarray]:
+        """Return what finds the row of an id, and the table, as of one moment."""
+        check_is_fitted(self)
+        return self._index, self.embedding_
+
+    def _keep_columns(self, X: Any, n_columns: int) -> None:
+        super()._keep_columns(X, n_columns)
+        self._any_columns = X is None
 
     def _check_ids(self, X: Any, index: NodeIndex) -> int:
         """Check the ids given to `fit`, and return how many columns they form."""
@@ -29,7 +47,8 @@ class NodeLookup(Estimator):
             return 1
         if isinstance(X, Iterator):  # fit would use it up, and transform get nothing
             raise TypeError("X is an iterator. Make it a list of ids.")
-        columns = [as_graph(X).nodes] if is_graph_object(X) else id_columns(X)
+        ids = as_graph(X).nodes if is_graph_object(X) else X
+        columns = id_columns(ids, types=index.type_columns)
         if not columns or not len(columns[0]):
             shape = (len(X), len(columns))
             raise ValueError(
@@ -37,7 +56,7 @@ class NodeLookup(Estimator):
                 "while a minimum of 1 is required. X must hold node ids."
             )
         if (np.concatenate([self._rows(ids, index) for ids in columns]) < 0).all():
-            given, known = columns[0][:3].tolist(), index.nodes[:3].tolist()
+            given, known = columns[0][:3].tolist(), index.take(slice(3)).tolist()
             warnings.warn(
                 f"No id in X is known, so all vectors are zeros. X has ids such as "
                 f"{given}, and the known ones look like {known}.",
@@ -45,7 +64,7 @@ class NodeLookup(Estimator):
             )
         return len(columns)
 
-    def _rows(self, ids: np.ndarray, index: NodeIndex) -> np.ndarray:
+    def _rows(self, ids: np.ndarray, index: Any) -> np.ndarray:
         if self.handle_unknown == "zeros":
             return index.find(ids)
         return index.require(ids, _WAY_OUT)
@@ -60,32 +79,36 @@ class NodeLookup(Estimator):
         Parameters
         ----------
         X : array-like of shape (n_samples,) or (n_samples, k), or a graph
-            Node ids, in as many columns as at `fit`, or a graph for all its nodes.
+            Node ids, in as many columns as `fit` was given if any, or a graph for all
+            its nodes. A column that is named as a node type holds ids of that type.
 
         Returns
         -------
         ndarray of shape (n_samples, k * n_components)
             The float32 vectors of each row's nodes, side by side.
         """
-        check_is_fitted(self)
+        index, table = self._table()
         if (nodes := self._graph_nodes(X)) is not None:
             vectors: Any = self.transform(nodes)  # wrapped as set_output asks
             if hasattr(vectors, "iloc"):
                 vectors.index = nodes
             return vectors
-        if getattr(X, "ndim", 1) == 2:
+        if getattr(X, "ndim", 1) == 2 and not self._any_columns:
             validate_data(self, X, skip_check_array=True, reset=False)
-        columns = id_columns(X)
-        if len(columns) != self.n_features_in_:
+        columns = id_columns(X, types=index.type_columns)
+        # A frame needs names, which exist only for the columns that fit has seen.
+        if len(columns) != self.n_features_in_ and (
+            not self._any_columns or hasattr(self.transform([]), "columns")
+        ):
             raise ValueError(
                 f"X has {len(columns)} features, but {type(self).__name__} is "
                 f"expecting {self.n_features_in_} features as input: that many "
-                "columns of ids."
+                "columns of ids. Give fit the same columns."
             )
-        rows = np.column_stack([self._rows(ids, self._index) for ids in columns])
-        vectors = self.embedding_[rows]
+        rows = np.column_stack([self._rows(ids, index) for ids in columns])
+        vectors = np.asarray(table[rows])
         vectors[rows < 0] = 0
-        return vectors.reshape(len(rows), len(columns) * self.embedding_.shape[1])
+        return vectors.reshape(len(rows), len(columns) * table.shape[1])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the output columns.
@@ -103,7 +126,7 @@ class NodeLookup(Estimator):
         check_is_fitted(self)
         columns = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         prefixes = [""] if len(columns) == 1 else [f"{name}_" for name in columns]
-        method, width = type(self).__name__.lower(), self.embedding_.shape[1]
+        method, width = type(self).__name__.lower(), self._table()[1].shape[1]
         names = [f"{prefix}{method}{i}" for prefix in prefixes for i in range(width)]
         return np.array(names, dtype=object)
 

@@ -1,19 +1,35 @@
 """Map one fit's axes onto another's."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..linalg import gram, reciprocal, row_lengths, times, with_row_length
+from ..storage.format import stored_as
 
 _PULL = 1e-2
 
 
-def align(table: np.ndarray, shared: np.ndarray, goal: np.ndarray) -> np.ndarray:
-    """Return the table under the linear map that takes its `shared` rows to `goal`.
+@stored_as("alignment")
+@dataclass(frozen=True)
+class Alignment:
+    """A linear map for the rows' directions, and one factor for their lengths."""
+
+    mapping: np.ndarray
+    stretch: float
+
+    def __call__(self, table: np.ndarray) -> np.ndarray:
+        # Least squares shrinks what it cannot explain; a classifier expects full rows.
+        lengths = self.stretch * row_lengths(table)
+        return with_row_length(times(table, self.mapping), lengths)
+
+
+def best_alignment(ours: np.ndarray, goal: np.ndarray) -> Alignment:
+    """Return the map that takes our rows nearest to those of `goal`.
 
     Least squares also repairs axes that the fits stretch differently. It is pulled
     towards the best rotation, which decides what few shared rows leave open.
     """
-    ours = table[shared]
     own, cross = gram(ours, ours), gram(ours, goal)
     left, _, right = np.linalg.svd(cross)
     our_length, their_length = row_lengths(ours).mean(), row_lengths(goal).mean()
@@ -22,5 +38,4 @@ def align(table: np.ndarray, shared: np.ndarray, goal: np.ndarray) -> np.ndarray
     mapping = np.linalg.solve(
         own + pull * np.eye(len(own)), cross + pull * stretch * left @ right
     )
-    # Least squares shrinks what it cannot explain; a classifier expects full rows.
-    return with_row_length(times(table, mapping), stretch * row_lengths(table))
+    return Alignment(mapping, float(stretch))

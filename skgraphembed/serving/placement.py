@@ -13,16 +13,10 @@ class Placement:
     """Fills all rows of a table from those in the mask `anchors`.
 
     Each other node starts as its nearest anchor, however far, and is then averaged
-    with its neighbours in either direction. One that reaches no anchor gets zeros, and
-    so in the end do those in the mask `relays`.
+    with its neighbours in either direction. One that reaches no anchor gets zeros.
     """
 
-    def __init__(
-        self,
-        adjacency: sparse.csr_array,
-        anchors: np.ndarray,
-        relays: np.ndarray | bool = False,
-    ) -> None:
+    def __init__(self, adjacency: sparse.csr_array, anchors: np.ndarray) -> None:
         links = adjacency - sparse.diags_array(adjacency.diagonal())
         links = sparse.csr_array(links + links.T)
         self._nearest = np.full(len(anchors), -1)
@@ -35,7 +29,7 @@ class Placement:
                 return_predecessors=True,
             )
         #: The anchor that each row copies at first, or -1 for a row of zeros.
-        self.origins = np.where(relays, -1, np.maximum(self._nearest, -1))
+        self.origins = np.maximum(self._nearest, -1)
         self._rows = np.flatnonzero(~anchors & (self._nearest >= 0))
         self._mean = transitions(links[self._rows]).astype(np.float32)
 

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from .format import FORMAT_VERSION, KIND
 
 _PUBLIC = {
@@ -53,7 +55,7 @@ _PRIVATE = {
     "engines.decoders.InnerProduct": "inner_product",
     "engines.decoders.Sigmoid": "sigmoid",
     "engines.decoders.TreeSoftmax": "tree_softmax",
-    "graph.ids.NodeIndex": "node_index",
+    "graph.ids.NodeIndex": "",
 }
 
 
@@ -96,7 +98,18 @@ def upgraded(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
+    state.pop("_index", None)
     for name, value in state.items():
         if isinstance(value, _Record):
             state[name] = {KIND: value.kind, **vars(value)}
+    if "_decoder" in state:  # a fitted node embedder
+        del state["nodes_"]
+        placed = state.pop("_placed")
+        state["_fit"] = {
+            "graph": state.pop("graph_"),
+            "features": state.pop("embedding_"),
+            "decoder": state.pop("_decoder"),
+            "learned": placed & (np.arange(len(placed)) < state.pop("_n_fitted")),
+            "placed": placed,
+        }
     return state

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from .._utils.cluster import dask_client, sent_to_workers
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
-from .._utils.threads import blocks, in_threads, running
-from ..graph import Graph, as_graph
+from .._utils.threads import blocks
+from ..graph import as_graph
 from .corpus import Corpus, Walker, chunks_of
 
 _TASKS_PER_CORE = 4
@@ -46,7 +45,7 @@ def random_walks(
     random_state : int, NumPy generator or None, default=0
         The same integer gives the same walks, whatever `n_jobs` is.
     n_jobs : int, optional
-        Threads; -1 for all cores. Under joblib's Dask backend its workers are used.
+        Threads; -1 for all cores. Under a joblib backend, its workers are used.
 
     Returns
     -------
@@ -73,30 +72,18 @@ def random_walks(
         "Lower n_walks or walk_length. The embedders stream theirs instead.",
     )
     walks = np.empty(shape, adjacency.indices.dtype)
-    recipe = (n_walks, walk_length, p, q, as_seed(random_state))
+    seed = as_seed(random_state)
+    corpus = Corpus(Walker(adjacency, p, q), n_walks, walk_length, seed, shuffled=False)
     chunks = chunks_of(len(walks), walk_length)
-    if dask_client() is None:
-        corpus = _corpus(graph, *recipe)
-
-        def fill(chunk: slice) -> None:
-            walks[chunk] = corpus.make(chunk)
-
-        with running(n_jobs):
-            in_threads(fill, chunks)
-        return walks
-    graph, tasks = sent_to_workers(graph), _TASKS_PER_CORE * effective_n_jobs(-1)
-    shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // tasks))]
-    made = Parallel(-1)(delayed(_make)(graph, recipe, share) for share in shares)
-    for chunk, part in zip(chunks, chain(*made), strict=True):
+    # Few tasks, because on a cluster each one carries the graph.
+    n_tasks = _TASKS_PER_CORE * max(2, effective_n_jobs(-1))
+    shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // n_tasks))]
+    parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+    made = parallel(delayed(_make)(corpus, share) for share in shares)
+    for chunk, part in zip(chunks, chain.from_iterable(made), strict=True):
         walks[chunk] = part
     return walks
 
 
-def _corpus(
-    graph: Graph, n_walks: int, length: int, p: float, q: float, seed: int
-) -> Corpus:
-    return Corpus(Walker(graph.adjacency, p, q), n_walks, length, seed, shuffled=False)
-
-
-def _make(graph: Graph, recipe: tuple, chunks: list[slice]) -> list[np.ndarray]:
-    return list(map(_corpus(graph, *recipe).make, chunks))
+def _make(corpus: Corpus, chunks: list[slice]) -> list[np.ndarray]:
+    return list(map(corpus.make, chunks))

@@ -80,12 +80,14 @@ def test_extend_weighs_neighbours_and_keeps_their_length():
     assert not {0, 9} & set(model.top_k(["new"])[0])
 
 
-def test_a_lone_node_keeps_its_zeros_but_leads_newcomers_to_the_graph():
+def test_a_lone_node_is_placed_once_it_is_linked():
     graph = nx.barbell_graph(5, 0)
     graph.add_node("lone")
     model = ProNE(n_components=4).fit(graph).extend(nx.path_graph([0, "lone", "new"]))
-    assert not model.transform(["lone"]).any()
-    assert np.allclose(model.transform(["new"]), model.transform([0]), atol=1e-5)
+    assert np.allclose(
+        model.transform(["lone", "new"]), model.transform([0]), atol=1e-5
+    )
+    assert model.top_k(["lone"], k=1)[0][0] in {1, 2, 3, 4, "new"}
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])

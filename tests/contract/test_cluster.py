@@ -2,87 +2,126 @@
 
 import os
 import pickle
-from pathlib import Path
 
 import joblib
 import networkx as nx
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import (
+    GridSearchCV,
+    HalvingGridSearchCV,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import Pipeline
 
-from skgraphembed import Graph, Node2Vec, random_walks
+from skgraphembed import DaskBackend, ProNE, random_walks
+from skgraphembed._utils.threads import running, thread_count
 from tests.helpers import planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(400, inside=4, across=2)
+NODES, GRID = np.arange(400), {"embed__n_components": [2, 3, 4, 8]}
 
 
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
         Client(cluster) as client,
     ):
         yield client
 
 
-def record_arrivals(folder):
-    """In a worker: note each graph that is unpickled, and each walk chunk made."""
-    from skgraphembed.walks.corpus import Corpus
+class Fragile(LogisticRegression):
+    """Takes its worker down, the first time that it is fitted in one."""
 
-    def noting(owner, name):
-        original = getattr(owner, name)
+    def __init__(self, fuse=None):
+        super().__init__()
+        self.fuse = fuse
 
-        def noted(*args):
-            with Path(folder, f"{name}-{os.getpid()}").open("a") as log:
-                log.write("x")
-            return original(*args)
-
-        setattr(owner, name, noted)
-
-    noting(Graph, "__setstate__")
-    noting(Corpus, "make")
-
-
-def search(scoring=None):
-    embedder = Node2Vec(graph=nx.Graph(MATRIX), n_components=8, n_walks=1)
-    model = Pipeline([("embed", embedder), ("classify", LogisticRegression())])
-    grid = {"embed__q": [0.5, 1, 2, 4]}
-    found = GridSearchCV(model, grid, cv=3, scoring=scoring, error_score="raise")
-    return found.fit(np.arange(400), BLOCKS)
+    def fit(self, X, y):
+        if self.fuse:
+            try:
+                self.fuse.unlink()
+            except FileNotFoundError:
+                pass
+            else:
+                os._exit(1)
+        return super().fit(X, y)
 
 
-def scores(found):
-    return found.cv_results_["mean_test_score"].tolist()
+def pipeline(fuse=None):
+    embedder = ProNE(graph=nx.Graph(MATRIX), n_components=4)
+    return Pipeline([("embed", embedder), ("classify", Fragile(fuse))])
 
 
-@pytest.mark.parametrize(
-    "job",
-    [lambda: random_walks(MATRIX, n_walks=30, q=2).tolist(), lambda: scores(search())],
-)
-def test_workers_get_the_graph_once_and_agree_with_one_machine(client, tmp_path, job):
-    client.run(record_arrivals, tmp_path)
-    with joblib.parallel_config(backend="dask"):
-        spread = job()
-    assert spread == job()
-    assert [path.read_text() for path in tmp_path.glob("__setstate__-*")] == ["x", "x"]
-    assert list(tmp_path.glob("make-*"))
+def searching(search, **options):
+    def job(model, cv, n_jobs):
+        found = search(
+            model, GRID, cv=cv, n_jobs=n_jobs, error_score="raise", **options
+        )
+        stored = pickle.dumps(found.fit(NODES, BLOCKS).best_estimator_)
+        return [
+            *found.cv_results_["mean_test_score"],
+            *pickle.loads(stored).predict(NODES),
+        ]
+
+    return job
 
 
-def test_a_search_survives_a_lost_worker_and_is_stored_whole(client, tmp_path):
-    def score_or_die(model, X, y):
-        if model[0].q == 1 and not (tmp_path / "died").exists():
-            (tmp_path / "died").touch()
-            os._exit(1)
-        return model.score(X, y)
+JOBS = {
+    "score": lambda model, **more: list(cross_val_score(model, NODES, BLOCKS, **more)),
+    "predict": lambda model, **more: list(
+        cross_val_predict(model, NODES, BLOCKS, **more)
+    ),
+    "grid": searching(GridSearchCV),
+    "halving": searching(HalvingGridSearchCV, random_state=0),
+}
+each_job = pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 
-    with joblib.parallel_config(backend="dask"):
-        spread = search(score_or_die)
-        stored = pickle.dumps(spread.best_estimator_)
-    assert (tmp_path / "died").exists()
-    assert scores(spread) == scores(search())
-    assert b"cluster" not in stored
-    assert (pickle.loads(stored)[0].graph.adjacency != MATRIX).nnz == 0
+
+@each_job
+@pytest.mark.parametrize("cv", [2, 5])  # fewer and more folds than threads
+@pytest.mark.parametrize("ours", [False, True])
+def test_a_cluster_gives_one_machines_results(client, job, cv, ours):
+    with joblib.parallel_config(backend=DaskBackend(client) if ours else "dask"):
+        spread = job(pipeline(), cv=cv, n_jobs=-1)
+    assert spread == job(pipeline(), cv=cv, n_jobs=1)
+
+
+@each_job
+def test_a_job_survives_a_lost_worker(client, job, tmp_path):
+    client.wait_for_workers(2)
+    (fuse := tmp_path / "fuse").touch()
+    with joblib.parallel_config(backend=DaskBackend(client)):
+        spread = job(pipeline(fuse), cv=3, n_jobs=-1)
+    assert not fuse.exists()
+    assert spread == job(pipeline(), cv=3, n_jobs=1)
+
+
+@pytest.mark.parametrize("ours", [False, True])
+def test_walks_are_made_by_the_workers(client, ours, monkeypatch):
+    expected = random_walks(MATRIX, n_walks=30, q=2)
+    monkeypatch.setattr("skgraphembed.walks.corpus.Corpus.make", None)  # only here
+    with joblib.parallel_config(backend=DaskBackend(client) if ours else "dask"):
+        assert np.array_equal(random_walks(MATRIX, n_walks=30, q=2), expected)
+
+
+def test_a_tasks_error_reaches_the_caller(client):
+    with (
+        joblib.parallel_config(backend=DaskBackend(client)),
+        pytest.raises(ValueError, match="Unknown node id"),
+    ):
+        cross_val_predict(pipeline(), NODES + 1, BLOCKS)
+
+
+def test_a_worker_gives_a_fit_its_threads(client):
+    def threads():
+        with running(-1):
+            return thread_count()
+
+    assert client.submit(threads).result() == min(2, joblib.cpu_count())

@@ -11,8 +11,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from skgraphembed import Graph
-from skgraphembed._utils.cache import forget
+from skgraphembed import Graph, clear_cache
 from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks
 
 
@@ -96,7 +95,7 @@ def test_every_form_of_a_graph_gives_the_same_vectors_and_is_unchanged(method):
     frozen = nx.freeze(nx.from_scipy_sparse_array(matrix))
     expected = method(n_components=4).fit_transform(matrix)
     for form in [unsorted, frozen, sparse.coo_matrix(matrix), matrix.toarray()]:
-        forget()
+        clear_cache()
         before = pickle.dumps(form)
         assert np.array_equal(method(n_components=4).fit_transform(form), expected)
         assert pickle.dumps(form) == before
@@ -151,7 +150,7 @@ def test_numpy_scalars_as_parameters_change_nothing(method):
     if "init" in model.get_params():
         model.set_params(init="random")
     expected = model.fit_transform(nx.barbell_graph(4, 0))
-    forget()
+    clear_cache()
     plain = model.get_params().items()
     model.set_params(**{k: np.array(v)[()] for k, v in plain if v is not None})
     assert np.allclose(model.fit_transform(nx.barbell_graph(4, 0)), expected, atol=1e-5)
@@ -190,6 +189,6 @@ def test_verbose_shows_a_bar_and_quiet_shows_nothing(method, capsys):
     matrix = planted_blocks(40)[0]
     method(n_components=4).fit(matrix)
     assert capsys.readouterr() == ("", "")
-    forget()
+    clear_cache()
     method(n_components=4, verbose=True).fit(matrix)
     assert "\r" in capsys.readouterr().err

@@ -1,8 +1,10 @@
 """One fit per candidate, and nothing stale or shared."""
 
+import errno
 import multiprocessing
 import os
 import pickle
+import threading
 import time
 from pathlib import Path
 
@@ -24,18 +26,11 @@ from tests.helpers import planted_blocks
 MATRIX, BLOCKS = planted_blocks(60)
 
 
-class Logged(Node2Vec):
-    """Notes each real fit beside its `memory` folder, whichever process runs it."""
-
-    def _embed(self, graph, seed):
-        with (Path(self.memory).parent / "fits").open("a") as log:
-            print(self.q, file=log)
-        return super()._embed(graph, seed)
-
-
 def counted(monkeypatch, owner, name):
     calls, original = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *args: calls.append(1) or original(*args))
+    monkeypatch.setattr(
+        owner, name, lambda *a, **k: calls.append(1) or original(*a, **k)
+    )
     return calls
 
 
@@ -60,6 +55,14 @@ def test_a_search_embeds_each_candidate_once_and_shares_the_start(monkeypatch, n
 
 
 def test_worker_processes_share_fits_through_a_folder(tmp_path):
+    class Logged(Node2Vec):
+        reusable = True
+
+        def _embed(self, graph, seed):
+            with (tmp_path / "fits").open("a") as log:
+                print(self.q, file=log)
+            return super()._embed(graph, seed)
+
     embedder = Logged(
         graph=MATRIX, n_components=4, memory=tmp_path / "cache", n_jobs=-1
     )
@@ -118,29 +121,12 @@ def test_reuse_is_bounded_and_drops_the_oldest(monkeypatch):
     assert made[4:] == list("xyx")
 
 
-class Stalls:
-    def __init__(self, flag):
-        self.flag = flag
-
-    def __call__(self):
-        self.flag.touch()
-        time.sleep(60)
-
-    def __reduce__(self):
-        self()
+def stall(folder):
+    reuse.reuse("key", lambda: (folder / "stalled").touch() or time.sleep(60), folder)
 
 
-def stall(folder, while_writing):
-    stalls = Stalls(folder / "stalled")
-    reuse.reuse(
-        "key", (lambda: [np.ones(10**5), stalls]) if while_writing else stalls, folder
-    )
-
-
-@pytest.mark.parametrize("while_writing", [False, True])
-def test_a_killed_worker_neither_blocks_nor_corrupts(tmp_path, while_writing):
-    context = multiprocessing.get_context("spawn")
-    worker = context.Process(target=stall, args=(tmp_path, while_writing))
+def test_a_killed_worker_does_not_block(tmp_path):
+    worker = multiprocessing.get_context("spawn").Process(target=stall, args=[tmp_path])
     worker.start()
     while worker.is_alive() and not (tmp_path / "stalled").exists():
         time.sleep(0.02)
@@ -148,18 +134,82 @@ def test_a_killed_worker_neither_blocks_nor_corrupts(tmp_path, while_writing):
     worker.join()
     assert (tmp_path / "stalled").exists()
     assert reuse.reuse("key", lambda: "fresh", tmp_path) == "fresh"
-    reuse.forget()
+    reuse.clear_cache()
     assert reuse.reuse("key", lambda: "again", joblib.Memory(tmp_path)) == "fresh"
 
 
-def test_a_truncated_entry_is_made_again(tmp_path):
-    reuse.reuse("key", lambda: np.ones(100), tmp_path)
-    [entry] = [
-        path for path in (tmp_path / "skgraphembed").iterdir() if not path.suffix
-    ]
-    os.truncate(entry, 200)
-    reuse.forget()
-    assert reuse.reuse("key", lambda: "fresh", tmp_path) == "fresh"
+def entries(folder):
+    return [path.with_suffix("") for path in folder.rglob("*.sha1")]
+
+
+def test_an_entry_damaged_anywhere_is_never_served(tmp_path):
+    def fetch():
+        return reuse.reuse("key", lambda: [np.arange(1.0, 30), np.ones(3)], tmp_path)
+
+    expected = np.concatenate(fetch())
+    [entry] = entries(tmp_path)
+    whole = entry.read_bytes()
+    for at in range(0, len(whole), 16):
+        for rest in (bytes(8) + whole[at + 8 :], b"\xff" + whole[at + 1 :], b""):
+            entry.write_bytes(whole[:at] + rest)
+            assert np.array_equal(np.concatenate(fetch()), expected)
+
+
+def test_a_folder_that_cannot_be_written_costs_no_fit(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    stored = ProNE(n_components=4, memory=tmp_path).fit_transform(MATRIX)
+    fits = counted(monkeypatch, ProNE, "_embed")
+    monkeypatch.setattr(reuse, "FileLock", refuse)
+    monkeypatch.setattr(pickle, "dump", refuse)
+    assert np.array_equal(
+        ProNE(n_components=4, memory=tmp_path).fit_transform(MATRIX), stored
+    )
+    assert not fits
+    (tmp_path / "file").touch()
+    for folder in [tmp_path, tmp_path, tmp_path / "file"]:
+        assert ProNE(n_components=3, memory=folder).fit_transform(MATRIX).any()
+    assert len(fits) == 2  # the process keeps what the folder could not
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+@pytest.mark.parametrize("spelling", [str, Path])
+def test_both_caches_can_be_cleared(tmp_path, monkeypatch, spelling):
+    fits = counted(monkeypatch, ProNE, "_embed")
+    memory = joblib.Memory(spelling(tmp_path), verbose=0)
+    for place, clear in [(memory, memory.clear), (None, reuse.clear_cache)]:
+        fits.clear()
+        for _ in range(2):
+            ProNE(n_components=4, memory=place).fit(MATRIX).fit(MATRIX)
+            clear()
+        assert len(fits) == 2
+    assert not entries(tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_child_forked_during_a_fit_can_make_the_same_fit(monkeypatch):
+    parent, begun, forked = os.getpid(), threading.Event(), threading.Event()
+    embed = ProNE._embed
+
+    def slow(*arguments):
+        if os.getpid() == parent:
+            begun.set()
+            forked.wait()
+        return embed(*arguments)
+
+    monkeypatch.setattr(ProNE, "_embed", slow)
+    fit = ProNE(n_components=4).fit
+    thread = threading.Thread(target=fit, args=[MATRIX])
+    child = multiprocessing.get_context("fork").Process(target=fit, args=[MATRIX])
+    thread.start()
+    begun.wait()
+    child.start()
+    forked.set()
+    thread.join()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def threads_for_all_cores():
@@ -171,11 +221,3 @@ def test_workers_do_not_oversubscribe():
     counts = joblib.Parallel(2)(joblib.delayed(threads_for_all_cores)() for _ in "ab")
     assert sum(counts) <= max(2, joblib.cpu_count())
     assert threads_for_all_cores() == joblib.cpu_count()
-
-
-def test_a_pickle_from_a_later_format_is_refused(monkeypatch):
-    monkeypatch.setattr("skgraphembed.estimator.FORMAT_VERSION", 99)
-    stored = pickle.dumps(ProNE())
-    monkeypatch.undo()
-    with pytest.raises(ValueError, match="format 99"):
-        pickle.loads(stored)

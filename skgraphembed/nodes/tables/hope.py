@@ -1,5 +1,6 @@
 """HOPE (Ou et al., 2016)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...linalg import transitions
 from ...similarity import proximity
 from ...solvers.operators import Operator, as_operator, product
 from ...solvers.svd import balanced, best_eigenpairs, truncated_svd
-from ..base import Encoding, NodeEmbedder
+from ..base import Encoding, NodeEmbedder, without_lone_nodes
 from .features import as_features, features_by_component, widened, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
@@ -102,10 +103,9 @@ class HOPE(NodeEmbedder):
         "beta": between(0) | NONE,
     }
 
-    def _check_graph(self, graph: Graph) -> None:
-        super()._check_graph(graph)
+    def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
         if isinstance(self.proximity, str):
-            return
+            return super()._embed_all(graph, seed)
         if self.proximity.shape != graph.adjacency.shape:
             raise ValueError(
                 f"proximity must have a row and a column for each of the graph's "
@@ -113,9 +113,11 @@ class HOPE(NodeEmbedder):
             )
         if self.proximity.dtype.kind not in "biuf":
             raise TypeError(f"proximity must be real, got {self.proximity.dtype}.")
-        self._linked = graph.linked()  # `_embed` sees only these nodes
+        embed = partial(self._embed, kept=graph.linked())
+        return without_lone_nodes(embed, graph, seed)
 
-    def _embed(self, graph: Graph, seed: int) -> Encoding:
+    def _embed(self, graph: Graph, seed: int, kept: Any = None) -> Encoding:
+        """`kept` marks the rows of the user's proximity that `graph` holds."""
         rng, width = np.random.default_rng(seed), self.n_components
         half = (width + 1) // 2
         adjacency, unit = without_unit(graph.adjacency)
@@ -124,7 +126,11 @@ class HOPE(NodeEmbedder):
             rank = width if symmetric else half
             factors = _factorize_katz(adjacency, scale, symmetric, rank, rng)
         else:
-            matrix, scale, symmetric = self._operator(adjacency, unit, graph.directed)
+            matrix, scale, symmetric = (
+                self._operator(adjacency, unit, graph.directed)
+                if kept is None
+                else proximity.restricted(self.proximity, kept)
+            )
             factors = truncated_svd(matrix, width if symmetric else half, rng)
         source, target = balanced(*factors)
         table = source
@@ -161,8 +167,6 @@ class HOPE(NodeEmbedder):
         self, adjacency: sparse.csr_array, unit: float, directed: bool
     ) -> tuple[Operator, float, bool]:
         """Return S up to a factor, that factor, and whether S is symmetric."""
-        if not isinstance(self.proximity, str):
-            return proximity.restricted(self.proximity, self._linked)
         if self.proximity == "rooted_pagerank":
             if (beta := self.beta or 0.5) >= 1:
                 raise ValueError(f"Rooted PageRank needs beta below 1, got {beta}.")

@@ -1,0 +1,125 @@
+"""What a fitted node embedder can be asked about pairs of nodes."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._utils.parameters import check_parameters, integer
+from .._utils.threads import blocks, running
+from ..decoders import Decoder, InnerProduct
+from ..graph import id_columns, pair_columns
+from ..linalg import with_row_length
+from ..ranking import as_lists, best_targets, by_side
+from ..serving.fit import Fit
+from .served import Served
+
+_PAIRS_PER_BLOCK = 2**14
+
+
+class Queried(Served):
+    """Each query reads one `Fit`, whatever other threads add meanwhile."""
+
+    def decode(self, pairs: Any) -> np.ndarray:
+        """Apply the method's own decoder, whose formula the class states.
+
+        Parameters
+        ----------
+        pairs : array-like of shape (n_pairs, 2)
+            Source and target ids, by those names if a frame has them. An unknown id is
+            an error, or with ``handle_unknown="zeros"`` is decoded from zero vectors.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            The modelled similarity of each pair, from the unscaled tables.
+        """
+        fit = self._current()
+        columns = pair_columns(pairs, fit.graph.type_columns)
+        sources, targets = (self._rows(ids, fit.graph) for ids in columns)
+        values = np.empty(len(sources))
+        for part in blocks(len(values), _PAIRS_PER_BLOCK):
+            values[part] = fit.decoder.decode(sources[part], targets[part])
+        return values
+
+    def top_k(self, ids: Any, k: int = 10, candidates: Any = None) -> list[list]:
+        """Suggest the likeliest new neighbours of nodes, from the embedding alone.
+
+        The node itself and those it has an edge to are left out. So are nodes without
+        a vector, which also get no suggestions. `LinkRecommender` suggests better.
+
+        Parameters
+        ----------
+        ids : array-like of shape (n_samples,)
+            The nodes to suggest neighbours for.
+        k : int, default=10
+            The most to suggest for each.
+        candidates : array-like of ids, optional
+            The nodes to choose among. By default all that such a node can link to:
+            items for a user, for example.
+
+        Returns
+        -------
+        list of list
+            For each node, up to `k` ids, the likeliest first.
+        """
+        fit = self._current()
+        graph, targets = fit.graph.whole, np.flatnonzero(fit.placed)
+        if candidates is None:
+            choice = graph.pairing.sides, graph.pairing.possible
+        else:
+            targets = np.intersect1d(targets, self._column_rows(candidates, fit))
+            choice = np.zeros(graph.n_nodes, int), sparse.eye_array(1, format="csr")
+        return self._best(fit, fit.decoder, ids, k, targets, choice, graph.adjacency)
+
+    def most_similar(self, ids: Any, k: int = 10) -> list[list]:
+        """Find the nodes whose vectors are most alike, by their cosine.
+
+        They are of the node's own type or side, such as other items for an item, and
+        may be its neighbours. Nodes without a vector are left out.
+
+        Parameters
+        ----------
+        ids : array-like of shape (n_samples,)
+            The nodes to find the like of.
+        k : int, default=10
+            The most to find for each.
+
+        Returns
+        -------
+        list of list
+            For each node, up to `k` other ids, the most similar first.
+        """
+        fit = self._current()
+        sides, unit = fit.graph.whole.pairing.sides, with_row_length(fit.features, 1)
+        choice = sides, sparse.eye_array(int(sides.max()) + 1, format="csr")
+        targets = np.flatnonzero(unit.any(axis=1))
+        return self._best(fit, InnerProduct(unit, unit), ids, k, targets, choice)
+
+    def _column_rows(self, ids: Any, fit: Fit) -> np.ndarray:
+        first, *others = id_columns(ids, types=fit.graph.type_columns)
+        if others:
+            raise ValueError(
+                f"Expected a flat list of ids, got {len(others) + 1} columns."
+            )
+        return self._rows(first, fit.graph)
+
+    def _best(
+        self,
+        fit: Fit,
+        decoder: Decoder,
+        ids: Any,
+        k: int,
+        targets: np.ndarray,
+        choice: tuple[np.ndarray, sparse.csr_array],
+        known: sparse.csr_array | None = None,
+    ) -> list[list]:
+        check_parameters({"k": k}, {"k": integer(1)})
+        rows = self._column_rows(ids, fit)
+        asked = np.flatnonzero((rows >= 0) & fit.placed[rows])
+        best = np.full((len(rows), min(k, len(targets))), -1)
+        with running(self.n_jobs):
+            for places, allowed in by_side(rows[asked], targets, *choice):
+                found = best_targets(decoder, rows[asked[places]], allowed, k, known)
+                best[asked[places], : found.shape[1]] = found
+        return as_lists(fit.graph.whole.index, best)

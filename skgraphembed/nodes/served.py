@@ -1,0 +1,199 @@
+"""A fitted node embedder in service: its tables, new nodes, and other fits' axes."""
+
+import threading
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.threads import running
+from ..decoders import Encoding
+from ..graph import Graph, as_edges, as_graph, column_names, is_frame
+from ..serving.alignment import best_alignment
+from ..serving.fit import Arrivals, Fit
+from .lookup import NodeLookup
+
+
+class Served(NodeLookup):
+    """Holds a `Fit`, which writers replace whole, one at a time."""
+
+    graph: Any
+    n_jobs: int | None
+    #: The ids of each matrix that `transform` takes, or None for the fitted graph's.
+    _matrices: dict[str, Any]
+
+    def _keep_fit(self, fit: Fit) -> None:
+        self._fit, self._writing = fit, threading.RLock()
+
+    def _current(self) -> Fit:
+        check_is_fitted(self)
+        return self._fit
+
+    def _table(self) -> tuple[Any, np.ndarray]:
+        fit = self._current()
+        return fit.graph, fit.features
+
+    @property
+    def graph_(self) -> Graph:
+        """The embedded graph, with all that `extend` has added."""
+        return self._current().graph.whole
+
+    @property
+    def nodes_(self) -> np.ndarray:  # type: ignore[override]
+        """The ids, in the graph's order."""
+        return self.graph_.nodes
+
+    @property
+    def embedding_(self) -> np.ndarray:
+        """The vector of each of `nodes_`."""
+        if not self._current().features.flags.writeable:  # shared with other fits
+            with self._writing:
+                self.embedding_ = np.array(self._fit.features)
+        return self._fit.features
+
+    @embedding_.setter
+    def embedding_(self, table: np.ndarray) -> None:
+        with self._writing:
+            self._fit = replace(self._fit, features=table)
+
+    def _place(self, arrivals: Arrivals) -> Encoding | np.ndarray:
+        """Return the vectors of `arrivals.rows`, and a decoder of the fitted kind.
+
+        A method that computes vectors afresh passes them through `_aligned`.
+        """
+        return arrivals.among_neighbours()
+
+    def _aligned(self, table: np.ndarray) -> np.ndarray:
+        """Turn vectors from the axes of `fit` to those that `align_to` has chosen."""
+        for alignment in self._fit.alignments:
+            table = alignment(table)
+        return table
+
+    def extend(self, graph: Any) -> Self:
+        """Give vectors to new nodes, without refitting.
+
+        The vectors learned at `fit` never move. A node that came later, or had no edge,
+        follows its edges as they arrive. A table method puts it at the weighted mean
+        of its neighbours, or at zeros while no path joins it to a learned node. The
+        cost depends on what is added, not on the size of the fitted graph. Other
+        threads may extend or read the model meanwhile.
+
+        Parameters
+        ----------
+        graph : graph, or array-like of shape (n_edges, 2)
+            The new edges, or the whole grown graph.
+
+        Returns
+        -------
+        self
+            This embedder, with the new nodes at the end of `nodes_`.
+        """
+        like = self._current().graph.first
+        if not (new := as_edges(graph, like)).n_nodes:
+            return self
+        with self._writing, running(self.n_jobs):
+            n_known = self._fit.graph.n_nodes
+            self._fit = fit = self._fit.extended(new, self._place)
+            if _is_square_matrix(graph) and new.n_nodes > 2:  # or it is two pairs
+                self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices
+        if (
+            fit.graph.n_nodes - n_known == new.n_nodes
+            and not fit.placed[n_known:].any()
+        ):
+            warnings.warn(
+                "The new graph shares no node with the fitted one, so its nodes get "
+                f"zeros. Their ids look like {new.nodes[:3].tolist()} and "
+                f"{like.index.take(slice(3)).tolist()}.",
+                stacklevel=2,
+            )
+        return self
+
+    def align_to(self, other: Any) -> Self:
+        """Map these vectors onto the axes of another fit, by the ids they share.
+
+        A classifier trained on the other's vectors then works on ours. `decode` and
+        `top_k` do not change.
+
+        Parameters
+        ----------
+        other : fitted node embedder or PrecomputedEmbedding
+            The fit to match, of the same width. It is not changed.
+
+        Returns
+        -------
+        self
+            This embedder, with `embedding_` mapped.
+        """
+        fit = self._current()
+        if not isinstance(other, NodeLookup):
+            raise TypeError(
+                f"align_to takes a fitted node embedder, got {type(other).__name__}. "
+                "From a Pipeline, pass its embedding step."
+            )
+        index, goal = other._table()
+        if (width := goal.shape[1]) != fit.features.shape[1]:
+            raise ValueError(
+                f"Cannot align {fit.features.shape[1]} columns to {width}. Fit with "
+                f"n_components={width}."
+            )
+        theirs = index.find(fit.graph.nodes)
+        shared = fit.placed & (theirs >= 0) & goal[theirs].any(axis=1)
+        if not shared.any():
+            raise ValueError(
+                "The two fits share no embedded node, so they cannot be aligned. Ids "
+                f"look like {self.nodes_[:3].tolist()} and {other.nodes_[:3].tolist()}."
+            )
+        if shared.sum() < min(width, fit.placed.sum() / 2):
+            warnings.warn(
+                f"The fits share only {shared.sum()} nodes, too few to fix {width} "
+                "axes. A classifier should be trained afresh.",
+                stacklevel=2,
+            )
+        with self._writing, running(self.n_jobs):
+            alignment = best_alignment(fit.features[shared], goal[theirs[shared]])
+            self._fit = replace(
+                self._fit,
+                features=alignment(self._fit.features),
+                alignments=(*self._fit.alignments, alignment),
+            )
+        return self
+
+    def _graph_nodes(self, X: Any) -> np.ndarray | None:
+        if self.graph is None and is_frame(X):
+            if not set(column_names(X)) <= set(self._fit.graph.type_columns):
+                return as_edges(X, self._fit.graph.first).nodes
+        elif self.graph is None and (sparse.issparse(X) or getattr(X, "ndim", 1) == 2):
+            digest = as_graph(X).digest if _is_square_matrix(X) else None
+            if digest not in self._matrices:
+                raise ValueError(
+                    "A matrix has no ids of its own, so transform takes only the one "
+                    "that was fitted. Pass a flat list of ids, or call extend() with "
+                    "a grown graph. In a Pipeline, pass the graph as graph=."
+                )
+            ids = self._matrices[digest]
+            return self.nodes_[: X.shape[0]] if ids is None else ids
+        return super()._graph_nodes(X)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fit" in vars(self)
+
+    def _state(self) -> dict[str, Any]:
+        if not self.__sklearn_is_fitted__():
+            return super()._state()
+        with self._writing:
+            state = super()._state() | {"_fit": self._fit.state()}
+        del state["_writing"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if stored := vars(self).get("_fit"):
+            self._keep_fit(Fit.of(**stored))
+
+
+def _is_square_matrix(value: Any) -> bool:
+    matrix = sparse.issparse(value) or isinstance(value, np.ndarray)
+    return matrix and value.ndim == 2 and value.shape[0] == value.shape[1]
