@@ -99,8 +99,16 @@ def test_a_graph_comes_with_its_target_in_order_and_its_credit(publish, name):
     assert sources.SOURCES[name].credit in data.DESCR
 
 
+def test_cora_carries_its_words(publish):
+    publish("cora", CASES["cora"][0])
+    [words] = skgraphembed.fetch_cora().graph.attributes
+    assert words.values.toarray().tolist() == GROUP
+
+
 def test_mutag(publish):
-    publish("MUTAG", [b"1, 2\n2, 1\n", b"1\n1\n2\n", b"1\n-1\n", b"0\n2\n1\n"])
+    publish(
+        "MUTAG", [b"1, 2\n2, 1\n", b"3\n3\n", b"1\n1\n2\n", b"1\n-1\n", b"0\n2\n1\n"]
+    )
     data = skgraphembed.fetch_mutag()
     assert [graph.labels.tolist() for graph in data.graphs] == [[0, 2], [1]]
     assert data.target.tolist() == [1, -1]

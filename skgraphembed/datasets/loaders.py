@@ -1,349 +1,167 @@
 """Loaders in the style of scikit-learn's ``fetch_*`` functions."""
 
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
 import numpy as np
 from scipy import sparse
 from sklearn.utils import Bunch
 
 from ..graph import Graph, NodeIndex
-from ..io import read_edgelist, read_mat, read_tu
-from ..io.text import PathLike
+from ..io import read_mat, read_tu
 from .sources import describe, local_files
 
+_DOCSTRING = """{summary}
 
-def fetch_blogcatalog(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load BlogCatalog: bloggers, their friends and interests (Tang and Liu, 2009).
+Parameters
+----------
+data_home : path, optional
+    By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
+download_if_missing : bool, default=True
+    If False, a missing file is an error.
 
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
+Returns
+-------
+Bunch
+    {contents}
+    `DESCR` gives the credit and the origin.
 
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: a row of 0 or 1 for each of ``graph.nodes``.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_blogcatalog
-    >>> fetch_blogcatalog().target.shape  # doctest: +SKIP
-    (10312, 39)
-    """
-    [path] = local_files("blogcatalog", data_home, download_if_missing)
-    graph, target = read_mat(path)
-    return Bunch(graph=graph, target=target, DESCR=describe("blogcatalog"))
+Examples
+--------
+>>> from skgraphembed import {function}
+>>> print({function}().DESCR)  # doctest: +SKIP
+"""
+_LABELS = "`graph`, and `target`: a row of 0 or 1 for each of ``graph.nodes``."
+_CLASSES = "`graph`, and `target`: the class of each of ``graph.nodes``."
+_UNLABELLED = "`graph`, and a `target` of None."
 
 
-def fetch_ppi(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load interactions of human proteins (Grover and Leskovec, 2016, from BioGRID).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: a row of 0 or 1 for each of ``graph.nodes``.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_ppi
-    >>> fetch_ppi().target.shape  # doctest: +SKIP
-    (3890, 50)
-    """
-    [path] = local_files("ppi", data_home, download_if_missing)
-    graph, target = read_mat(path)
-    return Bunch(graph=graph, target=target, DESCR=describe("ppi"))
+class _Fetch(Protocol):
+    def __call__(
+        self, *, data_home: str | Path | None = None, download_if_missing: bool = True
+    ) -> Bunch: ...
 
 
-def fetch_wikipedia(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load words that occur together in Wikipedia (Grover and Leskovec, 2016).
+def _dataset(name: str, contents: str) -> Callable[[Callable[..., dict]], _Fetch]:
+    """Turn a function that reads a dataset's files into one that fetches them."""
 
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
+    def decorate(read: Callable[..., dict]) -> _Fetch:
+        def fetch(
+            *, data_home: str | Path | None = None, download_if_missing: bool = True
+        ) -> Bunch:
+            paths = local_files(name, data_home, download_if_missing)
+            return Bunch(**read(*paths), DESCR=describe(name))
 
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: a row of 0 or 1 for each of ``graph.nodes``.
+        fetch.__name__ = fetch.__qualname__ = read.__name__
+        fetch.__doc__ = _DOCSTRING.format(
+            summary=inspect.getdoc(read), contents=contents, function=read.__name__
+        )
+        return fetch
 
-    Examples
-    --------
-    >>> from skgraphembed import fetch_wikipedia
-    >>> fetch_wikipedia().target.shape  # doctest: +SKIP
-    (4777, 40)
-    """
-    [path] = local_files("wikipedia", data_home, download_if_missing)
-    graph, target = read_mat(path)
-    return Bunch(graph=graph, target=target, DESCR=describe("wikipedia"))
+    return decorate
 
 
-def fetch_cora(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load Cora: papers, with arcs from the cited to the citing (Sen et al., 2008).
+@_dataset("blogcatalog", _LABELS)
+def fetch_blogcatalog(path: Path) -> dict:
+    """Load BlogCatalog: bloggers, their friends and interests (Tang and Liu, 2009)."""
+    return _matlab(path)
 
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
 
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: the class of each of ``graph.nodes``.
-        Also `target_names`, and `data`: each paper's words, as a sparse matrix.
+@_dataset("ppi", _LABELS)
+def fetch_ppi(path: Path) -> dict:
+    """Load interactions of human proteins (Grover and Leskovec, 2016, from BioGRID)."""
+    return _matlab(path)
 
-    Examples
-    --------
-    >>> from skgraphembed import fetch_cora
-    >>> fetch_cora().graph  # doctest: +SKIP
-    Graph(2708 nodes, 5429 edges, directed)
-    """
-    [path] = local_files("cora", data_home, download_if_missing)
+
+@_dataset("wikipedia", _LABELS)
+def fetch_wikipedia(path: Path) -> dict:
+    """Load words that occur together in Wikipedia (Grover and Leskovec, 2016)."""
+    return _matlab(path)
+
+
+@_dataset(
+    "cora",
+    f"{_CLASSES}\n    Also `target_names`, and `data`: each paper's words, which are "
+    "the graph's attributes.",
+)
+def fetch_cora(path: Path) -> dict:
+    """Load Cora: papers, with arcs from the cited to the citing (Sen et al., 2008)."""
     with np.load(path) as stored:
-        adjacency, words = (
-            sparse.csr_array(
-                tuple(
-                    stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")
-                ),
-                shape=stored[f"{name}_shape"],
-            )
-            for name in ("adj", "attr")
-        )
-        return Bunch(
-            graph=Graph(adjacency, stored["node_names"].astype(int), directed=True),
-            target=stored["labels"].astype(int),
-            target_names=stored["class_names"],
-            data=words,
-            DESCR=describe("cora"),
-        )
+
+        def matrix(name: str) -> sparse.csr_array:
+            parts = (stored[f"{name}_{part}"] for part in ("data", "indices", "indptr"))
+            return sparse.csr_array(tuple(parts), shape=stored[f"{name}_shape"])
+
+        graph = Graph(matrix("adj"), stored["node_names"].astype(int), directed=True)
+        words = matrix("attr")
+        return {
+            "graph": graph.with_attributes(words),
+            "target": stored["labels"].astype(int),
+            "target_names": stored["class_names"],
+            "data": words,
+        }
 
 
-def fetch_dblp(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load a sparse network from DBLP, in many components (Tang et al., 2008).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: the class of each of ``graph.nodes``.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_dblp
-    >>> fetch_dblp().graph  # doctest: +SKIP
-    Graph(51264 nodes, 127968 edges, undirected)
-    """
-    edges, classes = local_files("dblp", data_home, download_if_missing)
-    graph = _edges(edges)
+@_dataset("dblp", _CLASSES)
+def fetch_dblp(edges: Path, classes: Path) -> dict:
+    """Load a sparse network from DBLP, in many components (Tang et al., 2008)."""
     members = [line.split() for line in classes.read_text().splitlines()]
     pairs = [(node, label) for label, nodes in enumerate(members) for node in nodes]
-    target = _target(graph, np.array(pairs, dtype=int))
-    return Bunch(graph=graph, target=target, DESCR=describe("dblp"))
+    return _from_pairs(_pairs(edges), np.array(pairs, dtype=int))
 
 
-def fetch_facebook_pages(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load Facebook pages that like each other (Rozemberczki, Allen and Sarkar, 2019).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: the class of each of ``graph.nodes``.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_facebook_pages
-    >>> fetch_facebook_pages().target.shape  # doctest: +SKIP
-    (22470,)
-    """
-    edges, classes = local_files("facebook_pages", data_home, download_if_missing)
-    graph = _edges(edges)
-    target = _target(graph, np.loadtxt(classes, int, delimiter=",", skiprows=1))
-    return Bunch(graph=graph, target=target, DESCR=describe("facebook_pages"))
+@_dataset("facebook_pages", _CLASSES)
+def fetch_facebook_pages(*paths: Path) -> dict:
+    """Load Facebook pages that like each other (Rozemberczki, Allen, Sarkar, 2019)."""
+    edges, classes = (_pairs(path, delimiter=",", skiprows=1) for path in paths)
+    return _from_pairs(edges, classes)
 
 
-def fetch_email_eu(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load emails within an institute (Yin, Benson, Leskovec and Gleich, 2017).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and `target`: the class of each of ``graph.nodes``.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_email_eu
-    >>> fetch_email_eu().graph  # doctest: +SKIP
-    Graph(1005 nodes, 25571 edges, directed)
-    """
-    edges, classes = local_files("email_eu", data_home, download_if_missing)
-    graph = _edges(edges, directed=True)
-    target = _target(graph, np.loadtxt(classes, int))
-    return Bunch(graph=graph, target=target, DESCR=describe("email_eu"))
+@_dataset("email_eu", _CLASSES)
+def fetch_email_eu(edges: Path, classes: Path) -> dict:
+    """Load emails within an institute (Yin, Benson, Leskovec and Gleich, 2017)."""
+    return _from_pairs(_pairs(edges), _pairs(classes), directed=True)
 
 
-def fetch_ego_facebook(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load circles of Facebook friends (McAuley and Leskovec, 2012).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and a `target` of None.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_ego_facebook
-    >>> fetch_ego_facebook().graph  # doctest: +SKIP
-    Graph(4039 nodes, 88234 edges, undirected)
-    """
-    [path] = local_files("ego_facebook", data_home, download_if_missing)
-    return Bunch(graph=_edges(path), target=None, DESCR=describe("ego_facebook"))
+@_dataset("ego_facebook", _UNLABELLED)
+def fetch_ego_facebook(path: Path) -> dict:
+    """Load circles of Facebook friends (McAuley and Leskovec, 2012)."""
+    return _from_pairs(_pairs(path))
 
 
-def fetch_astroph(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load co-authors in astrophysics (Leskovec, Kleinberg and Faloutsos, 2007).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and a `target` of None.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_astroph
-    >>> fetch_astroph().graph  # doctest: +SKIP
-    Graph(17903 nodes, 196972 edges, undirected)
-    """
-    [path] = local_files("astroph", data_home, download_if_missing)
-    return Bunch(graph=_edges(path), target=None, DESCR=describe("astroph"))
+@_dataset("astroph", _UNLABELLED)
+def fetch_astroph(path: Path) -> dict:
+    """Load co-authors in astrophysics (Leskovec, Kleinberg and Faloutsos, 2007)."""
+    return _from_pairs(_pairs(path, comments="%"))  # an edge list, despite its banner
 
 
-def fetch_wiki_vote(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load votes among Wikipedians (Leskovec, Huttenlocher and Kleinberg, 2010).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graph`, `DESCR`, and a `target` of None.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_wiki_vote
-    >>> fetch_wiki_vote().graph  # doctest: +SKIP
-    Graph(7115 nodes, 103689 edges, directed)
-    """
-    [path] = local_files("wiki_vote", data_home, download_if_missing)
-    return Bunch(
-        graph=_edges(path, directed=True), target=None, DESCR=describe("wiki_vote")
-    )
+@_dataset("wiki_vote", _UNLABELLED)
+def fetch_wiki_vote(path: Path) -> dict:
+    """Load votes among Wikipedians (Leskovec, Huttenlocher and Kleinberg, 2010)."""
+    return _from_pairs(_pairs(path), directed=True)
 
 
-def fetch_mutag(
-    *, data_home: PathLike | None = None, download_if_missing: bool = True
-) -> Bunch:
-    """Load MUTAG: molecules, some of them mutagenic (Debnath et al., 1991).
-
-    Parameters
-    ----------
-    data_home : path, optional
-        By default ``$SKGRAPHEMBED_DATA``, or else ``~/skgraphembed_data``.
-    download_if_missing : bool, default=True
-        If False, a missing file is an error.
-
-    Returns
-    -------
-    Bunch
-        `graphs`, whose `labels` are atoms, `target`: the class of each, and `DESCR`.
-
-    Examples
-    --------
-    >>> from skgraphembed import fetch_mutag
-    >>> fetch_mutag().target.shape  # doctest: +SKIP
-    (188,)
-    """
-    paths = local_files("MUTAG", data_home, download_if_missing)
+@_dataset("MUTAG", "`graphs`, labelled with atoms and bonds, and `target`: classes.")
+def fetch_mutag(*paths: Path) -> dict:
+    """Load MUTAG: molecules, some of them mutagenic (Debnath et al., 1991)."""
     graphs, target = read_tu(paths[0].parent)
-    return Bunch(graphs=graphs, target=target, DESCR=describe("MUTAG"))
+    return {"graphs": graphs, "target": target}
 
 
-def _edges(path: PathLike, directed: bool = False) -> Graph:
-    """Read an edge list, with the nodes in ascending order."""
-    graph = read_edgelist(path, directed=directed)
-    return graph.take(np.argsort(graph.nodes))
+def _matlab(path: Path) -> dict:
+    graph, target = read_mat(path)
+    return {"graph": graph, "target": target}
 
 
-def _target(graph: Graph, pairs: np.ndarray) -> np.ndarray:
-    """Put pairs (id, class) in the order of the graph's nodes."""
-    return pairs[NodeIndex(pairs[:, 0]).require(graph.nodes), 1]
+def _pairs(path: Path, **layout: Any) -> np.ndarray:
+    return np.loadtxt(path, np.int64, **layout)
+
+
+def _from_pairs(edges: np.ndarray, classes: Any = None, directed: bool = False) -> dict:
+    """Build a graph with ascending ids, and put pairs (id, class) in their order."""
+    graph = Graph.from_edges(edges, directed=directed, nodes=np.unique(edges))
+    if classes is not None:
+        classes = classes[NodeIndex(classes[:, 0]).require(graph.nodes), 1]
+    return {"graph": graph, "target": classes}

@@ -165,6 +165,9 @@ SOURCES = {
             "MUTAG_A.txt": (
                 "d9656ca7493f3445d737c711710bb36fd432dddd1c0ea32e1d4713c86ebd28e2"
             ),
+            "MUTAG_edge_labels.txt": (
+                "4669ce755075ff86c3240709345745886400908fa637a49310459b9c267b3e56"
+            ),
             "MUTAG_graph_indicator.txt": (
                 "7d520a4d6c7961c0cdeabe076d8fe27e795b6d373485c9a2b744987e560a2056"
             ),
