@@ -71,6 +71,32 @@ def test_edges_of_another_graph_join_points_by_id(ax, three):
     assert ax.collections[0].get_segments()[0].tolist() == [[0, 2], [1, 0]]
 
 
+def test_many_nodes_are_placed_beside_a_sample_and_the_figure_says_so(ax, monkeypatch):
+    monkeypatch.setattr("skgraphembed.plot.projection._LANDMARKS", 240)
+    groups = np.arange(1200) % 12  # equally far apart, which no plane can show
+    table = np.eye(12)[groups] + np.random.default_rng(0).normal(0, 0.1, (1200, 12))
+    model = PrecomputedEmbedding(vectors=(range(1200), table)).fit()
+    plot_embedding(model, ax=ax)
+    assert silhouette_score(ax.collections[0].get_offsets(), groups) > 0.8
+    assert ax.get_xlabel() == "t-SNE of 12 dimensions, fitted on 240 of 1,200 nodes"
+    assert plot_embedding(model, projection="pca", ax=ax).get_xlabel().startswith("PCA")
+
+
+def test_a_typed_graph_is_coloured_by_type_or_by_one_types_labels(ax):
+    graph = Graph.from_edges([(1, 1), (1, 2), (2, 2), (3, 2)], types=("user", "item"))
+    model = ProNE(n_components=2).fit(graph)
+    model.embedding_ = np.arange(10.0).reshape(5, 2)
+    plot_embedding(model, edges=True, annotate=True, ax=ax)
+    assert list(legend_entry_of_each_point(ax).values()) == graph.types.tolist()
+    assert ax.texts[3].get_text() == "item 1"
+    genres = pd.Series({2: "jazz"})
+    plot_embedding(model, genres.rename_axis("item"), ax=ax)
+    shown = legend_entry_of_each_point(ax)
+    assert [point for point, name in shown.items() if name == "jazz"] == [(8, 9)]
+    with pytest.raises(ValueError, match="named as a type"):
+        plot_embedding(model, genres)
+
+
 def test_fractions_get_a_colour_scale(ax, three):
     plot_embedding(three, [0.5, None, 2.0], ax=ax)
     assert ax.collections[0].colorbar.mappable.get_clim() == (0.5, 2)

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
 
 from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, check_parameters, one_of
-from ..graph import NodeIndex, as_graph, as_ids
+from ..graph import NodeIndex, as_graph, id_columns
 from ..io.export import fitted_table
 from .axes import VERBATIM, axes_or_new
+from .projection import project
 
 _MAX_CLASSES = 18
 _MAX_EDGES = 50_000
@@ -40,15 +39,18 @@ def plot_embedding(
         Two columns are drawn as they are, and more are projected.
     labels : array-like of shape (n_nodes,), dict or Series, optional
         In the order of `nodes_`, or for a dict or Series by id. Fractions get a colour
-        scale, anything else a legend. Nodes without a label are grey.
+        scale, anything else a legend. Nodes without a label are grey. In a graph with
+        types the default is the type, and a Series whose index is named as a type
+        holds the ids of that type.
     edges : bool or graph, default=False
         True draws the edges of the fitted graph, and a graph its own. Of more than
         50,000, a sample is drawn.
     annotate : bool, default=False
         Write the id beside each point, for at most 2,000 nodes.
     projection : {"auto", "pca", "tsne"}, default="auto"
-        t-SNE keeps many groups apart, and PCA is quick. "auto" is t-SNE for 100 to
-        5,000 nodes, and PCA otherwise.
+        t-SNE keeps many groups apart, and PCA is quick. "auto" is t-SNE from 100
+        nodes. It lays out at most 3,000, and puts the rest beside their nearest. The
+        label under the figure names the projection.
     ax : matplotlib Axes, optional
         Where to draw. By default in a new figure.
 
@@ -72,9 +74,15 @@ def plot_embedding(
     nodes, table = fitted_table(embedder)
     if annotate and len(nodes) > _MAX_NAMES:
         raise ValueError(f"annotate=True is for at most {_MAX_NAMES:,} nodes.")
-    values = None if labels is None else _in_order(labels, nodes)
-    pairs = _edge_rows(embedder, edges)
-    points = _project(table, projection)
+    graph = getattr(embedder, "graph_", None)
+    index = NodeIndex(nodes) if graph is None else graph.index
+    if labels is None and graph is not None and len(graph.type_names) > 1:
+        labels = graph.types
+    values = None if labels is None else _in_order(labels, index)
+    if edges is True and graph is None:
+        raise ValueError("These vectors come without a graph. Pass it as edges=.")
+    pairs = _edge_rows(graph if edges is True else edges, index)
+    points, caption = project(table, projection)
 
     ax = axes_or_new(ax, (7, 5))
     if len(pairs):
@@ -97,14 +105,16 @@ def plot_embedding(
         _add_legend(ax, key)
     if annotate:
         beside = {"xytext": (4, 3), "textcoords": "offset points", "fontsize": 8}
-        for node, point in zip(nodes.tolist(), points, strict=True):
-            ax.annotate(str(node), point, **beside, **VERBATIM)
+        names = map("{0[0]} {0[1]}".format if index.paired else str, nodes.tolist())
+        for name, point in zip(names, points, strict=True):
+            ax.annotate(name, point, **beside, **VERBATIM)
     ax.set(xticks=[], yticks=[])  # the axes of an embedding mean nothing
+    ax.set_xlabel(caption, color="0.35", fontsize="small")
     ax.set_aspect("equal", adjustable="datalim")
     return ax
 
 
-def _in_order(labels: Any, nodes: np.ndarray) -> list:
+def _in_order(labels: Any, index: NodeIndex) -> list:
     """Return each node's label, or None where it has none."""
     if isinstance(labels, str) or getattr(labels, "ndim", 1) != 1:
         raise ValueError(
@@ -112,45 +122,34 @@ def _in_order(labels: Any, nodes: np.ndarray) -> list:
             "or take argmax(axis=1)."
         )
     if isinstance(labels, Mapping) or hasattr(labels, "iloc"):
-        ids = as_ids(list(labels.keys()))
-        if not len(ids) or (NodeIndex(nodes).find(ids) < 0).all():
+        keys = list(labels) if isinstance(labels, Mapping) else labels.index
+        [ids] = id_columns(keys, types=index.type_columns)
+        if ((rows := index.find(ids)) < 0).all():
             raise ValueError(
                 f"labels is indexed by {ids[:3].tolist()}, but node ids look like "
-                f"{nodes[:3].tolist()}. Index it by id, or pass a list."
+                f"{index.take(slice(3)).tolist()}. Index it by id, or pass a list."
             )
-        known = labels.dropna() if hasattr(labels, "iloc") else labels
-        values = list(map(dict(known.items()).get, nodes.tolist()))
-    elif len(values := list(labels)) != len(nodes):
+        by_row = dict(zip(rows.tolist(), (v for _, v in labels.items()), strict=True))
+        values = list(map(by_row.get, range(len(index))))
+    elif len(values := list(labels)) != len(index):
         raise ValueError(
-            f"Got {len(values)} labels for {len(nodes)} nodes. To label only some, "
+            f"Got {len(values)} labels for {len(index)} nodes. To label only some, "
             "pass a dict from id to label."
         )
     # NaN differs from itself, and pandas' NA answers with itself.
     return [v if (v == v) is True or (v == v) is np.True_ else None for v in values]
 
 
-def _edge_rows(embedder: Any, edges: Any) -> np.ndarray:
+def _edge_rows(edges: Any, index: NodeIndex) -> np.ndarray:
     """Return the pairs of rows to join."""
     if edges is False or edges is None:
         return np.empty((0, 2), int)
-    if edges is True and not hasattr(embedder, "graph_"):
-        raise ValueError("These vectors come without a graph. Pass it as edges=.")
-    graph = embedder.graph_ if edges is True else as_graph(edges)
-    rows = NodeIndex(embedder.nodes_).require(graph.nodes, "It has no vector to draw.")
+    graph = as_graph(edges)
+    rows = index.require(graph.nodes, "It has no vector to draw.")
     pairs = np.column_stack(sparse.triu(graph.to_undirected().adjacency, 1).coords)
     if len(pairs) > _MAX_EDGES:
         pairs = np.random.default_rng(0).choice(pairs, _MAX_EDGES, replace=False)
     return rows[pairs]
-
-
-def _project(table: np.ndarray, projection: str) -> np.ndarray:
-    if table.shape[1] <= 2 or not np.ptp(table, axis=0).any():
-        return np.pad(table[:, :2], [(0, 0), (0, max(0, 2 - table.shape[1]))])
-    suits = projection == "auto" and 100 <= len(table) <= 5_000
-    if suits or (projection == "tsne" and len(table) > 3):
-        perplexity = min(30, (len(table) - 1) / 3)
-        return TSNE(perplexity=perplexity, random_state=0).fit_transform(table)
-    return PCA(2, random_state=0).fit_transform(table)
 
 
 def _are_measurements(values: list) -> bool:
