@@ -8,7 +8,9 @@ extensions = ["myst_parser", "sphinx.ext.autosummary", "numpydoc"]
 
 myst_heading_anchors = 4  # so that links to sections work as they do in Markdown
 default_role = "py:obj"  # `Name` in a docstring links to its page, if it has one
+smartquotes = False  # quotes in docstrings are Python's
 
+templates_path = exclude_patterns = ["_templates"]
 autodoc_default_options = {"members": True, "inherited-members": True}
 autodoc_member_order = "groupwise"
 autodoc_typehints = "none"  # the docstrings give the types, in words

@@ -48,6 +48,7 @@ from .whole_graphs.anonymous.distribution import AnonymousWalkDistribution
 from .whole_graphs.anonymous.embedding import AnonymousWalkEmbedding
 from .whole_graphs.pooled import PooledEmbedding
 from .whole_graphs.virtual_node import VirtualNodeEmbedding
+from .whole_graphs.weisfeiler_lehman import WeisfeilerLehman
 
 __version__ = "0.2.0"
 
@@ -72,6 +73,7 @@ __all__ = [
     "ProNE",
     "TopKF1Scorer",
     "VirtualNodeEmbedding",
+    "WeisfeilerLehman",
     "clear_cache",
     "fetch_astroph",
     "fetch_blogcatalog",

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from ..storage.format import stored_as
@@ -24,7 +23,7 @@ _TOLERANCE = 1e-4
 @stored_as("virtual_nodes")
 @dataclass(frozen=True)
 class VirtualNodes:
-    """The `noise` nodes with their `shares`, and the map from rows to contexts.
+    """The vectors of `noise` nodes, their `shares`, and a map from rows to contexts.
 
     Contexts are centred and scaled, so that one penalty suits every embedder.
     """
@@ -35,28 +34,25 @@ class VirtualNodes:
     scale: float
 
     @classmethod
-    def beside(cls, adjacency: sparse.csr_array, table: np.ndarray, seed: int) -> Self:
-        """Prepare to add nodes to a graph that is embedded in `table`."""
-        degrees = np.diff((adjacency + adjacency.T).indptr) * table.any(axis=1)
+    def beside(cls, degrees: np.ndarray, table: np.ndarray, seed: int) -> Self:
+        """Prepare to add nodes to those of these degrees and vectors."""
+        degrees = degrees * table.any(axis=1)
         shares = noise_weights(degrees if degrees.any() else degrees + 1, _NS_EXPONENT)
         if len(shares) > _MAX_NOISE_NODES:
             draws = np.random.default_rng(seed).multinomial(_MAX_NOISE_NODES, shares)
             shares = draws / _MAX_NOISE_NODES
-        noise = np.flatnonzero(shares)
-        shares = shares[noise].astype(np.float32)
-        centre = shares @ table[noise]
-        spread = np.sqrt(shares @ np.square(table[noise] - centre, dtype=float).sum(1))
+        noise, shares = table[shares > 0], shares[shares > 0].astype(np.float32)
+        centre = shares @ noise
+        spread = np.sqrt(shares @ np.square(noise - centre, dtype=float).sum(1))
         return cls(noise, shares, centre, float(1 / spread) if spread else 0.0)
 
-    def embed(
-        self, table: np.ndarray, neighbours: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
-        """Return the vector of a node with edges of these weights to these rows."""
-        embedded = table[neighbours].any(axis=1)
+    def embed(self, neighbours: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the vector of a node with edges of these weights to these vectors."""
+        embedded, width = neighbours.any(axis=1), neighbours.shape[1]
         neighbours, weights = neighbours[embedded], weights[embedded]
         if not (degree := float(weights.sum())):
-            return np.zeros(table.shape[1], np.float32)
-        contexts = (table[np.append(neighbours, self.noise)] - self.centre) * self.scale
+            return np.zeros(width, np.float32)
+        contexts = (np.vstack([neighbours, self.noise]) - self.centre) * self.scale
         contexts[len(neighbours) :] *= -1
         # The loss is divided by the degree, so that one tolerance suits every node.
         weights = np.concatenate([weights / degree, self.shares], dtype=np.float32)
@@ -72,4 +68,4 @@ class VirtualNodes:
             loss = weights @ np.logaddexp(0, -logits)
             return loss, -(weights * misses) @ contexts, curvature
 
-        return minimize(objective, table.shape[1], 1 / degree, _TOLERANCE)
+        return minimize(objective, width, 1 / degree, _TOLERANCE)

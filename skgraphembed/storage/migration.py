@@ -102,6 +102,10 @@ def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
     for name, value in state.items():
         if isinstance(value, _Record):
             state[name] = {KIND: value.kind, **vars(value)}
+    if vocabulary := state.get("_vocabulary"):
+        vocabulary["patterns"] = vocabulary.pop("roles")
+    if virtual := state.get("_virtual"):
+        virtual["noise"] = state["embedder_"].embedding_[virtual["noise"]]
     if "_decoder" in state:  # a fitted node embedder
         del state["nodes_"]
         placed = state.pop("_placed")

@@ -35,9 +35,9 @@ def require_kinds(walk_length: int, bytes_per_kind: int) -> int:
 class GraphEmbedder(Estimator, metaclass=ABCMeta):
     """Base of the methods that give a vector to each graph in a list."""
 
-    n_jobs: int | None
-    random_state: Any
-    verbose: bool | int
+    n_jobs: int | None = None
+    random_state: Any = 0
+    verbose: bool | int = False
     _width: int
 
     def _read(self, X: Any) -> list:
@@ -48,7 +48,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         """Set the fitted attributes, `_width` among them."""
 
     @abstractmethod
-    def _vectors(self, items: list) -> np.ndarray:
+    def _vectors(self, items: list) -> Any:
         """Return a row for each item, which must not depend on the other items."""
 
     def _stack(
@@ -89,8 +89,8 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         Parameters
         ----------
         X : list of graphs
-            Of any kind that the node embedders accept. If the class is given a host
-            graph, a list of node sets.
+            Of any kind that the node embedders accept. If the class takes
+            ``graph=`` and is given one, a list of sets of its nodes.
         y : ignored
             Never used, so no label can leak into the vectors.
 
@@ -102,7 +102,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         self._fit(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Return ``fit(X).transform(X)``, reading X once.
 
         Parameters
@@ -114,14 +114,14 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
 
         Returns
         -------
-        ndarray of shape (n_graphs, n_columns)
+        ndarray or sparse matrix of shape (n_graphs, n_columns)
             A row for each graph.
         """
         items = self._fit(X)
         with running(self.n_jobs, self.verbose):
             return self._vectors(items)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Any) -> Any:
         """Give each graph its vector, leaving the fitted model as it is.
 
         Parameters
@@ -131,7 +131,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
 
         Returns
         -------
-        ndarray of shape (n_graphs, n_columns)
+        ndarray or sparse matrix of shape (n_graphs, n_columns)
             A row for each graph, the same in any batch.
         """
         check_is_fitted(self)
@@ -152,7 +152,8 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         Returns
         -------
         ndarray of str
-            Such as ``pooledembedding0``, or ``0-1-2-0`` for an anonymous walk.
+            Such as ``pooledembedding0``, ``0-1-2-0`` for an anonymous walk, or
+            ``depth2_N_7`` for pattern 7 of those that reach two steps, here from an N.
         """
         check_is_fitted(self)
         return np.array(self._names(), dtype=object)

@@ -6,9 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
+from .._utils.parameters import instance
 from ..graph import Graph, as_graph, as_ids, is_frame, is_graph_object
+from ..graph.foreign import is_from
 
 Item = TypeVar("Item")
+
+NODE_LABEL = instance("the name of a node attribute", Hashable)
 
 
 def read_each(read: Callable[[Any], Item], items: Iterable) -> list[Item]:
@@ -23,16 +27,26 @@ def read_each(read: Callable[[Any], Item], items: Iterable) -> list[Item]:
     return done
 
 
-def read_graphs(X: Any, node_label: Hashable | None = None) -> list[Graph]:
-    """Return the graphs in X, each with labels if `node_label` is set."""
+def read_graphs(
+    X: Any,
+    node_label: Hashable = None,
+    edge_label: Hashable = None,
+    node_attributes: Any = None,
+) -> list[Graph]:
+    """Return the graphs in X. The names say what to keep of NetworkX graphs."""
 
     def read(item: Any) -> Graph:
-        if is_graph_object(item) and not isinstance(item, Graph):
-            item = Graph.from_networkx(item, node_label=node_label)
-        graph = as_graph(item)
-        if node_label is not None and len(graph):
-            _check_labels(graph, node_label)
-        return graph
+        if not is_from("networkx", item):
+            return as_graph(item)
+        graph = Graph.from_networkx(
+            item,
+            node_label=None if node_label is False else node_label,
+            edge_label=None if edge_label is False else edge_label,
+            node_type=False,
+        )
+        if node_attributes is None or node_attributes is False or not len(graph):
+            return graph
+        return graph.with_attributes(_numbers_of_nodes(item, node_attributes))
 
     items = _items(X, "graphs")
     if getattr(items, "ndim", 1) == 2:
@@ -67,16 +81,20 @@ def _items(X: Any, what: str) -> Iterable:
     return table
 
 
-def _check_labels(graph: Graph, node_label: Hashable) -> None:
-    if graph.labels is None:
-        raise ValueError(
-            f"node_label={node_label!r}, but this graph has no node labels. Pass a "
-            "NetworkX graph or a Graph with labels=, or leave node_label unset."
-        )
-    try:
-        as_ids(graph.labels)
-    except (TypeError, ValueError):
-        raise ValueError(
-            f"A node label ({node_label!r}) is missing or not hashable. Labels are "
-            "categories, such as strings, integers or tuples."
-        ) from None
+def _numbers_of_nodes(graph: Any, names: Any) -> np.ndarray:
+    """Return the named attributes of a NetworkX graph side by side, NaN if missing."""
+    columns = []
+    for name in [names] if isinstance(names, str) else names:
+        values = [value for _, value in graph.nodes(data=name)]
+        if (known := next((v for v in values if v is not None), None)) is None:
+            raise ValueError(f"No node has the attribute {name!r}.")
+        try:
+            gap = np.full(np.shape(known), np.nan)
+            column = np.array([gap if v is None else v for v in values], dtype=float)
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"node_attributes names {name!r}, which must hold numbers, or arrays "
+                "of numbers that are equally long. A category belongs in node_label=."
+            ) from None
+        columns.append(column.reshape(len(values), -1))
+    return np.hstack(columns)

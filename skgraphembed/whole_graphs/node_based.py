@@ -17,8 +17,10 @@ from ..graph import Graph, as_graph
 from ..nodes.base import NodeEmbedder
 from ..nodes.tables.node2vec import Node2Vec
 from .base import GraphEmbedder
-from .inputs import read_each, read_graphs, read_node_sets
-from .vocabulary import Collection, learn_roles
+from .collection import Collection
+from .inputs import NODE_LABEL, read_each, read_graphs, read_node_sets
+from .labels import Labels
+from .vocabulary import learn_patterns
 
 _SAMPLES_PER_BLOCK = 64
 
@@ -36,7 +38,7 @@ class HostedEmbedder(GraphEmbedder):
     _rules = {
         "embedder": instance("a node embedder such as Node2Vec()", NodeEmbedder) | NONE,
         "n_components": SHARED_RULES["n_components"] | NONE,
-        "node_label": instance("the name of a node attribute", Hashable),
+        "node_label": NODE_LABEL,
         "depth": integer(0, 10),
     }
 
@@ -62,8 +64,12 @@ class HostedEmbedder(GraphEmbedder):
 
     def _learn(self, items: list, seed: int) -> None:
         if (host := self._host()) is None:
-            collection = Collection.of(items, labelled=self.node_label is not None)
-            vocabulary, host = learn_roles(collection, self.depth)
+            labels = Labels("node", self.node_label)
+            known = labels.learn(items)
+            codes = labels.codes(items, known)
+            vocabulary, host = learn_patterns(
+                Collection(items), known, codes, self.depth
+            )
         else:
             vocabulary, host = None, as_graph(host)
             self._rows(items, host)  # an unknown id should not wait for the embedding
@@ -89,8 +95,9 @@ class HostedEmbedder(GraphEmbedder):
 
     def _members(self, items: list) -> sparse.csr_array:
         if vocabulary := self._vocabulary:
-            labelled = vocabulary.labels is not None
-            return vocabulary.members(Collection.of(items, labelled))
+            graphs = Collection(items)
+            codes = Labels("node", self.node_label).codes(items, vocabulary.labels)
+            return graphs.totals(vocabulary.shares(graphs, codes))
         indptr = np.cumsum([0, *map(len, items)])
         entries = np.ones(indptr[-1]), np.concatenate(items), indptr
         return sparse.csr_array(entries, (len(items), len(self.embedder_.nodes_)))

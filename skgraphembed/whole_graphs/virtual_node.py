@@ -89,13 +89,14 @@ class VirtualNodeEmbedding(HostedEmbedder):
             "Lower n_components.",
         )
         host, table = self.embedder_.graph_, self.embedder_.embedding_
-        self._virtual = VirtualNodes.beside(host.adjacency, table, seed)
+        degrees = np.diff(host.to_undirected().adjacency.indptr)
+        self._virtual = VirtualNodes.beside(degrees, table, seed)
 
     def _combine(self, members: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
         table = self.embedder_.embedding_
         vectors = np.array(
             [
-                self._virtual.embed(table, members.indices[a:b], members.data[a:b])
+                self._virtual.embed(table[members.indices[a:b]], members.data[a:b])
                 for a, b in pairwise(members.indptr)
             ]
         )
