@@ -114,6 +114,25 @@ def test_joined_frames_complete_each_other():
     }
 
 
+def test_joined_categories_stay_categories_even_if_they_are_numbers():
+    frames = (
+        pd.DataFrame({"zip": [code]}, [code], dtype="category") for code in (1, 8)
+    )
+    [block] = Graph.join(map(PATH.with_attributes, frames)).attributes
+    assert block.values["zip"].cat.categories.tolist() == [1, 8]
+
+
+def test_a_sparse_frame_stays_sparse():
+    frame = pd.get_dummies(pd.Series(["a", "b"], [2, 0]), sparse=True)
+    [block] = PATH.with_attributes(frame).attributes
+    assert block.values.toarray().tolist() == [[0, 1], [1, 0]]
+
+
+def test_later_attributes_of_another_width_are_refused_at_once():
+    with pytest.raises(ValueError, match="3 columns and another 1 columns"):
+        as_edges(PATH.with_attributes([1, 2, 3]), like=PATH.with_attributes(np.eye(3)))
+
+
 def test_edge_labels_from_networkx_and_from_a_matrix():
     source = nx.Graph([(2, 0, {"bond": "double"}), (0, 1, {"bond": "single"})])
     expected = {(frozenset([0, 2]), "double"), (frozenset([0, 1]), "single")}
@@ -131,7 +150,8 @@ def test_edge_labels_from_networkx_and_from_a_matrix():
         (SHOP, USERS.rename_axis(None), None, "node_type="),
         (SHOP, USERS.reset_index(), "user", r"set_index\('user'\)"),
         (PATH, pd.DataFrame({"node_id": [2, 0, 1], "x": 1}), None, "set_index"),
-        (PATH, pd.DataFrame({"x": [1]}, index=["0"]), None, "No id"),
+        (PATH, pd.DataFrame({"x": [1]}, index=["0"]), None, "ids look like"),
+        (SHOP, pd.DataFrame({"x": [1, 2]}), "user", "order of the nodes"),
         (PATH, pd.DataFrame({"x": [1, 2]}, index=[1, 1]), None, "1 repeats"),
         (PATH, pd.DataFrame({"x": [np.inf]}), None, "'x'.*infinite"),
         (PATH, pd.DataFrame({"x": [[1, 2]]}), None, "'x' holds list"),

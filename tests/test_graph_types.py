@@ -134,8 +134,8 @@ def test_networkx_keeps_its_ids():
     later = as_edges([("Ann", "E1"), ("Ann", "E99"), ("x", "y")], like=graph)
     assert later.types.tolist() == [0, 1, 1, None, None]
     assert union([graph, later]).types[-4:].tolist() == [0, 1, None, None]
-    with pytest.raises(ValueError, match="different types"):
-        Graph.join([graph, Graph(np.eye(1), ["E1"], types=[0])])
+    other = Graph(np.eye(1), ["E1"], types=["other"])
+    assert Graph.join([graph, other]).types.tolist() == graph.types.tolist()
 
 
 def test_columns_named_as_types_hold_their_ids():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .attributes import check_alike
 from .foreign import from_tensor, is_from, is_geometric, read_geometric, read_igraph
 from .graph import Graph
 from .ids import NodeIndex, type_codes
@@ -79,42 +80,29 @@ def as_edges(value: Any, like: Graph) -> Graph:
         graph = as_graph(value)
     if graph.directed != like.directed:
         graph = union([graph], like.directed)
+    check_alike(like.attributes + graph.attributes)
     return graph._with(index=_typed_like(graph, like))
 
 
 def _from_frame(frame: Any, like: Graph) -> Graph:
     """Read the columns that `like` was built from, or that are named as its types."""
-    present, graphs = set(column_names(frame)), []
-    columns = like.index.type_columns
+    present = {name for name in column_names(frame) if isinstance(name, str)}
+    columns, graphs = like.index.type_columns, []
+    # In a typed graph, a name that stood for several types no longer says which.
+    usable = present & set(columns) if like.index.paired else present
     for source, target, weight, *types in like.index.relations:
-        ends = [
-            name if name in present else kind
-            for name, kind in zip((source, target), types, strict=True)
-        ]
-        if ends[0] == ends[1] or not all(
-            isinstance(e, str) and e in present for e in ends
-        ):
-            continue
-        if like.index.paired and any(end not in columns for end in ends):
-            continue  # several relations gave this name to different types
-        first = next(iter(frame[ends[0]]), None)
-        typed = like.index.paired and type(first) is not tuple
-        weight = weight if weight in present else "weight"
-        graphs.append(
-            Graph.from_dataframe(
-                frame,
-                ends[0],
-                ends[1],
-                weight,
-                like.directed,
-                types=types if typed else False,
+        source = source if source in usable else types[0]
+        target = target if target in usable else types[1]
+        if source != target and {source, target} <= usable:
+            bare = like.index.paired and type(next(iter(frame[source]), 0)) is not tuple
+            named = source, target, weight if weight in present else "weight"
+            kinds = types if bare else False
+            graphs.append(
+                Graph.from_dataframe(frame, *named, like.directed, types=kinds)
             )
-        )
     if graphs:
         return graphs[0] if len(graphs) == 1 else union(graphs)
-    if has_named_ends(frame) or (
-        len(present) != 2 and len(present & set(columns)) != 2
-    ):
+    if has_named_ends(frame) or 2 not in (frame.shape[1], len(present & set(columns))):
         return Graph.from_dataframe(frame, directed=like.directed, types=False)
     pairs = np.column_stack(pair_columns(frame, columns))
     return Graph.from_edges(pairs, directed=like.directed)

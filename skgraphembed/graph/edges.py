@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._utils.errors import OptionError
 from .ids import NodeIndex
 from .matrix import canonical, padded
 from .tables import column_names, split_columns
@@ -91,6 +92,12 @@ def number_ends(
     relation = (*names, weight, *kinds)
     (source_ids, sources), (target_ids, targets) = map(_numbered, columns)
     if kinds[0] != kinds[1]:
+        if tuple(names) == kinds[::-1]:  # each column would be looked up as the other
+            raise OptionError(
+                f"The types are in the opposite order of the columns {names}.",
+                "Pass {}.",
+                ("types", tuple(names)),
+            )
         targets += len(source_ids)
         return two_sided(source_ids, target_ids, kinds, relation), sources, targets
     # Merge the two numberings in reading order: source, target, source...
@@ -101,11 +108,12 @@ def number_ends(
     rows[order] = merged
     sources, targets = rows[sources], rows[len(source_ids) :][targets]
     if types is None and _may_be_two_types(names, keys, sources, targets):
-        raise ValueError(
-            f"The columns {names[0]!r} and {names[1]!r} hold some of the same numbers. "
-            f"If they number different things, such as users and items, pass "
-            f"types={tuple(names)}. If a number means the same node in both, pass "
-            "types=False."
+        raise OptionError(
+            f"The columns {names[0]!r} and {names[1]!r} hold some of the same numbers.",
+            "If they number different things, such as users and items, pass {}. If a "
+            "number means the same node in both, pass {}.",
+            ("types", tuple(names)),
+            ("types", False),
         )
     if kinds[0] is None:
         return NodeIndex(keys, relations=(relation,)), sources, targets

@@ -99,6 +99,12 @@ class NodeIndex:
         pairs = zip(types.tolist(), keys.ravel().tolist(), strict=True)
         return np.fromiter(pairs, dtype=object, count=keys.size).reshape(keys.shape)
 
+    def rows_of(self, node_type: Hashable) -> np.ndarray:
+        """Return the rows of one type, or for None all rows."""
+        if node_type is None:
+            return np.arange(len(self))
+        return np.flatnonzero(self.codes == self.type_names.index(node_type))
+
     def subset(self, rows: np.ndarray) -> Self:
         """Return the index of these rows alone."""
         codes = None if self.codes is None else self.codes[rows]

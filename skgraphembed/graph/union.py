@@ -17,8 +17,8 @@ from .values import first_places
 def union(graphs: Sequence[Graph], directed: bool | None = None) -> Graph:
     """Return the nodes, in order of first appearance, and the edges of all graphs.
 
-    An edge keeps its largest weight, so merging twice changes nothing. Of two labels
-    or attributes the first is kept. By default the direction is the first graph's.
+    An edge keeps its largest weight, so merging twice changes nothing. Of two types,
+    labels or attributes the first is kept, and by default the first direction.
     """
     directed = graphs[0].directed if directed is None else directed
     index, numbers = _merged([graph.index for graph in graphs])
@@ -71,10 +71,6 @@ def _merged(indexes: list[NodeIndex]) -> tuple[NodeIndex, np.ndarray]:
         known = np.flatnonzero(codes >= 0)[::-1]
         merged = np.full(len(index), len(names), codes.dtype)
         merged[numbers[known]] = codes[known]
-        if len(clash := known[merged[numbers[known]] != codes[known]]):
-            raise ValueError(
-                f"The graphs give node {keys[clash].tolist()[0]!r} different types."
-            )
         if (lacking := merged == len(names)).any():
             names = tuple(dict.fromkeys([*names, None]))
             merged[lacking] = names.index(None)
