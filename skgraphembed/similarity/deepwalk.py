@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..linalg import entry_rows, with_entries
+from ..solvers.eigen import Solver
 from ..solvers.landmarks import Rows
 from ..solvers.laplacian import laplacian_eigenpairs
 
@@ -34,7 +35,7 @@ def window_matrix(
     window: int,
     negative: int,
     rank: int,
-    rng: np.random.Generator,
+    solver: Solver,
 ) -> Callable[[np.ndarray], Rows]:
     """Return a map from columns, then rows, to a block of the matrix.
 
@@ -42,7 +43,7 @@ def window_matrix(
     """
     degrees = adjacency.sum(axis=1)
     _, components = csgraph.connected_components(adjacency, directed=False)
-    values, vectors = laplacian_eigenpairs(adjacency, degrees, components, rank, rng)
+    values, vectors = laplacian_eigenpairs(adjacency, degrees, components, rank, solver)
     gains = np.polynomial.polynomial.polyval(1 - values, [0] + [1 / window] * window)
     scale = degrees.sum() / negative
     vectors *= np.sqrt(scale / degrees)[:, None]

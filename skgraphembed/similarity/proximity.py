@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import aslinearoperator
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from ..linalg import entry_rows, with_entries
-from ..solvers.operators import Operator, Product, as_operator, product
-from ..solvers.subspace import DENSE_LIMIT, ConvergenceError
+from ..solvers.eigen import DENSE_LIMIT
+from ..solvers.operators import Product, as_operator, operator, product
+from ..solvers.subspace import ConvergenceError
 
 _MAX_TERMS = 2_000
 _MAX_GROWTH = 1e8
@@ -37,15 +38,15 @@ def spectral_radius(matrix: sparse.csr_array) -> float:
     return float(bound)
 
 
-def damped_paths(step: sparse.csr_array, damping: float) -> Operator:
+def damped_paths(step: sparse.csr_array, damping: float) -> LinearOperator:
     """Return I + dM + d²M² + …, for a damping d at which that converges."""
     size = step.shape[0]
     if size <= DENSE_LIMIT:
         identity = np.eye(size)
         total = np.linalg.solve(identity - damping * step.toarray(), identity)
         _require_bounded(abs(total).max())
-        return Operator(size, total.__matmul__, total.T.__matmul__)
-    return Operator(size, _series(damping * step), _series(damping * step.T))
+        return aslinearoperator(total)
+    return operator(size, _series(damping * step), _series(damping * step.T))
 
 
 def _norm(table: np.ndarray) -> float:
@@ -77,22 +78,13 @@ def _series(step: sparse.sparray) -> Product:
     return add_up
 
 
-def chained(first: Operator, second: Operator) -> Operator:
-    """Return the matrix product of two operators."""
-    return Operator(
-        second.n_columns,
-        lambda table: first.forward(second.forward(table)),
-        lambda table: second.backward(first.backward(table)),
-    )
-
-
-def two_steps(adjacency: sparse.csr_array, middles: np.ndarray) -> Operator:
+def two_steps(adjacency: sparse.csr_array, middles: np.ndarray) -> LinearOperator:
     """Return A diag(middles) A: paths of two edges, weighed by their middle node."""
     weighed = with_entries(adjacency, adjacency.data * middles[adjacency.indices])
-    return chained(as_operator(weighed), as_operator(adjacency))
+    return as_operator(weighed) @ as_operator(adjacency)
 
 
-def restricted(matrix: Any, kept: np.ndarray) -> tuple[Operator, float, bool]:
+def restricted(matrix: Any, kept: np.ndarray) -> tuple[LinearOperator, float, bool]:
     """Return a user's matrix on the rows and columns in the mask `kept`.
 
     It comes divided by a unit that keeps float32 in range, with that unit and with
@@ -102,24 +94,24 @@ def restricted(matrix: Any, kept: np.ndarray) -> tuple[Operator, float, bool]:
 
     def on_kept(multiply: Product, unit: float) -> Product:
         def multiply_kept(table: np.ndarray) -> np.ndarray:
-            padded = np.zeros((len(kept), table.shape[1]))
+            padded = np.zeros((len(kept), *table.shape[1:]))
             padded[kept] = table
             return (np.asarray(multiply(padded))[kept] / unit).astype(table.dtype)
 
         return multiply_kept
 
     probe = np.random.default_rng(0).uniform(1, 2, (np.count_nonzero(kept), 2))
-    image = on_kept(whole.matmat, 1)(probe)
+    image = on_kept(whole.dot, 1)(probe)
     if not np.isfinite(image).all():
         raise ValueError("proximity must be finite, but it holds NaN or infinity.")
     try:
-        mirror = on_kept(whole.rmatmat, 1)(probe)
+        mirror = on_kept(whole.H.dot, 1)(probe)
     except (NotImplementedError, TypeError) as error:
         raise TypeError(
             "A LinearOperator given as proximity needs rmatvec, the product with its "
             "transpose. If it is symmetric, pass the same function as for matvec."
         ) from error
     unit = float(abs(image).max()) or 1.0
-    forward, backward = on_kept(whole.matmat, unit), on_kept(whole.rmatmat, unit)
+    forward, backward = on_kept(whole.dot, unit), on_kept(whole.H.dot, unit)
     symmetric = np.allclose(image, mirror, rtol=1e-6, atol=1e-12 * unit)
-    return Operator(len(probe), forward, backward), unit, symmetric
+    return operator(len(probe), forward, backward), unit, symmetric

@@ -1,13 +1,16 @@
 """Truncated SVD of a dense symmetric matrix from some of its columns (Nyström)."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 from .._utils.memory import require_memory
 from .._utils.threads import blocks, in_threads
 from ..linalg import times
-from .operators import Operator
+from .eigen import Solver
+from .operators import operator
 from .svd import truncated_svd
 
 _LANDMARKS = 4096
@@ -21,7 +24,7 @@ def landmark_factors(
     on_columns: Callable[[np.ndarray], Rows],
     size: int,
     rank: int,
-    rng: np.random.Generator,
+    solver: Solver,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return two tables whose product is the matrix at this rank, as U √s and V √s.
 
@@ -35,7 +38,7 @@ def landmark_factors(
         f"Factorizing among {n_landmarks:,} landmarks",
         "Lower n_components.",
     )
-    landmarks = np.sort(rng.choice(size, n_landmarks, replace=False))
+    landmarks = np.sort(solver.rng.choice(size, n_landmarks, replace=False))
     rows_of = on_columns(landmarks)
 
     def by_blocks(work: Rows, rows: np.ndarray) -> np.ndarray:
@@ -44,15 +47,15 @@ def landmark_factors(
 
     core = by_blocks(rows_of, landmarks)
     core = np.maximum(core, core.T)  # rounding leaves it not quite symmetric
+    in_precision = cache(lambda dtype: core.astype(dtype, copy=False))
 
-    def multiply(table: np.ndarray) -> np.ndarray:
-        # One column only brackets the spectrum, which float32 does well enough.
-        exact = table.dtype == core.dtype or table.shape[1] == 1
-        return times(core if exact else core.astype(float), table).astype(table.dtype)
+    def multiply(x: np.ndarray) -> np.ndarray:
+        matrix = in_precision(x.dtype)
+        if x.ndim == 1:  # reads only half of the matrix
+            return get_blas_funcs("symv", [x])(1, matrix.T, x)
+        return times(matrix, x)
 
-    left, values, right = truncated_svd(
-        Operator(n_landmarks, multiply, multiply), rank, rng
-    )
+    left, values, right = truncated_svd(operator(n_landmarks, multiply), rank, solver)
     axes = (np.hstack([right, left]) / np.tile(np.sqrt(values), 2)).astype(np.float32)
     both = by_blocks(lambda rows: rows_of(rows) @ axes, np.arange(size))
     return both[:, : len(values)].copy(), both[:, len(values) :].copy()

@@ -6,9 +6,8 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
 from ..linalg import entry_rows, times
-from .operators import product
-from .preconditioned import smallest_eigenpairs
-from .subspace import DENSE_LIMIT, largest_eigenpairs
+from .eigen import DENSE_LIMIT, Solver
+from .operators import operator, product
 
 # A Laplacian is factorized only if its factor has short columns, or few of them.
 _MAX_FILL = 64
@@ -23,7 +22,7 @@ def laplacian_eigenpairs(
     masses: np.ndarray,
     components: np.ndarray,
     rank: int,
-    rng: np.random.Generator,
+    solver: Solver,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Solve Lv = λMv, with M = diag(masses). Return ascending λ, and √M v.
 
@@ -42,7 +41,7 @@ def laplacian_eigenpairs(
             break
         rows = _from_the_rim(links, np.argmax(components == component))
         values, vectors = _solve_connected(
-            links[rows][:, rows], masses[rows], rank, rng
+            links[rows][:, rows], masses[rows], rank, solver
         )
         found += [(v, rows, x) for v, x in zip(values, vectors.T, strict=True)]
     found = sorted(found, key=lambda pair: pair[0])[:rank]
@@ -71,7 +70,7 @@ def _is_stiff(links: sparse.csr_array) -> bool:
 
 
 def _solve_connected(
-    links: sparse.csr_array, masses: np.ndarray, rank: int, rng: np.random.Generator
+    links: sparse.csr_array, masses: np.ndarray, rank: int, solver: Solver
 ) -> tuple[np.ndarray, np.ndarray]:
     size, roots = len(masses), np.sqrt(masses)
     scale = sparse.diags_array(1 / roots)
@@ -84,18 +83,18 @@ def _solve_connected(
         # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
         shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
         factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})
-        constant = (roots / linalg.norm(roots))[:, None]
+        constant = roots / linalg.norm(roots)
 
-        def invert(table: np.ndarray) -> np.ndarray:
-            table = factors.solve(table - constant @ (constant.T @ table))
-            return np.subtract(table, constant @ (constant.T @ table), order="C")
+        def varying(table: np.ndarray) -> np.ndarray:
+            return table - np.multiply.outer(constant, constant @ table)
 
-        values, vectors = largest_eigenpairs(invert, size, rank, rng, 0, np.float64)
+        inverse = operator(size, lambda table: varying(factors.solve(varying(table))))
+        values, vectors = solver.largest(inverse, rank, np.float64)
         return unit * (1 / values - _SHIFT), vectors
     if uneven:
-        values, vectors = smallest_eigenpairs(laplacian, rank + 1, rng)
+        values, vectors = solver.smallest(laplacian, rank + 1)
     else:
-        values, vectors = largest_eigenpairs(product(-laplacian), size, rank + 1, rng)
+        values, vectors = solver.largest(operator(size, product(-laplacian)), rank + 1)
         values = -values
     # Behind a very weak bridge, the constant vector is mixed into the next ones.
     others = linalg.qr((roots / roots.max() @ vectors)[:, None])[0][:, 1:]

@@ -4,32 +4,27 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg
+from scipy.sparse.linalg import LinearOperator
 
 from ..linalg import gram, times
-from .operators import Operator, Product
+from .eigen import Solver
 from .randomized import principal_axes
-from .subspace import largest_eigenpairs
 
 # Values this far below the largest are lost in rounding once they are squared.
 _NOISE = 1e-6
 
 
 def truncated_svd(
-    matrix: Operator, rank: int, rng: np.random.Generator
+    matrix: LinearOperator, rank: int, solver: Solver
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return U, s and V of at most `rank` columns, with M ≈ U diag(s) V.T."""
-    squares, right = largest_eigenpairs(
-        lambda table: matrix.backward(matrix.forward(table)),
-        matrix.n_columns,
-        rank,
-        rng,
-        lowest=0,
-    )
+    # As in SciPy's `svds`, which cannot be seeded or checked for missed values.
+    squares, right = solver.largest(matrix.H @ matrix, rank)
     values = np.sqrt(squares[squares > _NOISE**2 * abs(squares[0])])
     right = right[:, : len(values)]
     if not len(values):
         return right, values, right
-    return matrix.forward(right) / values.astype(right.dtype), values, right
+    return matrix @ right / values.astype(right.dtype), values, right
 
 
 def balanced(
@@ -41,11 +36,10 @@ def balanced(
 
 
 def best_eigenpairs(
-    multiply: Product,
-    size: int,
+    matrix: LinearOperator,
     rank: int,
     merit: Callable[[np.ndarray], np.ndarray],
-    rng: np.random.Generator,
+    solver: Solver,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return up to `rank` eigenpairs of a symmetric matrix, by falling positive merit.
 
@@ -55,11 +49,9 @@ def best_eigenpairs(
     """
     n_searched = rank + rank // 4 + 2
     while True:
-        left, strengths, right = truncated_svd(
-            Operator(size, multiply, multiply), n_searched, rng
-        )
+        left, strengths, right = truncated_svd(matrix, n_searched, solver)
         # Singular vectors can mix the eigenvectors of λ and −λ; u ± v parts them.
-        ends = [_eigenpairs_within(multiply, left + s * right) for s in (1, -1)]
+        ends = [_eigenpairs_within(matrix, left + s * right) for s in (1, -1)]
         values, vectors = (np.hstack(part) for part in zip(*ends, strict=True))
         merits = merit(values)
         n_certain = int((merits >= 0.995 * merit(strengths[-1:])).sum())
@@ -71,12 +63,12 @@ def best_eigenpairs(
 
 
 def _eigenpairs_within(
-    multiply: Product, table: np.ndarray
+    matrix: LinearOperator, table: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the eigenpairs that a table spans, without its weak directions."""
     lengths, axes = principal_axes(table, table.shape[1])
     basis = times(table, (axes / lengths)[:, lengths > 0.5])
     if not basis.shape[1]:
         return np.zeros(0), basis
-    values, axes = linalg.eigh(gram(basis, multiply(basis)), driver="evd")
+    values, axes = linalg.eigh(gram(basis, matrix @ basis), driver="evd")
     return values, times(basis, axes)

@@ -1,4 +1,4 @@
-"""Awkward graphs, each solved both densely and by the iteration for large ones."""
+"""Awkward graphs, each solved by every solver."""
 
 import networkx as nx
 import numpy as np
@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed.similarity import proximity
-from skgraphembed.solvers import laplacian, subspace
+from skgraphembed.solvers import eigen, laplacian
 from tests.helpers import planted_blocks
 
 
@@ -42,13 +42,11 @@ def A(request):
     return GRAPHS[request.param]()
 
 
-@pytest.fixture
-def iterative(monkeypatch):
-    for module in (subspace, laplacian, proximity):
-        monkeypatch.setattr(module, "DENSE_LIMIT", 0)
-
-
-@pytest.fixture(params=["dense", "iterative"])
-def either_solver(request):
-    if request.param == "iterative":
-        request.getfixturevalue("iterative")
+@pytest.fixture(params=["dense", "arpack", "block"])
+def every_solver(request, monkeypatch):
+    """Make "auto" take each solver in turn."""
+    if request.param != "dense":
+        for module in (eigen, laplacian, proximity):
+            monkeypatch.setattr(module, "DENSE_LIMIT", 0)
+    if request.param == "block":
+        monkeypatch.setattr(eigen, "ARPACK_LIMIT", 0)

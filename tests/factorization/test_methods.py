@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 from skgraphembed import HOPE, GraphFactorization, GraRep, LaplacianEigenmaps, NetMF
 from skgraphembed._utils import memory as limits
 from skgraphembed.similarity import powers, proximity
-from skgraphembed.solvers import edge_descent, landmarks, preconditioned, subspace
+from skgraphembed.solvers import edge_descent, eigen, landmarks, subspace
 from tests.helpers import accuracy, planted_blocks
 
 DEFAULTS = [LaplacianEigenmaps, GraphFactorization, GraRep, HOPE, NetMF]
@@ -43,14 +43,14 @@ def test_planted_blocks_are_recovered(variant):
 
 
 @each_variant
-def test_unit_of_weights_and_threads_do_not_matter(variant, iterative):
+def test_unit_of_weights_and_threads_do_not_matter(variant, every_solver):
     A = with_random_weights(planted_blocks()[0], 0.5)
     Z = variant(n_components=8).fit_transform(A)
     assert_array_equal(Z, variant(n_components=8, n_jobs=2).fit_transform(A * 3e-7))
 
 
 @each_variant
-def test_weights_of_any_range(variant, either_solver):
+def test_weights_of_any_range(variant, every_solver):
     A = with_random_weights(planted_blocks()[0], 6)
     model = variant(n_components=8)
     Z, length = model.fit_transform(A), 1.5 if isinstance(model, NetMF) else 2
@@ -82,7 +82,7 @@ def test_two_cliques_lie_apart(method, bridge):
 
 @pytest.mark.parametrize("method", DEFAULTS)
 def test_large_star(method):
-    assert method(n_components=4).fit_transform(nx.star_graph(20_000))[1:].any()
+    assert method(n_components=4).fit_transform(nx.star_graph(12_000))[1:].any()
 
 
 def test_large_star_has_rank_two():
@@ -106,8 +106,8 @@ def test_unnormalized_eigenmaps_with_a_hub(monkeypatch):
     model = LaplacianEigenmaps(n_components=8, laplacian="unnormalized")
     Z = model.set_params(normalize=False).fit_transform(A)
     assert_allclose(np.diag(Z.T @ L @ Z), linalg.eigvalsh(L)[1:9], rtol=0.01)
-    monkeypatch.setattr(preconditioned, "_STEPS_PER_ROUND", 1)
-    monkeypatch.setattr(preconditioned, "_MAX_ROUNDS", 1)
+    monkeypatch.setattr(eigen, "_STEPS_PER_ROUND", 1)
+    monkeypatch.setattr(eigen, "_MAX_ROUNDS", 1)
     with pytest.raises(RuntimeError, match="degrees are too uneven"):
         model.set_params(random_state=1).fit(A)
 
@@ -132,7 +132,7 @@ def test_eigenmaps_set_equal_components_apart():
     assert adjusted_rand_score(found, np.arange(60) // 12) == 1
 
 
-def test_one_heavy_edge_does_not_hide_the_rest(iterative):
+def test_one_heavy_edge_does_not_hide_the_rest(every_solver):
     A = planted_blocks()[0].toarray()
     A[0, 1] = A[1, 0] = 1e5
     Z = GraphFactorization(n_components=6, normalize=False).fit_transform(A)
@@ -227,7 +227,7 @@ def test_hope_names_what_is_wrong(settings, message):
         HOPE(**settings).fit(nx.complete_graph(5))
 
 
-def test_katz_that_would_overflow_is_refused(either_solver):
+def test_katz_that_would_overflow_is_refused(every_solver):
     with pytest.raises(ValueError, match="too large.*Lower beta"):
         HOPE(n_components=4, beta=1).fit(np.triu(np.ones((200, 200)), 1))
 
@@ -244,6 +244,7 @@ def test_a_penalty_that_leaves_nothing_is_refused():
 )
 def test_no_convergence_is_an_error(module, limit, variant, monkeypatch):
     monkeypatch.setattr(module, limit, 1)
+    monkeypatch.setattr(eigen, "ARPACK_LIMIT", 0)
     with pytest.raises(RuntimeError, match="did not converge"):
         VARIANTS[variant](n_components=8).fit(planted_blocks(600)[0])
 

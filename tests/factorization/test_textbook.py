@@ -11,7 +11,7 @@ from scipy.sparse.linalg import aslinearoperator
 from skgraphembed import HOPE, GraphFactorization, GraRep, LaplacianEigenmaps, NetMF
 from skgraphembed.solvers import laplacian
 
-pytestmark = pytest.mark.usefixtures("either_solver")
+pytestmark = pytest.mark.usefixtures("every_solver")
 K = 12
 
 

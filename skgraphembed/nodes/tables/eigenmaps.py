@@ -9,6 +9,7 @@ from ..._utils.parameters import one_of
 from ...estimator import with_parameters
 from ...graph import Graph
 from ...linalg import with_row_length
+from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.laplacian import laplacian_eigenpairs
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
 from .components import DistanceInComponents, component_directions
@@ -35,6 +36,10 @@ class LaplacianEigenmaps(NodeEmbedder):
         The width of the output.
     laplacian : {"normalized", "unnormalized"}, default="normalized"
         Solve Lv = λDv, or Lv = λv.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
         Weight the eigenvectors by their eigenvalues, set components apart, and
         return rows of one length. If False, return the eigenvectors.
@@ -76,6 +81,8 @@ class LaplacianEigenmaps(NodeEmbedder):
     graph: Any = None
     n_components: int = 128
     laplacian: str = "normalized"
+    solver: str = "auto"
+    tol: float | None = None
     normalize: bool = True
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -83,10 +90,10 @@ class LaplacianEigenmaps(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _rules = {"laplacian": one_of("normalized", "unnormalized")}
+    _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        rng = np.random.default_rng(seed)
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         adjacency, unit = without_unit(graph.to_undirected().adjacency)
         n_parts, components = csgraph.connected_components(adjacency, directed=False)
         masses = adjacency.sum(axis=1)
@@ -94,7 +101,7 @@ class LaplacianEigenmaps(NodeEmbedder):
             # Equal masses leave the vectors alone, and put λ on the scale of a walk.
             masses, unit = np.full(len(masses), masses.mean()), 1 / masses.mean()
         values, vectors = laplacian_eigenpairs(
-            adjacency, masses, components, self.n_components, rng
+            adjacency, masses, components, self.n_components, solver
         )
         table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
         decoder = DistanceInComponents(table, table, components)
@@ -104,6 +111,6 @@ class LaplacianEigenmaps(NodeEmbedder):
         if n_parts > 1:
             width = min(self.n_components, graph.n_nodes)
             constant = np.sqrt(masses / np.bincount(components, masses)[components])
-            directions = component_directions(components, width, rng)[components]
+            directions = component_directions(components, width, solver.rng)[components]
             vectors = widened(vectors, width) + with_row_length(directions, constant)
         return Encoding(with_row_length(vectors, FEATURE_LENGTH), decoder)

@@ -9,7 +9,8 @@ from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
 from ...solvers.edge_descent import descend_on_edges
-from ...solvers.operators import product
+from ...solvers.eigen import SOLVER_RULES, Solver
+from ...solvers.operators import as_operator
 from ...solvers.svd import best_eigenpairs
 from ..base import Encoding, NodeEmbedder
 from .features import features_by_component, without_unit
@@ -36,6 +37,10 @@ class GraphFactorization(NodeEmbedder):
     alpha : float, optional
         The L2 penalty, in the unit of the weights. By default a hundredth of their
         median.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
         Return rows of one length, ready for a classifier. If False, return z.
     handle_unknown : {"error", "zeros"}, default="error"
@@ -76,6 +81,8 @@ class GraphFactorization(NodeEmbedder):
     n_components: int = 128
     pairs: str = "all"
     alpha: float | None = None
+    solver: str = "auto"
+    tol: float | None = None
     normalize: bool = True
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -83,15 +90,18 @@ class GraphFactorization(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _rules = {"pairs": one_of("all", "edges"), "alpha": number(0, 1e300) | NONE}
+    _rules = SOLVER_RULES | {
+        "pairs": one_of("all", "edges"),
+        "alpha": number(0, 1e300) | NONE,
+    }
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        rng = np.random.default_rng(seed)
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         adjacency, unit = without_unit(graph.to_undirected().adjacency)
         typical = float(np.median(adjacency.data))
         penalty = typical / 100 if self.alpha is None else self.alpha / unit
         values, vectors = best_eigenpairs(
-            product(adjacency), graph.n_nodes, self.n_components, lambda x: x, rng
+            as_operator(adjacency), self.n_components, lambda x: x, solver
         )
         if values[0] <= penalty / 2:
             raise ValueError(
@@ -102,10 +112,12 @@ class GraphFactorization(NodeEmbedder):
         if self.pairs == "edges":
             # Descent cannot move the rows of a component that starts at zero.
             jitter = 0.1 * np.sqrt(typical / table.shape[1])
-            table += jitter * rng.random(table.shape, np.float32)
+            table += jitter * solver.rng.random(table.shape, np.float32)
             table = descend_on_edges(adjacency, table, penalty)
         scaled = table * np.float32(np.sqrt(unit))
         features = (
-            features_by_component(table, adjacency, rng) if self.normalize else scaled
+            features_by_component(table, adjacency, solver.rng)
+            if self.normalize
+            else scaled
         )
         return Encoding(features, InnerProduct(scaled, scaled))

@@ -9,6 +9,7 @@ from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
 from ...similarity.powers import log_transition_powers
+from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, truncated_svd
 from ..base import Encoding, NodeEmbedder
@@ -34,6 +35,10 @@ class GraRep(NodeEmbedder):
         The longest walk. The steps share the columns, earlier ones first.
     negative : int, default=1
         Only a pair this many times likelier than chance counts.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
         Return rows of one length, ready for a classifier. On a directed graph they
         combine both tables. If False, return the paper's table z.
@@ -75,6 +80,8 @@ class GraRep(NodeEmbedder):
     n_components: int = 128
     n_steps: int = 4
     negative: int = 1
+    solver: str = "auto"
+    tol: float | None = None
     normalize: bool = True
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -82,14 +89,14 @@ class GraRep(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _rules = {"n_steps": integer(1, 100)}
+    _rules = SOLVER_RULES | {"n_steps": integer(1, 100)}
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        rng = np.random.default_rng(seed)
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         powers = log_transition_powers(without_unit(graph.adjacency)[0], self.negative)
         sources, contexts = [], []
         for width in shares(self.n_components, self.n_steps):
-            factors = truncated_svd(as_operator(next(powers)), width, rng)
+            factors = truncated_svd(as_operator(next(powers)), width, solver)
             source, context = balanced(*factors)
             sources.append(widened(source, width))
             contexts.append(widened(context, width))
@@ -98,5 +105,5 @@ class GraRep(NodeEmbedder):
         if self.normalize:
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
-            features = features_by_component(table, graph.adjacency, rng)
+            features = features_by_component(table, graph.adjacency, solver.rng)
         return Encoding(features, InnerProduct(source, context))

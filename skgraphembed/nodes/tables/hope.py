@@ -13,7 +13,8 @@ from ...estimator import with_parameters
 from ...graph import Graph
 from ...linalg import transitions
 from ...similarity import proximity
-from ...solvers.operators import Operator, as_operator, product
+from ...solvers.eigen import SOLVER_RULES, Solver
+from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, best_eigenpairs, truncated_svd
 from ..base import Encoding, NodeEmbedder, without_lone_nodes
 from .features import as_features, features_by_component, widened, without_unit
@@ -50,6 +51,10 @@ class HOPE(NodeEmbedder):
         of A, and by default takes half of that, or less if the norm of A is much
         larger. Rooted PageRank needs it below 1, and by default takes 0.5. The
         other proximities ignore it.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
         Return rows of one length, ready for a classifier. If False, return the
         paper's tables.
@@ -91,6 +96,8 @@ class HOPE(NodeEmbedder):
     n_components: int = 128
     proximity: Any = "katz"
     beta: float | None = None
+    solver: str = "auto"
+    tol: float | None = None
     normalize: bool = True
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -98,7 +105,7 @@ class HOPE(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _rules = {
+    _rules = SOLVER_RULES | {
         "proximity": _NAMES | instance("a matrix or LinearOperator", *_MATRICES),
         "beta": between(0) | NONE,
     }
@@ -118,20 +125,21 @@ class HOPE(NodeEmbedder):
 
     def _embed(self, graph: Graph, seed: int, kept: Any = None) -> Encoding:
         """`kept` marks the rows of the user's proximity that `graph` holds."""
-        rng, width = np.random.default_rng(seed), self.n_components
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
+        width = self.n_components
         half = (width + 1) // 2
         adjacency, unit = without_unit(graph.adjacency)
         if isinstance(self.proximity, str) and self.proximity == "katz":
-            scale, symmetric = self._katz_decay(graph, rng), not graph.directed
+            scale, symmetric = self._katz_decay(graph, solver), not graph.directed
             rank = width if symmetric else half
-            factors = _factorize_katz(adjacency, scale, symmetric, rank, rng)
+            factors = _factorize_katz(adjacency, scale, symmetric, rank, solver)
         else:
             matrix, scale, symmetric = (
                 self._operator(adjacency, unit, graph.directed)
                 if kept is None
                 else proximity.restricted(self.proximity, kept)
             )
-            factors = truncated_svd(matrix, width if symmetric else half, rng)
+            factors = truncated_svd(matrix, width if symmetric else half, solver)
         source, target = balanced(*factors)
         table = source
         if not symmetric:
@@ -140,12 +148,12 @@ class HOPE(NodeEmbedder):
         if not self.normalize:
             features = table * root
         elif isinstance(self.proximity, str):
-            features = features_by_component(table, adjacency, rng)
+            features = features_by_component(table, adjacency, solver.rng)
         else:  # the user's proximity may join components
             features = as_features(table)
         return Encoding(features, InnerProduct(source * root, target * root))
 
-    def _katz_decay(self, graph: Graph, rng: np.random.Generator) -> float:
+    def _katz_decay(self, graph: Graph, solver: Solver) -> float:
         """Return β for the weights without their unit."""
         adjacency, unit = without_unit(graph.adjacency)
         radius = proximity.spectral_radius(adjacency)
@@ -153,7 +161,7 @@ class HOPE(NodeEmbedder):
             if not graph.directed:
                 return 0.5 / radius
             # With few cycles, paths can multiply far faster than the radius says.
-            (norm,) = truncated_svd(as_operator(adjacency), 1, rng)[1]
+            (norm,) = truncated_svd(as_operator(adjacency), 1, solver)[1]
             return 0.5 / max(radius, 0.6 * norm)
         if self.beta * unit * radius >= 1 - 1e-6:
             raise ValueError(
@@ -165,7 +173,7 @@ class HOPE(NodeEmbedder):
 
     def _operator(
         self, adjacency: sparse.csr_array, unit: float, directed: bool
-    ) -> tuple[Operator, float, bool]:
+    ) -> tuple[LinearOperator, float, bool]:
         """Return S up to a factor, that factor, and whether S is symmetric."""
         if self.proximity == "rooted_pagerank":
             if (beta := self.beta or 0.5) >= 1:
@@ -183,19 +191,16 @@ def _factorize_katz(
     beta: float,
     symmetric: bool,
     rank: int,
-    rng: np.random.Generator,
+    solver: Solver,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the truncated SVD of A + βA² + …, which is the Katz matrix over β."""
     if not symmetric:
         paths = proximity.damped_paths(adjacency, beta)
-        matrix = proximity.chained(as_operator(adjacency), paths)
-        return truncated_svd(matrix, rank, rng)
+        return truncated_svd(as_operator(adjacency) @ paths, rank, solver)
 
     def strength(values: np.ndarray) -> np.ndarray:
         return abs(values / (1 - beta * values))
 
     # The sum has the eigenvectors of A, so it need not be added up.
-    values, vectors = best_eigenpairs(
-        product(adjacency), adjacency.shape[0], rank, strength, rng
-    )
+    values, vectors = best_eigenpairs(as_operator(adjacency), rank, strength, solver)
     return vectors, strength(values), vectors * np.sign(values).astype(vectors.dtype)

@@ -12,6 +12,7 @@ from ...estimator import with_parameters
 from ...graph import Graph
 from ...linalg import RowBlocks, transitions
 from ...similarity.deepwalk import one_step_matrix, window_matrix
+from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.landmarks import landmark_factors
 from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, truncated_svd
@@ -49,6 +50,10 @@ class NetMF(NodeEmbedder):
         How many eigenpairs stand in for the powers of P, if `window` is above 1. By
         default all of them up to 1,500 nodes, and otherwise 256 or twice
         `n_components`, whichever is more.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
         Add to each row the mean of its neighbours' and return rows of one length,
         ready for a classifier. If False, return the paper's table z.
@@ -91,6 +96,8 @@ class NetMF(NodeEmbedder):
     window: int | None = None
     negative: int = 1
     rank: int | None = None
+    solver: str = "auto"
+    tol: float | None = None
     normalize: bool = True
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -98,38 +105,41 @@ class NetMF(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _rules = {"window": integer(1, 10_000) | NONE, "rank": integer(1) | NONE}
+    _rules = SOLVER_RULES | {
+        "window": integer(1, 10_000) | NONE,
+        "rank": integer(1) | NONE,
+    }
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        rng = np.random.default_rng(seed)
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         adjacency, _ = without_unit(graph.to_undirected().adjacency)
         window = self.window or (1 if _one_step_is_best(adjacency) else 10)
-        source, context = self._factorize(adjacency, window, rng)
+        source, context = self._factorize(adjacency, window, solver)
         if self.window is None and not source.any():
             # On a star, odd and even steps cancel out to pure chance.
-            source, context = self._factorize(adjacency, 1, rng)
-        features = _features(source, adjacency, rng) if self.normalize else source
+            source, context = self._factorize(adjacency, 1, solver)
+        features = _features(source, adjacency, solver) if self.normalize else source
         return Encoding(features, InnerProduct(source, context))
 
     def _factorize(
-        self, adjacency: sparse.csr_array, window: int, rng: np.random.Generator
+        self, adjacency: sparse.csr_array, window: int, solver: Solver
     ) -> tuple[np.ndarray, np.ndarray]:
         if window == 1:
             matrix = as_operator(one_step_matrix(adjacency, self.negative))
-            return balanced(*truncated_svd(matrix, self.n_components, rng))
+            return balanced(*truncated_svd(matrix, self.n_components, solver))
         size = adjacency.shape[0]
         enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
         rank = min(size, self.rank or enough)
-        entries = window_matrix(adjacency, window, self.negative, rank, rng)
-        return landmark_factors(entries, size, self.n_components, rng)
+        entries = window_matrix(adjacency, window, self.negative, rank, solver)
+        return landmark_factors(entries, size, self.n_components, solver)
 
 
 def _features(
-    table: np.ndarray, adjacency: sparse.csr_array, rng: np.random.Generator
+    table: np.ndarray, adjacency: sparse.csr_array, solver: Solver
 ) -> np.ndarray:
     # A faint direction, which shows only in components that won no column.
     _, components = csgraph.connected_components(adjacency, directed=False)
-    directions = component_directions(components, table.shape[1], rng)
+    directions = component_directions(components, table.shape[1], solver.rng)
     own = as_features(table + 1e-3 * abs(table).max(initial=0) * directions[components])
     # A weakly linked node's own row is noisy; its neighbours steady it.
     return as_features(own + RowBlocks(transitions(adjacency)) @ own, _FEATURE_LENGTH)
