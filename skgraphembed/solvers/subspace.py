@@ -49,8 +49,9 @@ class Spectrum:
     def below(self, count: float) -> float:
         """Return a value that has about `count` eigenvalues above it, or more."""
         enough = np.cumsum(self._counts[:0:-1])[::-1] >= count
-        mark = self._marks[max(0, enough.sum() - 1)]
-        return max(float(mark), self.lowest + 1e-9 * self.norm)
+        height = float(self._marks[max(0, enough.sum() - 1)]) - self.lowest
+        # A little lower, in case the mark is itself an eigenvalue with many copies.
+        return self.lowest + max(0.995 * height, 1e-9 * self.norm)
 
     def rounding(self, dtype: np.dtype) -> float:
         """Return the residual that rounding alone may leave."""
