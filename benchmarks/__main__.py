@@ -16,7 +16,10 @@ SUITES = [
     "links",
     "arrivals",
     "whole_graphs",
+    "com_dblp",
     "scale",
+    "tenfold",
+    "ten_million",
 ]
 
 

@@ -24,7 +24,8 @@ def ours(adjacency, method, **params):
 
     import skgraphembed
 
-    model = getattr(skgraphembed, method)(n_components=WIDTH, n_jobs=THREADS, **params)
+    params = {"n_components": WIDTH, "n_jobs": THREADS} | params
+    model = getattr(skgraphembed, method)(**params)
     return lambda: model.fit_transform(adjacency)
 
 

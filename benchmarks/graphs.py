@@ -30,13 +30,21 @@ def power_law(n_nodes, n_communities=20, edges_per_node=6, mixing=0.3):
     """Return a graph whose degrees have exponent 2.5, and each node's community."""
     rng = np.random.default_rng(0)
     size, n_edges = n_nodes // n_communities, int(1.02 * edges_per_node * n_nodes)
-    odds = np.arange(1, size + 1) ** (-1 / 1.5)
-    ranks = rng.choice(size, (2, n_edges), p=odds / odds.sum())
-    homes = rng.integers(n_communities, size=(2, n_edges))
-    homes[1] = np.where(rng.random(n_edges) < mixing, homes[1], homes[0])
     # Shuffled, or neighbours would lie side by side in memory and flatter the times.
-    rows = rng.permutation(n_nodes).astype(np.int32)
-    ends = rows[homes * size + ranks]
-    ends = ends[:, ends[0] != ends[1]]
-    matrix = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), (n_nodes, n_nodes))
-    return (matrix + matrix.T > 0).astype(float), np.argsort(rows) // size
+    rows = rng.permutation(n_nodes)
+    arcs = np.empty((n_edges, 2), np.int64)  # u → v as u * n + v, both ways
+    for part in np.array_split(arcs, 1 + n_edges // 2**20):
+        # A node's odds are its rank in its community to the power -2/3.
+        roots = rng.uniform(np.cbrt(0.5), np.cbrt(size + 0.5), (2, len(part)))
+        ranks = np.minimum((roots**3 - 0.5).astype(int), size - 1)
+        homes = rng.integers(n_communities, size=ranks.shape)
+        homes[1] = np.where(rng.random(len(part)) < mixing, homes[1], homes[0])
+        ends = rows[homes * size + ranks]
+        part[:] = np.where(ends[0] == ends[1], -1, ends * n_nodes + ends[::-1]).T
+    arcs = arcs.ravel()
+    arcs.sort()
+    arcs = arcs[(arcs >= 0) & np.append(True, arcs[1:] != arcs[:-1])]
+    starts = np.searchsorted(arcs, n_nodes * np.arange(n_nodes + 1)).astype(np.int32)
+    columns = np.remainder(arcs, n_nodes, out=arcs).astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(arcs)), columns, starts), (n_nodes, n_nodes))
+    return matrix, np.argsort(rows) // size

@@ -51,8 +51,11 @@ def _python(contender):
     return python
 
 
-def measure(contender, adjacency, repeats=1, **params):
-    """Return the run of median time. `contender` names a function of contenders.py."""
+def measure(contender, adjacency, repeats=1, limit=None, **params):
+    """Return the run of median time. `contender` names a function of contenders.py.
+
+    A process that lasts more than `limit` seconds raises `subprocess.TimeoutExpired`.
+    """
     runs = []
     with TemporaryDirectory() as folder:
         graph, output = Path(folder, "graph.npz"), Path(folder, "output.npz")
@@ -64,6 +67,7 @@ def measure(contender, adjacency, repeats=1, **params):
                 capture_output=True,
                 text=True,
                 cwd=folder,
+                timeout=limit,
             )
             if done.returncode:
                 report = f"{contender} exited with {done.returncode}\n{done.stderr}"
