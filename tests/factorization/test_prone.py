@@ -1,10 +1,13 @@
+import tracemalloc
+
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import sparse
 
-from skgraphembed import ProNE
+from skgraphembed import Graph, ProNE
 from skgraphembed.similarity.prone import propagate
-from tests.helpers import planted_blocks
+from tests.helpers import accuracy, planted_blocks
 
 
 def weighted(directed):
@@ -28,7 +31,8 @@ def test_the_factors_are_the_best_of_their_rank(name):
     dense = GRAPHS[name].toarray()
     steps = dense / dense.sum(axis=1, keepdims=True)
     noise = steps.sum(axis=0) ** 0.5
-    similarity = np.log(np.where(dense > 0, steps / (2 * noise / noise.sum()), 1))
+    lift = steps / (noise / noise.sum())
+    similarity = np.log(np.where(lift >= 1, lift / 2, 1))
     values = np.linalg.svd(similarity, compute_uv=False)
     options = {
         "negative": 2,
@@ -44,12 +48,13 @@ def test_the_factors_are_the_best_of_their_rank(name):
 
 def test_propagation_is_the_band_pass_filter():
     matrix = weighted(False)
-    looped = matrix.toarray() / matrix.data.mean() + np.eye(60)
+    means = matrix.sum(axis=1) / np.diff(matrix.indptr)
+    looped = matrix.toarray() / means[:, None] + np.eye(60)
     values, vectors = np.linalg.eig(np.eye(60) - looped / looped.sum(axis=1)[:, None])
     gains = np.exp(-0.5 * ((values - 0.2) ** 2 / 2 - 1))
     expected = looped @ (vectors * (1 - gains)) @ np.linalg.inv(vectors)
     assert np.allclose(
-        propagate(matrix, np.eye(60, dtype=np.float32)), expected, atol=1e-3
+        propagate(matrix, 5 * np.eye(60, dtype=np.float32)), expected, atol=1e-3
     )
 
 
@@ -62,3 +67,69 @@ def test_each_parameter_changes_the_result(change):
         ProNE(n_components=8, **p).fit_transform(weighted(False)) for p in ({}, change)
     )
     assert abs(one - other).max() > 1e-2
+
+
+def test_without_normalize_the_table_is_the_authors():
+    matrix = planted_blocks(60)[0]
+    factor = ProNE(n_components=8, propagate=False).fit_transform(matrix)
+    left, values, _ = np.linalg.svd(propagate(matrix, factor), full_matrices=False)
+    expected = left * np.sqrt(values)
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    table = ProNE(n_components=8, normalize=False).fit_transform(matrix)
+    assert np.allclose(table @ table.T, expected @ expected.T, atol=1e-4)
+
+
+def test_default_features_add_the_direction_of_the_nodes_two_steps_away():
+    def unit(table):
+        return table / np.linalg.norm(table, axis=1, keepdims=True)
+
+    matrix = weighted(False)
+    own = ProNE(n_components=8, normalize=False).fit_transform(matrix)
+    steps = matrix.toarray() / matrix.sum(axis=1)[:, None]
+    blend = sum(unit(x - 0.999 * x.mean(axis=0)) for x in (own, steps @ steps @ own))
+    features = ProNE(n_components=8).fit_transform(matrix)
+    assert np.allclose(features, 2**0.5 * unit(blend), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["log-uniform", "one outlier"])
+def test_groups_are_found_under_weights_of_many_magnitudes(kind):
+    matrix, blocks = planted_blocks(2000, 10, inside=8, across=2)
+    upper = sparse.triu(matrix, format="csr")
+    if kind == "log-uniform":
+        upper.data = 10 ** np.random.default_rng(0).uniform(-2, 9, upper.nnz)
+    else:
+        upper.data[0] = 1e12
+    assert accuracy(ProNE().fit_transform(upper + upper.T), blocks) > 0.7
+
+
+def test_a_hub_of_all_nodes_does_not_drown_the_other_columns():
+    n_nodes = 60_000
+    graph = nx.to_scipy_sparse_array(nx.wheel_graph(n_nodes))
+    table = ProNE(n_components=8, normalize=False).fit_transform(graph)
+    assert table.any(axis=0).all()
+
+
+def test_top_k_finds_more_hidden_edges_than_the_decoder_alone():
+    graph = nx.powerlaw_cluster_graph(1500, 3, 0.9, seed=0)
+    hidden = list(graph.edges)[::7]
+    graph.remove_edges_from(hidden)
+    model = ProNE(n_components=32).fit(graph)
+    sources, targets = np.array(hidden)[-300:].T[::-1]
+    pairs = np.column_stack([np.repeat(sources, 1500), np.tile(range(1500), 300)])
+    known = (nx.to_numpy_array(graph) + np.eye(1500))[sources] > 0
+    decoded = np.where(known, -np.inf, model.decode(pairs).reshape(300, 1500))
+    ours, alone = (
+        sum(target in best for target, best in zip(targets, lists, strict=True))
+        for lists in (model.top_k(sources, k=20), np.argsort(-decoded)[:, :20])
+    )
+    assert ours > 1.3 * alone > 0
+
+
+def test_the_estimate_of_memory_is_within_a_third_of_the_peak():
+    arcs = sparse.random_array((20_000, 20_000), density=3e-4, rng=0)
+    graph, model = Graph(arcs + arcs.T), ProNE(n_components=64, random_state=None)
+    tracemalloc.start()
+    model.fit_transform(graph)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model._peak_bytes(graph) == pytest.approx(peak, rel=1 / 3)

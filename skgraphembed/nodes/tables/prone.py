@@ -1,29 +1,37 @@
 """ProNE (Zhang et al., 2019)."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from ..._utils.parameters import BOOLEAN
-from ...decoders import InnerProduct
+from ...decoders import InnerProduct, RowMap
 from ...estimator import with_parameters
 from ...graph import Graph
 from ...linalg import (
     RowBlocks,
     centred_directions,
+    gram,
+    mean_row,
     transitions,
-    with_entries,
     with_row_length,
 )
-from ...similarity.prone import lift, propagate
+from ...similarity.prone import log_lift, propagate
 from ...solvers.randomized import randomized_svd, reduced
-from ..base import Encoding, NodeEmbedder
+from ...storage.format import stored_as
+from ..base import Encoding, NodeEmbedder, without_lone_nodes
 
 # Singular values crowd together on a graph of many small clusters; fewer blur them.
 _PASSES = 8
 # Shorter than the other methods' rows: these are nearly white, and overfit sooner.
 _FEATURE_LENGTH = 2**0.5
+# In a ranking, beside the decoder's value: the cosine, and the log of the noise.
+_COSINE_WEIGHT, _PRIOR_WEIGHT = 3.0, 0.55
+_RAREST = 0.01  # of the mean chance as noise; nodes that no arc reaches have none
+# The model's three tables and the rows that are returned; working copies of the graph.
+_TABLES_AT_PEAK, _BYTES_PER_ARC = 4, 20
 
 
 @with_parameters
@@ -31,7 +39,9 @@ class ProNE(NodeEmbedder):
     """A sparse factorization, sharpened by a spectral filter.
 
     The decoder is ``z_u · c_v`` from the truncated SVD, before the filter. It
-    approximates ``ln P(v | u) − ln(λ noise(v))`` on edges and 0 elsewhere.
+    approximates ``ln P(v | u) − ln(λ noise(v))`` on edges that are at least as likely
+    as noise, and 0 elsewhere. With `propagate`, `top_k` also counts the cosine of the
+    two nodes' vectors and the target's frequency.
 
     Parameters
     ----------
@@ -48,7 +58,8 @@ class ProNE(NodeEmbedder):
         Whether to filter the factors over the graph, which ignores direction.
     normalize : bool, default=True
         Return rows of one length, blended with their neighbourhood's if `propagate`.
-        If False, return the paper's table.
+        If False, return the authors' table, whose rows have length 1, or without
+        `propagate` the decoder's unscaled z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -97,30 +108,80 @@ class ProNE(NodeEmbedder):
 
     _rules = {"propagate": BOOLEAN}
 
-    def _embed(self, graph: Graph, seed: int) -> Encoding:
-        ratios = lift(graph.adjacency, self.ns_exponent)
-        similarity = with_entries(ratios, np.log(ratios.data / self.negative))
-        rng = np.random.default_rng(seed)
-        source, values, target = randomized_svd(
-            similarity, self.n_components, _PASSES, rng
-        )
-        source *= np.sqrt(values)
-        target *= np.sqrt(values)
-        table = source
+    def _peak_bytes(self, graph: Graph) -> float:
+        table = 4.0 * graph.n_nodes * self.n_components
+        return _TABLES_AT_PEAK * table + _BYTES_PER_ARC * graph.adjacency.nnz
+
+    def _embed_all(self, graph: Graph, seed: int) -> Encoding:
+        # Joined only now, so that making room for lone nodes copies the features once.
+        features, decoder = without_lone_nodes(self._embed, graph, seed)
         if self.propagate:
-            adjacency = graph.to_undirected().adjacency
-            table = propagate(adjacency, with_row_length(table, 1))
-            table = reduced(table, self.n_components, power=0.5)
-            if self.normalize:
-                table = _with_neighbourhood(adjacency, table)
+            decoder = _RankedWithCosine(**vars(decoder), features=features)
+        return Encoding(features, decoder)
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        similarity, noise = log_lift(graph.adjacency, self.ns_exponent, self.negative)
+        rng = np.random.default_rng(seed)
+        source, values = randomized_svd(similarity, self.n_components, _PASSES, rng)[:2]
+        source *= np.sqrt(values)
+        features = self._features(graph, source)
+        # Made again from the left factor, so as not to be held through the filter.
+        target = RowBlocks(similarity.T) @ source
+        target /= values
+        if not self.propagate:
+            return Encoding(features, InnerProduct(source, target))
+        logs = np.log(np.maximum(noise, _RAREST / len(noise)))
+        prior = (_PRIOR_WEIGHT * (logs - logs.min())).astype(np.float32)
+        return Encoding(features, InnerProduct(source, target, prior))
+
+    def _features(self, graph: Graph, source: np.ndarray) -> np.ndarray:
+        if not self.propagate:
+            if not self.normalize:
+                return source
+            return with_row_length(source, _FEATURE_LENGTH)
+        adjacency = graph.to_undirected().adjacency
+        table = propagate(adjacency, source)
+        table = reduced(table, self.n_components, power=0.5, overwrite=True)
+        with_row_length(table, 1, out=table)
         if self.normalize:
-            table = with_row_length(table, _FEATURE_LENGTH)
-        return Encoding(table, InnerProduct(source, target))
+            _add_neighbourhood(adjacency, table)
+        return table
 
 
-def _with_neighbourhood(adjacency: sparse.csr_array, table: np.ndarray) -> np.ndarray:
-    """Add to each row's direction that of the nodes two steps away."""
-    step = RowBlocks(transitions(adjacency))
-    blend = centred_directions(step @ (step @ with_row_length(table, 1, out=table)))
-    blend += centred_directions(table)
-    return blend
+def _add_neighbourhood(adjacency: sparse.csr_array, table: np.ndarray) -> None:
+    """Add to each row's direction that of the nodes two steps away, in place."""
+    steps = transitions(adjacency)
+    arrivals = steps.sum(axis=0).astype(np.float32)
+    step = RowBlocks(steps)
+    del steps
+    near = step @ table
+    own_mean = mean_row(table)
+    far_mean = gram(arrivals[:, None], near)[0] / len(table)
+
+    def blend(rows: slice, far: np.ndarray) -> None:
+        centred_directions(far, out=far, mean=far_mean)
+        far += centred_directions(table[rows], mean=own_mean)
+        with_row_length(far, _FEATURE_LENGTH, out=table[rows])
+
+    step.stream(near, blend)
+
+
+@stored_as("inner_product_ranked_with_cosine")
+@dataclass(frozen=True, kw_only=True)
+class _RankedWithCosine(InnerProduct):
+    """An inner product whose rankings also count the cosine of two nodes' features.
+
+    The factors see only shared neighbours, and spend their rank on the densest parts.
+    """
+
+    features: np.ndarray
+
+    def ranker(self, targets: np.ndarray) -> RowMap:
+        decoded = super().ranker(targets)
+        theirs = with_row_length(self.features[targets], _COSINE_WEIGHT).T
+        return lambda sources: (
+            decoded(sources) + with_row_length(self.features[sources], 1) @ theirs
+        )
+
+    def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
+        return replace(super().with_rows(remap, origins), features=remap(self.features))
