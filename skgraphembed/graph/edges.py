@@ -11,7 +11,7 @@ from scipy import sparse
 from .._utils.errors import OptionError
 from .ids import NodeIndex
 from .matrix import canonical, padded
-from .tables import column_names, split_columns
+from .tables import column_names, is_frame, split_columns
 from .values import as_ids, first_places, is_collection, number_ids
 
 #: Names, or parts of names, that say "the two ends of an edge" and not what they are.
@@ -67,6 +67,11 @@ def read_biadjacency(matrix: Any, types: Any) -> tuple[NodeIndex, sparse.csr_arr
 
 def weight_column(frame: Any, source: Any, target: Any, weight: Any) -> Any:
     """Check that a table has the columns named, and return the name of its weights."""
+    if not is_frame(frame):
+        raise TypeError(
+            f"Expected a DataFrame, got {type(frame).__name__}. For a list of edges "
+            "use Graph.from_edges."
+        )
     present = column_names(frame)
     if weight == "weight" and weight not in present:
         # "Weight" was surely meant, and ignoring it would change the result.

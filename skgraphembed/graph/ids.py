@@ -14,7 +14,7 @@ from .values import as_ids, as_objects, number_ids, split_types
 
 _NAME_THE_TYPE = (
     "The ids of this graph are pairs (type, id), of the types {0}. Give such pairs, "
-    "or a column, Series or index that is named as a type."
+    "or a column or index that is named as a type: pd.Series(ids, name=type)."
 )
 
 

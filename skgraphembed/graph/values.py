@@ -74,7 +74,7 @@ def _check_ids(items: list) -> None:
 def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct ids in order of first appearance, and each id's number."""
     # pandas numbers its categories and text without making an object of each entry.
-    if not isinstance(ids, np.ndarray | pd.Series) or ids.dtype == object:
+    if not isinstance(ids, pd.Series) or ids.dtype == object:
         ids = as_ids(ids)
     numbers = pd.factorize(ids, use_na_sentinel=False)[0]
     return as_ids(ids.take(first_places(numbers))), numbers
