@@ -17,7 +17,7 @@ SIZES = [100_000, 1_000_000]
 def _accuracy(vectors, adjacency, communities):
     linked = np.flatnonzero(np.diff(adjacency.indptr))
     train, test = np.array_split(
-        np.random.default_rng(0).permutation(linked)[:20_000], 2
+        np.random.default_rng(1).permutation(linked)[:20_000], 2
     )
     model = LogisticRegression(max_iter=300).fit(vectors[train], communities[train])
     return model.score(vectors[test], communities[test])
