@@ -34,7 +34,7 @@ def described(graph):
         values = (
             block.values.toarray() if sparse.issparse(block.values) else block.values
         )
-        rows = pd.DataFrame(values).astype(object).fillna("-").to_numpy().tolist()
+        rows = np.where(pd.isna(values), "-", np.asarray(values, object)).tolist()
         assert (np.diff(block.rows) > 0).all()
         result |= dict(zip(graph.nodes[block.rows], rows, strict=True))
     return result

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -76,6 +76,9 @@ def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
     # pandas numbers its categories and text without making an object of each entry.
     if not isinstance(ids, pd.Series) or ids.dtype == object:
         ids = as_ids(ids)
+    if ids.dtype == object:  # as the lookup does: pandas 2 ends text at a zero byte
+        places = dict(zip(dict.fromkeys(items := ids.tolist()), count()))
+        return as_ids(places), np.fromiter(map(places.get, items), int, len(items))
     numbers = pd.factorize(ids, use_na_sentinel=False)[0]
     return as_ids(ids.take(first_places(numbers))), numbers
 
