@@ -156,7 +156,7 @@ def test_an_entry_damaged_anywhere_is_never_served(tmp_path):
 
 
 def test_a_folder_that_cannot_be_written_costs_no_fit(tmp_path, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     stored = ProNE(n_components=4, memory=tmp_path).fit_transform(MATRIX)
