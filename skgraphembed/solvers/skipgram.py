@@ -1,23 +1,22 @@
 """Skip-gram training: the only module that runs gensim."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, takewhile
 from operator import getitem
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from .._utils.threads import blocks, progress, thread_count
+from .._utils.threads import blocks, in_threads, progress
 from ..decoders import Decoder, Sigmoid, TreeSoftmax
 
 _MAX_BATCH = 10_000  # gensim drops the tokens beyond
 _MIN_BATCHES = 50  # the rate falls only between batches
-_WORK_PER_BATCH = 2**25
+_WORK_PER_BATCH = 2**25  # Ctrl-C waits for the batch
 _FINAL_RATE = 1e-4
+# The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
+_MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class SkipGram:
         `visits` says how often each row occurs, up to a factor.
         """
         model = self._model(visits, source, context)
-        _Feed(chunks, shape).run(model)
+        self._run(model, chunks, shape)
         if self.negative:
             return Sigmoid(model.wv.vectors, model.syn1neg)
         return TreeSoftmax(model.wv.vectors, _paths(model.wv), model.syn1)
@@ -65,17 +64,18 @@ class SkipGram:
         gensim's windows are symmetric, so each node gets a second token for when it is
         the target. That token's own vector is locked at zero, and so teaches nothing.
         """
-        n_nodes, zeros = len(source), np.zeros_like(source)
+        n_nodes = len(source)
+        # The two padded tables overlap in their zeros, which training leaves alone.
+        stacked = np.vstack([source, np.zeros_like(source), context])
         model = self._model(
             np.append(np.zeros(n_nodes), visits),
-            np.vstack([source, zeros]),
-            np.vstack([zeros, context]),
+            stacked[: 2 * n_nodes],
+            stacked[n_nodes:],
         )
         model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
-        _Feed((chunk + np.array([0, n_nodes]) for chunk in chunks), shape).run(model)
-        return Sigmoid(
-            model.wv.vectors[:n_nodes].copy(), model.syn1neg[n_nodes:].copy()
-        )
+        self._run(model, (chunk + np.array([0, n_nodes]) for chunk in chunks), shape)
+        source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
+        return Sigmoid(source, context)
 
     def _model(
         self, visits: np.ndarray, source: np.ndarray, context: np.ndarray
@@ -90,15 +90,11 @@ class SkipGram:
             window=self.window,
             shrink_windows=True,
             sample=0,
-            alpha=self.rate,
-            min_alpha=min(_FINAL_RATE, self.rate),
             seed=self.seed % 2**32,
-            workers=thread_count(),
         )
-        # Filled as arrays: build_vocab loops over the nodes in Python, five times.
+        # Token i is row i. build_vocab would make Python objects for every node.
         words = model.wv
-        words.index_to_key = list(range(len(source)))
-        words.key_to_index = dict(enumerate(words.index_to_key))
+        words.index_to_key = words.key_to_index = range(len(source))
         words.vectors = np.require(source, np.float32, ["C", "W"])
         context = np.require(context, np.float32, ["C", "W"])
         if self.negative:
@@ -107,9 +103,60 @@ class SkipGram:
             model.cum_table = (noise / noise[-1] * (2**31 - 1)).astype(np.uint32)
         else:
             model.syn1 = context
+            words.key_to_index = dict(enumerate(words.index_to_key))
             words.expandos["count"] = visits
             model.create_binary_tree()
         return model
+
+    def _run(
+        self, model: Any, chunks: Iterable[np.ndarray], shape: tuple[int, int]
+    ) -> None:
+        """Hand the batches to gensim on the fit's own threads.
+
+        `Word2Vec.train` would hang if one of its threads raised, and has no stop.
+        """
+        from gensim.models.word2vec import train_batch_sg
+
+        n_sentences, length = shape
+        cost = min(self.window, length) * (self.negative or 10) * model.vector_size
+        tokens = min(_MAX_BATCH, _WORK_PER_BATCH // cost)
+        size = min(tokens // length, n_sentences // _MIN_BATCHES)
+        fall = max(self.rate - _FINAL_RATE, 0) / n_sentences
+
+        def learn(batch: tuple[int, np.ndarray]) -> None:
+            done, rows = batch
+            scratch = np.empty(model.vector_size, np.float32)
+            rate = self.rate - fall * done
+            train_batch_sg(model, _as_lists(rows), rate, scratch, False)
+            bar.update(len(rows))
+
+        done = 0
+        with progress("Training", n_sentences, "sample") as bar:
+            for chunk in chunks:
+                parts = blocks(len(chunk), size)
+                in_threads(learn, [(done + rows.start, chunk[rows]) for rows in parts])
+                done += len(chunk)
+
+
+def require_feasible(n_updates: float, n_nodes: int, way_out: str) -> None:
+    """Raise a ValueError that names `way_out` if training is absurdly long."""
+    if n_updates > (most := min(_MAX_UPDATES_PER_NODE * n_nodes, _MAX_UPDATES)):
+        raise ValueError(
+            f"Training would make more than {most:.0e} updates, the limit for "
+            f"{n_nodes:,} nodes. {way_out}"
+        )
+
+
+def edge_prior(adjacency: sparse.csr_array, exponent: float) -> np.ndarray:
+    """Return what to add to each target's product, to rank by the chance of an edge.
+
+    Training divides by the target's chance as noise, which grows as its degree to
+    this power. Nor can it tell how many of a node's arcs come in.
+    """
+    incoming = np.bincount(adjacency.indices, minlength=adjacency.shape[0])
+    degrees = incoming + np.diff(adjacency.indptr)
+    prior = exponent * np.log(degrees) + np.log((incoming + 0.1) / (degrees + 0.2))
+    return (prior - prior.min()).astype(np.float32)
 
 
 def noise_weights(visits: np.ndarray, exponent: float) -> np.ndarray:
@@ -124,9 +171,19 @@ def random_start(
     n_nodes: int, width: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return word2vec's own starting tables: small noise, and zeros."""
-    source = rng.random((n_nodes, width), np.float32) - 0.5
+    source = rng.random((n_nodes, width), np.float32)
+    source -= 0.5
     source /= width / 2
     return source, np.zeros_like(source)
+
+
+def _as_lists(rows: np.ndarray) -> list[list[int]]:
+    """Return the sentences without their padding."""
+    if rows[:, -1].min() >= 0:
+        return rows.tolist()
+    lengths = np.count_nonzero(rows >= 0, axis=1)
+    lists = rows[:, : lengths.max()].tolist()
+    return list(map(getitem, lists, map(slice, lengths.tolist())))
 
 
 def _paths(words: Any) -> np.ndarray:
@@ -139,55 +196,3 @@ def _paths(words: Any) -> np.ndarray:
         np.concatenate(forks) + 1
     ) * signs
     return paths
-
-
-class _Feed:
-    """Streams sentences into gensim, which hangs if they raise and has no stop."""
-
-    def __init__(self, chunks: Iterable[np.ndarray], shape: tuple[int, int]) -> None:
-        self._chunks, self._shape = iter(chunks), shape
-        self._context = copy_context()  # the fit's threads, for gensim's reader
-        self._stop = threading.Event()
-        self._errors: list[BaseException] = []
-        self._n_tokens = 0
-
-    def _batches(self, report: Callable) -> Iterator[list[list[int]]]:
-        try:
-            while (chunk := self._context.run(next, self._chunks, None)) is not None:
-                for rows in blocks(len(chunk), _MAX_BATCH // chunk.shape[1]):
-                    yield self._as_lists(chunk[rows])
-                    report(rows.stop - rows.start)
-        except BaseException as error:
-            self._errors.append(error)
-
-    def _as_lists(self, rows: np.ndarray) -> list[list[int]]:
-        lengths = np.count_nonzero(rows >= 0, axis=1)
-        self._n_tokens += int(lengths.sum())
-        if rows[:, -1].min() >= 0:
-            return rows.tolist()
-        return list(map(getitem, rows.tolist(), map(slice, lengths.tolist())))
-
-    def run(self, model: Any) -> None:
-        """Train in a side thread, so that Ctrl-C lands here and can end the stream."""
-        n_sentences, length = self._shape
-        # gensim finishes the batches in its queue, so costly tokens need small ones.
-        cost = min(model.window, length) * (model.negative or 10) * model.vector_size
-        batch = min(n_sentences * length // _MIN_BATCHES, _WORK_PER_BATCH // cost)
-        model.batch_words = min(max(batch, length), _MAX_BATCH)
-        with (
-            progress("Training", n_sentences, "sample") as bar,
-            ThreadPoolExecutor(1) as side,
-        ):
-            lists = chain.from_iterable(self._batches(bar.update))
-            sentences = takewhile(lambda _: not self._stop.is_set(), lists)
-            try:
-                job = side.submit(
-                    model.train, sentences, total_examples=n_sentences, epochs=1
-                )
-                trained, _ = job.result()
-            finally:
-                self._stop.set()
-        if self._errors:
-            raise self._errors[0]
-        if trained != self._n_tokens:
-            raise RuntimeError(f"gensim trained {trained} of {self._n_tokens} tokens.")

@@ -1,12 +1,17 @@
-"""A quick factorization that puts nodes near where skip-gram would leave them."""
+"""A quick factorization that puts nodes near where skip-gram would leave them.
+
+It holds three tables at most.
+"""
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
-from .._utils.threads import progress
+from .._utils.threads import blocks, in_threads, progress
 from ..linalg import (
     RowBlocks,
     centred_directions,
+    gram,
+    mean_row,
     row_dots,
     transitions,
     with_entries,
@@ -19,21 +24,21 @@ _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3
 _ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
+_ROWS_PER_BLOCK = 2048
 
 
-def spectral_start(adjacency: sparse.csr_array, width: int, seed: int) -> np.ndarray:
+def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray:
     """Return rows of length 1, close for nodes that walks on a symmetric graph join.
 
     It blends a near view, of who shares neighbours, with a far view, of communities.
     """
     rank = max(width, _MIN_RANK)
-    steps = transitions(adjacency)
-    identity = sparse.eye_array(steps.shape[0], format="csr")
-    step = RowBlocks(steps)
-    lazy_step = RowBlocks((1 - _LAZINESS) * steps + _LAZINESS * identity)
     with progress("Spectral start", _ROUNDS + 2) as bar:
-        near = _factorized(adjacency, rank, seed)
-        near = _unit(reduced(step @ (step @ near), rank, power=0.5))
+        near = _factorized(flows, rank, seed)
+        step = RowBlocks(transitions(flows))
+        lazy_step = lazy_steps(flows, _LAZINESS, 1 - _LAZINESS)
+        near = step.dot(step @ near, out=near)
+        near = _unit(reduced(near, rank, power=0.5, overwrite=True))
         # A round lasts about as long as differences between rows take to fade.
         fading = 1 - _spread(step @ near) / max(_spread(near), 1e-6)
         n_steps = max(round(1 / max(fading, 1 / _MAX_STEPS)), _MIN_STEPS)
@@ -44,25 +49,49 @@ def spectral_start(adjacency: sparse.csr_array, width: int, seed: int) -> np.nda
         for _ in range(_ROUNDS):
             for _ in range(n_steps):
                 far = lazy_step @ far
-            far = _unit(reduced(_unit(far), rank, power=0))
+            far = _unit(reduced(_unit(far), rank, power=0, overwrite=True))
             bar.update()
-        far = step @ (step @ far)
+        far = step.dot(step @ far, out=far)
+        del step, lazy_step
         # Where two steps erase little, walks mix slowly and communities say it all.
         erased = 1 - _spread(far)
-        both = np.hstack(
-            [erased**2 * centred_directions(near), centred_directions(far)]
-        )
-        del near, far
-        directions = _unit(reduced(both, width))
+        centred_directions(near, out=near)
+        centred_directions(far, out=far)
+        near *= erased**2
+        directions = _unit(_blended(near, far, width))
         bar.update()
-    return np.pad(directions, [(0, 0), (0, width - directions.shape[1])])
+    return directions
+
+
+def lazy_steps(adjacency: sparse.csr_array, stay: float, move: float) -> RowBlocks:
+    """Return the matrix that adds `stay` × a row to `move` × its neighbours' mean."""
+    steps = with_entries(adjacency, move * transitions(adjacency).data.astype("f"))
+    return RowBlocks(steps + stay * sparse.eye_array(steps.shape[0], dtype="f"))
 
 
 def _factorized(adjacency: sparse.csr_array, rank: int, seed: int) -> np.ndarray:
-    similarity = with_entries(adjacency, np.log1p(lift(adjacency).data))
+    entries = np.log1p(lift(adjacency).data).astype(np.float32)
     rng = np.random.default_rng(seed)
-    left, values, _ = randomized_svd(similarity, rank, _PASSES, rng)
-    return _unit(left * np.sqrt(values))
+    left, values, _ = randomized_svd(
+        with_entries(adjacency, entries), rank, _PASSES, rng
+    )
+    left *= np.sqrt(values)
+    return _unit(left)
+
+
+def _blended(near: np.ndarray, far: np.ndarray, width: int) -> np.ndarray:
+    """Return the `width` main axes of two tables side by side, without joining them."""
+    across = gram(near, far)
+    products = np.block([[gram(near, near), across], [across.T, gram(far, far)]])
+    main = linalg.eigh(products, driver="evd")[1][:, ::-1][:, :width]
+    axes = np.pad(main, [(0, 0), (0, width - main.shape[1])]).astype(np.float32)
+    blend = np.empty((len(near), width), np.float32)
+
+    def fill(rows: slice) -> None:
+        blend[rows] = np.hstack([near[rows], far[rows]]) @ axes
+
+    in_threads(fill, blocks(len(near), _ROWS_PER_BLOCK))
+    return blend
 
 
 def _unit(table: np.ndarray) -> np.ndarray:
@@ -71,5 +100,5 @@ def _unit(table: np.ndarray) -> np.ndarray:
 
 def _spread(table: np.ndarray) -> float:
     """Return the mean squared distance of the rows from their mean."""
-    mean = table.mean(axis=0, dtype=np.float64)
+    mean = mean_row(table)
     return float(row_dots(table, table).mean() - mean @ mean)

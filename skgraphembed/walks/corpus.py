@@ -14,6 +14,7 @@ from .second_order import SecondOrderStep
 _WALKERS_PER_CHUNK = 2**14
 _NODES_PER_CHUNK = 2**21
 _ROUNDS_BETWEEN_RESCUES = 4
+_TRIAL_WALKS = 500
 
 
 class Walker:
@@ -41,6 +42,13 @@ class Walker:
         else:
             self._second_order(self._step, walks, walkers, rng)
         return walks
+
+    def mean_length(self, length: int, rng: np.random.Generator) -> float:
+        """Estimate the nodes in a walk, which dead ends may cut short."""
+        if not self._dead_end.any():
+            return length
+        walks = self.walk(rng.integers(self.n_nodes, size=_TRIAL_WALKS), length, rng)
+        return np.count_nonzero(walks >= 0) / _TRIAL_WALKS
 
     def _first_order(
         self, walks: np.ndarray, walkers: np.ndarray, rng: np.random.Generator

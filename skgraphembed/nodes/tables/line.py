@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._utils.parameters import NONE, integer, one_of
+from ..._utils.threads import blocks
 from ...decoders import Sigmoid
 from ...estimator import with_parameters
 from ...graph import Graph
@@ -15,13 +16,20 @@ from ...solvers.calibration import (
     calibrated_tables,
     direction_count,
 )
-from ...solvers.skipgram import SkipGram, noise_weights, random_start
+from ...solvers.skipgram import (
+    SkipGram,
+    edge_prior,
+    noise_weights,
+    random_start,
+    require_feasible,
+)
 from ...walks.sampling import WeightedEdges
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
-from .walk_embedder import RATES, shared_start
+from .walk_embedder import shared_start
 
 _SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
 _MIN_SAMPLES = 10_000
+_RATES = {"spectral": 0.02, "random": 0.025}
 
 
 @with_parameters
@@ -52,8 +60,8 @@ class LINE(NodeEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return rows of one length in which the orders weigh alike, with order 2's
-        tables combined. If False, return the paper's tables z.
+        Return rows of length 2 in which the orders weigh alike, with z + c for order
+        2. If False, return the paper's tables z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -106,23 +114,39 @@ class LINE(NodeEmbedder):
 
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
 
-    def _embed(self, graph: Graph, seed: int) -> Encoding:
-        widths = {self.order: self.n_components}
-        if self.order == "both":
-            widths = {1: (self.n_components + 1) // 2, 2: self.n_components // 2}
-        sources, targets, features = zip(
-            *(self._train(graph, order, w, seed) for order, w in widths.items() if w),
-            strict=True,
+    def _check_graph(self, graph: Graph) -> None:
+        samples = int(self.n_samples or _SAMPLES_PER_NODE[self.init])
+        require_feasible(
+            graph.n_nodes * 2 * samples * (1 + int(self.negative)),
+            graph.n_nodes,
+            "Lower n_samples, which counts edges for each node, or negative.",
         )
-        decoder = Sigmoid(np.hstack(sources), np.hstack(targets) / len(targets))
-        if not self.normalize:
-            return Encoding(decoder.source, decoder)
-        return Encoding(with_row_length(np.hstack(features), FEATURE_LENGTH), decoder)
+        super()._check_graph(graph)
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        width = self.n_components
+        columns = {self.order: slice(0, width)}
+        if self.order == "both":
+            columns = dict(zip((1, 2), blocks(width, (width + 1) // 2), strict=False))
+        source, target = (np.empty((graph.n_nodes, width), "f") for _ in range(2))
+        for order, part in columns.items():
+            tables = self._train(graph, order, part.stop - part.start, seed)
+            source[:, part], target[:, part] = tables
+            del tables
+        features = source
+        if self.normalize:
+            features = source + target
+            for part in columns.values():
+                with_row_length(features[:, part], 1, out=features[:, part])
+            with_row_length(features, FEATURE_LENGTH, out=features)
+        target /= len(columns)
+        prior = edge_prior(graph.adjacency, self.ns_exponent)
+        return Encoding(features, Sigmoid(source, target, prior))
 
     def _train(
         self, graph: Graph, order: int | str, width: int, seed: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return one order's source table, target table and unit features."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return one order's source table and target table."""
         graph = graph.to_undirected() if order == 1 else graph
         rng, edges = np.random.default_rng(seed), WeightedEdges(graph.adjacency)
         arrivals = graph.adjacency.sum(axis=0)
@@ -137,12 +161,13 @@ class LINE(NodeEmbedder):
             columns = width if order == 1 else direction_count(width)
             directions = shared_start(graph, columns, seed)
             source, context = calibrated_tables(directions, width, sample, rng)
+            del directions
         if order == 1:
             context = source
         n_edges = max(_SAMPLES_PER_NODE[self.init] * graph.n_nodes, _MIN_SAMPLES)
         if self.n_samples:
             n_edges = self.n_samples * graph.n_nodes
-        rate = self.learning_rate or RATES[self.init]
+        rate = self.learning_rate or _RATES[self.init]
         trainer = SkipGram(1, self.negative, self.ns_exponent, rate, seed)
         train = trainer.train_one_way if graph.directed else trainer.train
         decoder = train(
@@ -151,4 +176,4 @@ class LINE(NodeEmbedder):
         source, context = decoder.source, decoder.target
         if self.init == "random":  # nothing trained the noise in a dead end's row
             source[np.diff(graph.adjacency.indptr) == 0] = 0
-        return source, context, with_row_length(source + context, 1)
+        return source, context

@@ -4,7 +4,6 @@ from typing import Any
 
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...walks.corpus import Walker
 from ..base import Encoding
 from .walk_embedder import WalkEmbedder
 
@@ -31,7 +30,7 @@ class Node2Vec(WalkEmbedder):
     n_walks : int, optional
         Walks from each node. By default enough for the start and the graph.
     walk_length : int, optional
-        Nodes in each walk. By default 20, or 80 with ``init="random"``.
+        Nodes in each walk. By default 12, or 80 with ``init="random"``.
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
@@ -43,7 +42,7 @@ class Node2Vec(WalkEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return both tables combined, in rows of one length, ready for a classifier.
+        Return z + c with every row scaled to length 2, ready for a classifier.
         If False, return the paper's table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
@@ -100,4 +99,4 @@ class Node2Vec(WalkEmbedder):
     verbose: bool | int = False
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        return self._embed_walks(graph, Walker(graph.adjacency, self.p, self.q), seed)
+        return self._embed_walks(graph, seed, self.p, self.q)
