@@ -24,6 +24,7 @@ _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3
 _ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
+_NEAR_WEIGHT = 0.8
 _ROWS_PER_BLOCK = 2048
 
 
@@ -51,13 +52,13 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
                 far = lazy_step @ far
             far = _unit(reduced(_unit(far), rank, power=0, overwrite=True))
             bar.update()
-        far = step.dot(step @ far, out=far)
+        far = lazy_step.dot(step @ far, out=far)
         del step, lazy_step
         # Where two steps erase little, walks mix slowly and communities say it all.
         erased = 1 - _spread(far)
         centred_directions(near, out=near)
         centred_directions(far, out=far)
-        near *= erased**2
+        near *= _NEAR_WEIGHT * erased**2
         directions = _unit(_blended(near, far, width))
         bar.update()
     return directions

@@ -29,6 +29,8 @@ from .walk_embedder import shared_start
 
 _SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
 _MIN_SAMPLES = 10_000
+# LINE's products understate how unlike two nodes are, so popularity counts for less.
+_PRIOR_SHARE = 0.75
 _RATES = {"spectral": 0.02, "random": 0.025}
 
 
@@ -114,16 +116,13 @@ class LINE(NodeEmbedder):
 
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
 
-    def _check_graph(self, graph: Graph) -> None:
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
         samples = int(self.n_samples or _SAMPLES_PER_NODE[self.init])
         require_feasible(
             graph.n_nodes * 2 * samples * (1 + int(self.negative)),
             graph.n_nodes,
             "Lower n_samples, which counts edges for each node, or negative.",
         )
-        super()._check_graph(graph)
-
-    def _embed(self, graph: Graph, seed: int) -> Encoding:
         width = self.n_components
         columns = {self.order: slice(0, width)}
         if self.order == "both":
@@ -140,7 +139,7 @@ class LINE(NodeEmbedder):
                 with_row_length(features[:, part], 1, out=features[:, part])
             with_row_length(features, FEATURE_LENGTH, out=features)
         target /= len(columns)
-        prior = edge_prior(graph.adjacency, self.ns_exponent)
+        prior = edge_prior(graph.adjacency, _PRIOR_SHARE * self.ns_exponent)
         return Encoding(features, Sigmoid(source, target, prior))
 
     def _train(

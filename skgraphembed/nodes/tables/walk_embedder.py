@@ -35,7 +35,7 @@ _RATES = {"spectral": 0.05, "random": 0.025}
 _LENGTHS = {"spectral": 12, "random": 80}
 _PAPER_WALKS = 10
 # After the spectral start one walk from each node is enough, unless they are few.
-_MIN_TOKENS, _MAX_SHORT_WALKS = 30_000, 20
+_MIN_TOKENS, _MAX_SHORT_WALKS = 40_000, 20
 _MAX_SHARED_VALUES = 2**23  # a larger result would weigh on the fit's peak memory
 
 
@@ -78,7 +78,7 @@ class WalkEmbedder(NodeEmbedder):
     def _length(self) -> int:
         return int(self.walk_length or _LENGTHS[self.init])
 
-    def _check_graph(self, graph: Graph) -> None:
+    def _check_work(self, graph: Graph) -> None:
         n_walks = self.n_walks or (_PAPER_WALKS if self.init == "random" else 1)
         pairs = int(n_walks) * self._length * min(int(self.window) + 1, self._length)
         require_feasible(
@@ -86,11 +86,11 @@ class WalkEmbedder(NodeEmbedder):
             graph.n_nodes,
             "Lower n_walks, walk_length, window or negative.",
         )
-        super()._check_graph(graph)
 
     def _embed_walks(
         self, graph: Graph, seed: int, p: float = 1, q: float = 1
     ) -> Encoding:
+        self._check_work(graph)
         rng, width = np.random.default_rng(seed), self.n_components
         if (
             self.init == "spectral"
