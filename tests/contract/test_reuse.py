@@ -47,10 +47,10 @@ def test_a_search_embeds_each_candidate_once_and_shares_the_start(monkeypatch, n
     fits = counted(monkeypatch, Node2Vec, "_embed")
     starts = counted(monkeypatch, walk_base, "spectral_start")
     blas = threadpool_info()
-    grid = {"p": [0.5, 2], "q": [0.5, 2], "n_components": [4, 8]}
+    grid = {"p": [0.5, 2], "window": [2, 5], "q": [1, 2]}
     with joblib.parallel_config(backend="threading"):
         search(Node2Vec(graph=nx.Graph(MATRIX), n_walks=2), grid, n_jobs=n_jobs)
-    assert (len(fits), len(starts)) == (8, 2)
+    assert (len(fits), len(starts)) == (8, 3)  # at q = 1, p does not alter the flows
     assert threadpool_info()[: len(blas)] == blas
 
 

@@ -14,10 +14,11 @@ from skgraphembed.walks.sampling import WeightedEdges
 from tests.helpers import accuracy, planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(120)
+TRAIN_BATCH = "gensim.models.word2vec.train_batch_sg"
 SHARED = {
     "negative": 2,
     "ns_exponent": 0,
-    "learning_rate": 0.05,
+    "learning_rate": 0.1,
     "init": "random",
     "normalize": False,
     "random_state": 1,
@@ -149,19 +150,41 @@ def test_a_dead_end_that_no_walk_reached_is_not_noise():
 
 
 def test_padding_never_reaches_gensim(monkeypatch):
-    from gensim.models import Word2Vec
-
-    seen, train = [], Word2Vec.train
-
-    def spy(self, sentences, **options):
-        seen.append(list(sentences))
-        return train(self, seen[0], **options)
-
-    monkeypatch.setattr(Word2Vec, "train", spy)
+    seen = []
+    monkeypatch.setattr(TRAIN_BATCH, lambda model, batch, *rest: seen.extend(batch))
     Node2Vec(n_walks=1).fit(
         Graph.from_edges([(1, 2), (2, 3)], directed=True, nodes=range(4))
     )
-    assert [sorted(sentences) for sentences in seen] == [[[0, 1, 2], [1, 2], [2]]]
+    assert sorted(seen) == [[0, 1, 2], [1, 2], [2]]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("method", [Node2Vec, LINE])
+def test_an_error_inside_gensim_is_raised_from_fit(monkeypatch, method, n_jobs):
+    def failing(*args):
+        raise MemoryError("inside gensim")
+
+    monkeypatch.setattr(TRAIN_BATCH, failing)
+    before = set(threading.enumerate())
+    with pytest.raises(MemoryError, match="inside gensim"):
+        method(n_components=8, n_jobs=n_jobs).fit(MATRIX)
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize(
+    "model, culprit",
+    [
+        (LINE(n_samples=10**15), "n_samples"),
+        (LINE(n_samples=10**400), "n_samples"),
+        (LINE(n_samples=np.int64(2**62)), "n_samples"),
+        (Node2Vec(n_walks=10**6, walk_length=10**4), "n_walks"),
+        (Node2Vec(walk_length=10**4, window=10**4), "window"),
+        (DeepWalk(n_walks=np.int32(10**6), negative=1000), "negative"),
+    ],
+)
+def test_absurd_work_is_refused(model, culprit):
+    with pytest.raises(ValueError, match=f"limit for 120 nodes.*{culprit}"):
+        model.fit(MATRIX)
 
 
 def test_an_error_in_the_stream_is_raised_and_does_not_hang():
@@ -195,7 +218,7 @@ def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
     with pytest.raises(KeyboardInterrupt):
         model.fit(MATRIX)
     for thread in set(threading.enumerate()) - before:
-        thread.join(0.05)  # gensim's threads report their end just before it
+        thread.join(1)  # the signal may land while the pool is starting it
     assert set(threading.enumerate()) <= before
     assert len(made) <= n_chunks * (stage == "training") + 2
     assert not reuse._kept
