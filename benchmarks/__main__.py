@@ -16,6 +16,7 @@ SUITES = [
     "links",
     "arrivals",
     "whole_graphs",
+    "reading",
     "com_dblp",
     "scale",
     "tenfold",

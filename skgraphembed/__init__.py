@@ -17,12 +17,11 @@ from .datasets import (
 )
 from .graph import Graph
 from .io import (
-    PrecomputedEmbedding,
     read_adjlist,
     read_edgelist,
+    read_graph,
     read_mat,
     read_tu,
-    read_vectors,
     to_dataframe,
     to_keyed_vectors,
     write_vectors,
@@ -32,6 +31,7 @@ from .links.edge_features import EdgeFeatures
 from .links.link_features import LinkFeatures
 from .metrics import TopKF1Scorer, reconstruction_loss, top_k_f1_score
 from .nodes.base import NodeEmbedder
+from .nodes.precomputed import PrecomputedEmbedding, read_vectors
 from .nodes.tables.deepwalk import DeepWalk
 from .nodes.tables.eigenmaps import LaplacianEigenmaps
 from .nodes.tables.graph_factorization import GraphFactorization
@@ -92,6 +92,7 @@ __all__ = [
     "random_walks",
     "read_adjlist",
     "read_edgelist",
+    "read_graph",
     "read_mat",
     "read_tu",
     "read_vectors",

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from skgraphembed import Node2Vec, read_edgelist, read_vectors
+from skgraphembed import Node2Vec, ProNE, read_edgelist, read_vectors
 from skgraphembed.cli import main
 
 
@@ -16,6 +16,11 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nx.write_edgelist(nx.barbell_graph(5, 0), "edges.csv", delimiter=",", data=False)
     Path("names.csv").write_text("Payer,Payee\nNew York,Oslo\n")
+    Path("odd.csv").write_text("from,to,weight\n sep=1,2,x=y\n")
+    # Users 0 to 3 buy items 0 to 3, and users 4 to 7 items 4 to 7, but for their own.
+    pairs = [(u, i) for u in range(8) for i in range(8) if u // 4 == i // 4 and u != i]
+    rows = "".join(f"{user},{item}\n" for user, item in pairs)
+    Path("bought.csv").write_text("user id,item\n" + rows)
 
 
 def run(line):
@@ -32,6 +37,7 @@ def test_progress_is_shown_on_standard_error(capsys):
     assert run("edges.csv -o v.txt") == 0
     shown = capsys.readouterr()
     assert "100%" in shown.err
+    assert "\x1b" not in shown.err
     assert not shown.out
 
 
@@ -53,8 +59,20 @@ def test_options_arrive(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("line", ["g.adjlist", "g.MAT", "g.txt --format adjlist"])
+@pytest.mark.parametrize("types", ["user item", "user,item"])
+@pytest.mark.parametrize("output", ["v.txt", "v.csv"])
+def test_typed_graphs(types, output):
+    assert run(f"bought.csv -o {output} --types {types} --method prone") == 0
+    graph = read_edgelist("bought.csv", types=("user", "item"))
+    expected = ProNE().fit_transform(graph)
+    assert np.array_equal(read_vectors(output).transform(graph.nodes), expected)
+
+
+@pytest.mark.parametrize(
+    "line", ["g.adjlist", "g.MAT", "g.txt --format adjlist", "g.graphml"]
+)
 def test_other_formats(line):
+    nx.write_graphml(nx.star_graph(2), "g.graphml")
     for name in ("g.adjlist", "g.txt"):
         Path(name).write_text("0 1 2\n")
     savemat("g.MAT", {"A": [[0, 1, 1], [1, 0, 0], [1, 0, 0]]}, appendmat=False)
@@ -69,7 +87,7 @@ def test_other_formats(line):
         ("edges.csv -o v.txt --method word2vec", "choose from"),
         ("edges.csv -o v.txt --method prone --q 2", "--q applies neither to prone"),
         ("edges.csv -o v.txt --format adjlist --no-weight", "--weight applies"),
-        ("edges.csv -o v.txt --p -1", "p must be"),
+        ("edges.csv -o v.txt --p -1", "--p must be"),
         ("edges.csv -o v.txt --encoding nope", "nope"),
         ("edges.csv -o ./edges.csv", "is the input"),
         ("edges.csv -o missing/v.txt", "folder does not exist"),
@@ -78,6 +96,10 @@ def test_other_formats(line):
         ("missing.csv -o v.txt", "missing.csv"),
         ("names.csv -o v.txt", "Pass --header or --no-header, and --skip-lines if"),
         ("names.csv -o v.txt --header", "ends in .csv"),
+        ("bought.csv -o v.txt", "pass --types 'user id' item. If a number means"),
+        ("bought.csv -o v.txt", "same node in both, pass --no-types."),
+        ("bought.csv -o v.txt --types user", "two names"),
+        ("odd.csv -o v.txt", "(' sep=1,2,x=y')"),
     ],
 )
 def test_a_mistake_is_one_line_before_any_fit(line, message, capsys, monkeypatch):
@@ -102,7 +124,7 @@ def test_ctrl_c_is_one_line(capsys, monkeypatch):
 def test_the_module_runs_without_extras_and_imports_gensim_only_to_train():
     script = """
 import runpy, sys
-sys.modules.update(dict.fromkeys(["pandas", "matplotlib", "pooch", "gensim"]))
+sys.modules.update(dict.fromkeys(["openpyxl", "matplotlib", "pooch", "gensim"]))
 runpy.run_module("skgraphembed", run_name="__main__")
 """
     line = "embed names.csv --header -o v.csv --method prone"

@@ -1,13 +1,17 @@
 """Adjacency lists: a line for each node and its neighbours."""
 
 import re
+from bisect import bisect_right
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
-from .cells import is_number, number_cells
+from .cells import as_nodes, is_number
+from .edges import check_comments
+from .formats import check_format
 from .table import Table
 from .text import PathLike, read_text
 
@@ -65,28 +69,30 @@ def read_adjlist(
     Graph(4 nodes, 2 edges, undirected)
     """
     check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
-    table = Table(path, read_text(path, encoding), sep, comments, skip_lines)
+    check_format(path, text := read_text(path, encoding, growth=30))
+    table = Table(path, text, sep, comments, skip_lines)
     if table.sep == " ":  # no-break spaces would make a line one lone node
         table.text = table.text.replace("\xa0", " ")
     _drop_colons(table)
     start = _first_line(table)
-    cells, widths = table.cells(start)
-    rows = np.repeat(np.arange(len(widths)), widths)
-    heads = np.diff(rows, prepend=-1) > 0
-    kept = heads | (np.fromiter(map(len, map(str.strip, cells.tolist())), int) > 0)
-    rows, heads = rows[kept], heads[kept]
-    nodes, numbers = number_cells(
-        cells[kept].tolist(),
-        text_ids,
-        lambda at, problem: table.error(table.line_of(start, rows[at]), problem),
-    )
+    # Rows of any length make no DataFrame, so the cells are taken as one column.
+    cells, stops = [], []
+    for _, (node, *neighbours) in table.rows(start):
+        cells += [node, *filter(None, neighbours)]
+        stops.append(len(cells))
+
+    def blame(at: int, *problem: Any) -> ValueError:
+        return table.error(table.line_of(start, bisect_right(stops, at)), *problem)
+
+    [ids] = as_nodes([np.array(cells, object)], text_ids, blame)
     if comments is None:
-        table.check_comments(integers=len(nodes) > 0 and nodes.dtype != object)
-    if not len(nodes):
+        check_comments(table, [ids] if cells else [])
+    if not cells:
         raise ValueError(f"{path} holds no nodes.")
-    sources = numbers[heads][heads.cumsum() - 1]
-    ends = sources[~heads], numbers[~heads]
-    matrix = sparse.csr_array((np.ones(len(ends[0])), ends), (len(nodes),) * 2)
+    firsts, nodes = np.array([0, *stops[:-1]]), ids.categories.to_numpy()
+    sources = ids.codes[firsts].repeat(stops - firsts - 1)
+    ends = sources, np.delete(ids.codes, firsts)
+    matrix = sparse.csr_array((np.ones(len(sources)), ends), (len(nodes),) * 2)
     return Graph(
         matrix if directed else matrix.maximum(matrix.T), nodes, directed=directed
     )

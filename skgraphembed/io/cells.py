@@ -1,126 +1,133 @@
-"""The text of cells as ids and weights."""
+"""The text of cells as ids and numbers."""
 
 import re
 import unicodedata
 import warnings
-from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
-from itertools import compress, count, filterfalse, repeat
+from itertools import filterfalse
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from .._utils.errors import OptionWarning
 from ..graph import as_ids
+from ..graph.values import first_places
 
-#: Makes the error for a problem with the cell at some position.
-Blame = Callable[[int, str], ValueError]
+#: Makes the error for a row, from its number, the problem and the remedy.
+Blame = Callable[..., ValueError]
 
 SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!)"
 
 is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.I).fullmatch
 # Only what int() and str() turn into each other, so "007" stays apart from "7".
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
-_is_stray = re.compile(
-    r"n/?a|nan|null|none|inf|\\N|(grand )?total:?|sum"  # a gap or a row of totals
+_is_whole_float = re.compile(r"(0|-?[1-9][0-9]{0,14})\.0").fullmatch
+is_total = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE).fullmatch
+is_stray = re.compile(
+    r"n/?a|nan|null|none|inf|\\N|(grand )?totals?:?|sum"  # a gap or a row of totals
     r"|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+"  # as a spreadsheet reformats ids
     r"|\d+([,;\s]+\d+)+",  # with another separator
     re.IGNORECASE,
 ).fullmatch
-_may_be_thousands = re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch
-_MEND = "Mend the line, or pass text_ids=True if it is an id."
+MEND = "Mend the line, or pass {} if it is an id.", ("text_ids", True)
 
 
-def typed_ids(names: list[str], text_ids: bool = False) -> np.ndarray:
+def plain_ids(names: list[str], text_ids: bool = False) -> np.ndarray:
     """Return integers if every name is an integer's own spelling, else the names."""
-    if text_ids or not all(map(_is_integer, names)):
-        return as_ids(names)
-    return as_ids(list(map(int, names)))
+    whole = not text_ids and all(map(_is_integer, names))
+    return as_ids(list(map(int, names)) if whole else names)
 
 
-def number_cells(
-    cells: list[str], text_ids: bool, blame: Blame
+def as_nodes(columns: list[np.ndarray], text_ids: bool, blame: Blame) -> list[Any]:
+    """Turn equally long columns of text or UTF-8 into categories of one set of ids."""
+    numbers, texts = _factorize(np.concatenate(columns))
+    numbers = numbers.astype(np.int32).reshape(len(columns), -1)
+    ids, numbers = _checked_ids(texts, numbers, text_ids, blame)
+    kinds = pd.CategoricalDtype(pd.Index(ids, ids.dtype))
+    return [pd.Categorical.from_codes(each, dtype=kinds) for each in numbers]
+
+
+def _factorize(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Number cells; bytes by a hash, which is many times faster than strings are."""
+    if cells.dtype != object:
+        words = cells.view(np.uint64).reshape(len(cells), -1).T
+        hashes = words[0].copy()
+        for word in words[1:]:
+            hashes *= 0x9E3779B97F4A7C15
+            hashes ^= hashes >> 29
+            hashes += word
+        numbers = pd.factorize(hashes)[0]
+        firsts = first_places(numbers)
+        # With these equal, equal hashes mean that the first words are equal too.
+        if all((word[firsts][numbers] == word).all() for word in words[1:]):
+            return numbers, list(map(bytes.decode, cells[firsts].tolist()))
+        cells = np.strings.decode(cells).astype(object)
+    numbers, distinct = pd.factorize(cells)
+    return numbers, distinct.tolist()
+
+
+def _checked_ids(
+    texts: list[str], numbers: np.ndarray, text_ids: bool, blame: Blame
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct ids in order of first appearance, and each cell's number."""
-    spellings, numbers = _number(cells)
-    names, trimmed = _number(list(map(str.strip, spellings)))
-    numbers = trimmed[numbers]
+    def refuse(name: str, *problem: Any) -> ValueError:
+        return blame(int((numbers == names.index(name)).any(0).argmax()), *problem)
 
-    def refuse(name: str, problem: str) -> ValueError:
-        return blame(int(np.argmax(numbers == names.index(name))), problem)
-
+    names = list(map(str.strip, texts))
     if "" in names:
         raise refuse("", "an id is missing. Fill it in or delete the line.")
-    for name in filter(re.compile("[\n\0]").search, names):
-        raise refuse(name, "an id holds a line break or a NUL. Is a quote left open?")
-    words = list(filterfalse(_is_integer, names))
-    if words and not text_ids:
-        for name in filter(re.compile(SPREADSHEET_ERROR).fullmatch, words):
-            raise refuse(name, f"{name} is a spreadsheet's error. {_MEND}")
-        if len(words) < len(names) and all(map(_is_stray, words)):
-            raise refuse(words[0], f"{words[0]!r} stands among integer ids. {_MEND}")
+    for text in filter(re.compile("\n").search, texts):
+        raise refuse(text.strip(), "an id holds a line break. Is a quote left open?")
+    words = [] if text_ids else list(filterfalse(_is_integer, names))
+    for name in filter(re.compile(SPREADSHEET_ERROR).fullmatch, words):
+        raise refuse(name, f"{name} is a spreadsheet's error.", *MEND)
+    if words and all(map(_is_whole_float, words)):
+        # After a join, pandas saves a whole column of integers as floats.
+        dotted = np.array(["." in name for name in names])[numbers]
+        if (dotted.all(1) == dotted.any(1)).all():
+            names, words = [name.removesuffix(".0") for name in names], []
+    if 0 < len(words) < len(names) and all(map(is_stray, words)):
+        raise refuse(words[0], f"{words[0]!r} stands among integer ids.", *MEND)
+    if names != texts:
+        merged, distinct = pd.factorize(np.array(names, object))
+        names, numbers = distinct.tolist(), merged[numbers]
+    if words:
         _warn_of_lookalikes(names)
-    return typed_ids(names, text_ids), numbers
-
-
-def _number(cells: list[str]) -> tuple[list[str], np.ndarray]:
-    seen: dict[str, int] = defaultdict(count().__next__)
-    numbers = np.fromiter(map(seen.__getitem__, cells), np.intp, len(cells))
-    return list(seen), numbers
+    return plain_ids(names, text_ids), numbers
 
 
 def _warn_of_lookalikes(names: list[str]) -> None:
-    folded = map(str.casefold, map(partial(unicodedata.normalize, "NFKC"), names))
-    _, looks = _number(list(map(str.removesuffix, folded, repeat(".0"))))
-    if (shared := np.bincount(looks) > 1).any():
-        first, second, *_ = compress(names, looks == shared.argmax())
-        warnings.warn(
-            f"The ids {first!a} and {second!a} look alike but are separate nodes. "
-            "Respell one if they are the same, or pass text_ids=True if not.",
-            stacklevel=2,
-        )
+    text = "\n".join([*names, ""])
+    folded = unicodedata.normalize("NFKC", text).casefold().replace(".0\n", "\n")
+    looks = pd.Index([] if folded == text else folded.split("\n")[:-1], object)
+    if looks.has_duplicates:
+        alike = np.array(names, object)[looks == looks[looks.duplicated()][0]]
+        problem = f"The ids {alike[0]!a} and {alike[1]!a} look alike but are two nodes."
+        remedy = "Respell one if they are the same, or pass {} if not."
+        warnings.warn(OptionWarning(problem, remedy, ("text_ids", True)), stacklevel=2)
 
 
-def parse_weights(
-    cells: list[str], decimal: str | None, sep: str, blame: Blame
-) -> np.ndarray:
-    """Return the weights. `decimal` is the decimal mark, if the user named it."""
-    texts = cells
+def as_numbers(cells: Any, decimal: str | None, sep: str, blame: Blame) -> np.ndarray:
+    """Return floats, and NaN for what is no number. `decimal` is the mark, if known."""
+    if cells.dtype.kind in "iuf":
+        return np.asarray(cells, float)
+    numbers, distinct = pd.factorize(np.asarray(cells, object), use_na_sentinel=False)
+    texts = pd.Series([str(cell).strip() for cell in distinct], dtype=object)
     if decimal:
-        thousands = re.compile(rf"(?<=\d)(?!\{decimal})[.,\s'](?=\d{{3}}(?!\d))")
-        texts = list(map(thousands.sub, repeat(""), texts))
-    elif (commas := "," in "".join(texts)) or sep == ";":
-        marked = list(filter(re.compile("[.,]").search, texts))
-        mixed = commas and "." in "".join(marked)
-        if mixed or (marked and all(map(_may_be_thousands, map(str.strip, marked)))):
-            text = max(marked, key=lambda text: text.count(",") + text.count("."))
+        thousands = rf"(?<=\d)(?!\{decimal})[.,\s'](?=\d{{3}}(?!\d))"
+        texts = texts.str.replace(thousands, "", regex=True)
+    else:
+        commas, points = (texts.str.contains(rf"\d\{mark}\d") for mark in ",.")
+        marked = texts[commas | points if sep == ";" or commas.any() else commas]
+        unclear = marked.str.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}").all()
+        if len(marked) and (unclear or (commas.any() and points.any())):
+            at = marked.str.count("[.,]").idxmax()
             raise blame(
-                texts.index(text),
-                f"which is the decimal mark in weights such as {text!r}? Pass "
-                'decimal="." or decimal=",".',
+                int(np.argmax(numbers == at)),
+                f"which is the decimal mark in numbers such as {texts[at]!r}?",
+                "Pass {} or {}.",
+                ("decimal", "."),
+                ("decimal", ","),
             )
-    if decimal != ".":
-        texts = list(map(str.replace, texts, repeat(","), repeat(".")))
-    try:
-        weights = np.fromiter(map(float, texts), float, len(texts))
-    except ValueError:
-        weights = np.fromiter(map(_float_or_nan, texts), float, len(texts))
-    if not (valid := are_weights(weights)).all():
-        at = int(valid.argmin())
-        raise blame(
-            at,
-            f"the weight {cells[at]!r} is not a plain, finite number of at least 0. "
-            "Mend it, or pass weight=False to ignore the weights.",
-        )
-    return weights
-
-
-def are_weights(values: np.ndarray) -> np.ndarray:
-    """Return which values can weigh an edge."""
-    return (values >= 0) & (values < np.inf)
-
-
-def _float_or_nan(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
+    texts = texts if decimal == "." else texts.str.replace(",", ".")
+    return pd.to_numeric(texts, errors="coerce").to_numpy(float)[numbers]

@@ -1,121 +1,170 @@
 """Which columns of an edge list hold the source, the target and the weight."""
 
-from typing import NamedTuple
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from .cells import is_number
-from .header import Column, Header, column, position, role
-from .table import Table
+from .header import Column, Header, are_twins, bare, position, role
+from .table import Table, column
+
+_WHICH_ENDS = (
+    "which two columns hold the ends of an edge?",
+    "Name them with {} and {}, by name or position from 0, or the separator with {}.",
+    *("source", "target", "sep"),
+)
 
 
-class Columns(NamedTuple):
-    """Positions from 0."""
+class Columns:
+    """Completes the user's choice of columns, or asks where it cannot be sure.
 
-    source: int
-    target: int
-    weight: int | None
+    `ends` and `weight` are positions from 0. `third` is the weight, or else a column
+    that could speak against ends that were taken by position.
+    """
 
-
-class ColumnChooser:
-    """Completes the user's choice of columns, or asks where it cannot be sure."""
-
-    def __init__(self, table: Table, header: Header) -> None:
-        self.table, self.header = table, header
-        self.roles = dict(enumerate(map(role, header.names or [])))
-        self.free = [at for at in range(header.width) if self._values(at)]
-
-    def choose(
-        self, source: Column | None, target: Column | None, weight: Column | None
-    ) -> Columns:
-        """Return the columns. A `weight` of False means none."""
-        wanted = {"source": source, "target": target, "weight": weight}
-        if weight is False:
+    def __init__(self, table: Table, header: Header, types: Any, **wanted: Any) -> None:
+        if not header.edges:
+            raise ValueError(f"{table.name} holds no edges.")
+        self.table, self.header, self.names = table, header, header.names
+        self.values = [column(header.edges, at) for at in range(header.width)]
+        self.roles = dict(enumerate(map(role, self.names)))
+        if unweighted := wanted["weight"] is False:
             del wanted["weight"]
         chosen = {k: self._given(k, v) for k, v in wanted.items() if v is not None}
         if len(set(chosen.values())) < len(chosen):
             raise ValueError("source, target and weight must be different columns.")
+        ends_given = {"source", "target"} <= set(chosen)
+        free = [at for at, values in enumerate(self.values) if values]
         # Without a "target" beside it, a column "source" may tell where data came from.
-        known = {*chosen, *self.roles.values()}
-        pair = len([at for at in self.free if self.roles.get(at) != "weight"]) == 2
-        trusted = pair or {"source", "target"} <= known
-        for name in [
-            n for n in wanted if n not in chosen and (trusted or n == "weight")
-        ]:
-            usual = [at for at, its in self.roles.items() if its == name]
-            usual = [at for at in usual if at not in chosen.values()]
-            if len(usual) > 1:
-                raise self._ask(f"which column is the {name}? Name it with {name}=.")
-            if usual:
-                chosen[name] = usual[0]
-        self.free = [at for at in self.free if at not in chosen.values()]
+        pair = len([at for at in free if self.roles.get(at) != "weight"]) == 2
+        usual = pair or {"source", "target"} <= {*chosen, *self.roles.values()}
+        for name in [n for n in wanted if n not in chosen and (usual or n == "weight")]:
+            found = [a for a, r in self.roles.items() if r == name]
+            if len(found := [at for at in found if at not in chosen.values()]) > 1:
+                raise self._ask(f"which column is the {name}?", "Pass {}.", name)
+            chosen |= dict.fromkeys([name] * len(found), *found)
+        free = [at for at in free if at not in chosen.values()]
+        self.by_position = False
         if missing := [end for end in ("source", "target") if end not in chosen]:
-            ends = self._ends(len(missing), weight_given=weight is not None)
-            chosen |= zip(missing, ends, strict=True)
-            self.free = [at for at in self.free if at not in ends]
-        if weight is None and "weight" not in chosen:
-            both_named = source is not None and target is not None
-            return Columns(**chosen, weight=self._weight(both_named))
-        return Columns(chosen["source"], chosen["target"], chosen.get("weight"))
+            named = len(missing) == 2 and self._named_pair(free, types)
+            chosen |= zip(
+                missing, named or self._first(free, len(missing)), strict=True
+            )
+            self.by_position = len(missing) == 2 and not named
+        self.ends, self.weight = (
+            [chosen["source"], chosen["target"]],
+            chosen.get("weight"),
+        )
+        idle = "id", "other", "weight"
+        free = [a for a in free if a not in self.ends and self.roles.get(a) not in idle]
+        numeric = next(filter(self._numeric, free), None)
+        self.unnamed_weight = (
+            not unweighted and self.weight is None and numeric is not None
+        )
+        if self.unnamed_weight:
+            rating = (
+                missing and bare(self.name(numeric)) == "rating"
+            )  # of users and items
+            if len(free) > 1 or not (rating or not (self.names or ends_given)):
+                raise self._ask_for_weight(numeric, "the weight")
+            self.weight = numeric
+        self.third = (
+            numeric if self.weight is None and self.by_position else self.weight
+        )
+
+    def name(self, at: Any) -> str:
+        """Return a column's name, or an empty one."""
+        return self.names[at] if at in self.roles else ""
+
+    def called(self, name: str) -> list[int]:
+        """Return the other columns that have this name."""
+        found = (at for at in self.roles if bare(self.names[at]) == name)
+        return [at for at in found if at not in (*self.ends, self.third)]
+
+    def hold(self, cells: list[str]) -> bool:
+        """Whether these cells could be a row of the table."""
+        weight = [] if self.weight is None else [self.weight]
+        whole = max(self.ends + weight) < len(cells) <= self.header.width
+        return whole and all(is_number(cells[at]) for at in weight)
+
+    def confirm(self, frame: pd.DataFrame) -> None:
+        """Ask if the whole table speaks against a choice by position."""
+        if self.third is None or frame[self.third].dtype.kind not in "iuf":
+            return
+        values = frame[self.third].to_numpy()
+        if self.unnamed_weight:
+            sample = values[:: len(values) // 1000 + 1]
+            if np.isin(sample, range(1800, 2101)).all() or np.median(sample) >= 1e7:
+                raise self._ask_for_weight(self.third, "a weight or a time")
+            if self.names and not values.all():
+                raise self._ask_for_weight(self.third, "a weight, with 0 for no edge")
+        if self.by_position and (self.unnamed_weight or self.weight is None):
+            # In numbered triples, the few relations stand between the many entities.
+            heads, middle, tails = (
+                frame[at].unique() for at in (*self.ends, self.third)
+            )
+            many = min(len(heads), len(tails)) > len(middle) and not (tails % 1).any()
+            if many and pd.Index(tails).isin(np.asarray(heads)).mean() > 0.5:
+                raise self._ask(*_WHICH_ENDS)
 
     def _given(self, option: str, name: Column) -> int:
-        names = self.header.names or []
-        at = position(name, names) if isinstance(name, str) else int(name)
+        at = position(name, self.names) if isinstance(name, str) else int(name)
         if at is None or at >= self.header.width:
             raise self._ask(f"there is no column {name!r} for the {option}.")
         return at
 
-    def _ends(self, n_wanted: int, weight_given: bool) -> list[int]:
-        """Take the first columns, unless others could hold the ids as well."""
-        free = [at for at in self.free if self.roles.get(at) != "weight"]
+    def _named_pair(self, free: list[int], types: Any) -> list[int] | None:
+        """Find columns named as the types, as a triple's ends, or node1 and node2."""
+        names = {bare(self.name(at)): at for at in free if self.name(at)}
+        triple = len(names) > 2  # alone, an arc's tail may come before its head
+        for kinds in [types or (), ("head", "tail") * triple]:
+            patterns = {f"{bare(kind)}s?(id|name)?": None for kind in kinds}
+            found = [[names[n] for n in names if re.fullmatch(p, n)] for p in patterns]
+            if list(map(len, found)) == [1, 1]:
+                return found[0] + found[1]
+        first = next(iter(names), "")
+        return next(
+            ([names[first], names[n]] for n in names if are_twins(first, n)), None
+        )
+
+    def _first(self, free: list[int], n_wanted: int) -> list[int]:
+        """Take the first columns, unless something speaks against them."""
+        free = [at for at in free if self.roles.get(at) != "weight"]
         plain = [at for at in free if self.roles.get(at) != "other"]
         free = plain if len(plain) >= n_wanted else free
         ends, others = free[:n_wanted], free[n_wanted:]
-        answered = weight_given and not self.header.names
-        if len(ends) == n_wanted and (
-            not others or answered or self._stand_out(ends, others)
-        ):
-            return ends
-        raise self._ask(
-            "which two columns hold the ends of an edge? Name them with source= and "
-            "target=, or the separator with sep=."
-        )
+        if len(ends) < n_wanted or (others and not self._stand_out(ends, others)):
+            raise self._ask(*_WHICH_ENDS)
+        return ends
 
     def _stand_out(self, ends: list[int], others: list[int]) -> bool:
-        """Whether the other columns are numbers, or text unrelated to shared ids."""
-        first, last = set(self._values(ends[0])), set(self._values(ends[-1]))
-        fractions = self._numeric(ends[0]) and any("." in value for value in first)
-        if fractions or self.roles.get(ends[0]) == "id":
+        """Whether the ends are alike, and the rest numbers or text that is no id."""
+        first, last = (set(self.values[at]) for at in (ends[0], ends[-1]))
+        fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in first)
+        if (fractions and self._numeric(ends[0])) or self.roles.get(ends[0]) == "id":
             return False  # the first column may weigh or count the rows
+        digits = [all(map(str.isdigit, ids)) for ids in (first, last)]
+        if digits[0] != digits[1] and not first & last and not self.names:
+            return False
         return all(
-            first & last and (first | last).isdisjoint(self._values(at))
+            first & last and (first | last).isdisjoint(self.values[at])
             for at in others
             if not self._numeric(at)
         )
 
-    def _weight(self, ends_named: bool) -> int | None:
-        """Find the weight when no column is called so."""
-        idle = ("id", "other", "weight")
-        free = [at for at in self.free if self.roles.get(at) not in idle]
-        if not (numeric := list(filter(self._numeric, free))):
-            return None
-        if not self.header.names and len(free) == 1 and not ends_named:
-            return free[0]
-        name = dict(enumerate(self.header.names or [])).get(numeric[0], numeric[0])
-        raise self._ask(
-            f"is column {name!r} the weight? Pass weight={name!r} or another column "
-            "if so, or weight=False for none."
-        )
-
-    def _values(self, at: int) -> list[str]:
-        return list(filter(None, column(self.header.edges, at)))
-
     def _numeric(self, at: int) -> bool:
-        """Whether half of a column is numbers: one bad weight must not hide it."""
-        values = self._values(at)
-        return 2 * len(list(filter(is_number, values))) >= len(values)
+        """Whether half of a column is quantities: one bad weight must not hide it."""
+        values = self.values[at]
+        numbers = [v for v in values if is_number(v) and not re.fullmatch(r"0\d+", v)]
+        return 2 * len(numbers) >= len(values)
 
-    def _ask(self, question: str) -> ValueError:
-        names = self.header.names
-        known = f"are {names[:20]}" if names else "are counted from 0"
-        return self.table.error(
-            self.header.edges[0].line, f"{question} The columns {known}."
-        )
+    def _ask_for_weight(self, at: Any, what: str) -> ValueError:
+        name = self.name(at) or at
+        remedy = "Pass {} or another column to use it, or {} for no weights."
+        options = ("weight", name), ("weight", False)
+        return self._ask(f"is column {name!r} {what}?", remedy, *options)
+
+    def _ask(self, *question: Any) -> ValueError:
+        return self.table.ask(self.header.edges[0].line, *question)

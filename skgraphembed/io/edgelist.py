@@ -1,9 +1,9 @@
-"""Edge lists: a line for each edge."""
+"""Edge lists: a row for each edge."""
 
-import re
+from typing import Any
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
 from .._utils.parameters import (
     BOOLEAN,
@@ -15,15 +15,18 @@ from .._utils.parameters import (
     one_of,
 )
 from ..graph import Graph
-from .columns import ColumnChooser
-from .header import Column, HeaderFinder
-from .parser import EdgeParser
-from .table import Table
-from .text import PathLike, read_text
+from ..graph.edges import type_pair
+from . import declared
+from .columns import Columns
+from .edges import check_comments, parse_edges
+from .formats import check_format
+from .header import Column, Header, HeaderFinder
+from .table import HEAD_ROWS, Table
+from .text import PathLike, format_suffix, read_parquet, read_text
 
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
 _RULES = {
-    "directed": BOOLEAN,
+    "directed": BOOLEAN | NONE,
     "source": _COLUMN,
     "target": _COLUMN,
     "weight": _COLUMN | Rule("False", lambda value: value is False),
@@ -36,7 +39,8 @@ _RULES = {
 def read_edgelist(
     path: PathLike,
     *,
-    directed: bool = False,
+    directed: bool | None = None,
+    types: Any = None,
     source: Column | None = None,
     target: Column | None = None,
     weight: Column | None = None,
@@ -47,8 +51,9 @@ def read_edgelist(
     skip_lines: int = 0,
     text_ids: bool = False,
     encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Graph:
-    """Read a graph from a text file with a line for each edge.
+    """Read a graph from a table with a row for each edge.
 
     The separator, header and columns are told from the file. Where it could mean two
     things, the error names the option that decides. A bad line is an error too.
@@ -56,10 +61,14 @@ def read_edgelist(
     Parameters
     ----------
     path : path
-        The file, which may end in .gz, .bz2, .xz or .zip.
-    directed : bool, default=False
+        Text, which may end in .gz, .bz2, .xz or .zip, or an .xlsx or .parquet file.
+    directed : bool, optional
+        By default False, unless a Matrix Market, KONECT or Gephi file says otherwise.
         If False, (u, v) and (v, u) add up, unless the file lists every edge both
         ways with the same weight: then each counts once.
+    types : pair of str, or False, optional
+        What the two ends are, such as ``("user", "item")``, or False if they are of
+        one kind; as for `Graph.from_dataframe`.
     source, target : str or int, optional
         The columns of an edge's ends, by name or by position from 0.
     weight : str, int or False, optional
@@ -68,7 +77,7 @@ def read_edgelist(
     header : bool, optional
         Whether a row names the columns.
     sep : str, optional
-        The character between cells; " " is any run of spaces and tabs.
+        What stands between cells; " " is any run of spaces and tabs.
     decimal : {".", ","}, optional
         The decimal mark of the weights. The other may then group thousands.
     comments : bool or str, optional
@@ -81,6 +90,8 @@ def read_edgelist(
         Keep ids as strings. By default they are integers if all are written as such.
     encoding : str, default="utf-8"
         The encoding of the text.
+    sheet : str, optional
+        The name of the sheet, if a workbook has several.
 
     Returns
     -------
@@ -100,65 +111,98 @@ def read_edgelist(
     (['Ann', 'Bob', 'Cy'], [0.5, 0.0, 2.0])
     """
     check_parameters(locals(), _RULES)
-    text, unpacked = _unpack_attributes(read_text(path, encoding))
+    types = types if types is None or types is False else type_pair(types)
+    wanted: dict[str, Any] = {"source": source, "target": target, "weight": weight}
+    if format_suffix(path) == ".parquet":
+        return _graph(*_parquet_edges(path, wanted, types, text_ids), directed, types)
+
+    text = read_text(path, encoding, sheet=sheet)
+    kind = None if skip_lines else check_format(path, text, "Matrix Market", "KONECT")
+    banner = text[:1000].strip().partition("\n")[0]
+    text, unpacked = declared.unpack_attributes(text, weight)
+    if kind:
+        sep, comments = sep or " ", True
     table = Table(path, text, sep, comments, skip_lines)
     del text
-    if unpacked:
-        header, weight = False, 2 if weight is None else weight
-    if isinstance(weight, str) and header is None:
-        header = True
-    _drop_matrix_size(table)
-    found = HeaderFinder(table, source, target).find(header) if table.head else None
-    if found is None or not found.edges:
+    if not table.head:
         if comments is None:
-            table.check_comments(found.width if found else None)
+            check_comments(table)
         raise ValueError(f"{path} holds no edges.")
-    columns = ColumnChooser(table, found).choose(source, target, weight)
-    nodes, ends, weights = EdgeParser(table, found, columns, decimal, text_ids).parse()
-    if comments is None:
-        table.check_comments(found.width, integers=nodes.dtype != object)
-    if weights is None:
-        weights = np.ones(len(ends) // 2)
-    elif weight is None and not found.names and _look_like_times(weights):
-        raise table.error(
-            found.edges[0].line,
-            f"is column {columns.weight} a weight or a time? Pass "
-            f"weight={columns.weight} to use it or weight=False to ignore it.",
+    if kind == "Matrix Market" and declared.has_sizes(table, banner):
+        graph = declared.read_matrix(
+            table, banner, weight is not False, types, text_ids
         )
-    matrix = sparse.csr_array((weights, (ends[::2], ends[1::2])), (len(nodes),) * 2)
-    graph = Graph(matrix, nodes, directed=directed or None)
-    return graph if directed else graph.to_undirected()
+        return with_direction(graph, directed)
+    arcs, last = None, len(table.head[-1].cells) - 1
+    if kind == "KONECT":
+        arcs, sides = declared.konect_layout(banner)
+        types, header = sides if types is None else types, False
+        usual = {"source": 0, "target": 1, "weight": last > 1 and 2}
+        wanted = usual | {k: v for k, v in wanted.items() if v is not None}
+    if unpacked:
+        header = unpacked > 1 if header is None else header
+        wanted["weight"] = weight is not False and last
+    found = HeaderFinder(table, *wanted.values()).find(header)
+    if not found.edges and comments is None:
+        check_comments(table)
+    columns = Columns(table, found, types, **wanted)
+    apart = bool(types) and types[0] != types[1]
+    frame = parse_edges(table, columns, apart, decimal, text_ids)
+    if comments is None:
+        check_comments(table, [frame[at] for at in columns.ends], columns)
+    columns.confirm(frame)
+    del table.text  # before the peak of memory
+    return _graph(frame, columns, directed, types, arcs)
 
 
-def _unpack_attributes(text: str) -> tuple[str, bool]:
-    """Turn the ``{'weight': 2}`` that ends NetworkX's lines into a plain weight."""
-    first = re.search(r"(?m)^[^#%\n].*", text)
-    if not first or not re.search(r"[ \t,;]\{('.*)?\} *$", first[0][:10_000]):
-        return text, False
-
-    def weight(attributes: re.Match) -> str:
-        found = re.search(r"'weight': (?:np\.\w+\()?([^,})]*)", attributes[0])
-        return found[1] if found else "1"
-
-    return re.sub(r"(?m)(?<=[ \t,;])\{(?:'.*)?\} *$", weight, text), True
-
-
-def _drop_matrix_size(table: Table) -> None:
-    """Skip the line after a Matrix Market banner that counts rows and entries."""
-    if "MatrixMarket" in table.comments.get(1, "") and table.head:
-        line, cells = table.head[0]
-        if len(cells) == 3 and "".join(cells).isdigit():
-            n_entries = np.count_nonzero(table.cells(line + 1)[1])
-            if cells[0] != cells[1] or int(cells[2]) != n_entries:
-                raise table.error(
-                    line,
-                    f"this is not the size of a square matrix with {n_entries} "
-                    "entries. Pass skip_lines=1 if it is an edge.",
-                )
-            del table.head[0]
+def _parquet_edges(
+    path: PathLike, wanted: dict[str, Any], types: Any, text_ids: bool
+) -> tuple[pd.DataFrame, Columns]:
+    """Choose columns as in text, but keep the ids' own types."""
+    frame = read_parquet(path)
+    start = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
+    table = Table(path, start, ",", comments=False)
+    header = Header(list(map(str, frame)), frame.shape[1], table.head[1:])
+    columns = Columns(table, header, types, **wanted)
+    frame.columns = range(frame.shape[1])
+    for at in columns.ends:
+        if frame[at].dtype.kind == "f" and frame[at].abs().max() < 2**53:
+            frame[at] = frame[at].convert_dtypes()  # whole numbers become integers
+        if text_ids:
+            frame[at] = frame[at].map(str, na_action="ignore")
+    columns.confirm(frame)
+    return frame, columns
 
 
-def _look_like_times(values: np.ndarray) -> bool:
-    """Whether all are years, or as large as 20240131 or a Unix time."""
-    years = (values >= 1800) & (values <= 2100) & (values % 1 == 0)
-    return bool(years.all() or np.median(values) >= 1e7)
+def _graph(
+    frame: pd.DataFrame, columns: Columns, directed: Any, types: Any, arcs: Any = None
+) -> Graph:
+    """Build the graph. `arcs` says which edges the file declares directed, if any."""
+    for at in columns.called("type"):
+        arcs = declared.gephi_directions(frame[at])
+    used = [at for at in (*columns.ends, columns.weight) if at is not None]
+    names = list(map(columns.name, used))
+    if len({"", *names}) <= len(names):
+        names = ["source", "target", "weight"][: len(used)]
+    frame = frame[used].set_axis(names, axis=1)
+
+    def build(rows: pd.DataFrame, directed: bool) -> Graph:
+        source, target, weight = [*names, None][:3]
+        graph = Graph.from_dataframe(rows, source, target, weight, True, types=types)
+        return with_direction(graph, directed)
+
+    if arcs is None or directed is False:
+        return build(frame, bool(directed))
+    if np.any(arcs) == np.all(arcs):
+        return with_direction(build(frame, bool(np.any(arcs))), directed)
+    return Graph.join([build(frame[arcs], True), build(frame[~arcs], False)])
+
+
+def with_direction(graph: Graph, directed: bool | None) -> Graph:
+    """Give a graph the direction that the user asks for, if any."""
+    if directed is None or directed == graph.directed:
+        return graph
+    if directed:
+        return graph.with_adjacency(graph.adjacency, directed=True)
+    # An edge that is listed both ways, as all others are, counts once.
+    return graph.with_adjacency(graph.adjacency).to_undirected()

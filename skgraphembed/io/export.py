@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.extras import import_extra
+from ..graph import as_ids
+from .keys import split_typed, to_keys
 
 
 def fitted_table(embedder: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -26,20 +28,7 @@ def column_names(embedder: Any) -> list[str]:
     return [f"{method}{i}" for i in range(embedder.embedding_.shape[1])]
 
 
-def id_texts(nodes: np.ndarray) -> list[str]:
-    """Return the ids as text, or raise if they could not be told from it again."""
-    ids = nodes.tolist()
-    kinds = set(map(type, ids))
-    if not any(all(issubclass(k, kind) for k in kinds) for kind in (int, str)):
-        raise ValueError(
-            "Only ids that are all integers or all strings can be exported as text, "
-            f"but these are of type {' and '.join(sorted(k.__name__ for k in kinds))}. "
-            "Use to_dataframe, or pickle the embedder."
-        )
-    return list(map(str, ids))
-
-
-def to_dataframe(embedder: Any) -> Any:
+def to_dataframe(embedder: Any) -> pd.DataFrame:
     """Copy the vectors into a pandas DataFrame indexed by id.
 
     Parameters
@@ -50,7 +39,7 @@ def to_dataframe(embedder: Any) -> Any:
     Returns
     -------
     DataFrame of shape (n_nodes, n_components)
-        A row for each of `nodes_`.
+        A row for each of `nodes_`. Typed ids give the two levels type and id.
 
     Examples
     --------
@@ -60,9 +49,11 @@ def to_dataframe(embedder: Any) -> Any:
     ['node2vec0', 'node2vec1']
     """
     nodes, table = fitted_table(embedder)
-    pandas = import_extra("pandas", "pandas")
-    index = pandas.Index(nodes, name="id", tupleize_cols=False, copy=True)
-    return pandas.DataFrame(table, index, column_names(embedder), copy=True)
+    types, ids = split_typed(nodes)
+    index = pd.Index(as_ids(ids), name="id", tupleize_cols=False)
+    if types:
+        index = pd.MultiIndex.from_arrays([types, index], names=["type", "id"])
+    return pd.DataFrame(table, index, column_names(embedder), copy=True)
 
 
 def to_keyed_vectors(embedder: Any) -> Any:
@@ -71,24 +62,25 @@ def to_keyed_vectors(embedder: Any) -> Any:
     Parameters
     ----------
     embedder : fitted node embedder
-        Its ids must be all strings or all integers.
+        Its ids, or those of each type, must be all strings or all integers.
 
     Returns
     -------
     KeyedVectors
-        Its keys are strings, since gensim takes an unknown integer for a position.
+        Its keys are strings: "30" for node 30, and "(user,5)" for ("user", 5). An
+        integer also finds its node, where gensim's own class takes it for a position.
 
     Examples
     --------
     >>> import networkx as nx
     >>> from skgraphembed import Node2Vec, to_keyed_vectors
     >>> vectors = to_keyed_vectors(Node2Vec().fit(nx.barbell_graph(5, 0)))
-    >>> vectors.most_similar_to_given("0", ["1", "9"])
+    >>> vectors.most_similar_to_given(0, ["1", "9"])
     '1'
     """
-    from gensim.models import KeyedVectors
+    from .keyed import NodeVectors  # gensim is slow to import
 
     nodes, table = fitted_table(embedder)
-    vectors = KeyedVectors(table.shape[1])
-    vectors.add_vectors(id_texts(nodes), table)
+    vectors = NodeVectors(table.shape[1])
+    vectors.add_vectors(to_keys(nodes), table)
     return vectors

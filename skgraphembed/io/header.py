@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 
-from .cells import is_number
-from .table import Row, Table
+from .cells import is_number, is_stray
+from .table import Row, Table, column
 
 #: A column's name or its position from 0.
 Column = str | int
@@ -19,7 +18,8 @@ _ROLES = {
     f"|cited|end(?=.)){_ENDING}",
     "weight": "(edge)?(weights?|wt|w)",
     "id": "(edge|row)?(id|key)",
-    "other": "|index|unnamed0|year|ts|date|(date|unix)?time(stamp)?|created(at)?",
+    "other": "|index|unnamed0|year|ts|date|(date|unix)?time(stamp)?|created(at)?"
+    "|(rel|relation|relationship|predicate)(id|type)?",
 }
 _TITLE_ROWS = 30
 _MAX_COLUMNS = 1000
@@ -28,15 +28,24 @@ _MAX_COLUMNS = 1000
 class Header(NamedTuple):
     """The names of the columns, if any, their number, and the first rows of edges."""
 
-    names: list[str] | None
+    names: list[str]
     width: int
     edges: list[Row]
 
 
+def bare(name: str) -> str:
+    """Return a name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def role(name: str) -> str | None:
     """Return what a column of this name usually holds."""
-    bare = re.sub(r"[\W_]", "", name.casefold())
-    return next((r for r, names in _ROLES.items() if re.fullmatch(names, bare)), None)
+    return next((r for r, its in _ROLES.items() if re.fullmatch(its, bare(name))), None)
+
+
+def are_twins(first: str, second: str) -> bool:
+    """Whether two names differ as node1 and node2 do."""
+    return "1" in first[1:] and first.replace("1", "2") == second
 
 
 def position(name: str, names: list[str]) -> int | None:
@@ -47,112 +56,122 @@ def position(name: str, names: list[str]) -> int | None:
 
 
 class HeaderFinder:
-    """Tells titles, the header and edges apart, given the columns the user chose."""
+    """Tells titles, comments, the header and edges apart, given the user's columns."""
 
-    def __init__(self, table: Table, source: Column | None, target: Column | None):
+    def __init__(self, table: Table, *chosen: Column | None):
         self.table, self.rows = table, table.head
-        self.named = [name for name in (source, target) if isinstance(name, str)]
-        if max(len(row.cells) for row in self.rows) < 2:
-            problem = "expected two ids. Name the character between them with sep=."
-            raise table.error(self.rows[0].line, problem)
+        self.named = [name for name in chosen if isinstance(name, str)]
         widths = Counter(len(row.cells) for row in self.rows if len(row.cells) > 1)
+        if not widths:
+            remedy = "Name the character between them with {}.", "sep"
+            raise table.error(self.rows[0].line, "expected two ids.", *remedy)
         self.width = max(widths, key=lambda w: (widths[w], w))
         if self.width > _MAX_COLUMNS:
             raise ValueError(
-                f"{table.name} has {self.width:,} columns, and an edge list at most "
-                f"{_MAX_COLUMNS:,}. For lists of neighbours use read_adjlist."
+                f"{table.name} has a line of {self.width:,} cells, and an edge list at "
+                f"most {_MAX_COLUMNS:,} columns. Put each edge on a line of its own, "
+                "or for lists of neighbours use read_adjlist."
             )
-        filled = [i for i in range(self.width) if any(column(self.rows, i))]
-        self.ends = [end for end in (source, target) if isinstance(end, int)]
-        self.ends += [i for i in filled if i not in self.ends][: 2 - len(self.ends)]
+        filled = [at for at in range(self.width) if column(self.rows, at)]
+        self.ends = [end for end in chosen[:2] if isinstance(end, int)]
+        self.ends += [at for at in filled if at not in self.ends][: 2 - len(self.ends)]
 
     def find(self, header: bool | None) -> Header:
         """Return the header. `header` says whether there is one, if the user knows."""
-        if header is not False and (found := self._in_comment() or self._by_names()):
-            return found
         rows = self.rows
+        if header is not False and (found := self._by_names(header)):
+            return found
         # The first row as wide as the table is its header or its first edge.
-        at = next(
-            (i for i, row in enumerate(rows[:_TITLE_ROWS]) if not self._is_title(row)),
-            0,
-        )
+        tables = (i for i, r in enumerate(rows[:_TITLE_ROWS]) if not self._is_title(r))
+        at = next(tables, 0)
         first, below = rows[at], rows[at + 1 :]
-        if header is None:
-            header = bool(self.named) or self._is_header(first, below)
-        if header:
+        if header or (header is None and (self.named or self._is_header(first, below))):
             return Header(first.cells, max(self.width, len(first.cells)), below)
         # With no header to end a title, a short line of names may be an edge.
         if not self._numeric(below):
             at = next(i for i, row in enumerate(rows) if i == at or row.cells[1:])
-        return Header(None, self.width, rows[at:])
+        return Header([], self.width, rows[at:])
 
     def _names_ends(self, cells: list[str]) -> bool:
         if self.named:
             return all(position(name, cells) is not None for name in self.named)
         return {"source", "target"} <= set(map(role, cells))
 
+    def _by_names(self, header: bool | None) -> Header | None:
+        """Find the row that names the columns, unless that would skip an edge."""
+        for at, row in enumerate(self.rows[:_TITLE_ROWS]):
+            if self.table.sep == " " and len(row.cells) > self.width:
+                continue  # prose
+            above, below = self.rows[:at], self.rows[at + 1 :]
+            words = at and len(below) > 1 and self._is_label(row, below)
+            if not (named := self._names_ends(row.cells)) and not words:
+                continue
+            for other in above:
+                if len(other.cells) >= self.width and (
+                    not named
+                    or self._is_edge(other)
+                    or (not self.named and _fits(other, below))
+                ):
+                    raise self.table.ask(
+                        other.line,
+                        f"this may be an edge, but line {row.line} may be the header.",
+                        "Pass {} if it is, or {}.",
+                        ("skip_lines", row.line - 1),
+                        ("header", False),
+                    )
+            if not named:
+                break
+            if not (header or self.named) and _fits(row, below) and self._recurs(row):
+                raise self._ask(row)
+            return Header(row.cells, len(row.cells), below)
+        return self._in_comment()
+
     def _in_comment(self) -> Header | None:
-        """Find a header such as ``# source target``, as SNAP and NumPy write it."""
+        """Find a header such as ``# source target``, as SNAP and STRING write it."""
         above = [line for line in self.table.comments if line < self.rows[0].line]
-        if not above or any(self._names_ends(r.cells) for r in self.rows[:_TITLE_ROWS]):
-            return None
         for line in reversed(above[-_TITLE_ROWS:]):
             names = self.table.split(self.table.comments[line].lstrip("#% "))
-            # Prose such as "# from Ann to Bob" names nothing.
-            prose = self.table.sep == " " and role(names[0] if names else "") is None
-            if len(names) == self.width and self._names_ends(names) and not prose:
+            if len(names) != self.width:
+                continue
+            if self.table.sep == " ":  # prose such as "# from Ann to Bob" names nothing
+                first = role(names[0]) or self.named
+                found = first and self._names_ends(names)
+            else:
+                words = all(map(str.isidentifier, names)) and line == above[-1]
+                labels = words and not _fits(Row(line, names), self.rows)
+                found = self._names_ends(names) or labels
+            if found or (are_twins(*names[:2]) and not self._recurs(Row(line, names))):
                 del self.table.comments[line]
                 return Header(names, self.width, self.rows)
         return None
 
-    def _by_names(self) -> Header | None:
-        for at, (line, names) in enumerate(self.rows[:_TITLE_ROWS]):
-            prose = self.table.sep == " " and len(names) > self.width
-            if prose or not self._names_ends(names):
-                continue
-            for row in self.rows[:at]:
-                if len(row.cells) >= self.width and self._is_edge(row):
-                    raise self.table.error(
-                        row.line,
-                        f"this looks like an edge, but line {line} like the header. "
-                        f"Pass skip_lines={line - 1} if it is, or header=False.",
-                    )
-            return Header(names, len(names), self.rows[at + 1 :])
-        return None
-
     def _is_title(self, row: Row) -> bool:
-        filled = len(list(filter(None, row.cells)))
         wordy = len(row.cells) > self.width and self.table.sep == " "
-        return (filled < 2 or len(row.cells) < self.width or wordy) and not (
-            self._is_edge(row)
-        )
+        short = len(row.cells) < self.width or len(list(filter(None, row.cells))) < 2
+        return (short or wordy) and not self._is_edge(row)
 
     def _is_header(self, first: Row, below: list[Row]) -> bool:
+        ids = self._ids(first)
         counted = first.cells == list(map(str, range(self.width)))  # pandas' names
         if counted and below and not any(map(is_number, self._ids(below[0]))):
             raise self._ask(first)
-        if self._is_edge(first) or any(map(is_number, self._ids(first))):
+        if self._is_edge(first) or any(map(is_number, ids)):
             return False
-        for at, name in enumerate(first.cells):
-            values = list(filter(None, column(below, at)))
-            if name and not is_number(name) and values and all(map(is_number, values)):
-                return True
+        if not _fits(first, below) and not any(map(is_stray, ids)):
+            return True
         if any(is_number(c) and not re.match(r"(19|20)\d\d\b", c) for c in first.cells):
             return False  # a weight, where a year could name a column
-        pair = re.fullmatch(r"(id|node|vertex)\W?_?1 \1\W?_?2", self._text(first))
-        if pair and not any(pair[1] in self._text(row) for row in below):
+        pair = re.fullmatch(r"(id|node|vertex)1(?:\1)2", bare("".join(ids)))
+        if pair and not any(pair[1] in bare("".join(self._ids(row))) for row in below):
             return True
         raise self._ask(first)
 
     def _ask(self, row: Row) -> ValueError:
-        return self.table.error(
-            row.line,
-            "is this a header or an edge? Pass header=True or header=False, and "
-            "skip_lines= if a title comes first.",
+        remedy = "Pass {} or {}, and {} if a title comes first."
+        options = ("header", True), ("header", False), "skip_lines"
+        return self.table.ask(
+            row.line, "is this a header or an edge?", remedy, *options
         )
-
-    def _text(self, row: Row) -> str:
-        return " ".join(self._ids(row)).casefold()
 
     def _ids(self, row: Row) -> list[str]:
         return [row.cells[at] for at in self.ends if at < len(row.cells)]
@@ -160,16 +179,31 @@ class HeaderFinder:
     def _numeric(self, rows: list[Row]) -> bool:
         return all(is_number(cell) for row in rows for cell in self._ids(row))
 
+    def _is_label(self, row: Row, below: list[Row]) -> bool:
+        """Whether a row is two words that only numbers follow."""
+        words = [name for name in self._ids(row) if not is_number(name)]
+        return len(words) == 2 and self._numeric(below) and not self._recurs(row)
+
     def _is_edge(self, row: Row) -> bool:
-        """Whether the row's ids are numbers, or a name among them comes again."""
-        names = [cell for cell in self._ids(row) if cell and not is_number(cell)]
-        return not names or any(map(self._recurs, names))
+        return self._numeric([row]) or self._recurs(row)
 
-    def _recurs(self, name: str) -> bool:
-        rows = (Row(0, cells) for cells in self.table.rows_with(name))
-        return len(list(islice((r for r in rows if name in self._ids(r)), 2))) > 1
+    def _recurs(self, row: Row) -> bool:
+        """Whether a name among the row's ids is an id in a different row."""
+        text, ids = self.table.text, self._ids(row)
+        for name in (name for name in ids if name and not is_number(name)):
+            ending = re.escape(re.split('["\n]', name)[-1] or '"')
+            for match in re.finditer(rf"{ending}(?![^\W_]).*", text):
+                line = text[text.rfind("\n", 0, match.start()) + 1 : match.end()]
+                its = self._ids(Row(0, self.table.split(line)))
+                if name in its and its != ids:
+                    return True
+        return False
 
 
-def column(rows: list[Row], at: int) -> list[str]:
-    """Return the cells at one position, empty where a row is too short."""
-    return [row.cells[at] if at < len(row.cells) else "" for row in rows]
+def _fits(row: Row, below: list[Row]) -> bool:
+    """Whether a row has no text above a column of numbers."""
+    return not any(
+        (values := column(below, at)) and all(map(is_number, values))
+        for at, cell in enumerate(row.cells)
+        if cell and not is_number(cell)
+    )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import io, sparse
 
+from .._utils.errors import OptionError
 from ..graph import Graph
 from .text import PathLike
 
@@ -31,7 +32,7 @@ def read_mat(
         A .mat file of version 7 or older.
     adjacency : str, optional
         The variable that holds the graph. By default "network", in any letter case,
-        or else the only square matrix.
+        or else the only square matrix. A struct's field is named as in "Problem.A".
     target : str, optional
         The variable that holds the classes. By default "group", "label" or "labels".
 
@@ -60,10 +61,12 @@ def read_mat(
 
     def only(option: str, names: list[str]) -> Any:
         if len(names) != 1 or names[0] not in matrices:
-            raise ValueError(f"{path} holds {shapes}. Name one of them with {option}=.")
+            fields = ", the fields of a struct" * all("." in name for name in shapes)
+            problem = f"{path} holds the matrices {shapes}{fields * bool(shapes)}."
+            raise OptionError(problem, "Name one of them with {}.", option)
         return matrices[names[0]]
 
-    square = [name for name, shape in shapes.items() if shape[0] == shape[1] > 1]
+    square = [name for name, (n, m) in shapes.items() if n == m > 1 and "." not in name]
     names = [adjacency] if adjacency else called("network") or square
     graph = Graph(only("adjacency", names))
     if not (names := [target] if target else called("group", "label", "labels")):
@@ -86,6 +89,10 @@ def _load(path: PathLike) -> dict[str, Any]:
     with Path(path).expanduser().open("rb") as file:
         try:
             variables = io.loadmat(file, spmatrix=False)
+            for name, value in list(variables.items()):
+                if getattr(value, "shape", 0) == (1, 1):
+                    for field in value.dtype.names or ():
+                        variables[f"{name}.{field}"] = value[field][0, 0]
             for matrix in filter(sparse.issparse, variables.values()):
                 if matrix.format == "csc":
                     matrix.check_format(full_check=True)

@@ -1,31 +1,29 @@
-"""Text from and to files, which are compressed if their name says so."""
+"""A file's text, or the reason why it has none."""
 
-import bz2
-import gzip
 import lzma
 import os
-import secrets
-import shutil
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import pandas as pd
+
+from .._utils.errors import OptionError
+from .._utils.extras import import_extra
 from .._utils.memory import require_memory
+from .formats import BINARY, format_of
 
 PathLike = str | os.PathLike
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+WORKBOOKS = (".xlsx", ".xlsm")
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
-_CHUNK = 2**24
 
 
 def format_suffix(path: PathLike) -> str:
     """Return the suffix that names the format: ``.csv`` for ``a.CSV.gz``."""
-    name = Path(os.fspath(path).lower())
-    return (name.with_suffix("") if name.suffix in _OPENERS else name).suffix
+    return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", os.fspath(path).lower())).suffix
 
 
 def members(archive: zipfile.ZipFile) -> list[zipfile.Path]:
@@ -34,21 +32,49 @@ def members(archive: zipfile.ZipFile) -> list[zipfile.Path]:
     return [file for file in files if file.is_file() and file.name[0] != "."]
 
 
+def open_file(path: Any, mode: str, encoding: str = "utf-8", **options: Any) -> IO:
+    """Open a local file, which is compressed if its name says so."""
+    import smart_open  # slow to import
+
+    options["encoding"] = None if "b" in mode else encoding
+    if str(path).lower().endswith(".zip"):
+        if len(files := members(zipfile.ZipFile(Path(path).expanduser()))) != 1:
+            raise ValueError(f"{path} holds {len(files)} files. Unpack one.")
+        path = files[0]
+    if isinstance(path, zipfile.Path):
+        return path.open("rb") if "b" in mode else path.open(**options)
+    return smart_open.open(Path(path).expanduser().absolute(), mode, **options)
+
+
 def read_text(
-    path: PathLike | zipfile.Path, encoding: str = "utf-8", growth: int = 20
+    path: Any, encoding: str = "utf-8", growth: int = 15, sheet: str | None = None
 ) -> str:
-    """Return a file's text, unless `growth` bytes for each character will not fit."""
+    """Return a file's text, unless `growth` bytes for each character will not fit.
+
+    The cells of a workbook come as text between tabs.
+    """
     chunks, size = [], 0
     try:
-        with _opened(path, encoding) as file:
-            while chunk := file.read(_CHUNK):
+        if format_suffix(str(path)) in WORKBOOKS:
+            return _sheet(path, sheet).to_csv(
+                sep="\t", header=False, index=False, lineterminator="\n"
+            )
+        with open_file(path, "r", encoding) as file:
+            while chunk := file.read(2**24):
+                if "\0" in chunk:
+                    raise UnicodeError
                 chunks.append(chunk)
                 size += len(chunk)
                 require_memory(growth * size, f"Reading {path}", "Split the file.")
     except UnicodeError:
-        raise ValueError(
-            f"{path} is not {encoding} text. Save it as UTF-8 text or CSV, or name "
-            'its encoding, such as encoding="cp1252" or encoding="utf-16".'
+        with open_file(path, "rb") as file:
+            if kind := format_of(file.read(4096).decode("latin-1"), BINARY):
+                raise ValueError(f"{path} is {kind}") from None
+        raise OptionError(
+            f"{path} is not {encoding} text.",
+            "Save it as UTF-8 text or CSV, or name its encoding, such as {} or {}.",
+            ("encoding", "cp1252"),
+            ("encoding", "utf-16"),
         ) from None
     except _DAMAGE as error:
         if getattr(error, "errno", None):  # the system's own message is clear
@@ -57,51 +83,30 @@ def read_text(
     return "".join(chunks).removeprefix("\ufeff")
 
 
-@contextmanager
-def _opened(path: PathLike | zipfile.Path, encoding: str) -> Iterator[IO[str]]:
-    if isinstance(path, zipfile.Path):
-        with path.open(encoding=encoding) as file:
-            yield file
-    elif (path := Path(path).expanduser()).suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            if len(files := members(archive)) != 1:
-                raise ValueError(f"{path} holds {len(files)} files. Unpack one.")
-            with files[0].open(encoding=encoding) as file:
-                yield file
-    else:
-        with _opener(path)(path, "rt", encoding=encoding) as file:
-            yield file
+def _sheet(path: PathLike, name: str | None) -> pd.DataFrame:
+    import_extra("openpyxl", "tables")
+    with zipfile.ZipFile(path := Path(path).expanduser()) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    require_memory(10 * size, f"Reading {path}", "Save it as CSV.")
+    sheets = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
+    filled = [title for title, cells in sheets.items() if cells.size]
+    if name is None and len(filled) < 2:
+        return sheets[filled[0]] if filled else pd.DataFrame()
+    if name not in sheets:
+        raise OptionError(f"{path} has the sheets {filled}.", "Pass {}.", "sheet")
+    return sheets[name]
 
 
-def _opener(path: Path) -> Any:
-    return _OPENERS.get(path.suffix.lower(), open)
-
-
-def check_writable(path: PathLike) -> Path:
-    """Return the file that `path` leads to, or raise if it cannot be replaced."""
-    target = Path(path).expanduser().resolve()
-    if os.fspath(path).endswith(os.sep) or (target.exists() and not target.is_file()):
-        raise ValueError(f"Cannot write to {path}: it is a folder or a device.")
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
-    if not all(os.access(p, os.W_OK) for p in (target.parent, target) if p.exists()):
-        raise PermissionError(f"Cannot write {path}: it or its folder is read-only.")
-    return target
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[IO[str]]:
-    """Open a new file that takes the place of `path` only once it is whole."""
-    target = check_writable(path)
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+def read_parquet(path: PathLike) -> pd.DataFrame:
+    """Return a Parquet table, with an index that is more than a count as columns."""
+    parquet = import_extra("pyarrow.parquet", "tables")
     try:
-        with partial.open("xb") as raw:
-            if target.exists():
-                shutil.copymode(target, partial)
-            opener = _opener(Path(path))
-            with opener(partial, "wt", encoding="utf-8", newline="") as file:
-                yield file
-            os.fsync(raw.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+        shape = parquet.read_metadata(file := Path(path).expanduser().absolute())
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged or misnamed: {error}") from None
+    cells = shape.num_rows * shape.num_columns
+    require_memory(20 * cells, f"Reading {path}", "Split the file.")
+    frame = pd.read_parquet(file)
+    counted = frame.index.equals(pd.RangeIndex(len(frame))) and not frame.index.name
+    names = [name or "" for name in frame.index.names]
+    return frame if counted else frame.reset_index(names=names, allow_duplicates=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..graph import Graph
@@ -138,9 +139,16 @@ class _Collection:
         if not table.head:
             raise ValueError(f"{file} is empty.")
         width = width or len(table.head[0].cells)
+        cells = table.frame(1, width, {})
+        values = cells.apply(pd.to_numeric, errors="coerce").to_numpy()
+        bad = np.isinf(values) if kind is float else values % 1 != 0
         expected = f"{width} {'whole ' * (kind is int)}number{'s' * (width > 1)}"
-        values = table.records(1, [("row", kind, (width,))], expected)["row"]
-        if high is not None and (bad := ((values < 1) | (values > high)).any(1)).any():
-            line = table.line_of(1, bad.argmax(), empty=False)
-            raise table.error(line, f"expected numbers from 1 to {high}.")
-        return values[:, 0] if width == 1 else values
+        if kind is float:  # "nan" is a missing attribute
+            bad |= np.isnan(values) & ~cells.isin(["nan", "NaN", np.nan]).to_numpy()
+        if high is not None:
+            bad |= (values < 1) | (values > high)
+            expected += f" from 1 to {high}"
+        if bad.any():
+            line = table.line_of(1, bad.any(axis=1).argmax())
+            raise table.error(line, f"expected {expected}.")
+        return (values[:, 0] if width == 1 else values).astype(kind)

@@ -1,36 +1,41 @@
-"""Files of vectors: word2vec's text format, CSV and TSV."""
+"""Files of vectors: word2vec's text format, and tables."""
 
+import csv
 import re
-from itertools import repeat
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ..nodes.precomputed import PrecomputedEmbedding
-from .cells import is_number, typed_ids
-from .export import column_names, fitted_table, id_texts
+from .._utils.extras import import_extra
+from .cells import is_number
+from .export import column_names, fitted_table
+from .formats import check_format
+from .keys import exportable, from_keys, to_keys
+from .node_tables import read_node_table
 from .table import Table
-from .text import PathLike, format_suffix, read_text, replacing
+from .text import WORKBOOKS, PathLike, format_suffix, read_text
+from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_OTHER_FORMATS = {".bin", ".json", ".kv", ".npy", ".npz", ".parquet", ".pkl", ".xlsx"}
-# A spreadsheet would run these as formulas, unless an apostrophe comes first.
-_FORMULA = r"(?='*(?:[=+@]|-(?!\d+$)))"
+_TABLES = {*SEPARATORS, ".parquet"}
+_OTHER_FORMATS = {".bin", ".json", ".kv", ".npy", ".npz", ".pkl", ".zip", *WORKBOOKS}
 
 
 def write_vectors(embedder: Any, path: PathLike) -> None:
-    """Write each node's id and vector to a text file.
+    """Write each node's id and vector to a file.
 
     The file appears whole or not at all, and ids that it cannot hold are refused first.
 
     Parameters
     ----------
     embedder : fitted node embedder
-        Its ids must be all strings or all integers.
+        Its ids, or those of each type, must be all strings or all integers.
     path : path
-        A name that ends in .csv or .tsv gives a table with a header. Any other gives
+        A name that ends in .csv, .tsv or .parquet gives a table. Any other gives
         word2vec's text format, in which ids cannot hold spaces. Add .gz, .bz2 or .xz
-        to compress it.
+        to compress text.
 
     Examples
     --------
@@ -43,118 +48,102 @@ def write_vectors(embedder: Any, path: PathLike) -> None:
     ['New York', 'Oslo']
     """
     nodes, table = fitted_table(embedder)
-    ids = writable_ids(nodes, path)
-    sep = _SEPARATORS.get(format_suffix(path), " ")
-    header = map(str, table.shape) if sep == " " else ["id", *column_names(embedder)]
-    line = sep.join(["%s"] + ["%.9g"] * table.shape[1]) + "\n"  # exact for float32
-    with replacing(path) as file:
-        file.write(sep.join(header) + "\n")
-        rows = zip(ids, map(np.ndarray.tolist, table), strict=True)
-        file.writelines(line % (name, *vector) for name, vector in rows)
+    keys, suffix = writable_ids(nodes, path), format_suffix(path)
+    names = ["type", "id"][-len(keys) :]
+    if suffix == ".parquet":
+        frame = pd.DataFrame(table, columns=column_names(embedder))
+        with replacing(path) as partial:
+            ids = pd.DataFrame(dict(zip(names, keys, strict=True)))
+            ids.join(frame).to_parquet(partial, index=False)
+        return
+    sep = SEPARATORS.get(suffix, " ")
+    header = map(str, table.shape) if sep == " " else names + column_names(embedder)
+    # Nine digits are exact for float32, and this is several times faster than to_csv.
+    line = sep.join(["%s"] * len(keys) + ["%.9g"] * table.shape[1]) + "\n"
+    rows = zip(*keys, map(np.ndarray.tolist, table), strict=True)
+    lines = (line % (*key, *vector) for *key, vector in rows)
+    write_lines(chain([sep.join(header) + "\n"], lines), path)
 
 
-def writable_ids(nodes: np.ndarray, path: PathLike) -> list[str]:
-    """Spell the ids for the format of `path`, or raise if it cannot hold one."""
-    suffix, ids = format_suffix(path), id_texts(nodes)
-    if suffix in _OTHER_FORMATS | {".zip"}:
-        raise ValueError(f"Vectors are written as .txt, .csv or .tsv, not as {suffix}.")
-    for name in filter(re.compile(r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]").search, ids):
+def writable_ids(nodes: np.ndarray, path: PathLike) -> list[list]:
+    """Return the columns that name nodes in this format, or raise if it cannot."""
+    suffix, last = format_suffix(path), Path(path).suffix.lower()
+    if {suffix, last} & _OTHER_FORMATS or suffix == ".parquet" != last:
+        raise ValueError(
+            f"Vectors are written as .txt, .csv, .tsv or .parquet, not as {last}."
+        )
+    keys = list(
+        filter(None, exportable(nodes) if suffix in _TABLES else [to_keys(nodes)])
+    )
+    if suffix == ".parquet":
+        import_extra("pyarrow", "tables")
+        mixed = len(set(map(type, keys[-1]))) > 1
+        return [keys[0], list(map(str, keys[1]))] if mixed else keys
+    unfit = r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]"
+    for name in filter(re.compile(unfit).search, map(str, chain(*keys))):
         raise ValueError(
             f"A text file cannot hold the id {name!r}, which is empty, padded or not "
             "one line of text. Rename it, or use to_dataframe."
         )
-    if suffix not in _SEPARATORS:
-        for name in filter(re.compile(r"\s").search, ids):
+    if suffix in SEPARATORS:
+        return list(map(spreadsheet_cells, keys))
+    for name in filter(re.compile(r"\s").search, keys[0]):
+        raise ValueError(
+            f"word2vec's format cannot hold the space in the id {name!r}. Write to a "
+            "file whose name ends in .csv instead."
+        )
+    return keys
+
+
+def load_vectors(
+    path: PathLike, text_ids: bool, encoding: str, **options: Any
+) -> tuple[Any, np.ndarray]:
+    """Return the ids in a file, and their vectors, which nobody can change."""
+    tabular = format_suffix(path) in {*_TABLES, *WORKBOOKS}
+    if tabular or any(value is not None for value in options.values()):
+        frame = read_node_table(path, text_ids=text_ids, encoding=encoding, **options)
+        ids = frame.index
+        for name, cells in frame.select_dtypes(exclude="number").items():
+            row = next((i for i, x in enumerate(cells) if not is_number(str(x))), 0)
             raise ValueError(
-                f"word2vec's format cannot hold the space in the id {name!r}. Write to "
-                "a file whose name ends in .csv instead."
+                f"{path}: the vector of {ids[row : row + 1].tolist()[0]!r} holds "
+                f"{cells.iloc[row]!r} in column {name!r}, which is no plain number."
             )
-    elif nodes.dtype == object:
-        guarded = map(re.compile("^" + _FORMULA).sub, repeat("'"), ids)
-        return ['"' + name.replace('"', '""') + '"' for name in guarded]
-    return ids
+    else:
+        ids, frame = _word2vec(path, text_ids, encoding)
+    with np.errstate(over="ignore"):
+        vectors = np.array(frame, np.float32, order="C")
+    vectors.flags.writeable = False
+    return ids, vectors
 
 
-def read_vectors(
-    path: PathLike, *, text_ids: bool = False, encoding: str = "utf-8"
-) -> PrecomputedEmbedding:
-    """Read a file in which each line is an id and its vector.
-
-    Parameters
-    ----------
-    path : path
-        A .csv or .tsv table, or else word2vec's text format, with or without its
-        first line of sizes. It may be compressed.
-    text_ids : bool, default=False
-        Keep ids as strings. By default they are integers if all are written as such.
-    encoding : str, default="utf-8"
-        The encoding of the text.
-
-    Returns
-    -------
-    PrecomputedEmbedding
-        Fitted, and ready for a Pipeline or for `align_to`.
-
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> from tempfile import TemporaryDirectory
-    >>> from skgraphembed import read_vectors
-    >>> with TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "vectors.txt").write_text("2 2\\n7 1 0\\n9 0 0.5\\n")
-    ...     stored = read_vectors(f"{folder}/vectors.txt")
-    >>> stored.transform([9]).tolist()
-    [[0.0, 0.5]]
-    """
-    tabular = format_suffix(path) in _SEPARATORS
-    text = read_text(path, encoding, growth=4)
-    table = Table(path, text, sep=None if tabular else " ", comments=False)
+def _word2vec(
+    path: PathLike, text_ids: bool, encoding: str
+) -> tuple[Any, pd.DataFrame]:
+    check_format(path, text := read_text(path, encoding, growth=5))
+    table = Table(path, text, " ", comments=False)
     del text
-    table.quoted = tabular
+    table.quoting = csv.QUOTE_NONE
     if not table.head:
         raise ValueError(f"{path} holds no vectors.")
-    start, n_rows, width = _table_shape(table) if tabular else _word2vec_shape(table)
-    dtype = [("id", object), ("vector", np.float32, (width,))]
-    records = table.records(start, dtype, f"an id and {width} numbers such as -1.5")
-    if not len(records) or n_rows not in (None, len(records)):
-        raise ValueError(f"{path} holds {len(records)} of {n_rows or 'its'} vectors.")
-    ids = list(map(str.strip, records["id"].tolist()))
-    if "" in ids:
-        line = table.line_of(start, ids.index(""), empty=False)
-        raise table.error(line, "the id is missing.")
-    fractions = list(filter(re.compile(r"-?\d\.\d+(e-\d+)?").fullmatch, ids))
-    if 2 * len(fractions) > len(ids) and not text_ids:
-        raise ValueError(
-            f"The lines of {path} start with numbers such as {fractions[0]}. Put a "
-            "column of ids first, or pass text_ids=True if those are the ids."
-        )
-    if tabular:
-        ids = list(map(re.compile("^'" + _FORMULA).sub, repeat(""), ids))
-    vectors = records["vector"].copy()
-    vectors.flags.writeable = False
-    return PrecomputedEmbedding(vectors=(typed_ids(ids, text_ids), vectors)).fit()
-
-
-def _word2vec_shape(table: Table) -> tuple[int, int | None, int]:
-    """Return the first line of vectors, their number if stated, and their width."""
-    line, cells = table.head[0]
-    if len(cells) == 2 and all(map(str.isdecimal, cells)):
-        n_rows, width = map(int, cells)
-        if 0 < width <= len(table.text):
-            return line + 1, n_rows, width
-    return line, None, max(1, len(cells) - 1)
-
-
-def _table_shape(table: Table) -> tuple[int, None, int]:
-    """The same for a table, whose header may come after a title."""
-    width = max(1, max(len(row.cells) for row in table.head) - 1)
-    line, (name, *values) = next(
-        (row for row in table.head if len(row.cells) > width), table.head[0]
-    )
-    counted = values == list(map(str, range(width)))  # as pandas names columns
-    named = counted and name.lower() in ("", "id", "node")
-    if named or not any(map(is_number, values)):
-        if ids := {"id", "node"} & set(map(str.lower, values)):
-            raise table.error(line, f"the column {ids.pop()!r} must come first.")
-        return line + 1, None, width
-    return 1, None, width
+    (start, first), n_rows = table.head[0], None
+    width = max(1, len(first) - 1)
+    sizes = len(first) == 2 and all(map(str.isdecimal, first))
+    if sizes and 0 < int(first[1]) <= len(table.text) and table.head[1:]:
+        (n_rows, width), start = map(int, first), start + 1
+    frame = table.frame(start, width + 1, {0: object})
+    keys = frame.pop(0).tolist()
+    for _, cells in frame.select_dtypes(exclude="number").items():
+        bad = pd.to_numeric(cells, errors="coerce").isna() & (cells != "nan")
+        if bad.any():
+            problem = f"expected an id and {width} numbers such as -1.5."
+            remedy = "If this is a table, end its name in .csv or pass {}.", "sep"
+            raise table.error(table.line_of(start, bad.argmax()), problem, *remedy)
+    if n_rows not in (None, len(keys)):
+        raise ValueError(f"{path} holds {len(keys)} of {n_rows} vectors.")
+    fractions = list(filter(re.compile(r"-?\d\.\d+(e[-+]\d+)?").fullmatch, keys))
+    if 2 * len(fractions) > len(keys) and not text_ids:
+        problem = f"is {fractions[0]} an id?"
+        mend = "Put a column of ids first, or pass {} if it is.", ("text_ids", True)
+        raise table.error(table.line_of(start, 0), problem, *mend)
+    return from_keys(keys, text_ids), frame

@@ -1,13 +1,19 @@
 """Stored vectors as a transformer."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..estimator import with_parameters
-from ..graph import NodeIndex, as_ids, is_frame
-from ..io.cells import typed_ids
+from ..graph import NodeIndex, as_ids
+from ..io.keys import from_keys, split_typed
+from ..io.node_tables import is_id_name
+from ..io.text import PathLike
+from ..io.vectors import load_vectors
 from .lookup import NodeLookup
 
 
@@ -19,7 +25,8 @@ class PrecomputedEmbedding(NodeLookup):
     ----------
     vectors : DataFrame, KeyedVectors, dict, or pair (ids, table)
         A vector for each id. A DataFrame is indexed by id. The keys of KeyedVectors
-        become integers if all are written as such. Clones share this object.
+        become integers, or typed ids, if all are written as such. Clones share this
+        object.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id without a vector gets.
 
@@ -64,26 +71,96 @@ class PrecomputedEmbedding(NodeLookup):
         """
         self._check_parameters()
         ids, rows = _ids_and_rows(self.vectors)
-        index = NodeIndex(as_ids(ids).copy())
+        index = _index_of(as_ids(ids).copy())
         index.check_distinct()
         table = _as_table(rows, index.nodes)
         self._keep_columns(X, self._check_ids(X, index))
         self._keep_table(index, table)
         return self
 
+    @cached_property
+    def _index(self) -> NodeIndex:
+        return _index_of(self.nodes_)
+
+
+def read_vectors(
+    path: PathLike,
+    *,
+    id_column: str | int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    text_ids: bool = False,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> PrecomputedEmbedding:
+    """Read a file in which each line is an id and its vector.
+
+    Parameters
+    ----------
+    path : path
+        A .csv, .tsv, .xlsx or .parquet table, or else word2vec's text format, with or
+        without its first line of sizes. Text may be compressed.
+    id_column : str or int, optional
+        A table's column of ids, by name or by position from 0. By default the one
+        that is named as such, or else the first.
+    sep, decimal : str, optional
+        A table's separator and decimal mark, as for `read_edgelist`.
+    text_ids : bool, default=False
+        Keep ids as strings. By default they are integers if all are written as such.
+    encoding : str, default="utf-8"
+        The encoding of the text.
+    sheet : str, optional
+        The name of the sheet, if a workbook has several.
+
+    Returns
+    -------
+    PrecomputedEmbedding
+        Fitted, and ready for a Pipeline or for `align_to`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from skgraphembed import read_vectors
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "vectors.txt").write_text("2 2\\n7 1 0\\n9 0 0.5\\n")
+    ...     stored = read_vectors(f"{folder}/vectors.txt")
+    >>> stored.transform([9]).tolist()
+    [[0.0, 0.5]]
+    """
+    rules = {"decimal": one_of(".", ",") | NONE, "text_ids": BOOLEAN}
+    check_parameters(locals(), rules)
+    layout = {"id_column": id_column, "sep": sep, "decimal": decimal, "sheet": sheet}
+    vectors = load_vectors(path, text_ids, encoding, **layout)
+    return PrecomputedEmbedding(vectors=vectors).fit()
+
+
+def _index_of(ids: np.ndarray) -> NodeIndex:
+    return NodeIndex.of_pairs(ids, ()) if split_typed(ids)[0] else NodeIndex(ids)
+
+
+def _check_indexed(frame: pd.DataFrame) -> None:
+    """Refuse a frame whose ids seem to be in a column."""
+    counted = frame.index.names == [None] and frame.index.dtype.kind == "i"
+    floats = any(kind.kind == "f" for kind in frame.dtypes)
+    for name, values in frame.items():
+        odd = counted and floats and values.dtype.kind != "f" and values.is_unique
+        if odd or is_id_name(str(name)):
+            raise ValueError(
+                f"The column {name!r} would be taken for part of the vectors. If it "
+                "holds the ids, make it the index with set_index. If not, pass "
+                "vectors=(frame.index, frame.to_numpy())."
+            )
+
 
 def _ids_and_rows(vectors: Any) -> tuple[Any, Any]:
-    if is_frame(vectors) and hasattr(vectors, "index"):
-        if ids := {"id", "node"} & {str(name).lower() for name in vectors.columns}:
-            raise ValueError(
-                f"The column {ids.pop()!r} would be taken for part of the vectors. "
-                "Make it the index with set_index."
-            )
+    if isinstance(vectors, pd.DataFrame):
+        _check_indexed(vectors)
         return vectors.index.tolist(), vectors
     if hasattr(vectors, "index_to_key"):
         keys = vectors.index_to_key
         textual = set(map(type, keys)) == {str}
-        return typed_ids(keys) if textual else keys, vectors.vectors
+        return from_keys(keys) if textual else keys, vectors.vectors
     if isinstance(vectors, Mapping):
         return list(vectors), list(vectors.values())
     if isinstance(vectors, tuple) and len(vectors) == 2:

@@ -3,15 +3,19 @@ import csv
 import gzip
 import io
 import lzma
+import random
+import re
 import zipfile
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from skgraphembed import Graph, read_edgelist
 from skgraphembed._utils import memory as limits
-from skgraphembed.io.parser import EdgeParser
+from skgraphembed.io.cells import _factorize
 
 CLEAN = "source,target,weight\nAnn,Bob,1.5\nBob,José Ruiz,2\nJosé Ruiz,Ann,1200.25\n"
 ARCS = {("Ann", "Bob"): 1.5, ("Bob", "José Ruiz"): 2, ("José Ruiz", "Ann"): 1200.25}
@@ -20,11 +24,9 @@ PATH = {(1, 2): 1, (2, 3): 1}
 MANY = "".join(f"{i},{i + 1}\n" for i in range(1500))
 
 
-@pytest.fixture(params=["numpy", "csv"])
-def read(request, saved, monkeypatch):
-    """Read text as weights by arc, through each of the two parsers."""
-    if request.param == "csv":
-        monkeypatch.setattr(EdgeParser, "_regular", lambda self: None)
+@pytest.fixture
+def read(saved):
+    """Read text as weights by arc."""
 
     def read(text, directed=True, **options):
         graph = read_edgelist(saved(text), directed=directed, **options)
@@ -76,7 +78,11 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(read, text):
         "1, 2\n2, 3\n",
         " 1  2 \n2\t3\n",
         "id_1,id_2\n1,2\n2,3\n",
-        "Payer,Payee\n1,2\n2,3\n",
+        "1::2\n2::3\n",
+        "1.0,2.0\n2.0,3.0\n",
+        "source,target\n1,2.0\n2,3.0\n",
+        "Links, May\nsource,target\n1,2\n2,3\n",
+        'source,target,attributes\n1,2,"{""weight"": 1}"\n2,3,{}\n',
         "My own small graph\n1 2\n2 3\n",
         "#untidy comment\n#7 8\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
         "# target source\n2 1\n3 2\n",
@@ -105,7 +111,8 @@ def test_integer_ids(read, text):
         ("C#,F#\nF#,à\n", [("C#", "F#"), ("F#", "à")]),
         ("node1,node2\nnode2,node3\n", [("node1", "node2"), ("node2", "node3")]),
         ("source,a\na,target\n", [("source", "a"), ("a", "target")]),
-        ("from,to\nto,from\n", [("to", "from")]),
+        ("from,to,weight\nto,from,1\n", [("to", "from")]),
+        ("a::b c::d\nc::d e\n", [("a::b", "c::d"), ("c::d", "e")]),
         ("a ;\n; ,\n, a\n", [("a", ";"), (";", ","), (",", "a")]),
     ],
 )
@@ -129,6 +136,11 @@ def test_a_first_row_that_recurs_only_far_down_is_an_edge(read):
     ("text", "message", "answer", "arcs"),
     [
         ("Payer,Payee\na,b\n", "header=True", {"header": True}, {("a", "b"): 1}),
+        ("Payer,Payee\n1,2\n2,3\n", "types=False", {"types": False}, PATH),
+        ("from,to\nto,be\n", "header=", {"header": True}, {("to", "be"): 1}),
+        ("Paid, 2024\nid1,id2\n1,2\n2,3\n", "skip_lines=1", {"skip_lines": 1}, PATH),
+        ("a b\nb a\n# a\n", "comments=", {"comments": True}, None),
+        ("1 2 1,5\n2 3 1.5\n", "decimal=", {"weight": False}, PATH),
         ("0,1\na,b\n", "header=True", {"header": True}, {("a", "b"): 1}),
         ("x,y,2024\na,b,5\n", "header=", {"weight": "2024"}, {("a", "b"): 5}),
         ("a,b\n", "header=False", {"header": False}, {("a", "b"): 1}),
@@ -268,7 +280,7 @@ def test_a_file_too_large_for_memory_is_refused(saved, monkeypatch):
     [
         ({"header": 0}, "header must be"),
         ({"weight": True}, "weight must be"),
-        ({"sep": "::"}, "sep must be"),
+        ({"sep": "tab"}, "sep must be"),
         ({"source": "payer"}, "no column 'payer'"),
         ({"weight": 7}, "no column 7"),
         ({"source": 1, "target": 1}, "different"),
@@ -277,3 +289,198 @@ def test_a_file_too_large_for_memory_is_refused(saved, monkeypatch):
 def test_bad_options(saved, options, message):
     with pytest.raises(ValueError, match=message):
         read_edgelist(saved(CLEAN), **options)
+
+
+def test_users_and_items_are_asked_about_and_kept_apart(saved):
+    path = saved("userId,movieId,rating\n1,1,4\n1,2,3\n2,1,5\n2,3,2\n")
+    with pytest.raises(ValueError, match="types="):
+        read_edgelist(path)
+    graph = read_edgelist(path, types=("user", "movie"))
+    assert (graph.n_nodes, graph.n_edges, graph.adjacency.sum()) == (5, 4, 28)
+
+
+def test_columns_named_as_the_types_are_the_ends_and_have_ids_of_their_own(read):
+    arcs = read("item,day,user_id\n7,Mon,007\n8,Tue,Ann\n", types=("user", "item"))
+    assert list(arcs) == [
+        (("user", "007"), ("item", 7)),
+        (("user", "Ann"), ("item", 8)),
+    ]
+
+
+def test_a_rating_of_zero_is_not_dropped_unasked(read):
+    with pytest.raises(ValueError, match="weight='rating'"):
+        read("user,book,rating\na,b,0\na,c,5\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "answer", "n_edges"),
+    [
+        ("cat,dog\nsun,moon\nfrom,to\nto,be\nbe,or\n", "header", {"header": False}, 5),
+        (
+            "source,target,weight\nplay,##ing,3\n##ing,the,2\n",
+            "comm",
+            {"comments": False},
+            2,
+        ),
+        ("a b 3\n% of 2\n", "comments", {"comments": False}, 2),
+        ("NA,x\n1,2\n", "header", {"header": False}, 2),
+    ],
+)
+def test_no_line_that_could_be_an_edge_is_skipped(read, text, message, answer, n_edges):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+    assert len(read(text, **answer)) == n_edges
+
+
+@pytest.mark.parametrize("weight", [None, False])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "00410 _part_of 00733\n00512 _part_of 00733\n",
+        "410 _part_of 733\n512 _part_of 733\n",
+        "00410 1 00733\n00512 1 00733\n",
+        "10 0 12\n11 0 10\n12 0 11\n",
+        "Oslo in Norway\nRome in Italy\n",
+    ],
+)
+def test_the_relation_of_a_triple_is_not_taken_for_a_node(read, text, weight):
+    with pytest.raises(ValueError, match=r"first rows are .*source= and target="):
+        read(text, weight=weight)
+
+
+@pytest.mark.parametrize(
+    "names", ["head,relation,tail", "subject,predicate,object", "entity1,r,entity2"]
+)
+def test_named_triples_run_from_head_to_tail(read, names):
+    arcs = read(f"{names}\n10,0,12\n11,0,12\n", weight=False)
+    assert arcs == {(10, 12): 1, (11, 12): 1}
+
+
+def test_a_header_in_a_comment_as_string_writes_it(read):
+    text = "#node1\tnode2\tnode1_id\tnode2_id\tfusion\tcombined_score\n"
+    text += "TP53\tMDM2\t9606.E1\t9606.E2\t0\t0.9\n"
+    assert read(text, weight="combined_score") == {("TP53", "MDM2"): 0.9}
+    assert read(text, weight=False) == {("TP53", "MDM2"): 1}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "weight"),
+    [
+        ('{"weight": 30}', None),
+        ("{'kind': {'weight': 1}, 'Weight': np.float64(30.0)}", None),
+        ("{'weight': 1, 'count': 30}", "count"),
+    ],
+)
+def test_weights_among_attributes(read, attributes, weight):
+    assert read(f"1 2 {attributes}\n2 3 {{}}\n", weight=weight) == {
+        (1, 2): 30,
+        (2, 3): 1,
+    }
+
+
+def test_a_long_row_is_found_where_pandas_starts_a_new_block(read):
+    with pytest.raises(ValueError, match="line 262145 "):
+        read("1,2\n" * 2**18 + "3,4,5\n1,2\n")
+
+
+def test_a_stray_quote_in_an_unused_column_swallows_no_edges(read):
+    with pytest.raises(ValueError, match="line 1502 .*quote"):
+        read("from,to,note\n" + "1,2,x\n" * 1500 + '2,3,"x\n3,4,y\n4,5,"z"\n')
+
+
+def test_ids_whose_hashes_collide_stay_apart():
+    first = np.frombuffer(np.random.default_rng(0).bytes(80_000), "u8") & 0x7F7F7F7F
+    mixed = first * 0x9E3779B97F4A7C15
+    second = 0x4040404040404040 - (mixed ^ (mixed >> 29))
+    cells = np.column_stack([first, second]).view("S16").ravel()
+    cells = cells[list(map(bytes.isascii, cells.tolist()))]
+    assert _factorize(cells)[0].tolist() == list(range(len(cells))) != [0]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_excel_and_parquet_obey_the_same_rules(tmp_path, suffix):
+    pytest.importorskip("openpyxl" if suffix == "xlsx" else "pyarrow")
+    path = tmp_path / f"edges.{suffix}"
+
+    def read(columns, **options):
+        frame = pd.DataFrame(columns)
+        frame.to_excel(path, startrow=2) if suffix == "xlsx" else frame.to_parquet(path)
+        return read_edgelist(path, directed=True, **options)
+
+    graph = read({"Weight": [0.5, 2], "To": ["NA", "7"], "From": ["007", "NA"]})
+    assert graph.nodes.tolist() == ["007", "NA", "7"]
+    assert graph.adjacency.data.tolist() == [0.5, 2]
+    bought = {"user": [1.0, 2.0], "item": [1, 3]}
+    with pytest.raises(ValueError, match="types="):
+        read(bought)
+    assert str(read(bought, types=False).nodes.tolist()) == "[1, 2, 3]"
+    assert read(bought, types=("user", "item")).n_nodes == 4
+    with pytest.raises(ValueError, match="missing"):
+        read({"source": ["a", None], "target": ["b", "a"]})
+
+
+def test_a_workbook_of_several_sheets_asks_which(tmp_path):
+    pytest.importorskip("openpyxl")
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        for name, end in [("May", 2), ("June", 3)]:
+            pd.DataFrame({"from": [1], "to": [end]}).to_excel(book, sheet_name=name)
+    with pytest.raises(ValueError, match="'May', 'June'.*sheet="):
+        read_edgelist(path)
+    assert read_edgelist(path, sheet="June").nodes.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (gzip.compress(b"1,2\n"), "gzip"),
+        (zipped("1,2\n"), "zip archive"),
+        (b"1 2\nann " + np.ones(2, "f4").tobytes(), "word2vec's binary"),
+        ("1,2," * 100_000, "a line of 200,000 cells"),
+        ("x" * 200_000 + ",2", "200,003 characters long"),
+        ('*Vertices 2\n1 "Ann"\n2 "Bo"\n*Arcs\n1 2 1\n', "Pajek file. Use read_graph"),
+        ("graph [\n node [ id 1 ]\n]", "GML"),
+        ("digraph G {\n a -> b\n}", "DOT"),
+    ],
+    ids=range(8),
+)
+def test_what_is_no_edge_list_is_called_by_its_name(read, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content)
+
+
+AWKWARD = ["NA", "007", "7", "#tag", "%x", "##ing", "from", "to", "null", "1.0", "é中"]
+AWKWARD += ['5"', "it's", '"q"', "a b", "a,b", "a;b", "-1", "Total", "#", "x" * 30]
+
+
+@pytest.mark.filterwarnings("ignore:The ids")
+def test_random_graphs_in_random_layouts_read_back_exactly_or_ask(read):
+    rng, n_read = random.Random(0), 0
+    for _ in range(600):
+        pool = rng.choice([AWKWARD, AWKWARD, [str(i) for i in range(30)], [*"abcdefg"]])
+        ids = rng.sample(pool, rng.randint(4, 7))
+        pairs = rng.sample(list(permutations(ids, 2)), rng.randint(3, 12))
+        weighted, sep = rng.random() < 0.5, rng.choice(",;\t| ")
+        arcs = {pair: rng.choice([1, 2.5, 30]) if weighted else 1 for pair in pairs}
+        rows = [[*pair, weight][: 2 + weighted] for pair, weight in arcs.items()]
+        if rng.random() < 0.5:
+            names = rng.choice([["source", "target"], ["From", "To"], ["who", "whom"]])
+            rows.insert(0, [*names, "weight"][: 2 + weighted])
+            if rng.random() < 0.3:
+                rows[:0] = [["Links"], []]
+        elif {*pairs[0]} == {"from", "to"}:
+            continue  # the very bytes of a file with a header
+        rows.insert(rng.randrange(len(rows)), [])
+        quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+        csv.writer(text := io.StringIO(), delimiter=sep, quoting=quoting).writerows(
+            rows
+        )
+        try:
+            found = read(text.getvalue())
+        except ValueError as error:
+            assert re.search(r"\w=", str(error)), text.getvalue()
+            continue
+        n_read += 1
+        assert {(str(u), str(v)): w for (u, v), w in found.items()} == arcs, (
+            text.getvalue()
+        )
+    assert n_read > 400

@@ -40,6 +40,9 @@ WORDS = [
 ]
 
 
+TYPED = [("user", 5), ("item", "5"), ("user", -1), ("item", "=a,b")]
+
+
 def stored(ids, width=3):
     table = np.random.default_rng(0).normal(size=(len(ids), width))
     return PrecomputedEmbedding(vectors=(ids, table)).fit()
@@ -50,7 +53,7 @@ def assert_same(first, second):
     assert np.array_equal(first.embedding_, second.embedding_)
 
 
-@pytest.mark.parametrize("ids", [INTEGERS, WORDS, [2**70, -1]])
+@pytest.mark.parametrize("ids", [INTEGERS, WORDS, TYPED, [2**70, -1], ["a", "Total"]])
 @pytest.mark.parametrize("name", ["v.txt", "v.CSV", "v.tsv", "v.emb.gz", "v.csv.xz"])
 @pytest.mark.parametrize("width", [1, 3])
 def test_files_give_back_the_same_ids_and_bytes(tmp_path, ids, name, width):
@@ -134,6 +137,8 @@ def test_bad_files(saved, text, message):
     [
         (to_keyed_vectors, INTEGERS),
         (to_keyed_vectors, WORDS),
+        (to_keyed_vectors, TYPED),
+        (to_dataframe, TYPED),
         (to_dataframe, INTEGERS),
         (to_dataframe, [(0, 1), (1, 0)]),
         (to_dataframe, [1, "1", 2.5]),
@@ -180,8 +185,79 @@ def test_clones_share_the_table_unless_it_could_change(saved):
         ({"a": [1], "b": [1, 2]}, "equally many"),
         ((["a"], np.ones((2, 2))), "each of 1 ids"),
         (pd.DataFrame({"id": [5], "x": [0.5]}), "set_index"),
+        (pd.DataFrame({"node_id": [1.0, 0.0], "x": [0.5, 1]}), "set_index"),
+        (pd.DataFrame({"paper": [1, 0], "x": [0.5, 1]}), "set_index"),
     ],
 )
 def test_bad_vectors(vectors, message):
     with pytest.raises((TypeError, ValueError), match=message):
         PrecomputedEmbedding(vectors=vectors).fit()
+
+
+@pytest.mark.parametrize("ids", [INTEGERS, WORDS, ["7", "8"], TYPED])
+def test_parquet_gives_back_the_same_ids_and_bytes(tmp_path, ids):
+    pytest.importorskip("pyarrow")
+    write_vectors(original := stored(ids), path := tmp_path / "v.parquet")
+    assert_same(read_vectors(path), original)
+    if ids is not TYPED:
+        pd.DataFrame(original.embedding_, ids, [*"abc"]).to_parquet(path)
+        assert_same(read_vectors(path), original)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",node_id,a,b\n0,2,0.5,0.25\n1,0,1.5,2\n",
+        "a,b,userId\n0.5,0.25,2\n1.5,2,0\n",
+        "Vectors of May\n\nid;v0;v1;\n2;0,5;0,25;\n;;;\n0;1,500;2;\n",
+        "paper\tx\ty\n2.0\t0.5\t0.25\n0.0\t1.5\t2\n",
+        ",0,1\n2,0.5,0.25\n0,1.5,2.0\n",
+        "2,0.5,0.25\n0,1.5,2\n",
+    ],
+)
+def test_each_node_of_a_table_gets_its_own_vector(saved, text):
+    loaded = read_vectors(saved(text, "v.csv"))
+    assert loaded.transform([2, 0]).tolist() == [[0.5, 0.25], [1.5, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (",paper,a\n0,2,0.5\n1,0,1.5\n", {"id_column": "paper"}),
+        ("id;a\n2;0,5\n0;1.5\n", {"decimal": ","}),
+    ],
+)
+def test_an_ambiguous_table_asks(saved, text, answer):
+    with pytest.raises(ValueError, match=f"{next(iter(answer))}="):
+        read_vectors(path := saved(text, "v.csv"))
+    assert read_vectors(path, **answer).transform([2, 0]).tolist() == [[0.5], [1.5]]
+
+
+@pytest.mark.parametrize("ids", [("1", "2"), ("Ann", "Bo")])
+def test_a_row_of_totals_is_no_node(saved, ids):
+    with pytest.raises(ValueError, match="line 4.*text_ids"):
+        read_vectors(saved("id,a\n{},1\n{},2\nTotal,3\n".format(*ids), "v.csv"))
+
+
+def test_numpy_integers_are_exported(tmp_path):
+    write_vectors(stored(list(np.array([3, 1], np.uint32))), tmp_path / "v.txt")
+    assert read_vectors(tmp_path / "v.txt").nodes_.tolist() == [3, 1]
+
+
+def test_typed_vectors_are_found_by_the_name_of_a_column():
+    model = pickle.loads(pickle.dumps(stored(TYPED)))
+    vectors = model.transform(pd.DataFrame({"user": [-1]}))
+    assert np.array_equal(vectors, to_dataframe(model).loc["user"].loc[[-1]])
+
+
+def test_keyed_vectors_take_an_integer_for_a_node(tmp_path):
+    original = stored([2, 30, 0, 5])
+    to_keyed_vectors(original).save(str(tmp_path / "v.kv"))
+    vectors = KeyedVectors.load(str(tmp_path / "v.kv"))
+    assert vectors.index_to_key == ["2", "30", "0", "5"]
+    assert vectors.most_similar(2) == vectors.most_similar("2")
+    assert np.array_equal(vectors[np.int64(0)], original.transform([0])[0])
+    with pytest.raises(KeyError):
+        vectors.most_similar(1)
+    vectors.save_word2vec_format(str(tmp_path / "v.txt"))
+    assert_same(read_vectors(tmp_path / "v.txt"), original)

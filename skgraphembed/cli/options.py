@@ -1,0 +1,174 @@
+"""The options of the commands, and how the shell spells Python's parameters."""
+
+import argparse
+import ast
+import inspect
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import skgraphembed
+
+from .._utils.errors import Option
+from .._utils.parameters import SHARED_RULES, Rule
+from ..io.graphs import FORMATS
+from ..nodes.base import NodeEmbedder
+from .help import COMMANDS, PARAMETERS
+
+_ONLY_IN_PYTHON = {"graph", "handle_unknown", "verbose"}
+
+
+class UsageError(Exception):
+    """The command was mistyped."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See {self.prog} --help.")
+
+
+def methods() -> dict[str, Any]:
+    """Return the node methods by their names in lower case."""
+    public = {name: getattr(skgraphembed, name) for name in skgraphembed.__all__}
+    return {
+        name.lower(): value
+        for name, value in sorted(public.items())
+        if inspect.isclass(value) and NodeEmbedder in value.__mro__[1:]
+    }
+
+
+def parameters(method: Any) -> dict[str, tuple[Any, Rule | None]]:
+    """Return the default and the rule of each parameter that is an option."""
+    rules = SHARED_RULES | method._rules
+    fields = inspect.signature(method).parameters.items()
+    return {n: (p.default, rules.get(n)) for n, p in fields if n not in _ONLY_IN_PYTHON}
+
+
+def flag(name: str) -> str:
+    """Return the option for a parameter."""
+    return "--" + name.replace("_", "-")
+
+
+def in_shell(option: Option) -> str:
+    """Spell an option as it is typed."""
+    if isinstance(option, str):
+        return flag(option)
+    name, value = option
+    if isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    values = value if isinstance(value, tuple) else [value]
+    return shlex.join([flag(name), *(str(v).replace("\t", r"\t") for v in values)])
+
+
+def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
+    """Return the options that were given, and the command."""
+    # The method is read first, because the help shows only its options.
+    first = _Parser(prog="skgraphembed embed", add_help=False, allow_abbrev=False)
+    first.add_argument("--method", type=_method_name)
+    method = first.parse_known_args(arguments)[0].method
+
+    parser = _Parser(prog="skgraphembed", description=skgraphembed.__doc__)
+    parser.add_argument("--version", action="version", version=skgraphembed.__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, text in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=text.summary,
+            description=f"{text.summary.capitalize()}.",
+            prog=f"skgraphembed {name}",
+            usage="%(prog)s INPUT -o OUTPUT [--method NAME] [options]",
+            epilog=text.examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+        add = command.add_argument
+        add("input", metavar="INPUT", help="the graph's file, which may be compressed")
+        add("-o", "--output", required=True, help=text.output)
+        names = f"{text.method}: {', '.join(methods())}"
+        add("--method", type=_method_name, metavar="NAME", help=names)
+        add("--quiet", action="store_true", default=False, help="show no progress")
+        if name == "recommend":
+            add("-k", "--k", type=int, help="suggestions for each node (default: 10)")
+            add(
+                "--for", metavar="TYPE", help="whom to suggest to (default: first type)"
+            )
+        _add_reading_options(command.add_argument_group("reading the input"))
+        shown = method or ("node2vec" if name == "embed" else None)
+        title = f"options of {shown or 'the recommender'}"
+        _add_method_options(command.add_argument_group(title), shown)
+    options = vars(parser.parse_args(arguments))
+    if types := options.get("types"):
+        options["types"] = tuple(",".join(types).split(","))
+        if len(options["types"]) != 2:
+            raise UsageError("--types takes two names, as in --types user item.")
+    return options
+
+
+def _add_reading_options(group: Any) -> None:
+    add, either = group.add_argument, argparse.BooleanOptionalAction
+    add("--format", choices=FORMATS, help="default: by the content and the suffix")
+    add("--directed", action=either, help="whether edges run one way only")
+    add("--types", nargs="+", metavar="TYPE", help="what the two ends are: user item")
+    add("--no-types", dest="types", action="store_false", help="both are of one kind")
+    for name in ("source", "target", "weight"):
+        text = f"the {name}'s column, by name or position from 0"
+        add(f"--{name}", type=_column, metavar="COLUMN", help=text)
+    add("--no-weight", dest="weight", action="store_false", help="ignore any weights")
+    add("--header", action=either, help="whether a row names the columns")
+    add("--comments", action=either, help="whether to skip lines that start # or %%")
+    add("--sep", type=_separator, help=r"what stands between cells; \t is a tab")
+    add("--decimal", metavar="MARK", help="the decimal mark, . or ,")
+    add("--skip-lines", type=int, metavar="N", help="lines to ignore at the top")
+    add("--text-ids", action="store_true", help="take every id as text, even NA")
+    add("--encoding", help="of the text (default: utf-8)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--adjacency", metavar="NAME", help="the graph's variable in a .mat file")
+    text = "a table with a row for each node, or for each of one type; may be repeated"
+    add("--attributes", action="append", metavar="[TYPE=]FILE", help=text)
+    add("--id-column", type=_column, metavar="COLUMN", help="the ids of the attributes")
+
+
+def _add_method_options(group: Any, chosen: str | None) -> None:
+    """Add every method's parameters, and describe those of the chosen one."""
+    own = parameters(methods()[chosen or "prone"])
+    own = own if chosen else {name: own[name] for name in ("n_jobs", "random_state")}
+    others = (name for method in methods().values() for name in parameters(method))
+    for name in dict.fromkeys([*own, *others]):
+        text = argparse.SUPPRESS
+        if name in own:
+            default, rule = own[name]
+            parts = [PARAMETERS[name]] if name in PARAMETERS else []
+            if rule and name not in (
+                "memory",
+                "random_state",
+            ):  # these take objects too
+                parts.append(rule.description)
+            text = "; ".join(parts).replace("%", "%%")
+            text += "" if default is None else f" (default: {default})"
+        kind = str if name == "memory" else _value
+        group.add_argument(flag(name), type=kind, metavar="X", help=text)
+
+
+def _method_name(text: str) -> str:
+    bare = re.sub("[-_]", "", text.lower())
+    for name in {bare, f"{bare.removesuffix('s')}embedding"} & methods().keys():
+        return name
+    raise argparse.ArgumentTypeError(f"choose from {', '.join(methods())}")
+
+
+def _column(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text
+
+
+def _separator(text: str) -> str:
+    return "\t" if text == r"\t" else text
+
+
+def _value(text: str) -> Any:
+    """Read a number, true, false or none; anything else is a word."""
+    try:
+        return ast.literal_eval(text.capitalize())
+    except (SyntaxError, ValueError):
+        return text

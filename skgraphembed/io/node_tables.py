@@ -1,0 +1,199 @@
+"""Tables with a row for each node, such as its vector or its attributes."""
+
+import re
+from typing import Any
+from warnings import catch_warnings
+
+import numpy as np
+import pandas as pd
+
+from .._utils.errors import OptionError
+from ..graph import Graph
+from .cells import MEND, as_nodes, as_numbers, is_number, is_total
+from .formats import check_format
+from .header import Column, bare, position
+from .keys import with_types
+from .table import HEAD_ROWS, Row, Table, column
+from .text import PathLike, format_suffix, read_parquet, read_text
+from .writing import FORMULA
+
+is_id_name = re.compile(
+    r"(?i:(node|vertex)?[\W_]?id|node|vertex|.*[\W_]id)|.*[a-z]I[dD]"
+).fullmatch
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+
+
+def read_node_table(
+    path: PathLike,
+    id_column: Column | None = None,
+    text_ids: bool = False,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """Return a table indexed by id. A column "type" before the ids makes them pairs."""
+    if format_suffix(path) == ".parquet":
+        frame = read_parquet(path)
+        start = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
+        table, names = Table(path, start, ",", comments=False), list(map(str, frame))
+        keys = _key_columns(table, names, table.head[1:], id_column)
+        frame.columns = range(len(names))
+        *types, ids = (frame[at].tolist() for at in keys)
+        ids = list(map(str, ids)) if text_ids else ids
+        ids = with_types(types[0], ids, text_ids) if types else ids
+    else:
+        check_format(path, text := read_text(path, encoding, 5, sheet))
+        table = Table(path, text, sep, comments=False)
+        del text
+        names, rows = _header(table)
+        keys = _key_columns(table, names, rows, id_column)
+        width = max(len(row.cells) for row in table.head)
+        frame = table.frame(rows[0].line, width, dict.fromkeys(keys, object))
+        ids = _ids(table, rows[0].line, frame, keys, text_ids)
+        _parse_numbers(table, rows[0].line, frame, keys, decimal)
+    labels = dict(enumerate(names))
+    # Neither a row count that pandas saved nor a blank margin says anything of a node.
+    counts = [0] * (len(names) > 0 and _is_unnamed(names[0]))
+    blank = [at for at in frame if not labels.get(at) and frame[at].isna().all()]
+    frame = frame.drop(columns=list({*keys, *counts, *blank}))
+    name = labels.get(keys[-1]) or "id"
+    frame.index = pd.Index(ids, name=name, tupleize_cols=False)
+    return frame.rename(columns=labels)
+
+
+def _header(table: Table) -> tuple[list[str], list[Row]]:
+    """Return the names, which a title may come before, and the first rows."""
+    rows = table.head
+    width = max((len(row.cells) for row in rows), default=0)
+    for at, (_, cells) in enumerate(rows):
+        if len(cells) == width:
+            named = _is_unnamed(cells[0]) or is_id_name(cells[0])
+            numbers = list(filter(is_number, cells))
+            labels = all(re.fullmatch(r"\d+", cell) for cell in numbers)
+            if not numbers or (named and labels and (at or not _recurs(cells, rows))):
+                if rows[at + 1 :]:
+                    return cells, rows[at + 1 :]
+                break
+            return [], rows
+    raise ValueError(f"{table.name} holds no vectors or other rows.")
+
+
+def _recurs(cells: list[str], rows: list[Row]) -> bool:
+    """Whether the first name is an id like the next, as "a_id" is above "b_id"."""
+    return bool(cells[0] and rows[1:] and is_id_name(rows[1].cells[0]))
+
+
+def _is_unnamed(name: str) -> bool:
+    return bare(name) in ("", "index", "unnamed0")
+
+
+def _key_columns(
+    table: Table, names: list[str], rows: list[Row], given: Column | None
+) -> list[int]:
+    """Return the position of the ids, after that of their types if any."""
+    width = max(len(row.cells) for row in table.head)
+    values = {at: column(rows, at) for at in range(width)}
+    first, *others = [at for at in values if values[at]] or [0]
+    fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
+    whole = [at for at in values if not any(map(fraction, values[at]))]
+    named = [at for at, name in enumerate(names) if is_id_name(name)]
+    typed = [at for at in named if at and bare(names[at - 1]) == "type"]
+    if given is not None:
+        at = position(given, names) if isinstance(given, str) else given
+        found = [at] if at in values else []
+    elif first in named or typed:
+        found = [first] if first in named else typed
+    else:
+        distinct = [at for at in others if len(set(values[at])) == len(rows)]
+        found = [at for at in named if at in distinct]
+        counted = bool(names) and _is_unnamed(names[first])
+        if counted and not found and all(map(str.isdigit, values[first])):
+            found = [at for at in distinct if at in whole and _are_ids(values[at])]
+            found = [first, *found]
+        elif not (counted and found) and (
+            first in whole or not all(map(is_number, values[first]))
+        ):
+            found.insert(0, first)
+    if len(found) != 1:
+        question = "which is the column of ids?"
+        remedy = "Name it with {}, by name or position from 0."
+        raise table.ask(table.head[0].line, question, remedy, "id_column")
+    at = found[0]
+    return [at - 1, at] if at in typed else [at]
+
+
+def _are_ids(cells: list[str]) -> bool:
+    """Whether pandas would have saved these from integers or text, not from floats."""
+    return not any(is_number(cell) and re.search("[.,e]", cell) for cell in cells)
+
+
+def _ids(
+    table: Table, start: int, frame: pd.DataFrame, keys: list[int], text_ids: bool
+) -> Any:
+    unguard = re.compile("^'" + FORMULA).sub
+    *types, cells = ([unguard("", cell) for cell in frame[at]] for at in keys)
+
+    def blame(row: int, *problem: Any) -> ValueError:
+        return table.error(table.line_of(start, row), *problem)
+
+    # We quote the ids that we write, so an unquoted one was added later.
+    last = table.text.rstrip().rpartition("\n")[2]
+    for cell in (each[-1].strip() for each in [*types, cells]):
+        if is_total(cell) and f'"{cell}"' not in last and not text_ids:
+            raise blame(len(cells) - 1, "is this a row of totals?", *MEND)
+    with catch_warnings(action="ignore"):  # ids that look alike are the graph's matter
+        [ids] = as_nodes([np.array(cells, object)], text_ids or bool(types), blame)
+    return with_types(types[0], ids.tolist(), text_ids) if types else np.asarray(ids)
+
+
+def _parse_numbers(
+    table: Table, start: int, frame: pd.DataFrame, keys: list[int], decimal: str | None
+) -> None:
+    """Convert the columns of numbers that pandas left as text, and mark the gaps."""
+    texts = [at for at in frame if at not in keys and frame[at].dtype.kind == "O"]
+    cells = {at: frame[at].astype(str).str.strip() for at in texts}
+    gaps = {at: cells[at].str.lower().isin(_MISSING) for at in texts}
+    numeric = [a for a in texts if all(map(is_number, cells[a][~gaps[a]].unique()))]
+    for at in texts:
+        frame[at] = cells[at].mask(cells[at] == "")
+    if numeric:
+
+        def blame(at: int, *problem: Any) -> ValueError:
+            return table.error(table.line_of(start, at % len(frame)), *problem)
+
+        # One decimal mark holds for all columns.
+        joined = np.concatenate([cells[at].to_numpy(object) for at in numeric])
+        numbers = as_numbers(joined, decimal, table.sep, blame).reshape(
+            len(numeric), -1
+        )
+        for at, values in zip(numeric, numbers, strict=True):
+            if (np.isnan(values) == gaps[at]).all():
+                frame[at] = values
+
+
+def with_attribute_file(
+    graph: Graph, path: PathLike, node_type: Any = None, **options: Any
+) -> Graph:
+    """Return the graph with the attributes in a table, whose ids it spells alike."""
+    frame = read_node_table(path, text_ids=True, **options)
+    index = graph.index
+    if index.paired and node_type is None and type(frame.index[0]) is not tuple:
+        lone = index.type_names[0] if len(index.type_names) == 1 else None
+        names = {bare(str(name)): kind for name, kind in index.type_columns.items()}
+        label = bare(frame.index.name)
+        node_type = names.get(label, names.get(label.removesuffix("id"), lone))
+        if node_type is None:
+            problem = (
+                f"Whose attributes are in {path}: {' or '.join(index.type_names)}?"
+            )
+            example = "attributes", f"{index.type_names[0]}={path}"
+            raise OptionError(problem, "Say so, as in {}.", example)
+    keys = index.keys
+    if node_type in index.type_names:
+        keys = keys[index.codes == index.type_names.index(node_type)]
+    if frame.index.name in set(map(str, keys.tolist())):
+        raise ValueError(f"{path} needs a first row that names its columns.")
+    if type(frame.index[0]) is tuple or set(map(type, keys.tolist())) == {int}:
+        frame = read_node_table(path, **options)
+    return graph.with_attributes(frame, node_type=node_type)
