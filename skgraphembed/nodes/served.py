@@ -77,7 +77,8 @@ class Served(NodeLookup):
 
         The vectors learned at `fit` never move. A node that came later, or had no edge,
         follows its edges as they arrive. A table method puts it at the weighted mean
-        of its neighbours, or at zeros while no path joins it to a learned node. The
+        of its neighbours, or at zeros while no path joins it to a learned node. For a
+        new user, each item counts as the mean of its users, and the reverse. The
         cost depends on what is added, not on the size of the fitted graph. Other
         threads may extend or read the model meanwhile.
 

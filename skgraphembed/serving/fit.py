@@ -15,6 +15,7 @@ from ..graph import Graph
 from ..linalg import entry_rows
 from .alignment import Alignment
 from .growing import GrowingGraph
+from .peers import stand_ins
 from .placement import Placement
 
 
@@ -30,6 +31,7 @@ class Arrivals(NamedTuple):
     graph: GrowingGraph
     features: np.ndarray
     decoder: Decoder
+    learned: np.ndarray
 
     def among_neighbours(self) -> Encoding:
         """Give each node the weighted mean of its neighbours, or zeros without any."""
@@ -45,7 +47,9 @@ class Arrivals(NamedTuple):
         placement = Placement(links, anchors)
         known = np.where(anchors, nodes, 0)  # the other rows are overwritten
         decoder = self.decoder.take(known).with_rows(placement.fill, placement.origins)
-        features = placement.fill_keeping_length(self.features[known])
+        features = np.zeros((len(nodes), self.features.shape[1]), np.float32)
+        for served, table in stand_ins(self.graph, nodes, self.features, self.learned):
+            features[served] = placement.fill_keeping_length(table)[served]
         return Encoding(features[own], decoder.take(own))
 
 
@@ -86,7 +90,7 @@ class Fit:
         rows, edges = self._reached(graph, touched[~learned[touched]], learned)
         if not len(rows):
             return replace(self, graph=graph)
-        arrivals = Arrivals(rows, edges, graph, self.features, self.decoder)
+        arrivals = Arrivals(rows, edges, graph, self.features, self.decoder, learned)
         features, decoder = as_encoding(place(arrivals))
 
         def written(name: str, table: np.ndarray, values: Any) -> np.ndarray:
