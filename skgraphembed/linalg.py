@@ -3,7 +3,7 @@
 No result depends on the thread count.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,8 @@ from scipy import sparse
 from ._utils.threads import blocks, in_threads, thread_count
 
 _ROWS_PER_BLOCK = 2048
-_ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 50_000, 16_000
+_ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 25_000, 12_000
+_BLOCKS_PER_BATCH = 200  # for each thread; Ctrl-C waits for a batch
 _CACHE_BYTES, _CACHE_LINE_BYTES = 2**24, 64
 
 # Its rows, the table's rows to gather first if any, and the matrix to multiply by.
@@ -55,11 +56,14 @@ class RowBlocks:
         if gather not in self._blocks:
             self._blocks[gather] = _cut(self._matrix, gather)
 
-        def multiply(block: _Block) -> None:
-            rows, needed, part = block
-            use(rows, part @ (table if needed is None else table.take(needed, axis=0)))
+        def multiply(queue: Iterator[_Block]) -> None:
+            for rows, needed, part in queue:
+                use(rows, part @ (table if needed is None else table.take(needed, 0)))
 
-        in_threads(multiply, self._blocks[gather])
+        # The threads share a queue: a task for each block would keep waking the caller.
+        parts = self._blocks[gather]
+        for batch in blocks(len(parts), _BLOCKS_PER_BATCH * thread_count()):
+            in_threads(multiply, [iter(parts[batch])] * min(thread_count(), len(parts)))
 
 
 def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
