@@ -29,7 +29,8 @@ from .io import (
 from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.link_features import LinkFeatures
-from .metrics import TopKF1Scorer, reconstruction_loss, top_k_f1_score
+from .links.recommender import LinkRecommender
+from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
 from .nodes.base import NodeEmbedder
 from .nodes.precomputed import PrecomputedEmbedding, read_vectors
 from .nodes.tables.deepwalk import DeepWalk
@@ -65,6 +66,7 @@ __all__ = [
     "GraphFactorization",
     "LaplacianEigenmaps",
     "LinkFeatures",
+    "LinkRecommender",
     "NetMF",
     "Node2Vec",
     "NodeEmbedder",
@@ -96,6 +98,7 @@ __all__ = [
     "read_mat",
     "read_tu",
     "read_vectors",
+    "recall_at_k",
     "reconstruction_loss",
     "to_dataframe",
     "to_keyed_vectors",

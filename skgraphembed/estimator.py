@@ -1,4 +1,4 @@
-"""What every transformer here shares: checked parameters, cheap clones, pickles."""
+"""What every estimator here shares: checked parameters, cheap clones, pickles."""
 
 import inspect
 from dataclasses import dataclass
@@ -23,26 +23,13 @@ def with_parameters(cls: Class) -> Class:
     return cls
 
 
-class Estimator(TransformerMixin, BaseEstimator):
-    """Base of all our transformers."""
+class Model(BaseEstimator):
+    """Base of all that we fit."""
 
     #: Rules for the parameters that `SHARED_RULES` lacks or that differ here.
     _rules: ClassVar[dict[str, Rule]] = {}
     #: A parameter that may be large and is never changed, so clones share it.
     _shared_parameter: ClassVar[str] = "graph"
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        # scikit-learn's wrapper for set_output would make X a required argument.
-        own = vars(cls).get("fit_transform")
-        super().__init_subclass__(**options)
-        if own and own.__defaults__ == (None, None):
-            wrapped = vars(cls)["fit_transform"]
-
-            @wraps(own)
-            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
-                return wrapped(self, X, *args, **more)
-
-            cls.fit_transform = fit_transform
 
     def _check_parameters(self) -> None:
         check_parameters(self.get_params(deep=False), self._rules)
@@ -64,11 +51,6 @@ class Estimator(TransformerMixin, BaseEstimator):
         setattr(twin, name, getattr(self, name))
         return twin
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        return tags
-
     def _state(self) -> dict[str, Any]:
         """Return the attributes to store."""
         return dict(super().__getstate__())
@@ -83,3 +65,25 @@ class Estimator(TransformerMixin, BaseEstimator):
         given = inspect.signature(type(self)).parameters
         items = upgraded(state).items()
         super().__setstate__({k: v if k in given else unpack(v) for k, v in items})
+
+
+class Estimator(TransformerMixin, Model):
+    """Base of all our transformers."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # scikit-learn's wrapper for set_output would make X a required argument.
+        own = vars(cls).get("fit_transform")
+        super().__init_subclass__(**options)
+        if own and own.__defaults__ == (None, None):
+            wrapped = vars(cls)["fit_transform"]
+
+            @wraps(own)
+            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
+                return wrapped(self, X, *args, **more)
+
+            cls.fit_transform = fit_transform
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags

@@ -1,27 +1,33 @@
-"""Measures of node classification and of how well a decoder fits a similarity."""
+"""Measures of node classification, of suggested links, and of a decoder's fit."""
 
+import warnings
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import f1_score
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
 from ._utils.threads import blocks
 from .graph import (
+    Graph,
     NodeIndex,
+    as_edges,
     as_graph,
     as_ids,
     has_named_ends,
     is_frame,
     is_graph_object,
+    pair_columns,
 )
-from .nodes.base import NodeEmbedder
+from .graph.matrix import padded
+from .graph.values import number_ids
 
 _AVERAGE = {"average": one_of("micro", "macro")}
 _PAIRS_PER_BLOCK = 2**14
-_MAX_EXACT_PAIRS = 25_000**2
+_MAX_PAIRS = 25_000**2
 
 
 def top_k_f1_score(y_true: Any, y_score: Any, *, average: str = "micro") -> float:
@@ -106,8 +112,91 @@ class TopKF1Scorer:
         return f"TopKF1Scorer({self.average!r})"
 
 
+def recall_at_k(model: Any, X: Any, y: Any = None, *, k: int = 20) -> float:
+    """The share of a node's hidden edges among its `k` suggestions, on average.
+
+    The mean is over the nodes that have a hidden edge: both ends of an undirected edge,
+    but only the first of an arc or of a pair such as user and item. An edge at a node
+    that the model lacks is a miss. One that it was fitted on is not counted.
+
+    Parameters
+    ----------
+    model : fitted LinkRecommender or node embedder
+        Its `top_k` is measured.
+    X : array-like of shape (n_edges, 2), DataFrame, or graph
+        Edges that the model did not see.
+    y : array-like of shape (n_edges,), optional
+        If given, only the rows where it is positive are edges, as in the result of
+        `make_link_dataset`.
+    k : int, default=20
+        How many suggestions each node gets.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import LinkRecommender, make_link_dataset, recall_at_k
+    >>> train, X, y = make_link_dataset(nx.ring_of_cliques(20, 8), test_size=0.1)
+    >>> recall_at_k(LinkRecommender().fit(train), X, y, k=5) > 0.9
+    True
+    """
+    check_parameters({"k": k}, {"k": integer(1)})
+    if not hasattr(model, "top_k"):
+        raise TypeError(f"Expected a model with top_k, got {type(model).__name__}.")
+    check_is_fitted(model)
+    graph = model.graph_
+    hidden = _hidden_edges(graph, X, y)
+    if not hidden.nnz:
+        warnings.warn(
+            "Recall is undefined, as X holds no edge that the model was not fitted on. "
+            "Hide some edges first, with make_link_dataset or KFold.",
+            stacklevel=2,
+        )
+        return np.nan
+    counts = np.diff(hidden.indptr)
+    sources = np.flatnonzero(counts[: graph.n_nodes])
+    lists = model.top_k(graph.index.take(sources), k=k)
+    rows = sources.repeat(np.fromiter(map(len, lists), int))
+    columns = graph.index.find(as_ids(list(chain.from_iterable(lists))))
+    found = hidden[rows, columns] @ (1 / counts[rows]) if len(rows) else 0
+    return float(found / np.count_nonzero(counts))
+
+
+def _hidden_edges(graph: Graph, X: Any, y: Any) -> sparse.csr_array:
+    """Mark the targets to find. Nodes that the graph lacks come after its own."""
+    if is_graph_object(X) or sparse.issparse(X):
+        given = as_edges(X, like=graph)
+        matrix = given.adjacency if given.directed else sparse.triu(given.adjacency)
+        X = given.index.take(np.transpose(matrix.nonzero()))
+    ids = np.column_stack(pair_columns(X, graph.index.type_columns))
+    if y is not None:
+        check_consistent_length(ids, y)
+        ids = ids[np.ravel(y) > 0]
+    rows, n_known = graph.index.find(ids := ids.ravel()), graph.n_nodes
+    if len(rows) and rows.max() < 0:
+        graph.index.require(ids, "No id in X is known.")
+    new_ids, numbers = number_ids(ids[rows < 0])
+    rows[rows < 0] = n_known + numbers
+    u, v = rows[::2], rows[1::2]
+    if not graph.directed:
+        sides, possible = graph.pairing
+        # A new node is taken to be like its partner, if that side links to itself.
+        side_u, side_v = (sides[np.minimum(a, n_known - 1)] for a in (u, v))
+        side_u = np.where(u < n_known, side_u, side_v)
+        side_v = np.where(v < n_known, side_v, side_u)
+        mutual = (side_u == side_v) & possible.diagonal()[side_u]
+        u, v = np.append(u, v[mutual]), np.append(v, u[mutual])
+    size = n_known + len(new_ids)
+    edges = sparse.csr_array((u != v, (u, v)), (size, size))
+    return edges > padded(graph.adjacency, size).astype(bool)
+
+
 def reconstruction_loss(
-    embedder: NodeEmbedder,
+    embedder: Any,
     similarity: Any,
     *,
     n_pairs: int | None = None,
@@ -124,7 +213,8 @@ def reconstruction_loss(
         adjacency matrix; it and a square DataFrame are matched by id. For
         `LaplacianEigenmaps`, whose decoder is a distance, pass squared distances.
     n_pairs : int, optional
-        Estimate from this many random pairs. By default all are used, (u, u) too.
+        Estimate from this many random pairs, at most 625 million. By default all are
+        used, (u, u) too.
     random_state : int, NumPy generator or None, default=0
         Decides the sample.
 
@@ -143,15 +233,15 @@ def reconstruction_loss(
     True
     """
     options = {"n_pairs": n_pairs, "random_state": random_state}
-    check_parameters(options, {"n_pairs": integer(1) | NONE})
-    if not isinstance(embedder, NodeEmbedder):
+    check_parameters(options, {"n_pairs": integer(1, _MAX_PAIRS) | NONE})
+    if not hasattr(embedder, "decode"):
         raise TypeError(
             f"Expected a fitted node embedder, got {type(embedder).__name__}."
         )
     check_is_fitted(embedder)
     nodes, n = embedder.nodes_, len(embedder.nodes_)
     matrix = _in_order(similarity, nodes)
-    if n_pairs is None and n * n > _MAX_EXACT_PAIRS:
+    if n_pairs is None and n * n > _MAX_PAIRS:
         raise ValueError(f"{n:,} nodes have too many pairs. Sample them: set n_pairs.")
     rng, count, total = (
         np.random.default_rng(as_seed(random_state)),
@@ -161,7 +251,7 @@ def reconstruction_loss(
     for part in blocks(count, _PAIRS_PER_BLOCK):
         keys = np.arange(part.start, part.stop)
         u, v = np.divmod(rng.integers(n * n, size=len(keys)) if n_pairs else keys, n)
-        errors = embedder._fit.decoder.decode(u, v) - matrix[u, v]
+        errors = embedder.decode(nodes[np.column_stack([u, v])]) - matrix[u, v]
         total += float(errors @ errors)
     return total / count
 

@@ -30,7 +30,8 @@ def test_the_split_is_clean(directed):
     kept = nx.from_scipy_sparse_array(train.adjacency, create_using=type(source))
     kept = nx.relabel_nodes(kept, dict(enumerate(train.nodes)))
     assert list(kept) == list(source)
-    assert y.sum() == len(y) / 2 == 60 == source.size() - kept.size()
+    n_pairs, n_kept = (nx.Graph(g).size() - 1 for g in (source, kept))
+    assert y.sum() == len(y) / 2 == round(0.3 * n_pairs) == n_pairs - n_kept
     assert [source.has_edge(*pair) for pair in X] == y.tolist()
     assert not any(kept.has_edge(u, v) or u == v for u, v in X)
     assert type(source)(X.tolist()).size() == len(X)
@@ -46,7 +47,8 @@ def test_non_edges_are_uniform(directed):
     splits = [make_link_dataset(graph, random_state=seed) for seed in range(150)]
     absent = np.vstack([X[y == 0] for _, X, y in splits])
     counts = np.unique(absent, axis=0, return_counts=True)[1]
-    assert len(counts) == len(list(nx.non_edges(source)))
+    linked = nx.Graph(list(source.edges))
+    assert len(counts) == len(list(nx.non_edges(linked))) * (1 + directed)
     assert stats.chisquare(counts).pvalue > 1e-3
 
 

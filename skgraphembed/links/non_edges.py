@@ -1,0 +1,122 @@
+"""Match hidden edges with non-edges that only the graph's structure tells apart."""
+
+import numpy as np
+import pandas as pd
+
+from .._utils.threads import blocks
+from ..graph import Graph
+from ..linalg import with_entries
+from .hiding import pair_keys
+from .paths import thinned, without_loops
+
+_TRIES = 12
+#: How many neighbours a path of two steps, and of three, may go on to.
+_BRANCHES = {2: 256, 3: 40}
+_ROWS_PER_BLOCK = 128
+
+
+class NonEdges:
+    """A non-edge for each hidden edge, between the same two sides.
+
+    `pairs` starts as the hidden edges, which are `pending` until they are replaced.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        edges: np.ndarray,
+        hidden: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        self.pairs = hidden.astype(np.int64)
+        self.pending = np.ones(hidden.shape[1], bool)
+        self._n_nodes, self._sides, self._rng = len(graph), graph.pairing.sides, rng
+        self._taken = pair_keys(edges[0], edges[1], len(graph))
+        # A lone node is at no hidden edge, so it would give a non-edge away.
+        linked = np.flatnonzero(graph.linked())
+        self._members = linked[np.argsort(self._sides[linked], kind="stable")]
+        self._sizes = np.bincount(self._sides[linked])
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        # The end on the smaller side moves: a user stays, and gets another item.
+        sizes = self._sizes[self._sides[hidden]] + rng.random(hidden.shape)
+        self._moving = sizes.argmin(axis=0)
+
+    def draw_near(self, train: Graph) -> None:
+        """Where a hidden edge's ends are near each other, take another near node."""
+        matrix = without_loops(train.to_undirected().adjacency)
+        matrix = with_entries(matrix, np.ones(matrix.nnz, np.float32))
+        one_side = np.equal(*self._sides[self.pairs])
+        for n_steps, chosen in [(2, one_side), (3, ~one_side)]:
+            step = thinned(matrix, _BRANCHES[n_steps], self._rng)
+            places = np.flatnonzero(chosen)
+            staying, moving = self._ends(places)
+            tries = np.full((_TRIES, len(places)), -1)
+            order = np.argsort(staying, kind="stable")
+            for part in (order[at] for at in blocks(len(order), _ROWS_PER_BLOCK)):
+                sources, rows = np.unique(staying[part], return_inverse=True)
+                near = step[sources]
+                for _ in range(n_steps - 1):
+                    near = near @ step
+                is_near = near[rows, moving[part]] > 0
+                part, rows = part[is_near], rows[is_near]
+                bounds = near.indptr[rows], near.indptr[rows + 1]
+                picks = self._rng.integers(*bounds, (_TRIES, len(rows)))
+                tries[:, part] = near.indices[picks]
+            fitting = (tries >= 0) & (self._sides[tries] == self._sides[moving])
+            for others, fits in zip(tries, fitting, strict=True):
+                fits &= self.pending[places]
+                self._offer(places[fits], others[fits])
+
+    def draw_partners(self) -> None:
+        """Between two sides, keep one end and take any other node for the second."""
+        # Hiding an edge lowers a user's degree, which would else betray the edge.
+        across = np.not_equal(*self._sides[self.pairs])
+        for _ in range(_TRIES):
+            places = np.flatnonzero(across & self.pending)
+            sides = self._sides[self._ends(places)[1]]
+            picks = self._starts[sides] + self._rng.integers(self._sizes[sides])
+            self._offer(places, self._members[picks])
+
+    def draw_uniformly(self) -> None:
+        """Draw the rest from all free pairs of their two sides."""
+        places = np.flatnonzero(self.pending)
+        kinds = pd.Series(places).groupby(list(self._sides[self.pairs[:, places]]))
+        ends = self._sides[np.array(np.divmod(self._taken, self._n_nodes))]
+        counts = pd.Series(pair_keys(ends[0], ends[1], self._n_nodes)).value_counts()
+        for sides, group in kinds:
+            n_taken = counts[pair_keys(sides[0], sides[1], self._n_nodes)] + len(places)
+            first, second = (self._side(side) for side in sides)
+            # Enough, as a pair fills at most two cells and a node one with itself.
+            n_cells, enough = len(first) * len(second), 2 * n_taken + len(first)
+            cells = self._rng.choice(n_cells, min(n_cells, enough), replace=False)
+            pairs = np.array([first[cells // len(second)], second[cells % len(second)]])
+            pairs = pairs[:, self._free(pairs)][:, : len(group)]
+            if pairs.shape[1] < len(group):
+                raise ValueError(
+                    f"The graph has too few non-edges for {len(self.pending)} hidden "
+                    "edges. Lower test_size, or drop the weakest edges."
+                )
+            self._accept(group.to_numpy(), pairs)
+
+    def _side(self, side: int) -> np.ndarray:
+        return self._members[self._starts[side] :][: self._sizes[side]]
+
+    def _ends(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the end that stays, and the one that moves."""
+        moving = self._moving[places]
+        return self.pairs[1 - moving, places], self.pairs[moving, places]
+
+    def _offer(self, places: np.ndarray, others: np.ndarray) -> None:
+        pairs = self.pairs[:, places]
+        pairs[self._moving[places], np.arange(len(places))] = others
+        free = self._free(pairs)
+        self._accept(places[free], pairs[:, free])
+
+    def _free(self, pairs: np.ndarray) -> np.ndarray:
+        keys = pd.Index(pair_keys(pairs[0], pairs[1], self._n_nodes))
+        return (pairs[0] != pairs[1]) & ~keys.duplicated() & ~keys.isin(self._taken)
+
+    def _accept(self, places: np.ndarray, pairs: np.ndarray) -> None:
+        self.pairs[:, places], self.pending[places] = pairs, False
+        keys = pair_keys(pairs[0], pairs[1], self._n_nodes)
+        self._taken = np.append(self._taken, keys)

@@ -1,0 +1,339 @@
+"""From a graph to each node's best suggestions, in one call."""
+
+from dataclasses import field
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.memory import require_memory
+from .._utils.parameters import (
+    NONE,
+    as_seed,
+    check_parameters,
+    instance,
+    integer,
+    one_of,
+)
+from .._utils.threads import in_threads, progress, running
+from ..estimator import with_parameters
+from ..graph import Graph, as_graph, id_columns, is_frame, is_graph_object
+from ..linalg import entry_rows
+from ..metrics import recall_at_k
+from ..nodes.base import NodeEmbedder
+from ..nodes.lookup import NodeLookup
+from ..nodes.tables.prone import ProNE
+from ..ranking import as_lists
+from .evidence import Evidence
+from .hiding import linked_pairs, outside_a_forest, without_arcs
+from .paths import largest, marking
+from .ranker import Examples, Ranker, examples
+from .rows import ReadsEdges
+from .shortlist import Shortlist
+
+#: So few are hidden that the ranker learns on a graph like the one that it serves.
+_HIDDEN_SHARE = 0.1
+#: A small graph hides its edges in turns, to get enough examples.
+_ENOUGH_EDGES, _MOST_TURNS, _FEWEST_EDGES = 10_000, 5, 500
+_BYTES_PER_NODE, _BYTES_PER_ARC = 7000, 100
+_WAY_OUT = 'Fit on a graph that has it, or set handle_unknown="popular".'
+
+
+@with_parameters
+class LinkRecommender(ReadsEdges):
+    """Suggest new links: friends for people, items for users, whom to follow.
+
+    It hides a tenth of the graph's edges, and learns to find them from the paths
+    between two nodes, their degrees and their vectors. It then serves from the whole
+    graph. With too few edges to learn from, it uses a fixed rule on the same evidence.
+
+    Parameters
+    ----------
+    embedder : node embedder, optional
+        Without ``graph=``. By default `ProNE` with 64 components.
+    source, target : column name, default="source" and "target"
+        The ends of each edge, if X is a frame with more than two columns.
+    weight : column name or None, default="weight"
+        The weights in a frame. Only a column of the default name may be absent.
+    types : pair of str, or False, optional
+        What the two ends of a row are, as in `Graph.from_edges`, or the rows and
+        columns of a sparse matrix. Ids are then pairs such as ``("user", 5)``.
+    directed : bool, default=False
+        Whether rows are arcs from source to target. A graph keeps its own direction.
+    handle_unknown : {"error", "popular"}, default="error"
+        What `top_k` gives an id that the graph lacks.
+    n_jobs : int, optional
+        The number of threads; -1 for all. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        Decides the hidden edges and the training.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    graph_ : Graph
+        The graph that it serves from.
+    embedder_ : node embedder
+        The clone of `embedder` that was fitted on it.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import LinkRecommender
+    >>> friends = nx.ring_of_cliques(4, 5)
+    >>> friends.remove_edge(2, 3)
+    >>> LinkRecommender().fit(friends).top_k([2], k=1)
+    [[3]]
+    """
+
+    embedder: Any = field(default=None, kw_only=False)
+    source: Any = "source"
+    target: Any = "target"
+    weight: Any = "weight"
+    types: Any = None
+    directed: bool = False
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    verbose: bool | int = False
+
+    _rules = {
+        **ReadsEdges._rules,
+        "embedder": instance("a node embedder such as Node2Vec()", NodeLookup) | NONE,
+        "handle_unknown": one_of("error", "popular"),
+    }
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn to suggest links for this graph.
+
+        Parameters
+        ----------
+        X : graph, or array-like of shape (n_edges, 2), or DataFrame
+            Any kind of graph, or a row for each edge. Repeated rows add up.
+        y : ignored
+            Never used.
+
+        Returns
+        -------
+        self
+            The fitted recommender.
+        """
+        self._check_parameters()
+        if getattr(self.embedder, "graph", None) is not None:
+            raise ValueError(
+                "LinkRecommender embeds the graph that it is given, so its embedder "
+                "must not have graph= set. Pass the graph to fit."
+            )
+        graph = self._as_graph(X)
+        if not graph.n_nodes:
+            raise ValueError("The graph has no nodes, so there is nothing to suggest.")
+        require_memory(
+            _BYTES_PER_NODE * graph.n_nodes + _BYTES_PER_ARC * graph.adjacency.nnz,
+            f"Suggesting links among {graph.n_nodes:,} nodes",
+            "Drop the nodes that have the fewest edges.",
+        )
+        seed = as_seed(self.random_state)
+        rng = np.random.default_rng(seed)
+        with running(self.n_jobs, self.verbose):
+            turns = _hidden_arcs(graph, rng)
+            with progress("LinkRecommender", len(turns) + 1) as bar:
+                parts: list[Examples] = []
+                for arcs in turns:
+                    train = without_arcs(graph, arcs)
+                    evidence = self._study(train, graph, seed)[1]
+                    parts += examples(evidence, train, graph, rng)
+                    del evidence  # before the next one is built
+                    bar.update()
+                n_found = sum(part.hidden.sum() for part in parts)
+                n_wrong = sum((~part.hidden).sum() for part in parts)
+                learnable = min(n_found, n_wrong) >= _FEWEST_EDGES
+                ranker = Ranker.trained(parts, rng) if learnable else None
+                del parts
+                self.embedder_, self._evidence = self._study(graph, graph, seed)
+                bar.update()
+        self.graph_, self._ranker = graph, ranker
+        return self
+
+    def _as_graph(self, X: Any) -> Graph:
+        shape: tuple = getattr(X, "shape", ())
+        if sparse.issparse(X) and self.types:
+            return Graph.from_biadjacency(X, types=self.types, directed=self.directed)
+        square = len(shape) == 2 and shape[0] == shape[1] > 2
+        is_matrix = square and not (is_frame(X) and self._end_names(X))
+        if is_graph_object(X) or sparse.issparse(X) or is_matrix:
+            return as_graph(X)
+        return self._graph_of(X, self.types)
+
+    def _study(self, graph: Graph, whole: Graph, seed: int) -> tuple[Any, Evidence]:
+        if self.embedder is None:
+            embedder = ProNE(n_components=64, n_jobs=self.n_jobs, random_state=seed)
+        else:
+            embedder = clone(self.embedder).set_output(transform="default")
+        if isinstance(embedder, NodeEmbedder):
+            vectors = embedder.fit(graph).embedding_
+        else:
+            vectors = embedder.set_params(handle_unknown="zeros").fit_transform(graph)
+        return embedder, Evidence.of(graph, whole, vectors, np.random.default_rng(seed))
+
+    def top_k(self, ids: Any, k: int = 10, candidates: Any = None) -> list[list]:
+        """Suggest new neighbours: never the node itself, nor one it has an edge to.
+
+        Parameters
+        ----------
+        ids : array-like of shape (n_samples,)
+            The nodes to suggest neighbours for. A Series that is named as a node type
+            holds ids of that type.
+        k : int, default=10
+            How many to suggest for each, if there are so many.
+        candidates : array-like of ids, optional
+            The nodes to choose among. By default all that such a node can link to:
+            items for a user, for example.
+
+        Returns
+        -------
+        list of list
+            For each node, `k` ids, the likeliest first.
+        """
+        check_is_fitted(self)
+        check_parameters({"k": k}, {"k": integer(1)})
+        graph, ids = self.graph_, self._flat(ids)
+        rows, k = self._rows(ids), min(k, graph.n_nodes)
+        if candidates is not None:
+            candidates = self._rows(self._flat(candidates))
+            candidates = candidates[candidates >= 0]
+        shortlist = Shortlist(self._evidence, graph, graph, k, candidates)
+        sources, places = np.unique(rows, return_inverse=True)
+        best = np.full((len(sources), k), -1)
+        known = best[(n_unknown := np.count_nonzero(sources < 0)) :]
+        sources = sources[n_unknown:]
+
+        def rank(part: slice) -> None:
+            pairs = shortlist(sources[part])
+            pairs.data = self._scores(sources[part], pairs)
+            pairs = largest(pairs, k)
+            asking = entry_rows(pairs)
+            order = np.lexsort([-pairs.data, asking])
+            known[part][asking, np.arange(pairs.nnz) - pairs.indptr[asking]] = (
+                pairs.indices[order]
+            )
+            bar.update(len(pairs.indptr) - 1)
+
+        with (
+            running(self.n_jobs, self.verbose),
+            progress("Suggesting", len(sources), "node") as bar,
+        ):
+            in_threads(rank, shortlist.blocks(sources))
+        best = best[places]
+        unknown = np.flatnonzero(rows < 0)
+        sides = _sides_of_newcomers(graph, ids[unknown]) * (candidates is None)
+        for side in np.unique(sides):
+            popular = shortlist.most_popular(side, k)
+            best[unknown[sides == side], : len(popular)] = popular
+        return as_lists(graph.index, best)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Score pairs that are not yet edges, as `top_k` does.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_pairs, 2), or DataFrame
+            Source and target ids, which the graph must have.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+            Higher for a likelier link.
+        """
+        check_is_fitted(self)
+        index = self.graph_.index
+        u, v = map(index.require, self._end_ids(X, index.type_columns))
+        sources, rows = np.unique(u, return_inverse=True)
+        pairs = marking(rows, v, (len(sources), len(index)))
+
+        def score(part: slice) -> None:
+            start, stop = pairs.indptr[[part.start, part.stop]]
+            pairs.data[start:stop] = self._scores(sources[part], pairs[part])
+
+        with running(self.n_jobs):
+            in_threads(score, self._evidence.blocks(sources, np.diff(pairs.indptr)))
+        return pairs[rows, v].astype(float) if len(v) else np.empty(0)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the Recall@20 on edges that `fit` did not see, as `recall_at_k` does.
+
+        Parameters
+        ----------
+        X : graph, or array-like of shape (n_edges, 2), or DataFrame
+            The hidden edges.
+        y : array-like of shape (n_edges,), optional
+            If given, only the rows where it is positive are edges.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        check_is_fitted(self)
+        if not is_graph_object(X) and not sparse.issparse(X):
+            X = np.column_stack(self._end_ids(X, self.graph_.index.type_columns))
+        return recall_at_k(self, X, y)
+
+    def _scores(self, sources: np.ndarray, pairs: sparse.csr_array) -> np.ndarray:
+        features = self._evidence.features(sources, pairs)
+        if self._ranker is None:
+            return self._evidence.rule(features)
+        scores = self._ranker(features)
+        # Hiding leaves no node without edges, so the ranker has never met one.
+        lone = self._evidence.degrees[:2, sources].sum(axis=0)[entry_rows(pairs)] == 0
+        scores[lone] = self._evidence.rule(features[lone])
+        return scores
+
+    def _flat(self, ids: Any) -> np.ndarray:
+        first, *others = id_columns(ids, types=self.graph_.index.type_columns)
+        if others:
+            raise ValueError(
+                f"Expected a flat list of ids, got {len(others) + 1} columns."
+            )
+        return first
+
+    def _rows(self, ids: np.ndarray) -> np.ndarray:
+        index = self.graph_.index
+        return (
+            index.find(ids)
+            if self.handle_unknown == "popular"
+            else index.require(ids, _WAY_OUT)
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+def _hidden_arcs(graph: Graph, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return the entries of the adjacency matrix to hide in each turn."""
+    edges = linked_pairs(graph, rng)
+    spare = outside_a_forest(edges, graph.n_nodes)
+    if 2 * spare.shape[1] < _FEWEST_EDGES:
+        return []
+    spare = spare[:, rng.permutation(spare.shape[1])]
+    size = max(1, round(_HIDDEN_SHARE * edges.shape[1]))
+    stop = min(spare.shape[1], _ENOUGH_EDGES, _MOST_TURNS * size)
+    turns = []
+    for start in range(0, stop, size):
+        arcs = spare[:, start : start + size]
+        # Some arcs come with their reverse, and some answer it later: learn both.
+        together = arcs.shape[1] // 2 if graph.directed else None
+        turns.append(np.hstack([arcs, arcs[::-1, :together]]))
+    return turns
+
+
+def _sides_of_newcomers(graph: Graph, ids: np.ndarray) -> np.ndarray:
+    """Return the side that an id's type names, or else the first node's."""
+    names, sides = graph.type_names, graph.pairing.sides
+    if not graph.index.paired:
+        return np.full(len(ids), sides[graph.linked().argmax()])
+    return np.array([names.index(name) for name, _ in ids], int)
