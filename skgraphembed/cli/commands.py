@@ -108,7 +108,9 @@ def _read(options: Options, output: str, method: str) -> Graph:
     """Read the graph and its attributes with the options that are left."""
     path = options.pop("input")
     tables = list(map(_typed_path, options.pop("attributes", [])))
-    layout: Options = {n: options[n] for n in ("decimal", "encoding") if n in options}
+    layout: Options = {
+        n: options[n] for n in ("decimal", "encoding", "sheet") if n in options
+    }
     if tables and "id_column" in options:
         layout["id_column"] = options.pop("id_column")
     kind, names = options_of(path, options.pop("format", None))

@@ -10,7 +10,7 @@ from scipy import sparse
 from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
 from .cells import as_nodes, is_number
-from .edges import check_comments
+from .comments import check_comments
 from .formats import check_format
 from .table import Table
 from .text import PathLike, read_text

@@ -30,49 +30,28 @@ class Columns:
         self.table, self.header, self.names = table, header, header.names
         self.values = [column(header.edges, at) for at in range(header.width)]
         self.roles = dict(enumerate(map(role, self.names)))
+        self.free = [at for at, values in enumerate(self.values) if values]
         if unweighted := wanted["weight"] is False:
             del wanted["weight"]
-        chosen = {k: self._given(k, v) for k, v in wanted.items() if v is not None}
-        if len(set(chosen.values())) < len(chosen):
-            raise ValueError("source, target and weight must be different columns.")
-        ends_given = {"source", "target"} <= set(chosen)
-        free = [at for at, values in enumerate(self.values) if values]
-        # Without a "target" beside it, a column "source" may tell where data came from.
-        pair = len([at for at in free if self.roles.get(at) != "weight"]) == 2
-        usual = pair or {"source", "target"} <= {*chosen, *self.roles.values()}
-        for name in [n for n in wanted if n not in chosen and (usual or n == "weight")]:
-            found = [a for a, r in self.roles.items() if r == name]
-            if len(found := [at for at in found if at not in chosen.values()]) > 1:
-                raise self._ask(f"which column is the {name}?", "Pass {}.", name)
-            chosen |= dict.fromkeys([name] * len(found), *found)
-        free = [at for at in free if at not in chosen.values()]
-        self.by_position = False
-        if missing := [end for end in ("source", "target") if end not in chosen]:
-            named = len(missing) == 2 and self._named_pair(free, types)
-            chosen |= zip(
-                missing, named or self._first(free, len(missing)), strict=True
-            )
-            self.by_position = len(missing) == 2 and not named
-        self.ends, self.weight = (
-            [chosen["source"], chosen["target"]],
-            chosen.get("weight"),
-        )
+        chosen = self._by_name(wanted)
+        self.weight, self.by_position = chosen.get("weight"), False
+        missing = [end for end in ("source", "target") if end not in chosen]
+        found = self._named_pair(types) if len(missing) == 2 else []
+        chosen |= zip(missing, found or self._first(len(missing)), strict=True)
+        self.ends = [chosen["source"], chosen["target"]]
         idle = "id", "other", "weight"
-        free = [a for a in free if a not in self.ends and self.roles.get(a) not in idle]
-        numeric = next(filter(self._numeric, free), None)
-        self.unnamed_weight = (
-            not unweighted and self.weight is None and numeric is not None
-        )
-        if self.unnamed_weight:
-            rating = (
-                missing and bare(self.name(numeric)) == "rating"
-            )  # of users and items
-            if len(free) > 1 or not (rating or not (self.names or ends_given)):
-                raise self._ask_for_weight(numeric, "the weight")
-            self.weight = numeric
-        self.third = (
-            numeric if self.weight is None and self.by_position else self.weight
-        )
+        rest = [at for at in self.free if self.roles.get(at) not in idle]
+        rest = [at for at in rest if at not in self.ends]
+        numbers = list(filter(self._numeric, rest))
+        self.weight_unnamed = bool(numbers) and self.weight is None and not unweighted
+        if self.weight_unnamed:
+            alone = len(rest) == 1 and not self.names
+            rating = [bare(self.name(at)) for at in numbers] == ["rating"]
+            if not (missing and (alone or rating)):
+                raise self._ask_for_weight(numbers[0], "the weight")
+            self.weight = numbers[0]
+        doubted = self.weight is None and self.by_position and numbers
+        self.third = numbers[0] if doubted else self.weight
 
     def name(self, at: Any) -> str:
         """Return a column's name, or an empty one."""
@@ -94,30 +73,49 @@ class Columns:
         if self.third is None or frame[self.third].dtype.kind not in "iuf":
             return
         values = frame[self.third].to_numpy()
-        if self.unnamed_weight:
+        if self.weight_unnamed:
             sample = values[:: len(values) // 1000 + 1]
             if np.isin(sample, range(1800, 2101)).all() or np.median(sample) >= 1e7:
                 raise self._ask_for_weight(self.third, "a weight or a time")
             if self.names and not values.all():
                 raise self._ask_for_weight(self.third, "a weight, with 0 for no edge")
-        if self.by_position and (self.unnamed_weight or self.weight is None):
+        if self.by_position and (self.weight_unnamed or self.weight is None):
             # In numbered triples, the few relations stand between the many entities.
             heads, middle, tails = (
                 frame[at].unique() for at in (*self.ends, self.third)
             )
-            many = min(len(heads), len(tails)) > len(middle) and not (tails % 1).any()
+            many = min(len(heads), len(tails)) > 2 * len(middle)
             if many and pd.Index(tails).isin(np.asarray(heads)).mean() > 0.5:
                 raise self._ask(*_WHICH_ENDS)
 
-    def _given(self, option: str, name: Column) -> int:
-        at = position(name, self.names) if isinstance(name, str) else int(name)
-        if at is None or at >= self.header.width:
-            raise self._ask(f"there is no column {name!r} for the {option}.")
-        return at
+    def _by_name(self, wanted: dict[str, Column | None]) -> dict[str, int]:
+        """Take the columns that the user gave, and then those with usual names."""
+        chosen = {}
+        for option, name in wanted.items():
+            at = position(name, self.names) if isinstance(name, str) else name
+            if name is not None and (at is None or at >= self.header.width):
+                raise self._ask(f"there is no column {name!r} for the {option}.")
+            if at in chosen.values():
+                raise ValueError("source, target and weight must be different columns.")
+            if at is not None:
+                chosen[option] = int(at)
+        # Without a "target" beside it, a column "source" may tell where data came from.
+        pair = len([at for at in self.free if self.roles.get(at) != "weight"]) == 2
+        usual = pair or {"source", "target"} <= {*chosen, *self.roles.values()}
+        for option in [
+            n for n in wanted if n not in chosen and (usual or n == "weight")
+        ]:
+            for at, its in self.roles.items():
+                if its == option and at not in chosen.values():
+                    if option in chosen:
+                        raise self._ask(f"which is the {option}?", "Pass {}.", option)
+                    chosen[option] = at
+        self.free = [at for at in self.free if at not in chosen.values()]
+        return chosen
 
-    def _named_pair(self, free: list[int], types: Any) -> list[int] | None:
+    def _named_pair(self, types: Any) -> list[int]:
         """Find columns named as the types, as a triple's ends, or node1 and node2."""
-        names = {bare(self.name(at)): at for at in free if self.name(at)}
+        names = {bare(self.name(at)): at for at in self.free if self.name(at)}
         triple = len(names) > 2  # alone, an arc's tail may come before its head
         for kinds in [types or (), ("head", "tail") * triple]:
             patterns = {f"{bare(kind)}s?(id|name)?": None for kind in kinds}
@@ -125,18 +123,20 @@ class Columns:
             if list(map(len, found)) == [1, 1]:
                 return found[0] + found[1]
         first = next(iter(names), "")
-        return next(
-            ([names[first], names[n]] for n in names if are_twins(first, n)), None
-        )
+        twins = [at for name, at in names.items() if are_twins(first, name)]
+        return [names[first], *twins] if twins else []
 
-    def _first(self, free: list[int], n_wanted: int) -> list[int]:
+    def _first(self, n_wanted: int) -> list[int]:
         """Take the first columns, unless something speaks against them."""
-        free = [at for at in free if self.roles.get(at) != "weight"]
+        free = [at for at in self.free if self.roles.get(at) != "weight"]
         plain = [at for at in free if self.roles.get(at) != "other"]
         free = plain if len(plain) >= n_wanted else free
         ends, others = free[:n_wanted], free[n_wanted:]
-        if len(ends) < n_wanted or (others and not self._stand_out(ends, others)):
+        if len(ends) < n_wanted or (
+            ends and others and not self._stand_out(ends, others)
+        ):
             raise self._ask(*_WHICH_ENDS)
+        self.by_position = n_wanted == 2
         return ends
 
     def _stand_out(self, ends: list[int], others: list[int]) -> bool:

@@ -31,7 +31,7 @@ def read_matrix(
         if 2 * n_entries > 2 * len(table.text) + n_rows:
             raise ValueError(f"it is too short for {n_entries:,} entries")
         require_memory(100 * (n_rows + n_columns), "the matrix", "")
-        banner = "%%MatrixMarket" + banner[banner.lower().index("market") + 6 :]
+        banner = " ".join(["%%MatrixMarket", *banner.split()[1:]])
         matrix = sparse.coo_array(mmread(io.BytesIO((banner + table.text).encode())))
     except (OverflowError, ValueError) as error:
         problem = f"this is not a whole Matrix Market file of these sizes ({error})."

@@ -18,12 +18,14 @@ from ..graph import Graph
 from ..graph.edges import type_pair
 from . import declared
 from .columns import Columns
-from .edges import check_comments, parse_edges
+from .comments import check_comments
+from .edges import parse_edges
 from .formats import check_format
 from .header import Column, Header, HeaderFinder
-from .table import HEAD_ROWS, Table
+from .table import Table
 from .text import PathLike, format_suffix, read_parquet, read_text
 
+_LONG_LINE = 1_000_000
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
 _RULES = {
     "directed": BOOLEAN | NONE,
@@ -118,6 +120,12 @@ def read_edgelist(
 
     text = read_text(path, encoding, sheet=sheet)
     kind = None if skip_lines else check_format(path, text, "Matrix Market", "KONECT")
+    for at in range(0, len(text) - _LONG_LINE, _LONG_LINE // 2):
+        if text.find("\n", at, at + _LONG_LINE) < 0:
+            raise ValueError(
+                f"{path} has a line of over {_LONG_LINE:,} characters. Put each edge "
+                "on a line of its own, or for lists of neighbours use read_adjlist."
+            )
     banner = text[:1000].strip().partition("\n")[0]
     text, unpacked = declared.unpack_attributes(text, weight)
     if kind:
@@ -160,8 +168,7 @@ def _parquet_edges(
 ) -> tuple[pd.DataFrame, Columns]:
     """Choose columns as in text, but keep the ids' own types."""
     frame = read_parquet(path)
-    start = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
-    table = Table(path, start, ",", comments=False)
+    table = Table.of(path, frame)
     header = Header(list(map(str, frame)), frame.shape[1], table.head[1:])
     columns = Columns(table, header, types, **wanted)
     frame.columns = range(frame.shape[1])

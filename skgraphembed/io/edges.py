@@ -1,13 +1,12 @@
 """The rows of an edge list as a checked DataFrame of sources, targets and weights."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .cells import as_nodes, as_numbers, is_number
+from .cells import as_nodes, as_numbers
 from .columns import Columns
 from .table import Table
 
@@ -58,8 +57,8 @@ def parse_edges(
             problem = (
                 f"the weight {text!r} is not a plain, finite number of at least 0."
             )
-            remedy = "Mend it, or pass {} to ignore the weights."
-            raise blame(bad, problem, remedy, ("weight", False))
+            remedy = "Mend it, or pass {} to ignore weights or {} if it has thousands."
+            raise blame(bad, problem, remedy, ("weight", False), "decimal")
         frame[weight] = weights
     if kind:
         groups = [[each] for each in cells] if apart else [cells]
@@ -84,33 +83,3 @@ def _are_whole(cells: np.ndarray) -> bool:
     """Whether no cell fills its bytes, which may mean that it was cut short."""
     size = cells.itemsize
     return cells.dtype.kind != "S" or not cells.view(bool)[size - 1 :: size].any()
-
-
-def check_comments(
-    table: Table, ids: Sequence[Any] = (), columns: Columns | None = None
-) -> None:
-    """Raise for a comment such as ``#python,Ann``, which may be a row among `ids`."""
-    kinds = [getattr(each.dtype, "categories", each) for each in ids]
-    integers = bool(ids) and all(each.dtype != object for each in kinds)
-    integers &= columns is None or 0 in columns.ends
-    names = [each for each in kinds if each.dtype == object]
-    for line, comment in table.comments.items():
-        first, *rest = table.split(comment) or [""]
-        prose = bool(re.match(r"[#%]+(\s|$)", comment))
-        if integers:  # most comments stand out, as does an edge that is commented out
-            named = not (prose or is_number(first[1:]) or first.endswith((":", "=")))
-            doubtful = named and any(map(is_number, rest[:1]))
-        elif prose and columns:
-            known = any(name in each for name in [first, *rest[:1]] for each in names)
-            among = line > columns.header.edges[0].line or columns.weight is not None
-            doubtful = known or (among and len(first) == 1 and ":" not in comment)
-        else:  # NetworkX signs its files with the command and the time
-            doubtful = not (prose or table.comments.get(line + 1, "")[:5] == "# GMT")
-        if doubtful and (columns is None or columns.hold([first, *rest])):
-            raise table.ask(
-                line,
-                f"is this a comment, or an id that starts with {comment[0]}?",
-                "Pass {} to skip such lines or {} to read them.",
-                ("comments", True),
-                ("comments", False),
-            )

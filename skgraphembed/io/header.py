@@ -95,35 +95,36 @@ class HeaderFinder:
     def _names_ends(self, cells: list[str]) -> bool:
         if self.named:
             return all(position(name, cells) is not None for name in self.named)
-        return {"source", "target"} <= set(map(role, cells))
+        return {"source", "target"} <= set(map(role, cells)) and not _has_weight(cells)
 
     def _by_names(self, header: bool | None) -> Header | None:
         """Find the row that names the columns, unless that would skip an edge."""
         for at, row in enumerate(self.rows[:_TITLE_ROWS]):
             if self.table.sep == " " and len(row.cells) > self.width:
                 continue  # prose
-            above, below = self.rows[:at], self.rows[at + 1 :]
-            words = at and len(below) > 1 and self._is_label(row, below)
-            if not (named := self._names_ends(row.cells)) and not words:
+            below = self.rows[at + 1 :]
+            named = self._names_ends(row.cells)
+            if not named and not (at and self._is_label(row, below)):
                 continue
-            for other in above:
-                if len(other.cells) >= self.width and (
-                    not named
-                    or self._is_edge(other)
-                    or (not self.named and _fits(other, below))
-                ):
+            # Words such as "from" and "to" can be ids.
+            doubtful = not self.named and _fits(row, below) and self._recurs(row)
+            if doubtful and header and at:
+                break
+            for other in self.rows[:at]:
+                unlike = named and (self.named or not _fits(other, below))
+                full = len(other.cells) >= self.width and all(self._ids(other))
+                if full and (not unlike or self._is_edge(other)):
                     raise self.table.ask(
                         other.line,
                         f"this may be an edge, but line {row.line} may be the header.",
-                        "Pass {} if it is, or {}.",
-                        ("skip_lines", row.line - 1),
-                        ("header", False),
+                        "Pass {} if it is, or else {}, or name the columns with {}.",
+                        *(("skip_lines", row.line - 1), ("header", False), "source"),
                     )
-            if not named:
-                break
-            if not (header or self.named) and _fits(row, below) and self._recurs(row):
+            if doubtful and not header:
                 raise self._ask(row)
-            return Header(row.cells, len(row.cells), below)
+            if named:
+                return Header(row.cells, len(row.cells), below)
+            break
         return self._in_comment()
 
     def _in_comment(self) -> Header | None:
@@ -159,8 +160,8 @@ class HeaderFinder:
             return False
         if not _fits(first, below) and not any(map(is_stray, ids)):
             return True
-        if any(is_number(c) and not re.match(r"(19|20)\d\d\b", c) for c in first.cells):
-            return False  # a weight, where a year could name a column
+        if _has_weight(first.cells):
+            return False
         pair = re.fullmatch(r"(id|node|vertex)1(?:\1)2", bare("".join(ids)))
         if pair and not any(pair[1] in bare("".join(self._ids(row))) for row in below):
             return True
@@ -181,8 +182,9 @@ class HeaderFinder:
 
     def _is_label(self, row: Row, below: list[Row]) -> bool:
         """Whether a row is two words that only numbers follow."""
-        words = [name for name in self._ids(row) if not is_number(name)]
-        return len(words) == 2 and self._numeric(below) and not self._recurs(row)
+        words = [name for name in self._ids(row) if name and not is_number(name)]
+        numbers = len(words) == 2 and len(below) > 1 and self._numeric(below)
+        return numbers and not self._recurs(row)
 
     def _is_edge(self, row: Row) -> bool:
         return self._numeric([row]) or self._recurs(row)
@@ -192,12 +194,18 @@ class HeaderFinder:
         text, ids = self.table.text, self._ids(row)
         for name in (name for name in ids if name and not is_number(name)):
             ending = re.escape(re.split('["\n]', name)[-1] or '"')
-            for match in re.finditer(rf"{ending}(?![^\W_]).*", text):
+            after = rf' *["\n\t{re.escape(self.table.sep)}]'
+            for match in re.finditer(rf"{ending}(?<!\w{ending})(?={after}).*", text):
                 line = text[text.rfind("\n", 0, match.start()) + 1 : match.end()]
                 its = self._ids(Row(0, self.table.split(line)))
                 if name in its and its != ids:
                     return True
         return False
+
+
+def _has_weight(cells: list[str]) -> bool:
+    """Whether a number is no year, nor the 0 by which pandas names a column."""
+    return any(is_number(c) and not re.match(r"0$|(19|20)\d\d\b", c) for c in cells)
 
 
 def _fits(row: Row, below: list[Row]) -> bool:

@@ -13,7 +13,7 @@ from .cells import MEND, as_nodes, as_numbers, is_number, is_total
 from .formats import check_format
 from .header import Column, bare, position
 from .keys import with_types
-from .table import HEAD_ROWS, Row, Table, column
+from .table import Row, Table, column
 from .text import PathLike, format_suffix, read_parquet, read_text
 from .writing import FORMULA
 
@@ -35,8 +35,7 @@ def read_node_table(
     """Return a table indexed by id. A column "type" before the ids makes them pairs."""
     if format_suffix(path) == ".parquet":
         frame = read_parquet(path)
-        start = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
-        table, names = Table(path, start, ",", comments=False), list(map(str, frame))
+        table, names = Table.of(path, frame), list(map(str, frame))
         keys = _key_columns(table, names, table.head[1:], id_column)
         frame.columns = range(len(names))
         *types, ids = (frame[at].tolist() for at in keys)
@@ -111,10 +110,9 @@ def _key_columns(
         if counted and not found and all(map(str.isdigit, values[first])):
             found = [at for at in distinct if at in whole and _are_ids(values[at])]
             found = [first, *found]
-        elif not (counted and found) and (
-            first in whole or not all(map(is_number, values[first]))
-        ):
-            found.insert(0, first)
+        elif not (found and (counted or len(set(values[first])) < len(rows))):
+            plain = first in whole or not all(map(is_number, values[first]))
+            found = [first] * plain + found
     if len(found) != 1:
         question = "which is the column of ids?"
         remedy = "Name it with {}, by name or position from 0."
@@ -154,22 +152,34 @@ def _parse_numbers(
     texts = [at for at in frame if at not in keys and frame[at].dtype.kind == "O"]
     cells = {at: frame[at].astype(str).str.strip() for at in texts}
     gaps = {at: cells[at].str.lower().isin(_MISSING) for at in texts}
-    numeric = [a for a in texts if all(map(is_number, cells[a][~gaps[a]].unique()))]
+    numeric = [at for at in texts if _mostly_numbers(cells[at][~gaps[at]])]
     for at in texts:
         frame[at] = cells[at].mask(cells[at] == "")
-    if numeric:
+    if not numeric:
+        return
 
-        def blame(at: int, *problem: Any) -> ValueError:
-            return table.error(table.line_of(start, at % len(frame)), *problem)
+    def blame(at: int, *problem: Any) -> ValueError:
+        return table.error(table.line_of(start, at % len(frame)), *problem)
 
-        # One decimal mark holds for all columns.
-        joined = np.concatenate([cells[at].to_numpy(object) for at in numeric])
-        numbers = as_numbers(joined, decimal, table.sep, blame).reshape(
-            len(numeric), -1
+    # One decimal mark holds for all columns.
+    joined = np.concatenate([cells[at].to_numpy(object) for at in numeric])
+    numbers = as_numbers(joined, decimal, table.sep, blame)
+    bad = np.isnan(numbers) & ~np.concatenate([gaps[at] for at in numeric])
+    for at in np.flatnonzero(bad):
+        problem = f"{joined[at]!r} stands among plain numbers."
+        remedy = (
+            "Mend it, or pass {} if it groups thousands. Spell categories as words."
         )
-        for at, values in zip(numeric, numbers, strict=True):
-            if (np.isnan(values) == gaps[at]).all():
-                frame[at] = values
+        raise blame(at, problem, remedy, "decimal")
+    frame[numeric] = numbers.reshape(len(numeric), -1).T
+
+
+def _mostly_numbers(cells: pd.Series) -> bool:
+    """Whether a column holds numbers, so that one bad cell makes no category of it."""
+    distinct = cells.unique().tolist()
+    numbers = re.compile(r"[-+]?[\d.,\s]*\d(e[-+]?\d+)?", re.IGNORECASE).fullmatch
+    counted = [x for x in distinct if numbers(x) and x.count(".") < 2]  # not 1.5.2024
+    return not distinct or 2 * len(counted) > len(distinct)
 
 
 def with_attribute_file(

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -67,12 +67,16 @@ class Table:
         self.sep = sep or self._separator()
         if len(self.sep) > 1:  # the fast parsers take one character
             self.text, self.sep = self.text.replace(self.sep, "\t"), "\t"
-        gap = re.escape(self.sep)
-        if self.sep != " " and re.search(
-            rf'\n(?:(?<=[ \t{gap}].)|(?<="".))', self.text, re.S
-        ):
-            idle = rf'(?<![ \t{gap}])(?<![ {gap}]"")(?:[ \t{gap}]|(?<=[\n{gap}])"")++\n'
-            self.text = re.sub(idle, "\n", self.text)
+        gap = rf"[ \t{re.escape(self.sep)}]"
+        if self.sep != " " and re.search(rf'\n(?:(?<={gap}\n)|(?<=""\n))', self.text):
+            idle = rf'(?<!{gap})(?<!{gap}"")(?:{gap}|(?<={gap}|\n)"")++\n'
+            self.text = re.sub(idle, "\n", self.text)  # trailing and empty cells
+
+    @classmethod
+    def of(cls, name: object, frame: pd.DataFrame) -> Self:
+        """Return the names and first rows of a frame as text, to choose columns by."""
+        text = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
+        return cls(name, text, ",", comments=False)
 
     def _take_comments(self, marks: str) -> None:
         line = position = 0
@@ -144,7 +148,10 @@ class Table:
     def frame(self, start: int, width: int, dtypes: dict[int, Any]) -> pd.DataFrame:
         """Parse the rows from line `start` on. Missing cells are empty strings."""
         if self.quoting != csv.QUOTE_NONE and '"' in self.text:
-            deque(self.rows(start), 0)  # to pandas, a stray quote joins lines unseen
+            try:  # to pandas, a stray quote joins lines unseen
+                deque(self._reader(match[0] for match in self._lines(start)), 0)
+            except csv.Error:
+                deque(self.rows(start), 0)  # fails again, and knows the line
         stream = io.BytesIO(self.text.encode())
         stream.seek(len(self.text[: next(self._lines(start)).start()].encode()))
         try:

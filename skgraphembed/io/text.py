@@ -89,7 +89,9 @@ def _sheet(path: PathLike, name: str | None) -> pd.DataFrame:
         size = sum(member.file_size for member in archive.infolist())
     require_memory(10 * size, f"Reading {path}", "Save it as CSV.")
     sheets = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
-    filled = [title for title, cells in sheets.items() if cells.size]
+    # A sheet of one column is a note, unless there is no other.
+    tables = [title for title, cells in sheets.items() if cells.shape[1] > 1]
+    filled = tables or [title for title, cells in sheets.items() if cells.size]
     if name is None and len(filled) < 2:
         return sheets[filled[0]] if filled else pd.DataFrame()
     if name not in sheets:

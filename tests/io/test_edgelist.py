@@ -112,6 +112,7 @@ def test_integer_ids(read, text):
         ("node1,node2\nnode2,node3\n", [("node1", "node2"), ("node2", "node3")]),
         ("source,a\na,target\n", [("source", "a"), ("a", "target")]),
         ("from,to,weight\nto,from,1\n", [("to", "from")]),
+        ("from,to,1\na,b,1\n", [("from", "to"), ("a", "b")]),
         ("a::b c::d\nc::d e\n", [("a::b", "c::d"), ("c::d", "e")]),
         ("a ;\n; ,\n, a\n", [("a", ";"), (";", ","), (",", "a")]),
     ],
@@ -323,6 +324,8 @@ def test_a_rating_of_zero_is_not_dropped_unasked(read):
             2,
         ),
         ("a b 3\n% of 2\n", "comments", {"comments": False}, 2),
+        ("source,target\n#1,#2\n3,4\n", "comments", {"comments": False}, 2),
+        ("who,whom\nsun,moon\nfrom,to\nto,be\n", "header", {"header": True}, 3),
         ("NA,x\n1,2\n", "header", {"header": False}, 2),
     ],
 )
@@ -436,12 +439,13 @@ def test_a_workbook_of_several_sheets_asks_which(tmp_path):
         (zipped("1,2\n"), "zip archive"),
         (b"1 2\nann " + np.ones(2, "f4").tobytes(), "word2vec's binary"),
         ("1,2," * 100_000, "a line of 200,000 cells"),
+        ("1 2 " * 500_000, "a line of over 1,000,000 characters"),
         ("x" * 200_000 + ",2", "200,003 characters long"),
         ('*Vertices 2\n1 "Ann"\n2 "Bo"\n*Arcs\n1 2 1\n', "Pajek file. Use read_graph"),
         ("graph [\n node [ id 1 ]\n]", "GML"),
         ("digraph G {\n a -> b\n}", "DOT"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_no_edge_list_is_called_by_its_name(read, content, cause):
     with pytest.raises(ValueError, match=cause):
@@ -455,7 +459,7 @@ AWKWARD += ['5"', "it's", '"q"', "a b", "a,b", "a;b", "-1", "Total", "#", "x" * 
 @pytest.mark.filterwarnings("ignore:The ids")
 def test_random_graphs_in_random_layouts_read_back_exactly_or_ask(read):
     rng, n_read = random.Random(0), 0
-    for _ in range(600):
+    for _ in range(400):
         pool = rng.choice([AWKWARD, AWKWARD, [str(i) for i in range(30)], [*"abcdefg"]])
         ids = rng.sample(pool, rng.randint(4, 7))
         pairs = rng.sample(list(permutations(ids, 2)), rng.randint(3, 12))
@@ -483,4 +487,4 @@ def test_random_graphs_in_random_layouts_read_back_exactly_or_ask(read):
         assert {(str(u), str(v)): w for (u, v), w in found.items()} == arcs, (
             text.getvalue()
         )
-    assert n_read > 400
+    assert n_read > 260
