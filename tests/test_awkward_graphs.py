@@ -11,8 +11,17 @@ from sklearn.metrics import roc_auc_score
 import skgraphembed
 from skgraphembed import Graph, LinkFeatures, make_link_dataset
 
-METHODS = """Node2Vec DeepWalk LINE ProNE NetMF GraRep HOPE GraphFactorization
-LaplacianEigenmaps""".split()
+METHODS = [
+    "Node2Vec",
+    "DeepWalk",
+    "LINE",
+    "ProNE",
+    "NetMF",
+    "GraRep",
+    "HOPE",
+    "GraphFactorization",
+    "LaplacianEigenmaps",
+]
 N_GROUPS = 5
 
 

@@ -130,7 +130,7 @@ def _read(path: Path | None) -> Entry | None:
         with suppress(OSError), path.open("rb") as file:
             if _checksum(file) == path.with_suffix(".sha1").read_bytes():
                 file.seek(0)
-                return list(map(memoryview, pickle.load(file)))
+                return [memoryview(part) for part in pickle.load(file)]
     return None
 
 

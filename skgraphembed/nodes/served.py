@@ -57,7 +57,7 @@ class Served(NodeLookup):
     @embedding_.setter
     def embedding_(self, table: np.ndarray) -> None:
         with self._writing:
-            self._fit = replace(self._fit, features=table)
+            self._fit = self._fit.with_features(table)
 
     def _place(self, arrivals: Arrivals) -> Encoding | np.ndarray:
         """Return the vectors of `arrivals.rows`, and a decoder of the fitted kind.
@@ -155,11 +155,8 @@ class Served(NodeLookup):
             )
         with self._writing, running(self.n_jobs):
             alignment = best_alignment(fit.features[shared], goal[theirs[shared]])
-            self._fit = replace(
-                self._fit,
-                features=alignment(self._fit.features),
-                alignments=(*self._fit.alignments, alignment),
-            )
+            turned = self._fit.with_features(alignment(self._fit.features))
+            self._fit = replace(turned, alignments=(*turned.alignments, alignment))
         return self
 
     def _graph_nodes(self, X: Any) -> np.ndarray | None:

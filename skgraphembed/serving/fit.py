@@ -1,6 +1,6 @@
 """A fitted embedding, and its growth as nodes arrive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from itertools import repeat
@@ -32,6 +32,7 @@ class Arrivals(NamedTuple):
     features: np.ndarray
     decoder: Decoder
     learned: np.ndarray
+    seen_by: Callable[[Hashable], np.ndarray]
 
     def among_neighbours(self) -> Encoding:
         """Give each node the weighted mean of its neighbours, or zeros without any."""
@@ -48,8 +49,9 @@ class Arrivals(NamedTuple):
         known = np.where(anchors, nodes, 0)  # the other rows are overwritten
         decoder = self.decoder.take(known).with_rows(placement.fill, placement.origins)
         features = np.zeros((len(nodes), self.features.shape[1]), np.float32)
-        for served, table in stand_ins(self.graph, nodes, self.features, self.learned):
-            features[served] = placement.fill_keeping_length(table)[served]
+        for node_type, served in self.graph.by_type(self.rows).items():
+            table = placement.fill_keeping_length(self.seen_by(node_type)[known])
+            features[own[served]] = table[own[served]]
         return Encoding(features[own], decoder.take(own))
 
 
@@ -70,6 +72,7 @@ class Fit:
     #: The maps by which `align_to` has turned `features`, in order.
     alignments: tuple[Alignment, ...] = ()
     _room: dict[str, np.ndarray] = field(default_factory=dict)
+    _stand_ins: dict[Hashable, np.ndarray] = field(default_factory=dict)
     #: For a later node, the later nodes that it is known to reach.
     _company: dict[int, np.ndarray] = field(default_factory=dict)
 
@@ -90,7 +93,9 @@ class Fit:
         rows, edges = self._reached(graph, touched[~learned[touched]], learned)
         if not len(rows):
             return replace(self, graph=graph)
-        arrivals = Arrivals(rows, edges, graph, self.features, self.decoder, learned)
+        arrivals = Arrivals(
+            rows, edges, graph, self.features, self.decoder, learned, self._seen_by
+        )
         features, decoder = as_encoding(place(arrivals))
 
         def written(name: str, table: np.ndarray, values: Any) -> np.ndarray:
@@ -118,6 +123,18 @@ class Fit:
             learned=learned,
             placed=written("placed", self.placed, features.any(axis=1)),
         )
+
+    def with_features(self, features: np.ndarray) -> Self:
+        """Return this fit with other vectors."""
+        return replace(self, features=features, _stand_ins={})
+
+    def _seen_by(self, node_type: Hashable) -> np.ndarray:
+        # Made once, or each new user of a popular item would go through all its users.
+        if node_type not in self._stand_ins:
+            graph = self.graph.first
+            table = stand_ins(graph, self.features, self.learned, node_type)
+            self._stand_ins[node_type] = table
+        return self._stand_ins[node_type]
 
     def _longer(self, name: str, table: np.ndarray, length: int) -> np.ndarray:
         """Return the table with more rows, copying it only when its room runs out."""

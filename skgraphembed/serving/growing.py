@@ -1,7 +1,7 @@
 """A graph that grows at the cost of what is added, however large it already is."""
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..graph import Graph
 from ..graph.union import union
+from ..graph.values import as_objects
 from ..linalg import entry_rows
 
 
@@ -116,6 +117,14 @@ class GrowingGraph:
         """
         for layer in self.layers:
             yield layer.graph, *layer.locate(rows)
+
+    def by_type(self, rows: np.ndarray) -> dict[Hashable, np.ndarray]:
+        """Return a mask of `rows` for each of their types, or for None without any."""
+        types = np.full(len(rows), None)
+        for graph, held, own in reversed(list(self.parts(rows))):
+            if graph.type_codes is not None:
+                types[held] = as_objects(graph.type_names)[graph.type_codes[own]]
+        return {name: types == name for name in set(types)}
 
     def leaving(self, rows: np.ndarray) -> sparse.csr_array:
         """Return these rows of the adjacency matrix."""

@@ -4,52 +4,33 @@ Many methods give the two sides of a graph unlike vectors, so to a classifier a 
 items would not pass for a user. The mean of each item's users stands in for it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 
 import numpy as np
-from scipy import sparse
 
-from ..graph.ids import type_codes
-from ..linalg import entry_rows, row_lengths, transitions, with_row_length
-from .growing import GrowingGraph
+from ..graph import Graph
+from ..linalg import RowBlocks, row_lengths, transitions, with_entries, with_row_length
 
 
 def stand_ins(
-    graph: GrowingGraph, nodes: np.ndarray, features: np.ndarray, learned: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield, for each type among the later `nodes`, their mask and a table to average.
-
-    The table has a row for each of `nodes`; only those of learned ones mean anything.
-    """
-    anchors, codes = learned[nodes], graph.first.type_codes
-    known = np.where(anchors, nodes, 0)
-    if codes is None:
-        sides, possible = graph.first.pairing
-        passes = [(~anchors, ~possible.diagonal()[sides[known]], None)]
+    graph: Graph, features: np.ndarray, learned: np.ndarray, node_type: Hashable
+) -> np.ndarray:
+    """Return the learned nodes' vectors, as a new node of this type should see them."""
+    peers, features = learned[: len(graph)], features[: len(graph)]
+    if graph.type_codes is None:
+        sides, possible = graph.pairing
+        across = ~possible.diagonal()[sides]
     else:
-        own = _type_codes(graph, nodes)
-        passes = [(own == code, own != code, code) for code in np.unique(own[~anchors])]
-    for served, across, code in passes:
-        table, rows = features[known], np.flatnonzero(anchors & across)
-        if len(rows):
-            near = graph.around(nodes[rows])
-            kept = learned[near.indices]
-            if codes is not None:
-                kept[kept] = codes[near.indices[kept]] == code
-            rows, places = np.unique(rows[entry_rows(near)[kept]], return_inverse=True)
-            peers, columns = np.unique(near.indices[kept], return_inverse=True)
-            weights = near.data[kept], (places, columns)
-            mean = transitions(sparse.csr_array(weights, (len(rows), len(peers))))
-            vectors = features[peers]
-            table[rows] = with_row_length(mean @ vectors, mean @ row_lengths(vectors))
-        yield served, table
-
-
-def _type_codes(graph: GrowingGraph, rows: np.ndarray) -> np.ndarray:
-    """Number the types as the oldest part does, with -1 for one that it lacks."""
-    codes, names = np.full(len(rows), -1), graph.first.type_names
-    for part, held, own in reversed(list(graph.parts(rows))):
-        codes[held] = type_codes(part.type_names, names)[
-            np.asarray(part.type_codes)[own]
-        ]
-    return codes
+        across = np.array([name != node_type for name in graph.type_names])
+        across = across[graph.type_codes]
+        peers = peers & ~across
+    if not across.any():
+        return features
+    links = graph.to_undirected().adjacency
+    links = with_entries(links, links.data * peers[links.indices])
+    rows = np.flatnonzero(across & (links.sum(axis=1) > 0))
+    mean, table = transitions(links[rows]), features.copy()
+    if len(rows):
+        lengths = mean @ row_lengths(features)
+        table[rows] = with_row_length(RowBlocks(mean) @ features, lengths)
+    return table
