@@ -32,6 +32,8 @@ from .links.link_features import LinkFeatures
 from .links.recommender import LinkRecommender
 from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
 from .nodes.base import NodeEmbedder
+from .nodes.functions.attribute_embedding import AttributeEmbedding
+from .nodes.functions.role_embedding import RoleEmbedding
 from .nodes.precomputed import PrecomputedEmbedding, read_vectors
 from .nodes.tables.deepwalk import DeepWalk
 from .nodes.tables.eigenmaps import LaplacianEigenmaps
@@ -58,6 +60,7 @@ __all__ = [
     "LINE",
     "AnonymousWalkDistribution",
     "AnonymousWalkEmbedding",
+    "AttributeEmbedding",
     "DaskBackend",
     "DeepWalk",
     "EdgeFeatures",
@@ -73,6 +76,7 @@ __all__ = [
     "PooledEmbedding",
     "PrecomputedEmbedding",
     "ProNE",
+    "RoleEmbedding",
     "TopKF1Scorer",
     "VirtualNodeEmbedding",
     "WeisfeilerLehman",

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from skgraphembed import clear_cache
+from skgraphembed import AttributeEmbedding, clear_cache
 from tests.helpers import NODE_EMBEDDERS
 
 
@@ -10,6 +11,14 @@ def nothing_reused_from_other_tests():
 
 
 @pytest.fixture(params=NODE_EMBEDDERS, ids=lambda method: method.__name__)
-def method(request):
-    """Each node embedder class in turn."""
+def method(request, monkeypatch):
+    """Each node embedder class in turn. Graphs get random attributes if need be."""
+    if request.param is AttributeEmbedding:
+        embed = AttributeEmbedding._embed
+
+        def with_attributes(self, graph, seed):
+            noise = np.random.default_rng(0).normal(size=(graph.n_nodes, 64))
+            return embed(self, graph.with_attributes(noise), seed)
+
+        monkeypatch.setattr(AttributeEmbedding, "_embed", with_attributes)
     return request.param

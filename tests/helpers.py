@@ -3,6 +3,7 @@
 import inspect
 
 import numpy as np
+import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
@@ -10,11 +11,16 @@ from sklearn.model_selection import cross_val_score
 
 import skgraphembed
 from skgraphembed.nodes.base import NodeEmbedder
+from skgraphembed.nodes.functions.base import FunctionEmbedder
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]
 ESTIMATORS = [c for c in CLASSES if issubclass(c, BaseEstimator)]
 NODE_EMBEDDERS = [c for c in ESTIMATORS if issubclass(c, NodeEmbedder)]
+TABLES = [c for c in NODE_EMBEDDERS if not issubclass(c, FunctionEmbedder)]
+
+#: For what only holds where a node's vector says which part of the graph it is in.
+tables_only = pytest.mark.parametrize("method", TABLES)
 
 
 def planted_blocks(n_nodes=200, n_blocks=4, inside=8, across=1, seed=0):

@@ -9,6 +9,7 @@ from scipy.io import savemat
 
 from skgraphembed import Node2Vec, ProNE, read_edgelist, read_vectors
 from skgraphembed.cli import main
+from tests.helpers import tables_only
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +28,7 @@ def run(line):
     return main(["embed", *line.split()])
 
 
+@tables_only
 def test_every_method_writes_what_python_gives(method):
     assert run(f"edges.csv -o v.txt --method {method.__name__} --n-components 4") == 0
     expected = method(n_components=4).fit_transform(read_edgelist("edges.csv"))

@@ -66,7 +66,7 @@ class Fit:
     graph: GrowingGraph
     features: np.ndarray
     decoder: Decoder
-    #: The nodes that had an edge at `fit`, and those that have a vector by now.
+    #: The nodes that got a vector at `fit`, and those that have one by now.
     learned: np.ndarray
     placed: np.ndarray
     #: The maps by which `align_to` has turned `features`, in order.
@@ -82,9 +82,8 @@ class Fit:
         features = features.view()
         features.flags.writeable = False  # the decoder may hold the same table
         learned = graph.linked()
-        placed = learned.copy()
-        placed[~learned] = features[~learned].any(axis=1)
-        return cls(GrowingGraph.of(graph), features, decoder, learned, placed)
+        learned[~learned] = features[~learned].any(axis=1)
+        return cls(GrowingGraph.of(graph), features, decoder, learned, learned.copy())
 
     def extended(self, new: Graph, place: Callable[[Arrivals], Any]) -> Self:
         """Return this fit with the nodes of `new`, and those they reach, placed."""

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE, ranking
-from tests.helpers import planted_blocks
+from tests.helpers import TABLES, planted_blocks, tables_only
 
 MATRIX, BLOCKS = planted_blocks(240)
 OLD, NEW = np.arange(200), np.arange(200, 240)
@@ -30,7 +30,8 @@ def test_top_k_is_the_decoders_ranking_of_strangers(method, monkeypatch):
     model = method(n_components=16).fit(MATRIX)
     if method is not ProNE:  # whose ranking also counts the cosine
         check_top_k(model)
-    assert np.mean(BLOCKS[model.top_k(range(240), k=3)] == BLOCKS[:, None]) > 0.8
+    if method in TABLES:
+        assert np.mean(BLOCKS[model.top_k(range(240), k=3)] == BLOCKS[:, None]) > 0.8
 
 
 def test_top_k_under_a_hierarchical_softmax():
@@ -45,6 +46,7 @@ def test_top_k_gives_only_what_there_is():
     assert model.top_k(["a", "c"], candidates=["d", "d", "b"]) == [["d"], []]
 
 
+@tables_only
 def test_extend_serves_new_nodes_in_a_fitted_pipeline(method):
     embedder = method(graph=EARLY, n_components=16)
     model = make_pipeline(embedder, LogisticRegression()).fit(OLD, BLOCKS[OLD])
@@ -106,6 +108,7 @@ def test_after_extend_both_matrices_can_be_transformed():
     assert np.array_equal(model.transform(MATRIX)[:200], model.transform(EARLY))
 
 
+@tables_only
 def test_align_to_keeps_an_old_classifier_working(method):
     old = method(n_components=16).fit(EARLY)
     classifier = LogisticRegression().fit(old.embedding_, BLOCKS[OLD])

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from skgraphembed import Graph, clear_cache
-from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks
+from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks, tables_only
 
 
 def weighted_blocks(n_nodes, directed=False):
@@ -39,13 +39,17 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("width, normalize", [(1, True), (2, False), (128, True)])
 def test_awkward_graphs_get_finite_rows(method, name, width, normalize):
-    model = method(n_components=width, normalize=normalize).fit(AWKWARD[name])
+    model = method(n_components=width)
+    if "normalize" in model.get_params():
+        model.set_params(normalize=normalize)
+    model.fit(AWKWARD[name])
     assert model.embedding_.shape == (len(AWKWARD[name]), width)
     assert model.embedding_.dtype == np.float32
     assert np.isfinite(model.embedding_).all()
     assert np.isfinite(model.decode([(0, 1), (1, 0), (0, 0)])).all()
 
 
+@tables_only
 def test_lone_nodes_get_zeros_and_move_no_other_row(method):
     graph = nx.Graph([("loop", "loop")])
     graph.add_node("lone")
@@ -62,12 +66,14 @@ def test_lone_nodes_get_zeros_and_move_no_other_row(method):
 
 
 @pytest.mark.parametrize("n_nodes", [1, 3])
+@tables_only
 def test_a_graph_without_edges_is_all_zeros(method, n_nodes):
     model = method(n_components=4).fit(nx.empty_graph(n_nodes))
     assert model.embedding_.tolist() == [[0] * 4] * n_nodes
     assert model.top_k([0]) == [[]]
 
 
+@tables_only
 def test_a_tiny_component_is_not_noise(method):
     graph = nx.disjoint_union_all(
         [nx.barabasi_albert_graph(800, 3, 0), *[nx.path_graph(2)] * 30]
@@ -111,6 +117,7 @@ def test_the_unit_of_the_weights_does_not_matter(method, unit, directed):
     assert np.allclose(one, other, atol=1e-2)
 
 
+@tables_only
 def test_weights_are_honoured(method):
     _, blocks = planted_blocks(40, 2)
     noise = np.random.default_rng(0).uniform(0.5, 1, (40, 40))
@@ -123,6 +130,7 @@ def test_weights_are_honoured(method):
 
 
 @pytest.mark.parametrize("width", [2, 128])
+@tables_only
 def test_two_cliques_lie_apart(method, width):
     vectors = method(n_components=width).fit_transform(nx.barbell_graph(5, 0))
     distances, side = squareform(pdist(vectors)), np.arange(10) < 5
@@ -133,12 +141,14 @@ def test_two_cliques_lie_apart(method, width):
 
 
 @pytest.mark.parametrize("n_nodes, n_jobs", [(200, None), (1200, -1)])
+@tables_only
 def test_planted_blocks_are_recovered(method, n_nodes, n_jobs):
     matrix, blocks = planted_blocks(n_nodes)
     vectors = method(n_components=16, n_jobs=n_jobs).fit_transform(matrix)
     assert accuracy(vectors, blocks) > 0.93
 
 
+@tables_only
 def test_directed_blocks_are_recovered(method):
     matrix, blocks = planted_blocks(200, inside=16, across=2)
     matrix.data = np.random.default_rng(0).integers(2, size=matrix.nnz).astype(float)
@@ -168,8 +178,12 @@ def test_a_pickle_is_whole_and_holds_no_gensim(method):
 def test_the_same_seed_gives_the_same_bytes_in_any_process():
     code = (
         "import hashlib, networkx as nx\n"
+        "from scipy import sparse\n"
+        "from skgraphembed import Graph\n"
         "from tests.helpers import NODE_EMBEDDERS\n"
         "graph = nx.relabel_nodes(nx.gnm_random_graph(700, 2000, seed=0), str)\n"
+        "words = sparse.random_array((700, 900), density=0.02, rng=0)\n"
+        "graph = Graph.from_networkx(graph).with_attributes(words)\n"
         "for method in NODE_EMBEDDERS:\n"
         "    vectors = method(n_components=8).fit_transform(graph)\n"
         "    print(method.__name__, hashlib.sha1(vectors).hexdigest())"

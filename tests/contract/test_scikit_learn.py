@@ -66,8 +66,8 @@ def test_docstrings_match_signatures(public):
     assert doc["Examples"]
 
 
-def test_all_nine_node_methods_are_discovered():
-    assert len(NODE_EMBEDDERS) == 9
+def test_all_eleven_node_methods_are_discovered():
+    assert len(NODE_EMBEDDERS) == 11
 
 
 def test_a_search_over_the_method_itself():

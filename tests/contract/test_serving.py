@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph, Node2Vec, ProNE
-from tests.helpers import planted_blocks
+from tests.helpers import planted_blocks, tables_only
 
 MATRIX, BLOCKS = planted_blocks(240)
 
@@ -38,6 +38,7 @@ def test_edges_in_any_pieces_place_nodes_as_one_call_does(directed, seed):
     assert np.allclose(in_pieces.decode(edges), at_once.decode(edges), atol=1e-4)
 
 
+@tables_only
 def test_a_newcomer_follows_its_later_edges(method):
     model = method(n_components=16).fit(MATRIX)
     model.extend([("new", np.flatnonzero(BLOCKS == 0)[0])])

@@ -1,0 +1,202 @@
+"""Attributes blended along the edges, after SGC, APPNP and H2GCN, without training."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from ..._utils.parameters import integer
+from ...estimator import with_parameters
+from ...graph import Graph, as_edges
+from ...serving.fit import Arrivals
+from .base import FunctionEmbedder
+from .blend import Blend, own_room
+from .columns import Columns, rows_of
+from .edges import edges_around
+from .surroundings import Surroundings
+
+_LEAST_RANK = 64
+
+
+@with_parameters
+class AttributeEmbedding(FunctionEmbedder):
+    """Each node's attributes, blended with those of its surroundings.
+
+    The graph needs attributes, from `Graph.with_attributes`: counts of words, numbers
+    on any scale, categories or free text, with or without missing values. The first
+    columns of a vector are the node's own attributes, and the others those near and
+    far from it. These weigh little if the edges have no bearing on the attributes. A
+    node without edges gets the surroundings that are usual for its attributes.
+
+    `fit` learns a function, so `transform` also takes a graph that it never saw. The
+    decoder is a least-squares estimate of which vectors link to which.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output. Few attributes leave the last columns zero.
+    reach : int, default=8
+        From how many steps away attributes still count, the farther the less. With 0
+        the edges are not used. Worth a search, over 1, 2, 4, 8 and 16.
+    handle_unknown : {"error", "zeros"}, default="error"
+        What an id that is not in the graph gets.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    random_state : int, NumPy generator or None, default=0
+        With an integer, an equal fit is computed once and then reused.
+    memory : path or joblib.Memory, optional
+        A folder in which processes share their fits.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    nodes_ : ndarray of shape (n_nodes,)
+        The ids, in the graph's order.
+    embedding_ : ndarray of shape (n_nodes, n_components)
+        Their vectors.
+    graph_ : Graph
+        The embedded graph.
+
+    References
+    ----------
+    Wu et al., "Simplifying Graph Convolutional Networks", 2019.
+
+    Zhu et al., "Beyond Homophily in Graph Neural Networks", 2020.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skgraphembed import AttributeEmbedding, Graph
+    >>> people = pd.DataFrame(
+    ...     {"age": [23, 25, 61, 58], "city": ["Oslo", "Oslo", "Rome", None]},
+    ...     index=["Ann", "Bo", "Cy", "Di"],
+    ... )
+    >>> friends = Graph.from_edges([("Ann", "Bo"), ("Bo", "Cy"), ("Cy", "Di")])
+    >>> model = AttributeEmbedding().fit(friends.with_attributes(people))
+    >>> new = pd.DataFrame({"age": [60], "city": ["Rome"]}, index=["Ed"])
+    >>> model = model.extend(Graph.from_edges([]).with_attributes(new))
+    >>> model.most_similar(["Ed"], k=1)
+    [['Cy']]
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    reach: int = 8
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = {"reach": integer(0, 100)}
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        rank = len(graph.attributes) * max(self.n_components, _LEAST_RANK)
+        per_node = 4.0 * self.n_components + 10 * rank
+        return per_node * graph.n_nodes + 48 * graph.adjacency.nnz
+
+    def _embed(self, graph: Graph, seed: int) -> np.ndarray:
+        _require_attributes(graph)
+        rng, width = np.random.default_rng(seed), int(self.n_components)
+        rank, blocks = (
+            max(width, _LEAST_RANK),
+            [b for b in graph.attributes if len(b.rows)],
+        )
+        self._columns = {
+            block.node_type: Columns.learn(
+                block.values, rank, own_room(width) // len(blocks), rng
+            )
+            for block in blocks
+        }
+        self._directed, self._reach = graph.directed, int(self.reach)
+        nodes = self._surroundings(graph)
+        groups = [(b.rows, self._columns[b.node_type].axes.shape[1]) for b in blocks]
+        self._blend = Blend.learn(nodes, groups, width, rng)
+        vectors, spread = self._blend(nodes, graph.n_nodes), nodes.spread
+        del nodes
+        self._kept = spread.astype(np.float16)
+        return vectors
+
+    def _apply(self, graph: Graph) -> np.ndarray:
+        _require_attributes(graph)
+        return self._blend(self._surroundings(graph), graph.n_nodes)
+
+    def _apply_to_arrivals(self, arrivals: Arrivals) -> np.ndarray:
+        n_new = len(arrivals.rows)
+        rows, edges = edges_around(arrivals.graph, arrivals.rows)
+        found = []
+        for graph, places, own_rows in arrivals.graph.parts(rows):
+            for block in graph.attributes:
+                at = np.searchsorted(block.rows, own_rows)
+                held = at < np.searchsorted(block.rows, own_rows, side="right")
+                found.append(
+                    (block.node_type, places[held], rows_of(block.values, at[held]))
+                )
+        own = self._own(len(rows), reversed(found))  # of two values the first is kept
+        kept = self._kept[rows[n_new:]]
+        nodes = Surroundings(own, edges, self._directed, self._reach, kept)
+        return self._blend(nodes, n_new)
+
+    def extend(self, graph: Any) -> Self:
+        """Give vectors to new nodes, from their attributes and their edges if any.
+
+        The vectors learned at `fit` never move. A node that came later follows its
+        edges as they arrive. The cost depends on what is added, not on the size of the
+        fitted graph. Other threads may extend or read the model meanwhile.
+
+        Parameters
+        ----------
+        graph : graph, or array-like of shape (n_edges, 2)
+            The new edges and nodes with their attributes, or the whole grown graph.
+
+        Returns
+        -------
+        self
+            This embedder, with the new nodes at the end of `nodes_`.
+        """
+        graph = as_edges(graph, self._current().graph.first)
+        self._check_columns(graph)
+        return super().extend(graph)
+
+    def _surroundings(self, graph: Graph) -> Surroundings:
+        self._check_columns(graph)
+        found = ((b.node_type, b.rows, b.values) for b in graph.attributes)
+        own = self._own(graph.n_nodes, found)
+        return Surroundings(own, graph.adjacency, self._directed, self._reach)
+
+    def _own(
+        self, n_nodes: int, found: Iterable[tuple[Hashable, np.ndarray, Any]]
+    ) -> np.ndarray:
+        """Return a table with columns for each type, and zeros for what is unknown."""
+        ends = np.cumsum([each.axes.shape[1] for each in self._columns.values()])
+        table = np.zeros((n_nodes, ends[-1]), np.float32)
+        parts = dict(
+            zip(self._columns, np.split(table, ends[:-1], axis=1), strict=True)
+        )
+        for node_type, rows, values in found:
+            if len(rows):
+                self._columns[node_type].fill(parts[node_type], rows, values)
+        return table
+
+    def _check_columns(self, graph: Graph) -> None:
+        for block in (block for block in graph.attributes if len(block.rows)):
+            if block.node_type not in self._columns:
+                raise ValueError(
+                    f"The attributes have node_type={block.node_type!r}, but those at "
+                    f"fit had {' and '.join(map(repr, self._columns))}. Give "
+                    "with_attributes the same node_type= as then."
+                )
+            self._columns[block.node_type].layout.check(block.values)
+
+
+def _require_attributes(graph: Graph) -> None:
+    if not any(len(block.rows) for block in graph.attributes):
+        raise ValueError(
+            "AttributeEmbedding needs a graph with attributes. Add them with "
+            "Graph.with_attributes(table), as in Graph.from_networkx(G)"
+            ".with_attributes(table). For edges alone, use Node2Vec or RoleEmbedding."
+        )
