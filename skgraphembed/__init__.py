@@ -29,6 +29,7 @@ from .io import (
 from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.link_features import LinkFeatures
+from .links.overlap import NeighborhoodOverlap
 from .links.recommender import LinkRecommender
 from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
 from .nodes.base import NodeEmbedder
@@ -70,6 +71,7 @@ __all__ = [
     "LaplacianEigenmaps",
     "LinkFeatures",
     "LinkRecommender",
+    "NeighborhoodOverlap",
     "NetMF",
     "Node2Vec",
     "NodeEmbedder",

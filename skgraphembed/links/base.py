@@ -1,5 +1,6 @@
-"""What link and edge features share: one vector from those at an edge's two ends."""
+"""What the transformers of pairs share."""
 
+from abc import ABCMeta, abstractmethod
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.parameters import instance, one_of
 from ..estimator import Estimator
-from ..graph import has_named_ends, is_frame, pair_columns
+from ..graph import has_named_ends, is_frame
 from ..nodes.lookup import NodeLookup
 
 OPERATORS = {
@@ -21,8 +22,25 @@ OPERATORS = {
 }
 
 
-class PairFeatures(Estimator):
+class PairTransformer(Estimator):
     """Base of the transformers whose rows are pairs of ids."""
+
+    def _finds_by_name(self, frame: Any) -> bool:
+        return has_named_ends(frame)
+
+    def _check_columns(self, X: Any) -> None:
+        check_is_fitted(self)
+        if is_frame(X) and not self._finds_by_name(X):  # swapped columns swap the ends
+            validate_data(self, X, skip_check_array=True, reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+class PairFeatures(PairTransformer, metaclass=ABCMeta):
+    """Base of those that combine an embedder's vectors."""
 
     _rules = {
         "embedder": instance("a node embedder such as Node2Vec()", NodeLookup),
@@ -36,9 +54,12 @@ class PairFeatures(Estimator):
     def _unfitted_embedder(self) -> Any:
         return clone(self.embedder).set_output(transform="default")
 
-    def _ends(self, X: Any) -> list[np.ndarray]:
+    @abstractmethod
+    def _ends(self, X: Any, index: Any) -> list[np.ndarray]:
         """Return the ids whose vectors come first and second."""
-        return pair_columns(X)
+
+    def _combined(self, embedder: Any, ends: list[np.ndarray]) -> np.ndarray:
+        return OPERATORS[self.operator](*map(embedder.transform, ends))
 
     def transform(self, X: Any) -> np.ndarray:
         """Combine the vectors of each pair.
@@ -53,13 +74,9 @@ class PairFeatures(Estimator):
         ndarray of shape (n_pairs, n_components), or twice as wide for "concat"
             The features of each pair.
         """
-        check_is_fitted(self)
-        if is_frame(X) and not has_named_ends(X):  # swapped columns swap the ends
-            validate_data(self, X, skip_check_array=True, reset=False)
-        sources, targets = self._ends(X)
-        return OPERATORS[self.operator](
-            *map(self.embedder_.transform, (sources, targets))
-        )
+        self._check_columns(X)
+        index, _ = self.embedder_._table()
+        return self._combined(self.embedder_, self._ends(X, index))
 
     def extend(self, graph: Any) -> Self:
         """Place the nodes that are new in `graph`, as the embedder's `extend` does.
@@ -95,8 +112,3 @@ class PairFeatures(Estimator):
         parts = ["source", "target"] if self.operator == "concat" else [self.operator]
         names = self.embedder_.get_feature_names_out()
         return np.array([f"{part}_{name}" for part in parts for name in names], object)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags

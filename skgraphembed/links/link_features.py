@@ -1,16 +1,18 @@
 """Features for pairs of nodes that may or may not become an edge."""
 
-import warnings
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
 
-from ..graph import Graph, as_graph, pair_columns
+from ..estimator import with_parameters
+from ..graph import as_graph, pair_columns
 from ..nodes.base import NodeEmbedder
-from ..walks.sampling import EdgeFinder
 from .base import PairFeatures
+from .leaks import refuse_leaks
 
 
+@with_parameters
 class LinkFeatures(PairFeatures):
     """Features of node pairs, for link prediction without leakage.
 
@@ -22,8 +24,8 @@ class LinkFeatures(PairFeatures):
     operator : {"hadamard", "average", "l1", "l2", "concat"}, default="hadamard"
         How to combine the two vectors: ``u * v``, ``(u + v) / 2``, ``|u − v|``,
         ``(u − v)²``, or side by side. Only "concat" tells u→v from v→u, and only on
-        a directed graph: on an undirected one, the end that comes first in the graph
-        is put first.
+        a directed graph: on an undirected one, the end whose type, or else whose row,
+        comes first in the graph is put first.
 
     Attributes
     ----------
@@ -42,9 +44,8 @@ class LinkFeatures(PairFeatures):
     True
     """
 
-    def __init__(self, embedder: Any, *, operator: str = "hadamard") -> None:
-        self.embedder = embedder
-        self.operator = operator
+    embedder: Any = field(kw_only=False)
+    operator: str = "hadamard"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Embed the graph, once sure that it holds none of the positive pairs.
@@ -63,49 +64,29 @@ class LinkFeatures(PairFeatures):
             The fitted transformer.
         """
         self._check_parameters()
-        embedder, (sources, targets) = self._unfitted_embedder(), pair_columns(X)
-        if isinstance(embedder, NodeEmbedder):
-            if embedder.graph is None:
-                raise ValueError(
-                    "LinkFeatures needs an embedder with graph= set, such as "
-                    "Node2Vec(graph=train). To embed the rows of X, use EdgeFeatures."
-                )
+        embedder = self._unfitted_embedder()
+        if not isinstance(embedder, NodeEmbedder):
+            ends = pair_columns(X, embedder.fit()._table()[0].type_columns)
+        elif embedder.graph is None:
+            raise ValueError(
+                "LinkFeatures needs an embedder with graph= set, such as "
+                "Node2Vec(graph=train). To embed the rows of X, use EdgeFeatures."
+            )
+        else:
             embedder.graph = as_graph(embedder.graph)
-            _refuse_leaks(embedder.graph, sources, targets, y)
-        self.embedder_ = embedder.fit(np.concatenate([sources, targets]))
+            ends = pair_columns(X, embedder.graph.index.type_columns)
+            refuse_leaks(embedder.graph, ends, y)
+        self.embedder_ = embedder.fit(np.concatenate(ends))
         self._keep_columns(X, 2)
         return self
 
-    def _ends(self, X: Any) -> list[np.ndarray]:
-        sources, targets = pair_columns(X)
-        graph = getattr(self.embedder_, "graph_", None)
-        if self.operator != "concat" or graph is None or graph.directed:
-            return [sources, targets]
-        swap = graph.index.find(sources) > graph.index.find(targets)
-        return [np.where(swap, targets, sources), np.where(swap, sources, targets)]
-
-
-def _refuse_leaks(
-    graph: Graph, sources: np.ndarray, targets: np.ndarray, y: Any
-) -> None:
-    rows, columns = graph.index.find(sources), graph.index.find(targets)
-    seen = EdgeFinder(graph.adjacency).find(rows, columns) >= 0
-    seen &= (rows >= 0) & (columns >= 0)
-    if y is not None:
-        labels = np.asarray(y).ravel()
-        if len(labels) != len(sources):
-            raise ValueError(f"Got {len(labels)} labels for {len(sources)} pairs.")
-        if labels.dtype.kind in "biuf":  # of "yes" and "no", either may be positive
-            seen &= labels > 0
-    if not seen.any():
-        return
-    example = (*sources[seen][:1].tolist(), *targets[seen][:1].tolist())
-    message = (
-        f"{seen.sum()} positive pairs, such as {example!r}, are edges of the "
-        "embedder's graph. That leaks the answer: a classifier trained on them "
-        "misses new edges. Embed the graph that make_link_dataset returns."
-    )
-    if y is not None:
-        raise ValueError(message)
-    # Without y, the features may be for something other than link prediction.
-    warnings.warn(f"If these features are to predict links: {message}", stacklevel=3)
+    def _ends(self, X: Any, index: Any) -> list[np.ndarray]:
+        ends = pair_columns(X, index.type_columns)
+        if self.operator != "concat" or not isinstance(self.embedder_, NodeEmbedder):
+            return ends
+        if (graph := self.embedder_.graph_).directed:
+            return ends
+        ranks = np.array([graph.index.find(ids) for ids in ends])
+        if graph.type_codes is not None:
+            ranks += graph.type_codes[ranks].astype(int) * graph.n_nodes
+        return list(np.where(ranks[0] > ranks[1], ends[::-1], ends))

@@ -1,15 +1,16 @@
 """Read the user's rows of edges, whatever their columns are called."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from .._utils.errors import OptionError
-from .._utils.parameters import BOOLEAN
+from .._utils.parameters import BOOLEAN, NONE, Rule, instance
 from ..estimator import Model
 from ..graph import Graph, column_names, id_columns, is_frame, pair_columns
 from ..graph.tables import select
-from ..graph.values import with_type
+from ..graph.values import as_objects, number_ids, with_type
 
 
 class ReadsEdges(Model):
@@ -21,20 +22,27 @@ class ReadsEdges(Model):
     types: Any
     directed: bool
 
-    _rules = {"directed": BOOLEAN}
+    _rules = {
+        "directed": BOOLEAN,
+        "types": instance("a pair of names", tuple, list)
+        | Rule("False", lambda value: value is False)
+        | NONE,
+    }
+
+    def _named_ends(self, frame: Any) -> list | None:
+        """Return the two columns that `source` and `target`, or else `types`, name."""
+        present = set(column_names(frame))
+        for names in ([self.source, self.target], list(self.types or ())):
+            if len(present.intersection(names)) == 2:
+                return names
+        return None
 
     def _end_names(self, frame: Any) -> list | None:
-        """Return the two columns that the parameters name, or the only two."""
-        present, named = column_names(frame), [self.source, self.target]
-        if named != ["source", "target"] or set(named) <= set(present):
-            return named
-        if (
-            isinstance(self.types, tuple | list)
-            and len({*self.types} & {*present}) == 2
-        ):
-            return list(self.types)
-        others = [name for name in present if name != self.weight]
-        return others if len(others) == 2 else None
+        """Return the named columns, or the only two that are not weights."""
+        if (self.source, self.target) != ("source", "target"):
+            return [self.source, self.target]
+        others = [name for name in column_names(frame) if name != self.weight]
+        return self._named_ends(frame) or (others if len(others) == 2 else None)
 
     def _graph_of(self, X: Any, types: Any) -> Graph:
         if not is_frame(X):
@@ -65,3 +73,23 @@ class ReadsEdges(Model):
             else with_type(name, ids)
             for name, ids in zip(self.types, ends, strict=True)
         ]
+
+
+def refuse_other_spelling(ids: np.ndarray, index: Any) -> None:
+    """Raise if unknown ids are known numbers as text, or known text as numbers."""
+    unknown = number_ids(ids[index.find(ids) < 0])[0]
+    others = as_objects(map(_respelled, unknown.tolist()))
+    if len(clashes := np.flatnonzero(index.find(others) >= 0)):
+        given, known = (each[clashes].tolist()[0] for each in (unknown, others))
+        raise ValueError(
+            f"X has the id {given!r}, but fit saw {known!r}: one is text and the other "
+            "a number. Convert the column to the type that it had at fit."
+        )
+
+
+def _respelled(node: Any) -> Any:
+    if type(node) is tuple and len(node) == 2:
+        return node[0], _respelled(node[1])
+    if isinstance(node, str) and (whole := re.fullmatch(r"(-?\d{1,40})(\.0*)?", node)):
+        return int(whole[1])
+    return str(int(node)) if isinstance(node, int | float) and node % 1 == 0 else node
