@@ -23,10 +23,10 @@ def pooled_training(
     the short walks for each node, grows. The tables differ in their last column only,
     and are used up: three are held at most.
     """
-    start, gap = source.copy(), context[:, -1] - source[:, -1]
-    train(source, context)
     effort = max(effort, 1)
     blend = lazy_steps(adjacency, effort / (effort + 1), 1 / effort)
+    start, gap = source.copy(), context[:, -1] - source[:, -1]
+    train(source, context)
     # The blend is linear, so it can take the source's change and the difference.
     context -= source
     context[:, -1] -= gap

@@ -138,12 +138,12 @@ class SkipGram:
                 done += len(chunk)
 
 
-def require_feasible(n_updates: float, n_nodes: int, way_out: str) -> None:
+def require_feasible(updates_per_node: int, n_nodes: int, way_out: str) -> None:
     """Raise a ValueError that names `way_out` if training is absurdly long."""
-    if n_updates > (most := min(_MAX_UPDATES_PER_NODE * n_nodes, _MAX_UPDATES)):
+    if updates_per_node > (most := min(_MAX_UPDATES_PER_NODE, _MAX_UPDATES // n_nodes)):
         raise ValueError(
-            f"Training would make more than {most:.0e} updates, the limit for "
-            f"{n_nodes:,} nodes. {way_out}"
+            f"Training would make more than {most:,} updates for each node, the limit "
+            f"for {n_nodes:,} nodes. {way_out}"
         )
 
 

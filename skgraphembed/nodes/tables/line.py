@@ -25,7 +25,7 @@ from ...solvers.skipgram import (
 )
 from ...walks.sampling import WeightedEdges
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
-from .walk_embedder import shared_start
+from .walk_embedder import peak_bytes, shared_start
 
 _SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
 _MIN_SAMPLES = 10_000
@@ -116,10 +116,14 @@ class LINE(NodeEmbedder):
 
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
 
+    def _peak_bytes(self, graph: Graph) -> float:
+        one_way = graph.directed and self.order == 2  # its training copies the tables
+        return peak_bytes(graph, self.n_components, 5 if one_way else 4)
+
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         samples = int(self.n_samples or _SAMPLES_PER_NODE[self.init])
         require_feasible(
-            graph.n_nodes * 2 * samples * (1 + int(self.negative)),
+            2 * samples * (1 + int(self.negative)),
             graph.n_nodes,
             "Lower n_samples, which counts edges for each node, or negative.",
         )
@@ -127,11 +131,12 @@ class LINE(NodeEmbedder):
         columns = {self.order: slice(0, width)}
         if self.order == "both":
             columns = dict(zip((1, 2), blocks(width, (width + 1) // 2), strict=False))
-        source, target = (np.empty((graph.n_nodes, width), "f") for _ in range(2))
-        for order, part in columns.items():
-            tables = self._train(graph, order, part.stop - part.start, seed)
-            source[:, part], target[:, part] = tables
-            del tables
+        tables = [
+            self._train(graph, order, part.stop - part.start, seed)
+            for order, part in columns.items()
+        ]
+        source, target = map(np.hstack, zip(*tables, strict=True))
+        del tables
         features = source
         if self.normalize:
             features = source + target

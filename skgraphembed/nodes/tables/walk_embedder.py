@@ -1,13 +1,15 @@
 """What the skip-gram methods share: their start, and training on a stream of walks."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._utils.cache import reuse
 from ..._utils.threads import progress
-from ...decoders import Sigmoid
+from ...decoders import Decoder, Sigmoid
 from ...graph import Graph
 from ...linalg import with_row_length
 from ...serving.placement import Placement
@@ -36,6 +38,7 @@ _LENGTHS = {"spectral": 12, "random": 80}
 _PAPER_WALKS = 10
 # After the spectral start one walk from each node is enough, unless they are few.
 _MIN_TOKENS, _MAX_SHORT_WALKS = 40_000, 20
+_BYTES_PER_ARC = 30
 _MAX_SHARED_VALUES = 2**23  # a larger result would weigh on the fit's peak memory
 
 
@@ -47,7 +50,7 @@ def shared_start(
     if q == 1 and not np.ptp(adjacency.data):
         p = 1  # whatever p is, such walks cross all edges equally often
 
-    def shared(name: str, size: int, compute: partial) -> np.ndarray:
+    def shared(name: str, size: int, compute: Callable[[], np.ndarray]) -> np.ndarray:
         if size > _MAX_SHARED_VALUES:
             return compute()
         return reuse(f"{name} {graph.digest} {seed}", compute)
@@ -59,8 +62,23 @@ def shared_start(
         level = 0 if q == 1 else shared("triangles", adjacency.nnz, triangles)
         return spectral_start(edge_flows(adjacency, level, p, q), width, seed)
 
-    name = f"start {width} {float(p)} {float(q)}"
-    return shared(name, graph.n_nodes * width, partial(start))
+    return shared(f"start {width} {float(p)} {float(q)}", graph.n_nodes * width, start)
+
+
+def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
+    """Estimate the memory of a fit that holds this many tables at once."""
+    arcs = graph.adjacency.nnz * (
+        2 if graph.directed else 1
+    )  # the start's go both ways
+    return 4.0 * n_tables * graph.n_nodes * width + _BYTES_PER_ARC * arcs
+
+
+class _Survey(NamedTuple):
+    """Each node's visits, whether it is in any pair, and a sample of the pairs."""
+
+    visits: np.ndarray
+    paired: np.ndarray
+    pairs: np.ndarray
 
 
 class WalkEmbedder(NodeEmbedder):
@@ -74,52 +92,21 @@ class WalkEmbedder(NodeEmbedder):
     learning_rate: float | None
     init: str
 
-    @property
-    def _length(self) -> int:
-        return int(self.walk_length or _LENGTHS[self.init])
-
-    def _check_work(self, graph: Graph) -> None:
-        n_walks = self.n_walks or (_PAPER_WALKS if self.init == "random" else 1)
-        pairs = int(n_walks) * self._length * min(int(self.window) + 1, self._length)
-        require_feasible(
-            graph.n_nodes * pairs * (1 + int(self.negative or 10)),
-            graph.n_nodes,
-            "Lower n_walks, walk_length, window or negative.",
-        )
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, self.n_components)
 
     def _embed_walks(
         self, graph: Graph, seed: int, p: float = 1, q: float = 1
     ) -> Encoding:
-        self._check_work(graph)
-        rng, width = np.random.default_rng(seed), self.n_components
-        if (
-            self.init == "spectral"
-        ):  # first, so that its memory and the walks' are apart
-            directions = shared_start(graph, direction_count(width), seed, p, q)
-        corpus = self._corpus(Walker(graph.adjacency, p, q), seed, rng)
-        visits, paired, pairs = self._survey(corpus, rng)
-        rate = self.learning_rate or _RATES[self.init]
-        trainer = SkipGram(self.window, self.negative, self.ns_exponent, rate, seed)
-        train = partial(trainer.train, corpus, (len(corpus), corpus.length), visits)
-        if self.init == "random":
-            decoder = train(*random_start(graph.n_nodes, width, rng))
-            if not paired.all():
-                # No walk reached these dead ends, so their rows are the first noise.
-                placement = Placement(graph.adjacency, paired)
-                decoder = decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
-        else:
-            noise = noise_weights(visits, self.ns_exponent)
-            sample = Sample(pairs[0], pairs[1], noise, max(self.negative, 1))
-            source, context = calibrated_tables(directions, width, sample, rng)
-            del directions
-            if self.negative:
-                effort = visits.mean() / _LENGTHS["spectral"]
-                adjacency = graph.to_undirected().adjacency
-                decoder = pooled_training(train, source, context, adjacency, effort)
-            else:  # the context's rows will be the forks of a tree, not nodes
-                context[:] = 0
-                decoder = train(source, context)
-            del source, context
+        length, n_walks = self._schedule(graph.n_nodes)
+        pairs = n_walks * length * min(int(self.window) + 1, length)
+        require_feasible(
+            pairs * (1 + int(self.negative or 10)),
+            graph.n_nodes,
+            "Lower n_walks, walk_length, window or negative.",
+        )
+        learn = self._from_noise if self.init == "random" else self._from_start
+        decoder = learn(graph, seed, p, q)
         if isinstance(decoder, Sigmoid):
             prior = edge_prior(graph.adjacency, self.ns_exponent)
             decoder = replace(decoder, prior=prior)
@@ -128,27 +115,61 @@ class WalkEmbedder(NodeEmbedder):
         table = decoder.source + (decoder.target if self.negative else 0)
         return Encoding(with_row_length(table, FEATURE_LENGTH, out=table), decoder)
 
-    def _corpus(self, walker: Walker, seed: int, rng: np.random.Generator) -> Corpus:
-        length = self._length
-        enough = min(-(-_MIN_TOKENS // (walker.n_nodes * length)), _MAX_SHORT_WALKS)
-        whole = _PAPER_WALKS if self.init == "random" else enough
-        # Walks that dead ends cut short are made up for by more of them.
-        n_walks = self.n_walks or round(
-            whole * length / walker.mean_length(length, rng)
-        )
-        return Corpus(walker, int(n_walks), length, seed)
+    def _from_noise(self, graph: Graph, seed: int, p: float, q: float) -> Decoder:
+        rng = np.random.default_rng(seed)
+        train, survey = self._training(Walker(graph.adjacency, p, q), seed, rng)
+        decoder = train(*random_start(graph.n_nodes, self.n_components, rng))
+        if survey.paired.all():
+            return decoder
+        # No walk reached these dead ends, so their rows are still the first noise.
+        placement = Placement(graph.adjacency, survey.paired)
+        return decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
 
-    def _survey(
-        self, corpus: Corpus, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each node's visits, whether it is in any pair, and sample pairs."""
-        n_nodes = corpus.walker.n_nodes
-        visits, paired, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
-        with progress("Walks", len(corpus), "walk") as bar:
-            for walks in corpus:
-                np.add.at(visits, walks[walks >= 0], 1)
-                paired[walks[walks[:, 1] >= 0, 0]] = True
-                size = -(-SAMPLE_SIZE * len(walks) // len(corpus))
-                pairs.append(window_pairs(walks, self.window, size, rng))
-                bar.update(len(walks))
-        return visits, paired | (visits > corpus.n_walks), np.hstack(pairs)
+    def _from_start(self, graph: Graph, seed: int, p: float, q: float) -> Decoder:
+        rng, width = np.random.default_rng(seed), self.n_components
+        directions = shared_start(graph, direction_count(width), seed, p, q)
+        train, survey = self._training(Walker(graph.adjacency, p, q), seed, rng)
+        noise = noise_weights(survey.visits, self.ns_exponent)
+        sample = Sample(survey.pairs[0], survey.pairs[1], noise, max(self.negative, 1))
+        source, context = calibrated_tables(directions, width, sample, rng)
+        del directions
+        if not self.negative:
+            context[:] = 0  # its rows will be the forks of a tree, not nodes
+            return train(source, context)
+        effort = survey.visits.mean() / _LENGTHS["spectral"]
+        adjacency = graph.to_undirected().adjacency
+        return pooled_training(train, source, context, adjacency, effort)
+
+    def _schedule(self, n_nodes: int) -> tuple[int, int]:
+        """Return the walks' length, and how many whole ones start from each node."""
+        length = int(self.walk_length or _LENGTHS[self.init])
+        enough = min(-(-_MIN_TOKENS // (n_nodes * length)), _MAX_SHORT_WALKS)
+        n_walks = self.n_walks or (_PAPER_WALKS if self.init == "random" else enough)
+        return length, int(n_walks)
+
+    def _training(
+        self, walker: Walker, seed: int, rng: np.random.Generator
+    ) -> tuple[Callable[[np.ndarray, np.ndarray], Decoder], _Survey]:
+        """Return a function that trains two tables on the walks, and their survey."""
+        length, n_walks = self._schedule(walker.n_nodes)
+        if not self.n_walks:  # more of them make up for those that dead ends cut short
+            n_walks = round(n_walks * length / walker.mean_length(length, rng))
+        corpus = Corpus(walker, n_walks, length, seed)
+        survey = _survey(corpus, self.window, rng)
+        rate = self.learning_rate or _RATES[self.init]
+        trainer = SkipGram(self.window, self.negative, self.ns_exponent, rate, seed)
+        shape = len(corpus), length
+        return partial(trainer.train, corpus, shape, survey.visits), survey
+
+
+def _survey(corpus: Corpus, window: int, rng: np.random.Generator) -> _Survey:
+    n_nodes = corpus.walker.n_nodes
+    visits, paired, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
+    with progress("Walks", len(corpus), "walk") as bar:
+        for walks in corpus:
+            np.add.at(visits, walks[walks >= 0], 1)
+            paired[walks[walks[:, 1] >= 0, 0]] = True
+            size = -(-SAMPLE_SIZE * len(walks) // len(corpus))
+            pairs.append(window_pairs(walks, window, size, rng))
+            bar.update(len(walks))
+    return _Survey(visits, paired | (visits > corpus.n_walks), np.hstack(pairs))
