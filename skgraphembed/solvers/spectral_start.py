@@ -25,6 +25,7 @@ _PASSES = 3
 _ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
 _NEAR_WEIGHT = 0.8
+_SAME_EDGE = 0.25
 _ROWS_PER_BLOCK = 2048
 
 
@@ -33,7 +34,7 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
 
     It blends a near view, of who shares neighbours, with a far view, of communities.
     """
-    rank = max(width, _MIN_RANK)
+    rank, flows = max(width, _MIN_RANK), _untrapped(flows)
     with progress("Spectral start", _ROUNDS + 2) as bar:
         near = _factorized(flows, rank, seed)
         step = RowBlocks(transitions(flows))
@@ -68,6 +69,15 @@ def lazy_steps(adjacency: sparse.csr_array, stay: float, move: float) -> RowBloc
     """Return the matrix that adds `stay` × a row to `move` × its neighbours' mean."""
     steps = with_entries(adjacency, move * transitions(adjacency).data.astype("f"))
     return RowBlocks(steps + stay * sparse.eye_array(steps.shape[0], dtype="f"))
+
+
+def _untrapped(flows: sparse.csr_array) -> sparse.csr_array:
+    """Take roots of weights so uneven that walks would stay on a few heavy edges."""
+    # The chance that two walkers leave a node by the same edge.
+    allowed = max(_SAME_EDGE, 2 * np.mean(1 / np.diff(flows.indptr)))
+    while np.square(transitions(flows).data).sum() > allowed * flows.shape[0]:
+        flows = with_entries(flows, np.sqrt(flows.data))
+    return flows
 
 
 def _factorized(adjacency: sparse.csr_array, rank: int, seed: int) -> np.ndarray:

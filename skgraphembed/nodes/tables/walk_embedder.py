@@ -33,7 +33,7 @@ from ...walks.corpus import Corpus, Walker
 from ...walks.flows import edge_flows, triangle_shares
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
 
-_RATES = {"spectral": 0.05, "random": 0.025}
+_RATE, _POOLED_RATE = 0.025, 0.05
 _LENGTHS = {"spectral": 12, "random": 80}
 _PAPER_WALKS = 10
 # After the spectral start one walk from each node is enough, unless they are few.
@@ -70,7 +70,9 @@ def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
     arcs = graph.adjacency.nnz * (
         2 if graph.directed else 1
     )  # the start's go both ways
-    return 4.0 * n_tables * graph.n_nodes * width + _BYTES_PER_ARC * arcs
+    values = graph.n_nodes * width
+    kept = min(values, _MAX_SHARED_VALUES)  # a shared start, and buffers
+    return 4.0 * (n_tables * values + 2 * kept) + _BYTES_PER_ARC * arcs
 
 
 class _Survey(NamedTuple):
@@ -156,7 +158,8 @@ class WalkEmbedder(NodeEmbedder):
             n_walks = round(n_walks * length / walker.mean_length(length, rng))
         corpus = Corpus(walker, n_walks, length, seed)
         survey = _survey(corpus, self.window, rng)
-        rate = self.learning_rate or _RATES[self.init]
+        pooled = self.init == "spectral" and self.negative
+        rate = self.learning_rate or (_POOLED_RATE if pooled else _RATE)
         trainer = SkipGram(self.window, self.negative, self.ns_exponent, rate, seed)
         shape = len(corpus), length
         return partial(trainer.train, corpus, shape, survey.visits), survey
