@@ -4,10 +4,11 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import savemat
 
-from skgraphembed import Node2Vec, ProNE, read_edgelist, read_vectors
+from skgraphembed import LinkRecommender, Node2Vec, ProNE, read_edgelist, read_vectors
 from skgraphembed.cli import main
 from tests.helpers import tables_only
 
@@ -35,11 +36,13 @@ def test_every_method_writes_what_python_gives(method):
     assert np.array_equal(read_vectors("v.txt").transform(range(10)), expected)
 
 
-def test_progress_is_shown_on_standard_error(capsys):
+@pytest.mark.parametrize("terminal", [False, True])
+def test_progress_is_plain_text_off_a_terminal(terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert run("edges.csv -o v.txt") == 0
     shown = capsys.readouterr()
-    assert "100%" in shown.err
-    assert "\x1b" not in shown.err
+    assert "Wrote 10 vectors" in shown.err
+    assert shown.err.replace("\n", "").isprintable() != terminal
     assert not shown.out
 
 
@@ -111,6 +114,57 @@ def test_a_mistake_is_one_line_before_any_fit(line, message, capsys, monkeypatch
     [error] = capsys.readouterr().err.splitlines()
     assert message in error
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def recommend(line):
+    return main(["recommend", *line.split()])
+
+
+@pytest.mark.parametrize(
+    ("options", "columns"),
+    [
+        ("", ["user", "item"]),
+        ("--for item --n-jobs 1", ["item", "user"]),
+        ("--method hope --n-components 4 --random-state 1", ["user", "item"]),
+    ],
+)
+def test_each_user_is_suggested_the_item_that_their_group_bought(options, columns):
+    assert recommend(f"bought.csv -o s.csv --types user item -k 1 {options}") == 0
+    table = pd.read_csv("s.csv")
+    assert table.columns.tolist() == [*columns, "rank"]
+    assert sorted(table.to_numpy().tolist()) == [[n, n, 1] for n in range(8)]
+
+
+def test_suggestions_are_pythons_and_stay_text():
+    network = nx.relabel_nodes(nx.karate_club_graph(), '=x,"{}"'.format)
+    nx.to_pandas_edgelist(network).to_csv("club.csv", index=False)
+    assert recommend("club.csv -o s.tsv.gz -k 3") == 0
+    graph = read_edgelist("club.csv")
+    lists = LinkRecommender().fit(graph).top_k(graph.nodes, 3)
+    assert pd.read_csv("s.tsv.gz", sep="\t").to_numpy().tolist() == [
+        [f"'{node}", f"'{other}", rank]
+        for node, best in zip(graph.nodes, lists, strict=True)
+        for rank, other in enumerate(best, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("-o s.txt", ".csv or .tsv"),
+        ("-o edges.csv", "is the input"),
+        ("-o s.csv -k 0", "at least 1"),
+        ("-o s.csv --q 2", "--q applies neither"),
+        ("-o s.csv --n-jobs 0", "--n-jobs must be"),
+        ("-o s.csv --for user", "--types"),
+    ],
+)
+def test_a_mistake_in_recommend_comes_before_the_fit(
+    line, message, capsys, monkeypatch
+):
+    monkeypatch.setattr(LinkRecommender, "fit", lambda *_: pytest.fail("fitted"))
+    assert recommend(f"edges.csv {line}") in (1, 2)
+    assert message in capsys.readouterr().err
 
 
 def test_ctrl_c_is_one_line(capsys, monkeypatch):

@@ -15,15 +15,18 @@ from ..io.node_tables import with_attribute_file
 from ..io.text import format_suffix
 from ..io.vectors import writable_ids
 from ..io.writing import SEPARATORS, check_writable, spreadsheet_cells, write_lines
+from ..links.recommender import LinkRecommender
 from .options import UsageError, flag, methods, parameters
 
 Options = dict[str, Any]
+#: The options of the input that apply to files of attributes too.
+_LAYOUT = "decimal", "encoding", "sheet", "text_ids"
 
 
 def embed(options: Options) -> None:
     """Write a vector for each node."""
     output, quiet = options.pop("output"), options.pop("quiet")
-    embedder = _embedder(options, "node2vec").set_params(verbose=not quiet)
+    embedder = _embedder(options, "node2vec").set_params(verbose=_bars(quiet))
     name = type(embedder).__name__.lower()
     graph = _read(options, output, name)
     writable_ids(graph.nodes, output)
@@ -34,8 +37,6 @@ def embed(options: Options) -> None:
 
 def recommend(options: Options) -> None:
     """Write a row for each suggestion: the node, the suggested one and its rank."""
-    from ..links.recommender import LinkRecommender
-
     output, quiet = options.pop("output"), options.pop("quiet")
     k, whose = options.pop("k", 10), options.pop("for", None)
     if k < 1:
@@ -47,7 +48,7 @@ def recommend(options: Options) -> None:
         n: options[n] for n in ("n_jobs", "random_state") if n in options
     }
     method = options.get("method", "recommend without --method")
-    model = LinkRecommender(_embedder(options, None), verbose=not quiet)
+    model = LinkRecommender(_embedder(options, None), verbose=_bars(quiet))
     model.set_params(**_checked(LinkRecommender, shared))
     rest = {name: value for name, value in options.items() if name not in shared}
     graph = _read(rest, output, method)
@@ -108,9 +109,7 @@ def _read(options: Options, output: str, method: str) -> Graph:
     """Read the graph and its attributes with the options that are left."""
     path = options.pop("input")
     tables = list(map(_typed_path, options.pop("attributes", [])))
-    layout: Options = {
-        n: options[n] for n in ("decimal", "encoding", "sheet") if n in options
-    }
+    layout: Options = {n: options[n] for n in _LAYOUT if n in options}
     if tables and "id_column" in options:
         layout["id_column"] = options.pop("id_column")
     kind, names = options_of(path, options.pop("format", None))
@@ -134,6 +133,11 @@ def _read(options: Options, output: str, method: str) -> Graph:
 def _typed_path(text: str) -> tuple[str | None, str]:
     node_type, mark, path = text.partition("=")
     return (node_type, path) if mark and not Path(text).exists() else (None, text)
+
+
+def _bars(quiet: bool) -> bool:
+    """Whether to draw progress bars, which would litter a log."""
+    return not quiet and sys.stderr.isatty()
 
 
 def _report(quiet: bool, message: str) -> None:

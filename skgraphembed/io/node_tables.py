@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._utils.errors import OptionError
 from ..graph import Graph
-from .cells import MEND, as_nodes, as_numbers, is_number, is_total
+from .cells import MEND, as_nodes, as_numbers, is_number, is_total, plain_ids
 from .formats import check_format
 from .header import Column, bare, position
 from .keys import with_types
@@ -20,6 +20,7 @@ from .writing import FORMULA
 is_id_name = re.compile(
     r"(?i:(node|vertex)?[\W_]?id|node|vertex|.*[\W_]id)|.*[a-z]I[dD]"
 ).fullmatch
+_is_fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 
 
@@ -64,27 +65,26 @@ def read_node_table(
 def _header(table: Table) -> tuple[list[str], list[Row]]:
     """Return the names, which a title may come before, and the first rows."""
     rows = table.head
-    width = max((len(row.cells) for row in rows), default=0)
-    for at, (_, cells) in enumerate(rows):
-        if len(cells) == width:
-            named = _is_unnamed(cells[0]) or is_id_name(cells[0])
-            numbers = list(filter(is_number, cells))
-            labels = all(re.fullmatch(r"\d+", cell) for cell in numbers)
-            if not numbers or (named and labels and (at or not _recurs(cells, rows))):
-                if rows[at + 1 :]:
-                    return cells, rows[at + 1 :]
-                break
-            return [], rows
-    raise ValueError(f"{table.name} holds no vectors or other rows.")
-
-
-def _recurs(cells: list[str], rows: list[Row]) -> bool:
-    """Whether the first name is an id like the next, as "a_id" is above "b_id"."""
-    return bool(cells[0] and rows[1:] and is_id_name(rows[1].cells[0]))
+    if not rows:
+        raise ValueError(f"{table.name} holds no vectors or other rows.")
+    at = int(np.argmax([len(row.cells) for row in rows]))
+    cells, below = rows[at].cells, rows[at + 1 :]
+    numbers = list(filter(is_number, cells))
+    following = below[0].cells if below else []
+    named = not cells[0] or any(map(is_id_name, cells)) > any(
+        map(is_id_name, following)
+    )
+    counted = numbers == list(map(str, range(len(numbers))))  # as pandas names columns
+    counted &= any(_is_fraction(cell) for row in below for cell in row.cells)
+    if numbers and not ((named or counted) and "".join(numbers).isdigit()):
+        return [], rows
+    if not below:
+        raise ValueError(f"{table.name} holds no vectors or other rows.")
+    return cells, below
 
 
 def _is_unnamed(name: str) -> bool:
-    return bare(name) in ("", "index", "unnamed0")
+    return bare(name) in ("", "index", "idx", "level0", "no", "nr", "row", "unnamed0")
 
 
 def _key_columns(
@@ -92,33 +92,32 @@ def _key_columns(
 ) -> list[int]:
     """Return the position of the ids, after that of their types if any."""
     width = max(len(row.cells) for row in table.head)
-    values = {at: column(rows, at) for at in range(width)}
-    first, *others = [at for at in values if values[at]] or [0]
-    fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
-    whole = [at for at in values if not any(map(fraction, values[at]))]
+    values = [column(rows, at) for at in range(width)]
+    first = next((at for at in range(width) if values[at]), 0)
+    distinct = [at for at in range(width) if len(set(values[at])) == len(rows)]
+    typed = [at + 1 for at in range(width) if names[at : at + 2] == ["type", "id"]]
     named = [at for at, name in enumerate(names) if is_id_name(name)]
-    typed = [at for at in named if at and bare(names[at - 1]) == "type"]
+    counted = bool(names) and _is_unnamed(names[first])
     if given is not None:
         at = position(given, names) if isinstance(given, str) else given
-        found = [at] if at in values else []
-    elif first in named or typed:
-        found = [first] if first in named else typed
+        found = [at] if at is not None and at in range(width) else []
+    elif typed or first in named:
+        found = typed or [first]
     else:
-        distinct = [at for at in others if len(set(values[at])) == len(rows)]
         found = [at for at in named if at in distinct]
-        counted = bool(names) and _is_unnamed(names[first])
-        if counted and not found and all(map(str.isdigit, values[first])):
-            found = [at for at in distinct if at in whole and _are_ids(values[at])]
-            found = [first, *found]
-        elif not (found and (counted or len(set(values[first])) < len(rows))):
-            plain = first in whole or not all(map(is_number, values[first]))
-            found = [first] * plain + found
+        numbers = all(map(is_number, values[first]))
+        if counted and numbers and not found:  # a row count, or the ids?
+            found = [at for at in distinct if at > first and _are_ids(values[at])]
+        elif found and (counted or first not in distinct):
+            first = found.pop(0)
+        found += [first] * (
+            first in named or not (numbers and any(map(_is_fraction, values[first])))
+        )
     if len(found) != 1:
         question = "which is the column of ids?"
         remedy = "Name it with {}, by name or position from 0."
         raise table.ask(table.head[0].line, question, remedy, "id_column")
-    at = found[0]
-    return [at - 1, at] if at in typed else [at]
+    return [found[0] - 1, *found] if found == typed else found
 
 
 def _are_ids(cells: list[str]) -> bool:
@@ -140,9 +139,12 @@ def _ids(
     for cell in (each[-1].strip() for each in [*types, cells]):
         if is_total(cell) and f'"{cell}"' not in last and not text_ids:
             raise blame(len(cells) - 1, "is this a row of totals?", *MEND)
+    as_text = text_ids or bool(types) or last.startswith('"')
     with catch_warnings(action="ignore"):  # ids that look alike are the graph's matter
-        [ids] = as_nodes([np.array(cells, object)], text_ids or bool(types), blame)
-    return with_types(types[0], ids.tolist(), text_ids) if types else np.asarray(ids)
+        [ids] = as_nodes([np.array(cells, object)], as_text, blame)
+    if types:
+        return with_types(types[0], ids.tolist(), text_ids)
+    return plain_ids(ids.tolist(), text_ids) if as_text else np.asarray(ids)
 
 
 def _parse_numbers(
@@ -186,7 +188,7 @@ def with_attribute_file(
     graph: Graph, path: PathLike, node_type: Any = None, **options: Any
 ) -> Graph:
     """Return the graph with the attributes in a table, whose ids it spells alike."""
-    frame = read_node_table(path, text_ids=True, **options)
+    frame = read_node_table(path, **options)
     index = graph.index
     if index.paired and node_type is None and type(frame.index[0]) is not tuple:
         lone = index.type_names[0] if len(index.type_names) == 1 else None
@@ -204,6 +206,6 @@ def with_attribute_file(
         keys = keys[index.codes == index.type_names.index(node_type)]
     if frame.index.name in set(map(str, keys.tolist())):
         raise ValueError(f"{path} needs a first row that names its columns.")
-    if type(frame.index[0]) is tuple or set(map(type, keys.tolist())) == {int}:
-        frame = read_node_table(path, **options)
+    if frame.index.dtype.kind == "i" and set(map(type, keys.tolist())) == {str}:
+        frame.index = frame.index.map(str)
     return graph.with_attributes(frame, node_type=node_type)

@@ -14,7 +14,7 @@ from .cells import is_number
 from .export import column_names, fitted_table
 from .formats import check_format
 from .keys import exportable, from_keys, to_keys
-from .node_tables import read_node_table
+from .node_tables import is_id_name, read_node_table
 from .table import Table
 from .text import WORKBOOKS, PathLike, format_suffix, read_text
 from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines
@@ -103,6 +103,11 @@ def load_vectors(
     if tabular or any(value is not None for value in options.values()):
         frame = read_node_table(path, text_ids=text_ids, encoding=encoding, **options)
         ids = frame.index
+        for name in filter(is_id_name, map(str, frame.columns)):
+            problem = f"{path} has ids in {ids.name!r} and in {name!r}."
+            raise ValueError(
+                f"{problem} Delete the column that does not name the nodes."
+            )
         for name, cells in frame.select_dtypes(exclude="number").items():
             row = next((i for i, x in enumerate(cells) if not is_number(str(x))), 0)
             raise ValueError(

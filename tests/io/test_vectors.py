@@ -53,7 +53,9 @@ def assert_same(first, second):
     assert np.array_equal(first.embedding_, second.embedding_)
 
 
-@pytest.mark.parametrize("ids", [INTEGERS, WORDS, TYPED, [2**70, -1], ["a", "Total"]])
+@pytest.mark.parametrize(
+    "ids", [INTEGERS, WORDS, TYPED, [2**70, -1], ["a", "Total"], ["1", "NA"]]
+)
 @pytest.mark.parametrize("name", ["v.txt", "v.CSV", "v.tsv", "v.emb.gz", "v.csv.xz"])
 @pytest.mark.parametrize("width", [1, 3])
 def test_files_give_back_the_same_ids_and_bytes(tmp_path, ids, name, width):
@@ -212,6 +214,8 @@ def test_parquet_gives_back_the_same_ids_and_bytes(tmp_path, ids):
         "Vectors of May\n\nid;v0;v1;\n2;0,5;0,25;\n;;;\n0;1,500;2;\n",
         "paper\tx\ty\n2.0\t0.5\t0.25\n0.0\t1.5\t2\n",
         ",0,1\n2,0.5,0.25\n0,1.5,2.0\n",
+        "paper,0,1\n2,0.5,0.25\n0,1.5,2.0\n",
+        "row,0,1,node\n0,0.5,0.25,2\n1,1.5,2.0,0\n",
         "2,0.5,0.25\n0,1.5,2\n",
     ],
 )
