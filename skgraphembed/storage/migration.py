@@ -104,6 +104,8 @@ def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
             state[name] = {KIND: value.kind, **vars(value)}
     if vocabulary := state.get("_vocabulary"):
         vocabulary["patterns"] = vocabulary.pop("roles")
+        labels = {"choice": state["node_label"], "known": vocabulary["labels"]}
+        vocabulary["labels"] = {KIND: "labels", "of": "node", **labels}
     if virtual := state.get("_virtual"):
         virtual["noise"] = state["embedder_"].embedding_[virtual["noise"]]
     if "_decoder" in state:  # a fitted node embedder

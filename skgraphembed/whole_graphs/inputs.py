@@ -6,13 +6,17 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from .._utils.parameters import instance
+from .._utils.parameters import NONE, Rule, instance
 from ..graph import Graph, as_graph, as_ids, is_frame, is_graph_object
 from ..graph.foreign import is_from
 
 Item = TypeVar("Item")
 
 NODE_LABEL = instance("the name of a node attribute", Hashable)
+NODE_ATTRIBUTES = NONE | Rule(
+    "False or the name of a node attribute or a list of such names",
+    lambda v: v is False or (isinstance(v, str | list | tuple) and len(v) > 0),
+)
 
 
 def read_each(read: Callable[[Any], Item], items: Iterable) -> list[Item]:

@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..graph import Graph, NodeIndex, as_ids
 from ..graph.values import number_ids
+from ..storage.format import stored_as
 from .inputs import read_each
 
 # Numbers with no more distinct values than these may well be categories.
@@ -20,40 +21,43 @@ _FOR_NUMBERS = {
 }
 
 
+@stored_as("labels")
 @dataclass(frozen=True)
 class Labels:
-    """The labels `of` "node" or "edge", given the user's node_label or edge_label."""
+    """The `known` labels `of` "node" or "edge"; None if they are not used.
+
+    `choice` is the user's node_label or edge_label.
+    """
 
     of: str
     choice: Hashable
+    known: np.ndarray | None = None
 
-    def learn(self, graphs: Sequence[Graph]) -> np.ndarray | None:
-        """Return the distinct labels, or None if there are none to use."""
-        absent = all(self._held_by(graph) is None for graph in graphs)
-        if self.choice is False or (self.choice is None and absent):
-            return None
-        labels = self.gather(graphs)
-        distinct = number_ids(labels)[0]
-        if _are_measurements(distinct.tolist(), len(labels)):
+    @classmethod
+    def learn(cls, of: str, choice: Hashable, graphs: Sequence[Graph]) -> Self:
+        """List the distinct labels, if the graphs have any and they are wanted."""
+        unused = cls(of, choice)
+        absent = all(unused._held_by(graph) is None for graph in graphs)
+        if choice is False or (choice is None and absent):
+            return unused
+        labels = unused._gather(graphs)
+        known = number_ids(labels)[0]
+        if _are_measurements(known.tolist(), len(labels)):
             raise ValueError(
-                f"{self.of}_label={self.choice!r} must give categories, but gives "
-                f"{len(distinct):,} different numbers, such as {distinct[0]}. "
-                f"{_FOR_NUMBERS[self.of]} If they are categories, make them strings."
+                f"{of}_label={choice!r} must give categories, but gives {len(known):,} "
+                f"different numbers, such as {known[0]}. {_FOR_NUMBERS[of]} If they "
+                "are categories, make them strings."
             )
-        return distinct
+        return cls(of, choice, known)
 
-    def gather(self, graphs: Sequence[Graph]) -> np.ndarray:
-        """Return the labels of all the graphs, in order."""
-        return np.concatenate([as_ids([]), *read_each(self._checked, graphs)])
-
-    def codes(self, graphs: Sequence[Graph], known: np.ndarray | None) -> Any:
-        """Return the place of each label among those learned, or -1; None if none."""
-        if known is None:
+    def codes(self, graphs: Sequence[Graph]) -> Any:
+        """Return the place of each label among the known ones, or -1; or None."""
+        if self.known is None:
             return None
-        labels = self.gather(graphs)
-        codes = NodeIndex(known).find(labels)
+        labels = self._gather(graphs)
+        codes = NodeIndex(self.known).find(labels)
         if (codes < 0).any():
-            as_text = {str(label): label for label in known.tolist()}
+            as_text = {str(label): label for label in self.known.tolist()}
             for new in number_ids(labels[codes < 0])[0].tolist():
                 if str(new) in as_text:
                     raise ValueError(
@@ -61,6 +65,9 @@ class Labels:
                         "fit. Convert the labels to the type that they had then."
                     )
         return codes
+
+    def _gather(self, graphs: Sequence[Graph]) -> np.ndarray:
+        return np.concatenate([as_ids([]), *read_each(self._checked, graphs)])
 
     def _held_by(self, graph: Graph) -> np.ndarray | None:
         return graph.labels if self.of == "node" else graph.edge_labels

@@ -16,39 +16,47 @@ from .node_based import HostedEmbedder
 class PooledEmbedding(HostedEmbedder):
     """The sum, or mean, of the vectors of a graph's nodes.
 
-    With `graph`, samples are sets of its nodes. Otherwise they are separate graphs,
-    and a node's vector is the mean of the vectors of its structural roles, which are
-    learned at `fit`. A role that was not learned counts as zeros.
+    With `graph`, samples are sets of its nodes. Otherwise they are separate graphs. A
+    node's vector then comes from its attributes and its patterns, such as "a carbon of
+    degree 3", which are learned at `fit`. A pattern not learned counts as zeros. Edge
+    weights and direction count, but edge labels do not.
 
     Parameters
     ----------
     graph : graph, optional
         The host graph, when X holds sets of its nodes. If None, X holds graphs.
     embedder : node embedder, optional
-        Embeds the host graph, or the graph of roles, by its own parameters. By default
-        `Node2Vec` on one thread. A graph that it holds serves as the host.
+        Gives the vectors, by its own parameters. By default `Node2Vec` on one thread.
+        `AttributeEmbedding` and `RoleEmbedding` encode the nodes of separate graphs
+        directly; any other embeds their patterns. A graph that it holds is the host.
     n_components : int, optional
         The width of the output. By default the embedder's, which is 128 unless set.
     pooling : {"sum", "mean"}, default="sum"
         The sum also reflects a graph's size.
-    node_label : attribute name, optional
-        A category of each node, such as its atom, that refines the roles. For a
-        `Graph`, any value but None selects its `labels`.
+    node_label : attribute name or False, optional
+        The node attribute of NetworkX graphs that holds a category, such as the atom.
+        A `Graph` supplies its own `labels` if it has any, unless this is False.
+    node_attributes : attribute name, list of names or False, optional
+        The node attributes of NetworkX graphs that hold numbers or arrays. A `Graph`
+        supplies all its own `attributes` if it has any, unless this is False. They get
+        up to half of the columns. Like `node_label`, this is refused with `graph` or
+        with `RoleEmbedding`.
     depth : int, default=1
-        Rounds of Weisfeiler-Lehman colouring: how far the finest role looks.
+        How many steps from its node the largest pattern reaches. Another value is
+        refused with `graph`, `AttributeEmbedding` or `RoleEmbedding`.
     handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the host graph gets.
+        What an id that is not in the host graph gets. Applies only with `graph`.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
     random_state : int, NumPy generator or None, default=0
-        Seeds the default embedder.
+        Seeds the default embedder, and the choice of graphs to learn attributes from.
     verbose : bool, default=False
         Show progress bars.
 
     Attributes
     ----------
     embedder_ : node embedder
-        Fitted on the host graph, or on the graph of roles.
+        Fitted on the host graph, the graph of patterns, or a sample of the graphs.
 
     Examples
     --------
@@ -67,6 +75,7 @@ class PooledEmbedding(HostedEmbedder):
     n_components: int | None = None
     pooling: str = "sum"
     node_label: Hashable | None = None
+    node_attributes: Any = None
     depth: int = 1
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -75,6 +84,8 @@ class PooledEmbedding(HostedEmbedder):
 
     _rules = {**HostedEmbedder._rules, "pooling": one_of("sum", "mean")}
 
-    def _combine(self, members: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
-        sums = members @ self.embedder_.embedding_
+    def _combine(
+        self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        sums = members @ table
         return sums if self.pooling == "sum" else sums / np.maximum(sizes, 1)[:, None]

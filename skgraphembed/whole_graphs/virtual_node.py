@@ -13,6 +13,7 @@ from ..estimator import with_parameters
 from ..linalg import with_row_length
 from ..nodes.base import FEATURE_LENGTH, NodeEmbedder
 from ..solvers.virtual_node import VirtualNodes
+from .joining import sample
 from .node_based import HostedEmbedder
 
 
@@ -26,38 +27,45 @@ class VirtualNodeEmbedding(HostedEmbedder):
     neighbours v. Unlike a mean, it stresses what sets them apart from other nodes.
 
     With `graph`, samples are sets of its nodes. Otherwise they are separate graphs,
-    whose nodes stand for their structural roles, which are learned at `fit`.
+    whose nodes are described as in `PooledEmbedding`.
 
     Parameters
     ----------
     graph : graph, optional
         The host graph, when X holds sets of its nodes. If None, X holds graphs.
     embedder : node embedder, optional
-        Embeds the host graph, or the graph of roles, by its own parameters. By default
-        `Node2Vec` on one thread. A graph that it holds serves as the host.
+        Gives the vectors, by its own parameters. By default `Node2Vec` on one thread.
+        `AttributeEmbedding` and `RoleEmbedding` encode the nodes of separate graphs
+        directly; any other embeds their patterns. A graph that it holds is the host.
     n_components : int, optional
         The width of the output. By default the embedder's, which is 128 unless set.
     normalize : bool, default=True
-        Return rows of one length, that of node vectors. If False, return z itself,
-        which grows with the size of the graph.
-    node_label : attribute name, optional
-        A category of each node, such as its atom, that refines the roles. For a
-        `Graph`, any value but None selects its `labels`.
+        Scale each row to a Euclidean length of 2, as node vectors are. If False, return
+        z itself, which grows with the size of the graph.
+    node_label : attribute name or False, optional
+        The node attribute of NetworkX graphs that holds a category, such as the atom.
+        A `Graph` supplies its own `labels` if it has any, unless this is False.
+    node_attributes : attribute name, list of names or False, optional
+        The node attributes of NetworkX graphs that hold numbers or arrays. A `Graph`
+        supplies all its own `attributes` if it has any, unless this is False. They get
+        up to half of the columns. Like `node_label`, this is refused with `graph` or
+        with `RoleEmbedding`.
     depth : int, default=1
-        Rounds of Weisfeiler-Lehman colouring: how far the finest role looks.
+        How many steps from its node the largest pattern reaches. Another value is
+        refused with `graph`, `AttributeEmbedding` or `RoleEmbedding`.
     handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the host graph gets.
+        What an id that is not in the host graph gets. Applies only with `graph`.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
     random_state : int, NumPy generator or None, default=0
-        Seeds the default embedder and the choice of noise nodes.
+        Seeds the default embedder, and the choice of noise nodes and sampled graphs.
     verbose : bool, default=False
         Show progress bars.
 
     Attributes
     ----------
     embedder_ : node embedder
-        Fitted on the host graph, or on the graph of roles.
+        Fitted on the host graph, the graph of patterns, or a sample of the graphs.
 
     Examples
     --------
@@ -75,6 +83,7 @@ class VirtualNodeEmbedding(HostedEmbedder):
     n_components: int | None = None
     normalize: bool = True
     node_label: Hashable | None = None
+    node_attributes: Any = None
     depth: int = 1
     handle_unknown: str = "error"
     n_jobs: int | None = None
@@ -88,12 +97,17 @@ class VirtualNodeEmbedding(HostedEmbedder):
             f"Solving for a virtual node in {self._width:,} columns",
             "Lower n_components.",
         )
-        host, table = self.embedder_.graph_, self.embedder_.embedding_
-        degrees = np.diff(host.to_undirected().adjacency.indptr)
+        if self._ranges or self._joining:  # the noise is nodes of the graphs themselves
+            table = self._bags(sample(items, seed))[1]
+            degrees = np.ones(len(table))
+        else:
+            host, table = self.embedder_.graph_, self.embedder_.embedding_
+            degrees = np.diff(host.to_undirected().adjacency.indptr)
         self._virtual = VirtualNodes.beside(degrees, table, seed)
 
-    def _combine(self, members: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
-        table = self.embedder_.embedding_
+    def _combine(
+        self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
         vectors = np.array(
             [
                 self._virtual.embed(table[members.indices[a:b]], members.data[a:b])

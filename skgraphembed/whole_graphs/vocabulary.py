@@ -13,6 +13,7 @@ from ..linalg import with_entries
 from ..storage.format import stored_as
 from .collection import Collection
 from .hashing import edge_sums, indicator, mix, refine
+from .labels import Labels
 
 _MAX_PATTERNS = 1024
 
@@ -23,18 +24,18 @@ class Vocabulary:
     """The sorted `patterns` that have a vector, and what is needed to find them."""
 
     patterns: np.ndarray
-    labels: np.ndarray | None
+    labels: Labels
     unit: float
     depth: int
 
-    def shares(self, graphs: Collection, codes: np.ndarray | None) -> sparse.csr_array:
+    def shares(self, graphs: Collection) -> sparse.csr_array:
         """Return a matrix of nodes by patterns; a node's patterns share one unit."""
-        shown = _patterns_shown(graphs, codes, self.unit, self.depth)
+        shown = _patterns_shown(graphs, self.labels, self.unit, self.depth)
         return indicator(shown, self.patterns) / shown.shape[1]
 
 
 def learn_patterns(
-    graphs: Collection, labels: np.ndarray | None, codes: np.ndarray | None, depth: int
+    graphs: Collection, labels: Labels, depth: int
 ) -> tuple[Vocabulary, sparse.csr_array]:
     """Return the patterns found in most graphs, and a graph on them to embed.
 
@@ -42,7 +43,7 @@ def learn_patterns(
     """
     matrix = graphs.adjacency
     unit = float(np.median(matrix.data)) if matrix.nnz else 1.0
-    shown = _patterns_shown(graphs, codes, unit, depth)
+    shown = _patterns_shown(graphs, labels, unit, depth)
     patterns = np.unique(shown) if shown.size else np.zeros(1, np.uint64)
     by_node = indicator(shown, patterns)
     support = np.bincount(graphs.totals(by_node).indices, minlength=len(patterns))
@@ -55,7 +56,7 @@ def learn_patterns(
 
 
 def _patterns_shown(
-    graphs: Collection, codes: np.ndarray | None, unit: float, depth: int
+    graphs: Collection, labels: Labels, unit: float, depth: int
 ) -> np.ndarray:
     """Return a row of patterns for each node, from coarse to fine."""
     # Weights are rounded to powers of √2, so that real numbers can share a pattern.
@@ -70,7 +71,7 @@ def _patterns_shown(
     own = mix(anything, *map(_bin, degrees), graphs.adjacency.diagonal() > 0)
     setting = _bin(around / np.maximum(2 * both, 1)), np.rint(grade).astype(int)
     levels = [anything, own, mix(own, *setting)]
-    if codes is not None:
+    if (codes := labels.codes(graphs.graphs)) is not None:
         own = mix(own, codes)
         levels += [mix(anything, codes), own]
     for _ in range(depth):

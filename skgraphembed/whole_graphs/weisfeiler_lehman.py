@@ -69,8 +69,8 @@ class WeisfeilerLehman(GraphEmbedder):
         return read_graphs(X, self.node_label, self.edge_label)
 
     def _learn(self, items: list, seed: int) -> None:
-        self._node_labels = Labels("node", self.node_label).learn(items)
-        self._edge_labels = Labels("edge", self.edge_label).learn(items)
+        self._node_labels = Labels.learn("node", self.node_label, items)
+        self._edge_labels = Labels.learn("edge", self.edge_label, items)
         graphs, self._patterns, self._roots = Collection(items), [], []
         if not graphs.bounds[-1]:
             raise ValueError("No graph in X has a node, so there is nothing to count.")
@@ -82,15 +82,14 @@ class WeisfeilerLehman(GraphEmbedder):
         self._width = sum(map(len, self._patterns))
 
     def _node_codes(self, graphs: Collection) -> np.ndarray:
-        codes = Labels("node", self.node_label).codes(graphs.graphs, self._node_labels)
+        codes = self._node_labels.codes(graphs.graphs)
         return np.zeros(graphs.bounds[-1], int) if codes is None else codes
 
     def _hashes(
         self, graphs: Collection, roots: np.ndarray, depth: int
     ) -> Iterator[np.ndarray]:
         """Yield the pattern of each node, at one depth after another."""
-        codes = Labels("edge", self.edge_label).codes(graphs.graphs, self._edge_labels)
-        if codes is None:
+        if (codes := self._edge_labels.codes(graphs.graphs)) is None:
             codes = np.zeros(graphs.adjacency.nnz, np.int8)
         sides = graphs.sides(codes)
         yield (hashes := mix(np.zeros(len(roots), np.uint64), roots))
@@ -112,7 +111,8 @@ class WeisfeilerLehman(GraphEmbedder):
         return counts
 
     def _names(self) -> list[str]:
-        labels = ["node"] if self._node_labels is None else self._node_labels.tolist()
+        known = self._node_labels.known
+        labels = ["node"] if known is None else known.tolist()
         return [
             f"depth{depth}_{labels[root]}_{number}"
             for depth, roots in enumerate(self._roots)

@@ -1,4 +1,4 @@
-"""Pooling and the virtual node, on node sets and through structural roles."""
+"""Pooling and the virtual node, on node sets and through shared patterns."""
 
 import networkx as nx
 import numpy as np
@@ -6,7 +6,14 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
-from skgraphembed import Graph, Node2Vec, PooledEmbedding, VirtualNodeEmbedding
+from skgraphembed import (
+    AttributeEmbedding,
+    Graph,
+    Node2Vec,
+    PooledEmbedding,
+    RoleEmbedding,
+    VirtualNodeEmbedding,
+)
 from tests.helpers import accuracy, planted_blocks
 
 both_methods = pytest.mark.parametrize("kind", [PooledEmbedding, VirtualNodeEmbedding])
@@ -75,7 +82,7 @@ def test_any_embedder_separates_planted_node_sets(kind, method):
 
 
 @both_methods
-def test_any_embedder_embeds_roles(kind, method):
+def test_any_embedder_embeds_patterns(kind, method):
     shapes = [nx.cycle_graph(8), nx.star_graph(7), nx.path_graph(8)]
     rows = kind(embedder=method(n_components=8)).fit_transform(shapes)
     ring, star, path = rows
@@ -102,12 +109,25 @@ def test_the_host_is_shared_and_may_come_with_the_embedder(kind):
     np.testing.assert_array_equal(clone(inside).fit_transform([["a", "j"]]), outside)
     with pytest.raises(ValueError, match="only one"):
         inside.set_params(graph=HOST.copy()).fit([["a"]])
-    with pytest.raises(ValueError, match="node_label"):
-        kind(graph=HOST, node_label="atom").fit([["a"]])
+
+
+@pytest.mark.parametrize(
+    "options, name, value",
+    [
+        ({"graph": HOST}, "node_label", "atom"),
+        ({"graph": HOST}, "node_attributes", "mass"),
+        ({"embedder": Node2Vec(graph=HOST)}, "depth", 3),
+        ({"embedder": AttributeEmbedding()}, "depth", 0),
+        ({"embedder": RoleEmbedding()}, "node_label", "atom"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(options, name, value):
+    with pytest.raises(ValueError, match=f"{name} has no effect"):
+        PooledEmbedding(**options, **{name: value}).fit([HOST])
 
 
 @both_methods
-def test_labels_refine_roles(kind):
+def test_labels_refine_patterns(kind):
     molecules = list(map(molecule, ["CCOCCN", "NCCOCC", "CCCOCN", "CCSCCN"]))
     blind = kind().fit_transform(molecules)
     assert (blind == blind[0]).all()
@@ -127,14 +147,14 @@ def test_missing_labels_are_named(item):
         PooledEmbedding(node_label="atom").fit([molecule("CO"), item])
 
 
-def test_depth_sets_how_far_roles_look():
+def test_depth_sets_how_far_patterns_look():
     pair = [molecule("OCCCCCNCCCCCCS"), molecule("OCCCCCCNCCCCCS")]
     for depth, same in [(2, True), (3, False)]:
         rows = PooledEmbedding(node_label="atom", depth=depth).fit_transform(pair)
         assert np.array_equal(*rows) == same
 
 
-def test_roles_see_which_way_arcs_point():
+def test_patterns_see_which_way_arcs_point():
     outward = nx.DiGraph([(0, 1), (0, 2), (0, 3)])
     assert not np.allclose(
         *PooledEmbedding().fit_transform([outward, outward.reverse()])
