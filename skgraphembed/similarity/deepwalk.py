@@ -45,6 +45,9 @@ def window_matrix(
     _, components = csgraph.connected_components(adjacency, directed=False)
     values, vectors = laplacian_eigenpairs(adjacency, degrees, components, rank, solver)
     gains = np.polynomial.polynomial.polyval(1 - values, [0] + [1 / window] * window)
+    tied = values > values[-1] * (1 - 1e-5)
+    if tied.sum() > 1 and len(values) < len(degrees) - components.max() - 1:
+        gains[tied] = 0  # some copies of an eigenvalue, without the rest, are noise
     scale = degrees.sum() / negative
     vectors *= np.sqrt(scale / degrees)[:, None]
     constants = (scale / np.bincount(components, degrees)).astype(np.float32)

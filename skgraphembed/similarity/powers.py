@@ -15,6 +15,7 @@ _ENTRIES = 2_500_000
 _SHORTEST_ROW = 64
 _ENTRIES_PER_BLOCK = 1_000_000
 _BYTES_PER_ENTRY = 64
+_BLAS_SPEEDUP = 40
 
 
 def log_transition_powers(
@@ -56,15 +57,21 @@ def _pruned_product(
 ) -> sparse.csr_array:
     """Return the product, with the `longest` entries of each row that top `means`."""
     pattern = with_entries(left, np.ones(left.nnz))
-    lengths = np.minimum(pattern @ np.diff(right.indptr), right.shape[1])
+    work = pattern @ np.diff(right.indptr)
+    # On a dense graph, BLAS is quicker even though it multiplies the zeros too.
+    dense = right.toarray() if len(work) ** 3 < _BLAS_SPEEDUP * work.sum() else None
+    lengths = np.minimum(work, len(work))
     order = np.argsort(lengths, kind="stable")  # like rows pad each other least
     budget = np.cumsum(lengths[order]) // _ENTRIES_PER_BLOCK
     doubling = np.log2(np.maximum(lengths[order], longest)).astype(int)
     groups = np.split(order, np.flatnonzero(np.diff(budget + doubling)) + 1)
     scale = reciprocal(means)
-    parts = in_threads(
-        lambda rows: _keep_largest(left[rows] @ right, scale, longest), groups
-    )
+
+    def multiply(rows: np.ndarray) -> sparse.csr_array:
+        block = left[rows] @ right if dense is None else left[rows].toarray() @ dense
+        return _keep_largest(sparse.csr_array(block), scale, longest)
+
+    parts = in_threads(multiply, groups)
     return sparse.vstack(parts, format="csr")[np.argsort(order)]
 
 

@@ -9,7 +9,7 @@ from ...decoders import RowMap, SquaredDistance
 from ...linalg import with_row_length
 from ...storage.format import stored_as
 
-_SPREAD_OF_MINOR = 0.3
+_LEAST_SPREAD = 0.3
 
 
 def component_directions(
@@ -18,15 +18,16 @@ def component_directions(
     """Return a direction for each component, to stand in for its constant vector.
 
     Major components point away from each other, so a lone giant gets zeros. Minor
-    ones gather around one direction: thousands of unrelated ones would be noise to a
-    classifier.
+    ones gather around one direction if they outnumber the columns: thousands of
+    unrelated ones would be noise to a classifier.
     """
     sizes = np.bincount(components)
     major = sizes >= sizes.max() / 10
     directions = with_row_length(rng.standard_normal((len(sizes), width)), 1)
     shared = with_row_length(rng.standard_normal((1, width)), 1)
     directions[major] -= directions[major].mean(axis=0)
-    directions[~major] = shared + _SPREAD_OF_MINOR * directions[~major]
+    spread = max(_LEAST_SPREAD, width / len(sizes))
+    directions[~major] = shared + spread * directions[~major]
     return with_row_length(directions, 1)
 
 

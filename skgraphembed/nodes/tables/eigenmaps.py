@@ -3,20 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from ..._utils.parameters import one_of
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import with_row_length
 from ...solvers.eigen import SOLVER_RULES, Solver
-from ...solvers.laplacian import laplacian_eigenpairs
-from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
-from .components import DistanceInComponents, component_directions
-from .features import widened, without_unit
-
-#: Features fade as heat would in this many steps of a walk.
-_DIFFUSION_TIME = 2
+from ..base import Encoding, NodeEmbedder
+from .components import DistanceInComponents
+from .features import eigenmaps, without_unit
 
 
 @with_parameters
@@ -95,22 +89,13 @@ class LaplacianEigenmaps(NodeEmbedder):
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         adjacency, unit = without_unit(graph.to_undirected().adjacency)
-        n_parts, components = csgraph.connected_components(adjacency, directed=False)
         masses = adjacency.sum(axis=1)
         if self.laplacian == "unnormalized":
             # Equal masses leave the vectors alone, and put λ on the scale of a walk.
             masses, unit = np.full(len(masses), masses.mean()), 1 / masses.mean()
-        values, vectors = laplacian_eigenpairs(
-            adjacency, masses, components, self.n_components, solver
+        features, vectors, components = eigenmaps(
+            adjacency, masses, min(self.n_components, graph.n_nodes), solver
         )
         table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
         decoder = DistanceInComponents(table, table, components)
-        if not self.normalize:
-            return Encoding(table, decoder)
-        vectors *= np.exp(-_DIFFUSION_TIME * np.minimum(values, 2))
-        if n_parts > 1:
-            width = min(self.n_components, graph.n_nodes)
-            constant = np.sqrt(masses / np.bincount(components, masses)[components])
-            directions = component_directions(components, width, solver.rng)[components]
-            vectors = widened(vectors, width) + with_row_length(directions, constant)
-        return Encoding(with_row_length(vectors, FEATURE_LENGTH), decoder)
+        return Encoding(features if self.normalize else table, decoder)

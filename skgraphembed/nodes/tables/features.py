@@ -4,13 +4,27 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ...linalg import reciprocal, row_lengths, with_entries, with_row_length
+from ...linalg import (
+    RowBlocks,
+    reciprocal,
+    row_lengths,
+    transitions,
+    with_entries,
+    with_row_length,
+)
+from ...solvers.eigen import Solver
+from ...solvers.laplacian import laplacian_eigenpairs
 from ..base import FEATURE_LENGTH
 from .components import component_directions
 
 _LIGHTEST = 1e-30
 _ROUNDING = 1e-9
+#: Eigenvectors fade as heat would in this many steps of a walk.
+_DIFFUSION_TIME = 2
+#: A node, or a component, with less of the table than this is left out of it.
+_OF_THE_MEAN_NODE, _OF_THE_MEAN_COMPONENT = 1e-4, 0.25
 _SHARE_OF_A_COLUMN = 0.1
+_FAINT, _BLENDS = 0.02, 3
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
@@ -31,21 +45,70 @@ def as_features(table: np.ndarray, length: float = FEATURE_LENGTH) -> np.ndarray
 
 
 def features_by_component(
-    table: np.ndarray, adjacency: sparse.csr_array, rng: np.random.Generator
+    table: np.ndarray, adjacency: sparse.csr_array, solver: Solver
 ) -> np.ndarray:
-    """Like `as_features`, but a component that won no column gets one shared vector.
+    """Like `as_features`, but with other rows for nodes that the table leaves out.
 
-    Its own rows hold only what is left of the solver's random start.
+    A dense part of a graph can take every column. A large part that is left out then
+    gets eigenmaps of its own, and a small component one vector for all its nodes.
     """
-    n_parts, components = csgraph.connected_components(adjacency, directed=False)
-    features = as_features(table)
-    if n_parts > 1:
-        squares = np.square(table, dtype=np.float32)
-        columns_won = np.bincount(components, squares @ reciprocal(squares.sum(axis=0)))
-        lost = np.flatnonzero(columns_won[components] < _SHARE_OF_A_COLUMN)
-        directions = component_directions(components, table.shape[1], rng)
-        features[lost] = FEATURE_LENGTH * directions[components[lost]]
+    (size, width), features = table.shape, as_features(table)
+    _, components = csgraph.connected_components(adjacency, directed=False)
+    squares = np.square(table, dtype=np.float32)
+    won = squares @ reciprocal(squares.sum(axis=0))  # each node's share of the columns
+    totals, sizes = (np.bincount(components, w)[components] for w in (won, None))
+    lost = totals < _SHARE_OF_A_COLUMN
+    directions = component_directions(components, width, solver.rng)
+    features[lost] = FEATURE_LENGTH * directions[components[lost]]
+    rows = np.flatnonzero(
+        (won < _OF_THE_MEAN_NODE * won.mean())
+        | (totals < _OF_THE_MEAN_COMPONENT * won.mean() * sizes)
+    )
+    _, parts = csgraph.connected_components(adjacency[rows][:, rows], directed=False)
+    rows = rows[np.bincount(parts)[parts] >= max(50, size / 100)]
+    if len(rows):
+        links = adjacency[rows][:, rows]
+        # The range of the weights may be why these nodes were left out.
+        links.data = np.log1p(links.data / np.quantile(links.data, 0.1))
+        links = links + links.T
+        # Reversed, so that the two tables' strongest columns do not coincide.
+        features[rows] = eigenmaps(links, links.sum(axis=1), width, solver)[0][:, ::-1]
+    # A faint row is mostly noise, and the nodes around it know better.
+    faint = np.flatnonzero((won < _FAINT * won.mean()) & ~lost)
+    around = RowBlocks(transitions((adjacency + adjacency.T)[faint].sign()))
+    for _ in range(_BLENDS if len(faint) else 0):
+        features[faint] = as_features(features[faint] + around @ features)
     return features
+
+
+def eigenmaps(
+    adjacency: sparse.csr_array, masses: np.ndarray, width: int, solver: Solver
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return features, the Laplacian's eigenvectors that they weigh, and components."""
+    n_parts, parts = csgraph.connected_components(adjacency, directed=False)
+    values, vectors = laplacian_eigenpairs(adjacency, masses, parts, width, solver)
+    heat = np.exp(-_DIFFUSION_TIME * np.minimum(values, 2), dtype=np.float32)
+    table = widened(vectors * heat, width)
+    if n_parts > 1:
+        constant = np.sqrt(masses / np.bincount(parts, masses)[parts])
+        directions = component_directions(parts, width, solver.rng)
+        table += with_row_length(directions[parts], constant)
+    return with_row_length(table, FEATURE_LENGTH, out=table), vectors, parts
+
+
+def with_neighbours(features: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
+    """Add to each row the mean of its neighbours', and restore its length."""
+    return as_features(features + RowBlocks(transitions(adjacency)) @ features)
+
+
+def popularity(adjacency: sparse.csr_array, n_steps: int) -> np.ndarray | None:
+    """Return what turns log ratios against chance into a ranking of likely links.
+
+    That is the log of the target's degree, but halved: a factorization shrinks the
+    ratios. One step needs none, as only edges have ratios and hubs have most of those.
+    """
+    degrees = np.maximum(np.bincount(adjacency.indices, None, adjacency.shape[0]), 0.5)
+    return np.log(degrees / degrees.min(), dtype="f4") / 2 if n_steps > 1 else None
 
 
 def shares(width: int, n_parts: int) -> list[int]:

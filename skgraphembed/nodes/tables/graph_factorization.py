@@ -116,7 +116,7 @@ class GraphFactorization(NodeEmbedder):
             table = descend_on_edges(adjacency, table, penalty)
         scaled = table * np.float32(np.sqrt(unit))
         features = (
-            features_by_component(table, adjacency, solver.rng)
+            features_by_component(table, adjacency, solver)
             if self.normalize
             else scaled
         )

@@ -8,12 +8,22 @@ from ..._utils.parameters import integer
 from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
+from ...linalg import row_dots
 from ...similarity.powers import log_transition_powers
 from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, truncated_svd
 from ..base import Encoding, NodeEmbedder
-from .features import features_by_component, shares, widened, without_unit
+from .features import (
+    features_by_component,
+    popularity,
+    shares,
+    widened,
+    with_neighbours,
+    without_unit,
+)
+
+_BLENDS = 3
 
 
 @with_parameters
@@ -40,8 +50,9 @@ class GraRep(NodeEmbedder):
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Return rows of one length, ready for a classifier. On a directed graph they
-        combine both tables. If False, return the paper's table z.
+        Return rows of one length, ready for a classifier. On a directed or two-sided
+        graph they are blended with their neighbours'. If False, return the paper's
+        table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -103,7 +114,17 @@ class GraRep(NodeEmbedder):
         source, context = np.hstack(sources), np.hstack(contexts)
         features = source
         if self.normalize:
+            # On two sides, a column and its context lie on one side each.
+            first = sources[0].T
+            overlaps = abs(row_dots(first, contexts[0].T))
+            one_sided = np.mean(overlaps < 0.2 * row_dots(first, first)) > 0.25
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
-            features = features_by_component(table, graph.adjacency, solver.rng)
-        return Encoding(features, InnerProduct(source, context))
+            features = features_by_component(table, graph.adjacency, solver)
+            if graph.directed or one_sided:
+                # Such walks miss most neighbours, so linked nodes would share little.
+                links = graph.to_undirected().adjacency
+                for _ in range(_BLENDS):
+                    features = with_neighbours(features, links)
+        prior = popularity(graph.adjacency, len(sources))
+        return Encoding(features, InnerProduct(source, context, prior))

@@ -28,8 +28,8 @@ class HOPE(NodeEmbedder):
     """Source and target vectors that preserve a proximity, direction included.
 
     A truncated SVD of the proximity S, which is never built. The decoder is
-    ``s_u · t_v ≈ S[u, v]``. The output is s and then t, in half the columns each. If
-    S is symmetric, t would only repeat s, so s takes all the columns.
+    ``s_u · t_v ≈ S[u, v]``. The two tables take half the columns each. If S is
+    symmetric, t would only repeat s, so s takes all the columns.
 
     Parameters
     ----------
@@ -49,15 +49,15 @@ class HOPE(NodeEmbedder):
     beta : float, optional
         The decay β along a path. Katz needs it below one over the spectral radius
         of A, and by default takes half of that, or less if the norm of A is much
-        larger. Rooted PageRank needs it below 1, and by default takes 0.5. The
-        other proximities ignore it.
+        larger. Rooted PageRank needs it below 1, and by default takes 0.5. With
+        any other proximity it has no effect, so that one search can cover them all.
     solver : {"auto", "arpack", "block"}, default="auto"
         "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Return rows of one length, ready for a classifier. If False, return the
-        paper's tables.
+        Return s + t and then s − t, scaled so that all rows are equally long. If
+        False, return the paper's tables: s and then t.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -145,12 +145,17 @@ class HOPE(NodeEmbedder):
         if not symmetric:
             table = np.hstack([widened(source, half), widened(target, width - half)])
         root = np.float32(np.sqrt(scale))
-        if not self.normalize:
-            features = table * root
-        elif isinstance(self.proximity, str):
-            features = features_by_component(table, adjacency, solver.rng)
-        else:  # the user's proximity may join components
-            features = as_features(table)
+        features = table * root
+        if self.normalize:
+            if not symmetric:
+                # A rotation, after which a product of two rows holds s_u · t_v.
+                ends = widened(source, half), widened(target, half)
+                table = np.hstack([np.add(*ends), np.subtract(*ends)])[:, :width]
+            features = (
+                features_by_component(table, adjacency, solver)
+                if kept is None
+                else as_features(table)  # the user's proximity may join components
+            )
         return Encoding(features, InnerProduct(source * root, target * root))
 
     def _katz_decay(self, graph: Graph, solver: Solver) -> float:

@@ -4,26 +4,23 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from ..._utils.parameters import NONE, integer
 from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import RowBlocks, transitions
 from ...similarity.deepwalk import one_step_matrix, window_matrix
 from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.landmarks import landmark_factors
 from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, truncated_svd
 from ..base import Encoding, NodeEmbedder
-from .components import component_directions
-from .features import as_features, without_unit
+from .features import features_by_component, popularity, with_neighbours, without_unit
 
 #: Graphs up to this size use all their eigenpairs.
 _EXACT_LIMIT = 1500
 #: Shorter than usual: these columns are so even that a classifier overfits sooner.
-_FEATURE_LENGTH = 1.5
+_SHORTER = 0.75
 
 
 @with_parameters
@@ -118,8 +115,13 @@ class NetMF(NodeEmbedder):
         if self.window is None and not source.any():
             # On a star, odd and even steps cancel out to pure chance.
             source, context = self._factorize(adjacency, 1, solver)
-        features = _features(source, adjacency, solver) if self.normalize else source
-        return Encoding(features, InnerProduct(source, context))
+        features = source
+        if self.normalize:
+            own = features_by_component(source, adjacency, solver)
+            # A weakly linked node's own row is noisy; its neighbours steady it.
+            features = _SHORTER * with_neighbours(own, adjacency)
+        prior = popularity(adjacency, window)
+        return Encoding(features, InnerProduct(source, context, prior))
 
     def _factorize(
         self, adjacency: sparse.csr_array, window: int, solver: Solver
@@ -132,17 +134,6 @@ class NetMF(NodeEmbedder):
         rank = min(size, self.rank or enough)
         entries = window_matrix(adjacency, window, self.negative, rank, solver)
         return landmark_factors(entries, size, self.n_components, solver)
-
-
-def _features(
-    table: np.ndarray, adjacency: sparse.csr_array, solver: Solver
-) -> np.ndarray:
-    # A faint direction, which shows only in components that won no column.
-    _, components = csgraph.connected_components(adjacency, directed=False)
-    directions = component_directions(components, table.shape[1], solver.rng)
-    own = as_features(table + 1e-3 * abs(table).max(initial=0) * directions[components])
-    # A weakly linked node's own row is noisy; its neighbours steady it.
-    return as_features(own + RowBlocks(transitions(adjacency)) @ own, _FEATURE_LENGTH)
 
 
 def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
