@@ -8,7 +8,14 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
-from skgraphembed import LinkRecommender, Node2Vec, ProNE, read_edgelist, read_vectors
+from skgraphembed import (
+    AttributeEmbedding,
+    LinkRecommender,
+    Node2Vec,
+    ProNE,
+    read_edgelist,
+    read_vectors,
+)
 from skgraphembed.cli import main
 from tests.helpers import tables_only
 
@@ -104,6 +111,10 @@ def test_other_formats(line):
         ("bought.csv -o v.txt", "pass --types 'user id' item. If a number means"),
         ("bought.csv -o v.txt", "same node in both, pass --no-types."),
         ("bought.csv -o v.txt --types user", "two names"),
+        ("edges.csv -o v.txt --method attributes", "go together"),
+        ("edges.csv -o v.txt --method prone --attributes odd.csv", "go together"),
+        ("edges.csv -o odd.csv --attributes odd.csv", "is the input"),
+        ("edges.csv -o v.txt --attributes names.csv", "is a node"),
         ("odd.csv -o v.txt", "(' sep=1,2,x=y')"),
     ],
 )
@@ -114,6 +125,35 @@ def test_a_mistake_is_one_line_before_any_fit(line, message, capsys, monkeypatch
     [error] = capsys.readouterr().err.splitlines()
     assert message in error
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,age,city\n{0},1.5,Oslo\n{1},,NA\n{2},3,Oslo\n",
+        "People\n\nage;city;Node;\n1,5;Oslo;{0};\n;;;\nn/a;NA;{1};\n3;Oslo;{2};\n",
+        ",user_id,age,city\n0,{0},1.5,Oslo\n1,{1},,NA\n2,{2},3.0,Oslo\n",
+    ],
+)
+@pytest.mark.parametrize("ids", [[1, 0, 99], ["1", "0", "99"]])
+def test_attributes_reach_their_nodes(text, ids):
+    Path("people.csv").write_text(text.format(*ids))
+    options = "--text-ids" * (ids[0] == "1")
+    assert run(f"edges.csv -o v.csv --attributes people.csv {options}") == 0
+    people = pd.DataFrame({"age": [1.5, None, 3], "city": ["Oslo", "NA", "Oslo"]}, ids)
+    graph = read_edgelist("edges.csv", text_ids=bool(options)).with_attributes(people)
+    expected = AttributeEmbedding().fit_transform(graph)
+    assert np.array_equal(read_vectors("v.csv").embedding_, expected)
+
+
+def test_attributes_of_each_type(capsys):
+    Path("items.csv").write_text("itemId,price\n0,1.5\n5,9\n99,2\n")
+    Path("people.csv").write_text("id,age\n0,31\n5,45\n77,20\n")
+    line = "bought.csv -o v.csv --types user item --attributes items.csv --attributes"
+    assert run(f"{line} people.csv") == 1
+    assert "--attributes user=people.csv" in capsys.readouterr().err
+    assert run(f"{line} user=people.csv") == 0
+    assert read_vectors("v.csv").nodes_[16:].tolist() == [("item", 99), ("user", 77)]
 
 
 def recommend(line):

@@ -90,7 +90,7 @@ class Columns:
 
     def _by_name(self, wanted: dict[str, Column | None]) -> dict[str, int]:
         """Take the columns that the user gave, and then those with usual names."""
-        chosen = {}
+        chosen: dict[str, int] = {}
         for option, name in wanted.items():
             at = position(name, self.names) if isinstance(name, str) else name
             if name is not None and (at is None or at >= self.header.width):

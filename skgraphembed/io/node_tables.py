@@ -46,7 +46,7 @@ def read_node_table(
         check_format(path, text := read_text(path, encoding, 5, sheet))
         table = Table(path, text, sep, comments=False)
         del text
-        names, rows = _header(table)
+        names, rows = _header(table, id_column)
         keys = _key_columns(table, names, rows, id_column)
         width = max(len(row.cells) for row in table.head)
         frame = table.frame(rows[0].line, width, dict.fromkeys(keys, object))
@@ -62,22 +62,25 @@ def read_node_table(
     return frame.rename(columns=labels)
 
 
-def _header(table: Table) -> tuple[list[str], list[Row]]:
+def _header(table: Table, id_column: Column | None) -> tuple[list[str], list[Row]]:
     """Return the names, which a title may come before, and the first rows."""
     rows = table.head
-    if not rows:
-        raise ValueError(f"{table.name} holds no vectors or other rows.")
-    at = int(np.argmax([len(row.cells) for row in rows]))
-    cells, below = rows[at].cells, rows[at + 1 :]
+    at = int(np.argmax([len(row.cells) for row in rows] or [0]))
+    (line, cells), *below = rows[at:] or [Row(1, [])]
     numbers = list(filter(is_number, cells))
-    following = below[0].cells if below else []
-    named = not cells[0] or any(map(is_id_name, cells)) > any(
-        map(is_id_name, following)
-    )
-    counted = numbers == list(map(str, range(len(numbers))))  # as pandas names columns
-    counted &= any(_is_fraction(cell) for row in below for cell in row.cells)
-    if numbers and not ((named or counted) and "".join(numbers).isdigit()):
-        return [], rows
+    ids = [any(map(is_id_name, row.cells)) for row in rows[at : at + 2]]
+    named = isinstance(id_column, str) or cells[:1] == [""] or ids == [True, False]
+    if numbers and not (named and "".join(numbers).isdigit()):
+        counted = numbers == list(map(str, range(len(numbers))))  # as pandas names them
+        fractions = any(_is_fraction(cell) for row in below for cell in row.cells)
+        if not (counted and fractions) or id_column is not None:
+            return [], rows
+        if len(numbers) < 4 and is_number(below[0].cells[0]) is None:
+            remedy = "Pass {} if it is a header, or {} if not."
+            options = ("id_column", cells[0]), ("id_column", 0)
+            raise table.ask(line, "is this a header or a node?", remedy, *options)
+        if len(numbers) == len(cells) < 4:
+            return [], rows
     if not below:
         raise ValueError(f"{table.name} holds no vectors or other rows.")
     return cells, below
@@ -105,14 +108,12 @@ def _key_columns(
         found = typed or [first]
     else:
         found = [at for at in named if at in distinct]
-        numbers = all(map(is_number, values[first]))
-        if counted and numbers and not found:  # a row count, or the ids?
-            found = [at for at in distinct if at > first and _are_ids(values[at])]
-        elif found and (counted or first not in distinct):
-            first = found.pop(0)
-        found += [first] * (
-            first in named or not (numbers and any(map(_is_fraction, values[first])))
-        )
+        could_be_ids = first in distinct and _are_ids(values[first])
+        if not found and counted and "".join(values[first]).isdigit():  # row numbers?
+            found = [at for at in distinct if _are_ids(values[at])]
+        elif not (found and counted) and (could_be_ids or not found):
+            fractions = sum(map(bool, map(_is_fraction, values[first])))
+            found += [first] * (2 * fractions <= len(rows))
     if len(found) != 1:
         question = "which is the column of ids?"
         remedy = "Name it with {}, by name or position from 0."
@@ -167,7 +168,7 @@ def _parse_numbers(
     joined = np.concatenate([cells[at].to_numpy(object) for at in numeric])
     numbers = as_numbers(joined, decimal, table.sep, blame)
     bad = np.isnan(numbers) & ~np.concatenate([gaps[at] for at in numeric])
-    for at in np.flatnonzero(bad):
+    for at in np.flatnonzero(bad).tolist():
         problem = f"{joined[at]!r} stands among plain numbers."
         remedy = (
             "Mend it, or pass {} if it groups thousands. Spell categories as words."
@@ -189,8 +190,8 @@ def with_attribute_file(
 ) -> Graph:
     """Return the graph with the attributes in a table, whose ids it spells alike."""
     frame = read_node_table(path, **options)
-    index = graph.index
-    if index.paired and node_type is None and type(frame.index[0]) is not tuple:
+    index, pairs = graph.index, type(frame.index[0]) is tuple
+    if index.paired and node_type is None and not pairs:
         lone = index.type_names[0] if len(index.type_names) == 1 else None
         names = {bare(str(name)): kind for name, kind in index.type_columns.items()}
         label = bare(frame.index.name)
@@ -208,4 +209,7 @@ def with_attribute_file(
         raise ValueError(f"{path} needs a first row that names its columns.")
     if frame.index.dtype.kind == "i" and set(map(type, keys.tolist())) == {str}:
         frame.index = frame.index.map(str)
+    if not pairs and not frame.index.isin(keys).any():
+        problem = f"No id in {path}, such as {frame.index[:3].tolist()}, is a node."
+        raise OptionError(problem, "Name their column with {}.", "id_column")
     return graph.with_attributes(frame, node_type=node_type)

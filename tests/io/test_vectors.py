@@ -243,6 +243,13 @@ def test_a_row_of_totals_is_no_node(saved, ids):
         read_vectors(saved("id,a\n{},1\n{},2\nTotal,3\n".format(*ids), "v.csv"))
 
 
+def test_a_row_that_counts_from_zero_may_be_a_header_or_a_node(saved):
+    with pytest.raises(ValueError, match="id_column="):
+        read_vectors(path := saved("Ann,0,1\nBo,0.5,0.5\n", "v.csv"))
+    assert read_vectors(path, id_column=0).nodes_.tolist() == ["Ann", "Bo"]
+    assert read_vectors(path, id_column="Ann").nodes_.tolist() == ["Bo"]
+
+
 def test_numpy_integers_are_exported(tmp_path):
     write_vectors(stored(list(np.array([3, 1], np.uint32))), tmp_path / "v.txt")
     assert read_vectors(tmp_path / "v.txt").nodes_.tolist() == [3, 1]
