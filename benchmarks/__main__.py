@@ -12,6 +12,7 @@ SUITES = [
     "walks",
     "fidelity",
     "stages",
+    "communities",
     "search",
     "links",
     "arrivals",

@@ -1,42 +1,77 @@
-"""Is the default still node2vec? Its loss and its response to p and q."""
+"""The default Node2Vec beside its start alone, and beside the paper's recipe."""
 
 import numpy as np
 
-from skgraphembed import Node2Vec
+from skgraphembed import Node2Vec, clear_cache, make_link_dataset, recall_at_k
 
 from ..graphs import BIASES, load
-from ..protocols import at_its_best, fresh_pairs, node_f1, skipgram_loss
-from ..report import f1_pair
+from ..protocols import at_its_best, fresh_pairs, link_auc, node_f1, skipgram_loss
+from ..report import f1_pair, seconds
+from ..runner import timed
 
 CLOSE, FAR = (0.25, 4), (4, 0.25)
+RECIPES = {
+    "start alone": {"learning_rate": 1e-12},
+    "default": {},
+    "paper": {"init": "random", "normalize": False},
+}
+
+
+def _fit(adjacency, recipe, p=1, q=1):
+    return Node2Vec(p=p, q=q, n_jobs=2, **RECIPES[recipe]).fit(adjacency)
+
+
+def _compare(graph, data):
+    """Yield a row for each recipe. Each fit is made once and serves every column."""
+    adjacency, labels = load(graph, data)
+    biases = [tuple(BIASES[graph].values()), CLOSE, FAR]
+    samples = [fresh_pairs(adjacency, *bias) for bias in biases]
+    fits, losses = {}, {}
+    for recipe in RECIPES:
+        fits[recipe] = [timed(_fit, adjacency, recipe, *bias) for bias in biases]
+        losses[recipe] = np.array(
+            [[skipgram_loss(fit, *s) for s in samples] for fit, _ in fits[recipe]]
+        )
+    for recipe, table in losses.items():
+        fit, elapsed = fits[recipe][0]
+        row = {"Graph": graph, "Recipe": recipe, "Loss": f"{table[0, 0]:.3f}"}
+        excess = table.diagonal() / losses["paper"].diagonal() - 1
+        row["Worst excess"] = "" if recipe == "paper" else f"{excess.max():+.0%}"
+        row["Effect"] = f"{table[1, 2] + table[2, 1] - table[1, 1] - table[2, 2]:.3f}"
+        if recipe == "paper":
+            row["F1"] = f1_pair(at_its_best(node_f1, fit.embedding_, labels))
+            row["Seconds"] = seconds(elapsed)
+        else:
+            row["F1"] = f1_pair(node_f1(fit.embedding_, labels))
+        yield row
+    clear_cache()
+
+
+def _response(data):
+    adjacency, labels = load("blogcatalog", data)
+    for recipe in ("start alone", "default"):
+        row = {"Recipe": recipe}
+        for bias in (0.25, 1, 4):
+            vectors = _fit(adjacency, recipe, bias, bias).embedding_
+            row[f"p = q = {bias}"] = f1_pair(node_f1(vectors, labels))
+        yield row
+
+
+def _gain(data):
+    for graph in ("ego_facebook", "astroph"):
+        train, pairs, y = make_link_dataset(load(graph, data)[0], test_size=0.2)
+        fits = [_fit(train, recipe) for recipe in ("start alone", "default")]
+        recalls = (f"{recall_at_k(fit, pairs, y):.3f}" for fit in fits)
+        aucs = (f"{link_auc(fit.embedding_, pairs, y):.4f}" for fit in fits)
+        yield {
+            "Graph": graph,
+            "Recall@20": " → ".join(recalls),
+            "AUC": " → ".join(aucs),
+        }
 
 
 def run(data):
-    rows = []
-    for graph in ("cora", "ppi", "blogcatalog", "facebook_pages"):
-        adjacency, labels = load(graph, data)
-        biases = [tuple(BIASES[graph].values()), CLOSE, FAR]
-        samples = [fresh_pairs(adjacency, *bias) for bias in biases]
-        losses, effects = {}, {}
-        for init in ("spectral", "random"):
-            fits = [
-                Node2Vec(p=p, q=q, init=init, normalize=False, n_jobs=2).fit(adjacency)
-                for p, q in biases
-            ]
-            table = np.array([[skipgram_loss(f, *s) for s in samples] for f in fits])
-            losses[init] = table.diagonal()
-            effects[init] = table[1, 2] + table[2, 1] - table[1, 1] - table[2, 2]
-        excess = losses["spectral"] / losses["random"] - 1
-        rows.append(
-            {
-                "Graph": graph,
-                "Loss, default": f"{losses['spectral'][0]:.3f}",
-                "Loss, paper": f"{losses['random'][0]:.3f}",
-                "Worst excess": f"{excess.max():+.0%}",
-                "Effect, default": f"{effects['spectral']:.3f}",
-                "Effect, paper": f"{effects['random']:.3f}",
-                "Effect kept": f"{effects['spectral'] / effects['random']:.0%}",
-                "F1, paper": f1_pair(at_its_best(node_f1, fits[0].embedding_, labels)),
-            }
-        )
-    yield "fidelity", rows
+    yield "p_and_q", list(_response(data))
+    yield "training", list(_gain(data))
+    graphs = ("cora", "ppi", "blogcatalog", "facebook_pages")
+    yield "fidelity", [row for graph in graphs for row in _compare(graph, data)]

@@ -17,12 +17,12 @@ from ..report import seconds
 from ..runner import timed
 
 STAGES = {
-    "Walks": (base.WalkEmbedder, "_survey"),
-    "Start": (base, "spectral_start"),
-    "Of that, sparse products": (RowBlocks, "stream"),
+    "Walks": (base, "_survey"),
+    "Start": (base, "shared_start"),
     "Calibration": (base, "calibrated_tables"),
     "Skip-gram": (SkipGram, "train"),
     "Whole fit": (Node2Vec, "fit"),
+    "Of that, sparse products": (RowBlocks, "stream"),
 }
 
 
@@ -57,7 +57,7 @@ def run(data):
         adjacency, _ = load(graph, data)
         spent, work = _profile(adjacency, BIASES[graph])
         walks = random_walks(
-            adjacency, n_walks=1, walk_length=20, **BIASES[graph]
+            adjacency, n_walks=1, walk_length=12, **BIASES[graph]
         ).tolist()
         bare = Word2Vec(
             vector_size=128, sg=1, window=10, sample=0, min_count=1, workers=2
