@@ -25,6 +25,8 @@ class VirtualNodeEmbedding(HostedEmbedder):
     noise nodes, while the other vectors c stay frozen. Its vector z minimizes
     ``−Σ_v [log σ(z · c_v) + E_noise log σ(−z · c_noise)] + ‖z‖² / 2`` over its
     neighbours v. Unlike a mean, it stresses what sets them apart from other nodes.
+    Here c is centred and scaled, and noise nodes of a host graph count by their degree
+    to the power 0.75. The loss is convex, so each graph has one answer.
 
     With `graph`, samples are sets of its nodes. Otherwise they are separate graphs,
     whose nodes are described as in `PooledEmbedding`.
