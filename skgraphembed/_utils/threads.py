@@ -39,6 +39,17 @@ def after_fork(repair: Callable[[], None]) -> None:
         os.register_at_fork(after_in_child=repair)
 
 
+#: Hold this to import a module during a fit. A fork waits for it, since its child
+#: would wait for ever for a module that another thread had half imported.
+importing = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=importing.acquire,
+        after_in_parent=importing.release,
+        after_in_child=importing.release,
+    )
+
+
 class _SingleBlasThread:
     """Holds BLAS at one thread while any fit in this process runs.
 

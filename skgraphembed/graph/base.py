@@ -3,12 +3,12 @@
 import copy
 import hashlib
 import pickle
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from .._utils.lazy import lazy
 from .attributes import Attributes
 from .ids import NodeIndex
 from .pairing import Pairing, find_pairing
@@ -110,13 +110,13 @@ class GraphParts:
         """The lookup from ids to rows."""
         return self._index
 
-    @cached_property
+    @lazy
     def pairing(self) -> Pairing:
         """Which pairs could be edges: u→v, if ``possible[sides[u], sides[v]]``."""
         n_types = len(self.type_names)
         return find_pairing(self._matrix, self.directed, self.type_codes, n_types)
 
-    @cached_property
+    @lazy
     def digest(self) -> str:
         """A fingerprint of everything but the ids."""
         digest = hashlib.sha256(f"{self.directed} {self.n_nodes}".encode())

@@ -3,6 +3,7 @@
 Each function returns the arguments of `Graph`.
 """
 
+import copy
 import sys
 from collections.abc import Hashable
 from itertools import chain
@@ -33,6 +34,7 @@ def read_networkx(
     edge_label: Hashable,
 ) -> dict[str, Any]:
     """Read any NetworkX graph."""
+    graph = copy.copy(graph)  # reading `nodes` would cache a view in the user's object
     row_of = dict(zip(graph, range(len(graph)), strict=True))
     rows = list(map(dict(graph.adjacency()).__getitem__, graph))
     values = methodcaller("values")

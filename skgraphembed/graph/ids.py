@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from .._utils.lazy import lazy
 from ..storage.format import stored_as
 from .values import as_ids, as_objects, number_ids, split_types
 
@@ -71,7 +71,7 @@ class NodeIndex:
         """Return the arguments that build this index again."""
         return tuple(getattr(self, field.name) for field in fields(self))
 
-    @cached_property
+    @lazy
     def nodes(self) -> np.ndarray:
         """Every id. Pairs are built on first use, at a tuple for each node."""
         if not self.paired:
@@ -80,7 +80,7 @@ class NodeIndex:
         nodes.flags.writeable = False
         return nodes
 
-    @cached_property
+    @lazy
     def type_columns(self) -> dict[Hashable, Hashable]:
         """The names of columns that hold ids of one type, and that type."""
         if not self.paired:
@@ -110,7 +110,7 @@ class NodeIndex:
         codes = None if self.codes is None else self.codes[rows]
         return replace(self, keys=as_ids(self.keys[rows]), codes=codes)
 
-    @cached_property
+    @lazy
     def _finders(self) -> list[Callable[[np.ndarray], np.ndarray]]:
         """A lookup for each type if ids are pairs, else one for all."""
         if not self.paired:

@@ -2,6 +2,7 @@
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -162,11 +163,16 @@ def without_lone_nodes(embed: Callable, graph: Graph, seed: int) -> Encoding:
     features, decoder = _checked(embed(graph.take(rows), seed), len(rows))
 
     def spread(table: np.ndarray) -> np.ndarray:
+        if len(table) == len(linked):  # spread already
+            return table
         whole = np.zeros((len(linked), *table.shape[1:]), table.dtype)
         whole[rows] = table
         return whole
 
-    features = spread(features)  # before the decoder's, so that one copy less is alive
+    # One table at a time, so that only one is ever held twice.
+    features = spread(features)
+    if decoder.target is not decoder.source:
+        decoder = replace(decoder, source=spread(decoder.source))
     origins = np.where(linked, np.cumsum(linked) - 1, -1)
     return Encoding(features, decoder.with_rows(spread, origins))
 

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._utils.lazy import lazy
 from ..estimator import Estimator
 from ..graph import NodeIndex, as_graph, id_columns, is_graph_object
 
@@ -25,7 +25,7 @@ class NodeLookup(Estimator):
     def _keep_table(self, index: NodeIndex, table: np.ndarray) -> None:
         self.nodes_, self.embedding_, self._index = index.nodes, table, index
 
-    @cached_property
+    @lazy
     def _index(self) -> NodeIndex:
         return NodeIndex(self.nodes_)
 

@@ -79,11 +79,9 @@ class Fit:
     @classmethod
     def first(cls, graph: Graph, features: np.ndarray, decoder: Decoder) -> Self:
         """Start from what a method has learned."""
-        features = features.view()
-        features.flags.writeable = False  # the decoder may hold the same table
         learned = graph.linked()
         learned[~learned] = features[~learned].any(axis=1)
-        return cls(GrowingGraph.of(graph), features, decoder, learned, learned.copy())
+        return cls.of(graph, features, decoder, learned=learned, placed=learned.copy())
 
     def extended(self, new: Graph, place: Callable[[Arrivals], Any]) -> Self:
         """Return this fit with the nodes of `new`, and those they reach, placed."""
@@ -187,6 +185,10 @@ class Fit:
         return {"graph": self.graph.whole, **(deepcopy(state) if self._room else state)}
 
     @classmethod
-    def of(cls, graph: Graph, **state: Any) -> Self:
+    def of(
+        cls, graph: Graph, features: np.ndarray, decoder: Decoder, **rest: Any
+    ) -> Self:
         """Undo `state`."""
-        return cls(GrowingGraph.of(graph), **state)
+        if any(features is table for table in vars(decoder).values()):
+            features.flags.writeable = False  # so that users are given a copy
+        return cls(GrowingGraph.of(graph), features, decoder, **rest)

@@ -3,12 +3,12 @@
 from collections import ChainMap
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from .._utils.lazy import lazy
 from ..graph import Graph
 from ..graph.union import union
 from ..graph.values import as_objects
@@ -26,12 +26,12 @@ class _Layer:
     def size(self) -> int:
         return len(self.rows) + self.graph.adjacency.nnz
 
-    @cached_property
+    @lazy
     def reversed(self) -> sparse.csr_array:
         matrix = self.graph.adjacency
         return matrix.T.tocsr() if self.graph.directed else matrix
 
-    @cached_property
+    @lazy
     def _order(self) -> np.ndarray:
         return np.argsort(self.rows)
 
@@ -84,7 +84,7 @@ class GrowingGraph:
         named = (layer.graph.index.type_columns for layer in self.layers)
         return dict(ChainMap(*named))
 
-    @cached_property
+    @lazy
     def whole(self) -> Graph:
         """All of it as one graph."""
         parts = [layer.graph for layer in self.layers]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils.threads import blocks, in_threads, progress
+from .._utils.threads import blocks, importing, in_threads, progress
 from ..decoders import Decoder, Sigmoid, TreeSoftmax
 
 _MAX_BATCH = 10_000  # gensim drops the tokens beyond
@@ -80,7 +80,8 @@ class SkipGram:
     def _model(
         self, visits: np.ndarray, source: np.ndarray, context: np.ndarray
     ) -> Any:
-        from gensim.models import Word2Vec
+        with importing:
+            from gensim.models import Word2Vec
 
         model = Word2Vec(
             vector_size=source.shape[1],

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from .._utils.lazy import lazy
 from .._utils.threads import blocks, in_threads, thread_count
 from .sampling import EdgeSampler
 from .second_order import SecondOrderStep
@@ -138,7 +138,7 @@ class Corpus:
         rng = np.random.default_rng([self.seed, chunk.start])
         return self.walker.walk(starts, self.length, rng)
 
-    @cached_property
+    @lazy
     def _order(self) -> np.ndarray:
         return np.random.default_rng([self.seed, 0, 1]).permutation(self.walker.n_nodes)
 
