@@ -15,6 +15,7 @@ SUITES = [
     "communities",
     "search",
     "links",
+    "recommend",
     "arrivals",
     "whole_graphs",
     "reading",

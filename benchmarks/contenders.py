@@ -10,6 +10,7 @@ import json
 import re
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -161,7 +162,8 @@ def peak_gigabytes():
 
 if __name__ == "__main__":
     name, graph_path, output_path, params = sys.argv[1:]
-    job = globals()[name](sparse.load_npz(graph_path), **json.loads(params))
+    contenders = vars(import_module("recommenders")) | globals()
+    job = contenders[name](sparse.load_npz(graph_path), **json.loads(params))
     start = time.perf_counter()
     vectors = job()
     seconds = time.perf_counter() - start

@@ -18,6 +18,7 @@ PEERS = {
     "fastnode2vec": ["fastnode2vec==0.0.7"],
     "ensmallen": ["ensmallen==0.8.100", "pandas", "scipy"],
     "nodevectors": ["nodevectors==0.1.23"],
+    "implicit": ["implicit==0.7.3"],
     "sknetwork": ["scikit-network==0.33.5"],
 }
 

@@ -65,3 +65,8 @@ def test_reconstruction_loss_is_the_mean_squared_error():
     )
     with pytest.raises(ValueError, match="200 nodes"):
         reconstruction_loss(model, np.eye(3))
+
+
+def test_an_endless_sample_is_refused():
+    with pytest.raises(ValueError, match="n_pairs must be an integer from 1 to"):
+        reconstruction_loss(None, np.eye(2), n_pairs=10**13)

@@ -2,14 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .._utils.threads import blocks
 from ..graph import Graph
-from ..linalg import with_entries
 from .hiding import pair_keys
-from .paths import thinned, without_loops
+from .paths import thinned, unweighted
 
-_TRIES = 12
+_TRIES = 24
 #: How many neighbours a path of two steps, and of three, may go on to.
 _BRANCHES = {2: 256, 3: 40}
 _ROWS_PER_BLOCK = 128
@@ -42,40 +42,48 @@ class NonEdges:
         self._moving = sizes.argmin(axis=0)
 
     def draw_near(self, train: Graph) -> None:
-        """Where a hidden edge's ends are near each other, take another near node."""
-        matrix = without_loops(train.to_undirected().adjacency)
-        matrix = with_entries(matrix, np.ones(matrix.nnz, np.float32))
+        """Keep one end, and take another node that is as near to it, or as far."""
+        links = unweighted(train)
         one_side = np.equal(*self._sides[self.pairs])
         for n_steps, chosen in [(2, one_side), (3, ~one_side)]:
-            step = thinned(matrix, _BRANCHES[n_steps], self._rng)
+            step = thinned(links, _BRANCHES[n_steps], self._rng)
             places = np.flatnonzero(chosen)
-            staying, moving = self._ends(places)
-            tries = np.full((_TRIES, len(places)), -1)
-            order = np.argsort(staying, kind="stable")
-            for part in (order[at] for at in blocks(len(order), _ROWS_PER_BLOCK)):
-                sources, rows = np.unique(staying[part], return_inverse=True)
-                near = step[sources]
-                for _ in range(n_steps - 1):
-                    near = near @ step
-                is_near = near[rows, moving[part]] > 0
-                part, rows = part[is_near], rows[is_near]
-                bounds = near.indptr[rows], near.indptr[rows + 1]
-                picks = self._rng.integers(*bounds, (_TRIES, len(rows)))
-                tries[:, part] = near.indices[picks]
-            fitting = (tries >= 0) & (self._sides[tries] == self._sides[moving])
-            for others, fits in zip(tries, fitting, strict=True):
-                fits &= self.pending[places]
+            places = places[np.argsort(self._ends(places)[0], kind="stable")]
+            tries = np.empty((_TRIES, len(places)), int)
+            for part in blocks(len(places), _ROWS_PER_BLOCK):
+                tries[:, part] = self._as_near(places[part], step, n_steps)
+            for others in tries:
+                fits = (others >= 0) & self.pending[places]
                 self._offer(places[fits], others[fits])
+
+    def _as_near(
+        self, places: np.ndarray, step: sparse.csr_array, n_steps: int
+    ) -> np.ndarray:
+        """Return several tries for each moving end, with -1 for one that failed."""
+        staying, moving = self._ends(places)
+        sources, rows = np.unique(staying, return_inverse=True)
+        near = step[sources]
+        for _ in range(n_steps - 1):
+            near = near @ step
+        near.sort_indices()
+        tries = self._same_side(np.tile(moving, (_TRIES, 1)))
+        is_near = near[rows, moving] > 0
+        bounds = near.indptr[rows[is_near]], near.indptr[rows[is_near] + 1]
+        tries[:, is_near] = near.indices[
+            self._rng.integers(*bounds, (_TRIES, is_near.sum()))
+        ]
+        found_near = near[np.tile(rows, _TRIES), tries.ravel()].reshape(tries.shape) > 0
+        alike = (found_near == is_near) & (self._sides[tries] == self._sides[moving])
+        return np.where(alike, tries, -1)
 
     def draw_partners(self) -> None:
         """Between two sides, keep one end and take any other node for the second."""
         # Hiding an edge lowers a user's degree, which would else betray the edge.
         across = np.not_equal(*self._sides[self.pairs])
         for _ in range(_TRIES):
-            places = np.flatnonzero(across & self.pending)
-            sides = self._sides[self._ends(places)[1]]
-            picks = self._starts[sides] + self._rng.integers(self._sizes[sides])
-            self._offer(places, self._members[picks])
+            if not len(places := np.flatnonzero(across & self.pending)):
+                break
+            self._offer(places, self._same_side(self._ends(places)[1]))
 
     def draw_uniformly(self) -> None:
         """Draw the rest from all free pairs of their two sides."""
@@ -97,6 +105,12 @@ class NonEdges:
                     "edges. Lower test_size, or drop the weakest edges."
                 )
             self._accept(group.to_numpy(), pairs)
+
+    def _same_side(self, nodes: np.ndarray) -> np.ndarray:
+        sides = self._sides[nodes]
+        return self._members[
+            self._starts[sides] + self._rng.integers(self._sizes[sides])
+        ]
 
     def _side(self, side: int) -> np.ndarray:
         return self._members[self._starts[side] :][: self._sizes[side]]

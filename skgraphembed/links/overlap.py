@@ -12,7 +12,7 @@ from ..graph import as_graph, pair_columns
 from ..linalg import entry_rows, reciprocal, with_entries
 from .base import PairTransformer
 from .leaks import refuse_leaks
-from .paths import spans, without_loops
+from .paths import spans, unweighted
 
 _COLUMNS = [
     "common_neighbors",
@@ -98,8 +98,7 @@ class NeighborhoodOverlap(PairTransformer):
             graph.index.require(np.concatenate(ends))
         refuse_leaks(graph, ends, y)
         self._keep_columns(X, 2)
-        matrix = without_loops(graph.to_undirected().adjacency)
-        matrix = with_entries(matrix, np.ones(matrix.nnz, np.float32))
+        matrix = unweighted(graph)
         matrix.resize(len(graph) + 1, len(graph) + 1)  # the last row is for unknown ids
         self.graph_, self._links = graph, matrix
         return self

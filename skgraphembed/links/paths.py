@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from ..graph import Graph
 from ..linalg import entry_rows, with_entries
 
 
@@ -19,6 +20,12 @@ def kept(matrix: sparse.csr_array, mask: np.ndarray) -> sparse.csr_array:
 def without_loops(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the matrix without its diagonal."""
     return kept(matrix, matrix.indices != entry_rows(matrix))
+
+
+def unweighted(graph: Graph) -> sparse.csr_array:
+    """Return 1 wherever two different nodes have an edge, either way."""
+    matrix = without_loops(graph.to_undirected().adjacency)
+    return with_entries(matrix, np.ones(matrix.nnz, np.float32))
 
 
 def scaled(

@@ -18,26 +18,20 @@ from .._utils.parameters import (
     integer,
     one_of,
 )
-from .._utils.threads import in_threads, progress, running
+from .._utils.threads import running
 from ..estimator import with_parameters
 from ..graph import Graph, as_graph, id_columns, is_frame, is_graph_object
-from ..linalg import entry_rows
 from ..metrics import recall_at_k
 from ..nodes.base import NodeEmbedder
 from ..nodes.lookup import NodeLookup
 from ..nodes.tables.prone import ProNE
 from ..ranking import as_lists
 from .evidence import Evidence
-from .hiding import linked_pairs, outside_a_forest, without_arcs
-from .paths import largest, marking
-from .ranker import Examples, Ranker, examples
 from .rows import ReadsEdges
+from .scorer import Scorer
 from .shortlist import Shortlist
+from .training import learn_ranker
 
-#: So few are hidden that the ranker learns on a graph like the one that it serves.
-_HIDDEN_SHARE = 0.1
-#: A small graph hides its edges in turns, to get enough examples.
-_ENOUGH_EDGES, _MOST_TURNS, _FEWEST_EDGES = 10_000, 5, 500
 _BYTES_PER_NODE, _BYTES_PER_ARC = 7000, 100
 _WAY_OUT = 'Fit on a graph that has it, or set handle_unknown="popular".'
 
@@ -138,23 +132,11 @@ class LinkRecommender(ReadsEdges):
         seed = as_seed(self.random_state)
         rng = np.random.default_rng(seed)
         with running(self.n_jobs, self.verbose):
-            turns = _hidden_arcs(graph, rng)
-            with progress("LinkRecommender", len(turns) + 1) as bar:
-                parts: list[Examples] = []
-                for arcs in turns:
-                    train = without_arcs(graph, arcs)
-                    evidence = self._study(train, graph, seed)[1]
-                    parts += examples(evidence, train, graph, rng)
-                    del evidence  # before the next one is built
-                    bar.update()
-                n_found = sum(part.hidden.sum() for part in parts)
-                n_wrong = sum((~part.hidden).sum() for part in parts)
-                learnable = min(n_found, n_wrong) >= _FEWEST_EDGES
-                ranker = Ranker.trained(parts, rng) if learnable else None
-                del parts
-                self.embedder_, self._evidence = self._study(graph, graph, seed)
-                bar.update()
-        self.graph_, self._ranker = graph, ranker
+            ranker = learn_ranker(
+                graph, lambda train: self._study(train, graph, seed)[1], rng
+            )
+            self.embedder_, evidence = self._study(graph, graph, seed)
+        self.graph_, self._scorer = graph, Scorer(evidence, ranker)
         return self
 
     def _as_graph(self, X: Any) -> Graph:
@@ -169,7 +151,12 @@ class LinkRecommender(ReadsEdges):
 
     def _study(self, graph: Graph, whole: Graph, seed: int) -> tuple[Any, Evidence]:
         if self.embedder is None:
-            embedder = ProNE(n_components=64, n_jobs=self.n_jobs, random_state=seed)
+            embedder = ProNE(
+                n_components=64,
+                n_jobs=self.n_jobs,
+                random_state=seed,
+                verbose=self.verbose,
+            )
         else:
             embedder = clone(self.embedder).set_output(transform="default")
         if isinstance(embedder, NodeEmbedder):
@@ -204,29 +191,10 @@ class LinkRecommender(ReadsEdges):
         if candidates is not None:
             candidates = self._rows(self._flat(candidates))
             candidates = candidates[candidates >= 0]
-        shortlist = Shortlist(self._evidence, graph, graph, k, candidates)
-        sources, places = np.unique(rows, return_inverse=True)
-        best = np.full((len(sources), k), -1)
-        known = best[(n_unknown := np.count_nonzero(sources < 0)) :]
-        sources = sources[n_unknown:]
-
-        def rank(part: slice) -> None:
-            pairs = shortlist(sources[part])
-            pairs.data = self._scores(sources[part], pairs)
-            pairs = largest(pairs, k)
-            asking = entry_rows(pairs)
-            order = np.lexsort([-pairs.data, asking])
-            known[part][asking, np.arange(pairs.nnz) - pairs.indptr[asking]] = (
-                pairs.indices[order]
-            )
-            bar.update(len(pairs.indptr) - 1)
-
-        with (
-            running(self.n_jobs, self.verbose),
-            progress("Suggesting", len(sources), "node") as bar,
-        ):
-            in_threads(rank, shortlist.blocks(sources))
-        best = best[places]
+        shortlist = Shortlist(self._scorer.evidence, graph, graph, k, candidates)
+        best = np.full((len(rows), k), -1)
+        with running(self.n_jobs, self.verbose):
+            best[rows >= 0] = self._scorer.best(shortlist, rows[rows >= 0], k)
         unknown = np.flatnonzero(rows < 0)
         sides = _sides_of_newcomers(graph, ids[unknown]) * (candidates is None)
         for side in np.unique(sides):
@@ -250,16 +218,8 @@ class LinkRecommender(ReadsEdges):
         check_is_fitted(self)
         index = self.graph_.index
         u, v = map(index.require, self._end_ids(X, index.type_columns))
-        sources, rows = np.unique(u, return_inverse=True)
-        pairs = marking(rows, v, (len(sources), len(index)))
-
-        def score(part: slice) -> None:
-            start, stop = pairs.indptr[[part.start, part.stop]]
-            pairs.data[start:stop] = self._scores(sources[part], pairs[part])
-
         with running(self.n_jobs):
-            in_threads(score, self._evidence.blocks(sources, np.diff(pairs.indptr)))
-        return pairs[rows, v].astype(float) if len(v) else np.empty(0)
+            return self._scorer.pairs(u, v)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the Recall@20 on edges that `fit` did not see, as `recall_at_k` does.
@@ -281,16 +241,6 @@ class LinkRecommender(ReadsEdges):
             X = np.column_stack(self._end_ids(X, self.graph_.index.type_columns))
         return recall_at_k(self, X, y)
 
-    def _scores(self, sources: np.ndarray, pairs: sparse.csr_array) -> np.ndarray:
-        features = self._evidence.features(sources, pairs)
-        if self._ranker is None:
-            return self._evidence.rule(features)
-        scores = self._ranker(features)
-        # Hiding leaves no node without edges, so the ranker has never met one.
-        lone = self._evidence.degrees[:2, sources].sum(axis=0)[entry_rows(pairs)] == 0
-        scores[lone] = self._evidence.rule(features[lone])
-        return scores
-
     def _flat(self, ids: Any) -> np.ndarray:
         first, *others = id_columns(ids, types=self.graph_.index.type_columns)
         if others:
@@ -311,24 +261,6 @@ class LinkRecommender(ReadsEdges):
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True
         return tags
-
-
-def _hidden_arcs(graph: Graph, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return the entries of the adjacency matrix to hide in each turn."""
-    edges = linked_pairs(graph, rng)
-    spare = outside_a_forest(edges, graph.n_nodes)
-    if 2 * spare.shape[1] < _FEWEST_EDGES:
-        return []
-    spare = spare[:, rng.permutation(spare.shape[1])]
-    size = max(1, round(_HIDDEN_SHARE * edges.shape[1]))
-    stop = min(spare.shape[1], _ENOUGH_EDGES, _MOST_TURNS * size)
-    turns = []
-    for start in range(0, stop, size):
-        arcs = spare[:, start : start + size]
-        # Some arcs come with their reverse, and some answer it later: learn both.
-        together = arcs.shape[1] // 2 if graph.directed else None
-        turns.append(np.hstack([arcs, arcs[::-1, :together]]))
-    return turns
 
 
 def _sides_of_newcomers(graph: Graph, ids: np.ndarray) -> np.ndarray:

@@ -1,0 +1,199 @@
+import pickle
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.model_selection import GridSearchCV, KFold
+
+from skgraphembed import (
+    HOPE,
+    Graph,
+    LinkRecommender,
+    PrecomputedEmbedding,
+    ProNE,
+    make_link_dataset,
+    recall_at_k,
+)
+from skgraphembed.links import evidence, paths
+
+KARATE = nx.karate_club_graph()
+
+
+def purchases(n_rows=3000):
+    """300 users who mostly buy in one of 10 aisles of 30 items. The ids overlap."""
+    rng = np.random.default_rng(0)
+    users = rng.integers(300, size=n_rows)
+    aisles = np.where(
+        rng.random(n_rows) < 0.9, users % 10, rng.integers(10, size=n_rows)
+    )
+    items = 10 * rng.integers(30, size=n_rows) + aisles
+    return pd.DataFrame({"user": users, "item": items}).drop_duplicates()
+
+
+@pytest.fixture(scope="module")
+def shop():
+    return LinkRecommender(types=("user", "item"), handle_unknown="popular").fit(
+        purchases()
+    )
+
+
+def test_users_get_new_items_from_their_aisle(shop):
+    lists = shop.top_k(pd.Series(range(300), name="user"), k=5)
+    kinds, items = np.transpose(lists, (2, 0, 1))
+    assert set(kinds.ravel()) == {"item"}
+    assert (items.astype(int) % 10 == np.arange(300)[:, None] % 10).mean() > 0.95
+
+
+def test_a_long_list_holds_every_new_target_in_the_order_of_its_score(shop):
+    [found] = shop.top_k([("user", 7)], k=10**9)
+    bought = set(purchases().query("user == 7").item)
+    assert sorted(found) == [("item", i) for i in range(300) if i not in bought]
+    scores = shop.decision_function([(7, item) for _, item in found])
+    assert np.diff(scores).max() < 1e-4 < scores.std()
+    assert shop.top_k([("user", 8), ("user", 7), ("user", 7)])[1:] == [found[:10]] * 2
+
+
+def test_candidates_override_the_possible_pairs(shop):
+    others = [("user", 1), ("user", 7), ("user", 17), ("user", 999)]
+    assert shop.top_k([("user", 7)], candidates=others) == [[("user", 17), ("user", 1)]]
+    assert shop.top_k([("user", 7)], candidates=[]) == [[]]
+    assert shop.top_k([]) == shop.decision_function([]).tolist() == []
+
+
+def test_newcomers_get_the_most_popular_targets(shop):
+    counts = purchases().item.value_counts()
+    [found] = shop.top_k([("user", 999)], k=3)
+    assert [counts[item] for _, item in found] == counts.tolist()[:3]
+    with pytest.raises(ValueError, match='99.*handle_unknown="popular"'):
+        LinkRecommender().fit(KARATE).top_k([99])
+
+
+def test_it_repeats_on_any_threads_and_is_stored_as_plain_arrays(shop):
+    again = LinkRecommender(types=("user", "item"), n_jobs=2).fit(purchases())
+    stored = pickle.dumps(again)
+    assert b"skgraphembed.links" not in stored
+    assert b"sklearn" not in stored.replace(b"_sklearn_", b"")
+    nodes = shop.graph_.nodes
+    assert pickle.loads(stored).top_k(nodes) == shop.top_k(nodes)
+
+
+def test_sides_are_inferred():
+    rows = purchases(1500).to_numpy() + np.array([0, 1000])
+    lists = LinkRecommender().fit(rows).top_k(rows[:50, 0], k=50)
+    assert np.min(lists) >= 1000
+
+
+def test_it_beats_resource_allocation_and_its_own_fixed_rule():
+    graph = nx.planted_partition_graph(12, 30, 0.3, 0.008, seed=0)
+    train, X, y = make_link_dataset(graph, test_size=0.2)
+    model, edges = LinkRecommender().fit(train), train.adjacency.toarray()
+    learned = model.score(X, y)
+    scores = edges / edges.sum(axis=0) @ edges - 99 * (edges + np.eye(360))
+    model.top_k = lambda ids, k: np.argsort(-scores[ids])[:, :k].tolist()
+    allocation = model.score(X, y)
+    del model.top_k
+    model._scorer = replace(model._scorer, ranker=None)
+    assert learned > 1.05 * max(allocation, model.score(X, y))
+
+
+def test_it_learns_which_way_arcs_run():
+    # Each group follows the next, so shared neighbours point to the wrong one.
+    chances = 0.3 * np.roll(np.eye(9), 1, axis=1)
+    graph = nx.stochastic_block_model([40] * 9, chances, seed=0, directed=True)
+    lists = LinkRecommender().fit(graph).top_k(range(360))
+    assert (
+        np.array(lists) // 40 == (np.arange(360)[:, None] // 40 + 1) % 9
+    ).mean() > 0.97
+
+
+def test_a_search_over_rows_of_edges():
+    model = LinkRecommender(ProNE(), types=("user", "item"))
+    grid = {"embedder__n_components": [8]}
+    search = GridSearchCV(
+        model, grid, cv=KFold(2, shuffle=True, random_state=0), refit=False
+    )
+    assert search.fit(purchases(2400)).best_score_ > 0.4  # chance is 0.07
+
+
+def test_every_embedder_serves(method):
+    graph = nx.ring_of_cliques(4, 6)
+    graph.remove_edge(2, 3)
+    graph = Graph.from_networkx(graph).with_attributes(np.eye(4).repeat(6, axis=0))
+    assert LinkRecommender(method(n_components=4)).fit(graph).top_k([2], k=1) == [[3]]
+
+
+def test_a_lone_node_is_served_by_its_vector_or_else_by_popularity():
+    graph = nx.union(KARATE, nx.empty_graph(["lone"]))
+    assert LinkRecommender().fit(graph).top_k(["lone"], k=2) == [[33, 0]]
+    vectors = PrecomputedEmbedding(vectors={"lone": [1, 0], 11: [1, 0], 33: [0, 1]})
+    assert LinkRecommender(vectors).fit(graph).top_k(["lone"], k=1) == [[11]]
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.empty_graph(1),
+        nx.empty_graph(4),
+        nx.Graph([(0, 0), (1, 2)]),
+        nx.path_graph(6),
+        nx.star_graph(8),
+        nx.complete_graph(50),
+        nx.DiGraph([(0, 1), (2, 1), (1, 3)]),
+        nx.Graph([(0, 1, {"weight": 1e-300}), (1, 2, {"weight": 1e300}), (2, 3)]),
+    ],
+)
+def test_lists_are_full_on_awkward_graphs(graph):
+    lists = LinkRecommender().fit(graph).top_k(list(graph), k=99)
+    assert [set(each) for each in lists] == [
+        set(nx.non_neighbors(graph, u)) for u in graph
+    ]
+
+
+def test_matrices_and_frames_are_read_as_graphs():
+    expected = LinkRecommender().fit(KARATE).top_k([0, 9])
+    for graph in nx.to_numpy_array(KARATE), nx.to_pandas_adjacency(KARATE):
+        assert LinkRecommender().fit(graph).top_k([0, 9]) == expected
+    ratings = sparse.csr_array([[1, 1, 0], [1, 1, 1]])
+    model = LinkRecommender(types=("user", "item")).fit(ratings)
+    assert model.top_k([("user", 0)]) == [[("item", 2)]]
+    with pytest.raises(ValueError, match="graph="):
+        LinkRecommender(HOPE(graph=KARATE)).fit(KARATE)
+
+
+def test_a_hub_adds_a_bounded_number_of_paths(monkeypatch):
+    monkeypatch.setattr(evidence, "BRANCHES", 16)
+    model = LinkRecommender(ProNE(n_components=2)).fit(nx.star_graph(600))
+    assert (
+        max(np.diff(hop.indptr).max() for hop in model._scorer.evidence.hops.values())
+        <= 16
+    )
+    assert list(map(len, model.top_k([0, 1, 600]))) == [0, 10, 10]
+
+
+def test_largest_keeps_each_rows_best():
+    rng = np.random.default_rng(0)
+    dense = rng.random((40, 70)) * (rng.random((40, 70)) < rng.random((40, 1)) ** 2)
+    expected = dense * (dense >= np.sort(dense)[:, [-5]])
+    assert np.array_equal(paths.largest(sparse.csr_array(dense), 5).toarray(), expected)
+
+
+def test_recall_is_a_mean_over_the_nodes_that_ask():
+    model = LinkRecommender().fit(nx.path_graph(6))
+    model.top_k = lambda ids, k: [{0: [2, 5], 2: [4, 0]}.get(u, [])[:k] for u in ids]
+    assert recall_at_k(model, [(0, 2), (0, 3)]) == pytest.approx((1 / 2 + 1 + 0) / 3)
+    assert recall_at_k(model, [(0, 2), (2, 0), (0, 1), (3, 3)], k=1) == 1 / 2
+    assert recall_at_k(model, [(0, 2), (0, 3)], [1, 0]) == 1
+    assert recall_at_k(model, nx.Graph([(0, 2), (0, "new")])) == pytest.approx(1.5 / 3)
+    with pytest.warns(UserWarning, match="not fitted on"):
+        assert np.isnan(recall_at_k(model, [(0, 1)]))
+    with pytest.raises(ValueError, match="No id in X is known"):
+        recall_at_k(model, [("0", "2")])
+
+
+def test_recall_asks_only_for_the_users(shop):
+    [[item]] = shop.top_k([("user", 0)], k=1)
+    hidden = pd.DataFrame({"user": [0, 999], "item": item[1]})
+    assert recall_at_k(shop, hidden, k=1) == shop.score(hidden) == 1 / 2
