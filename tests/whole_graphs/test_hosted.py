@@ -14,7 +14,7 @@ from skgraphembed import (
     RoleEmbedding,
     VirtualNodeEmbedding,
 )
-from tests.helpers import accuracy, planted_blocks
+from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks
 
 both_methods = pytest.mark.parametrize("kind", [PooledEmbedding, VirtualNodeEmbedding])
 
@@ -82,7 +82,10 @@ def test_any_embedder_separates_planted_node_sets(kind, method):
 
 
 @both_methods
-def test_any_embedder_embeds_patterns(kind, method):
+@pytest.mark.parametrize(
+    "method", [m for m in NODE_EMBEDDERS if m is not AttributeEmbedding]
+)
+def test_any_embedder_of_edges_separates_shapes(kind, method):
     shapes = [nx.cycle_graph(8), nx.star_graph(7), nx.path_graph(8)]
     rows = kind(embedder=method(n_components=8)).fit_transform(shapes)
     ring, star, path = rows
