@@ -17,6 +17,8 @@ SUITES = [
     "links",
     "recommend",
     "arrivals",
+    "attributes",
+    "roles",
     "whole_graphs",
     "reading",
     "com_dblp",

@@ -30,6 +30,14 @@ def ours(adjacency, method, **params):
     return lambda: model.fit_transform(adjacency)
 
 
+def ours_with_attributes(adjacency, method, width):
+    from skgraphembed import Graph
+
+    shape = adjacency.shape[0], width
+    values = np.random.default_rng(0).standard_normal(shape, np.float32)
+    return ours(Graph(adjacency).with_attributes(values), method)
+
+
 def our_walks(adjacency, p, q):
     from skgraphembed import random_walks
 

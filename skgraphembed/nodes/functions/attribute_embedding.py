@@ -112,6 +112,12 @@ class AttributeEmbedding(FunctionEmbedder):
             )
             for block in blocks
         }
+        if graph.n_nodes > 1 and not any(c.axes.size for c in self._columns.values()):
+            raise ValueError(
+                "The attributes tell no nodes apart: each column has one value for "
+                "all, or is a name that no two share. For edges alone, use Node2Vec "
+                "or RoleEmbedding."
+            )
         self._directed, self._reach = graph.directed, int(self.reach)
         nodes = self._surroundings(graph)
         groups = [(b.rows, self._columns[b.node_type].axes.shape[1]) for b in blocks]
@@ -123,6 +129,14 @@ class AttributeEmbedding(FunctionEmbedder):
 
     def _apply(self, graph: Graph) -> np.ndarray:
         _require_attributes(graph)
+        given = {block.node_type for block in graph.attributes}
+        for code, name in enumerate(graph.type_names):
+            lacking = name in self._columns and not given & {name, None}
+            if lacking and np.any(graph.type_codes == code):
+                raise ValueError(
+                    f"Nodes of type {name!r} had attributes at fit, but have none "
+                    f"here. Add them with with_attributes(table, node_type={name!r})."
+                )
         return self._blend(self._surroundings(graph), graph.n_nodes)
 
     def _apply_to_arrivals(self, arrivals: Arrivals) -> np.ndarray:

@@ -11,7 +11,7 @@ from ...storage.format import stored_as
 from .edges import sample
 
 # A ridge, in units of the strongest axis' variance. Weak axes only fit the known edges.
-_RIDGE = 0.1
+_RIDGE = 0.02
 
 
 @stored_as("bilinear")

@@ -13,7 +13,7 @@ from .surroundings import Surroundings
 
 # The own attributes' weight against the surroundings'. If they are too many for the
 # vector, as words are, each is weak evidence, and their blend is the better guide.
-_FEW_OWN, _MANY_OWN = 1.0, 0.35
+_FEW_OWN, _MANY_OWN = 1.0, 0.3
 # The surroundings' weight against the own attributes', if edges look like chance.
 _IN_DOUBT = 0.25
 _LENGTH = 2**0.5

@@ -20,7 +20,8 @@ from .edges import SAMPLE_SIZE, sample
 from .parts import Numbers, Words
 
 _MOST_NUMBERS, _MOST_WORDS, _FEW_CATEGORIES = 128, 2**15, 32
-_WORD = r"\w+"
+# Chinese and Japanese are written without spaces, so each character counts as a word.
+_WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
 _ENTRIES_PER_BLOCK, _ENTRIES_TO_LEARN_FROM = 2**18, 2**22
 
 
@@ -43,7 +44,14 @@ class Layout:
         for name, column in values.items():
             if column.dtype != "category":
                 numbers.append(name)
-            elif _is_text(seen := column.dropna().unique().tolist(), column.count()):
+                continue
+            seen = column.dropna().unique().tolist()
+            if len(seen) > _FEW_CATEGORIES and _share_of_decimals(seen) > 0.5:
+                raise ValueError(
+                    f"Column {name!r} holds numbers among text or as text, such as "
+                    f"{seen[0]!r}. Convert it with pandas.to_numeric(errors='coerce')."
+                )
+            if _is_text(seen, column.count()):
                 texts.append(name)
             else:
                 categories.append((name, seen))
@@ -87,6 +95,11 @@ class Layout:
             texts = values[name].astype(object).where(values[name].notna(), "")
             matrices.append(sparse.csr_array(hasher.transform(map(str, texts))))
         return matrices + [_one_hot(values[n], seen) for n, seen in self.categories]
+
+
+def _share_of_decimals(distinct: list) -> float:
+    """Whole numbers may be codes, but no one has many categories such as 3.25."""
+    return np.mean([bool(re.fullmatch(r"-?\d*\.\d+", str(v))) for v in distinct])
 
 
 def _is_text(distinct: list, n_values: int) -> bool:

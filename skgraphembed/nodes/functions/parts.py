@@ -18,7 +18,7 @@ from ...solvers.randomized import principal_axes, randomized_svd
 from ...storage.format import stored_as
 
 _LEAST_DEVIATION = 0.1
-_PASSES = 4
+_PASSES, _ROUNDING = 4, 1e-4
 _TOPIC_POWER = 0.25
 
 
@@ -94,8 +94,9 @@ class Words:
         left, values, topics = randomized_svd(rows, rank + 1, _PASSES, rng)
         mean = rows.mean(axis=0)
         values, axes = principal_axes(left * values - mean @ topics, rank)
+        real = values > _ROUNDING * len(left) ** 0.5  # equal rows have no topics
         # The stronger a topic, the less of it is chance.
-        topics = topics @ (axes * values**_TOPIC_POWER).astype(np.float32)
+        topics = topics @ (axes * values**_TOPIC_POWER)[:, real].astype(np.float32)
         return cls(columns, weights, topics, mean @ topics)
 
     def __call__(self, matrix: Any) -> np.ndarray:

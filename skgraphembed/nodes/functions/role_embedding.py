@@ -151,10 +151,11 @@ class _Axes:
         table = _with_steps(measures - mean, spread)
         centre = table.mean(axis=0, dtype=float).astype(np.float32)
         table -= centre
-        axes = principal_axes(table, width)[1].astype(np.float32)
-        return cls(
-            mean, spread, centre, np.pad(axes, [(0, 0), (0, width - axes.shape[1])])
-        )
+        axes = principal_axes(table, width)[1]
+        if not axes.size:  # all nodes are alike, but those of other graphs may not be
+            axes = np.eye(table.shape[1], width)
+        axes = np.pad(axes, [(0, 0), (0, width - axes.shape[1])])
+        return cls(mean, spread, centre, axes.astype(np.float32))
 
     def __call__(self, levels: list[np.ndarray]) -> np.ndarray:
         vectors = np.empty((len(levels[0]), self.axes.shape[1]), np.float32)

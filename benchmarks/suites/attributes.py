@@ -1,0 +1,187 @@
+"""Classify nodes that have attributes, also those that the fit never saw."""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.preprocessing import scale
+
+from skgraphembed import AttributeEmbedding, Graph, Node2Vec
+
+from ..graphs import power_law
+from ..report import seconds
+from ..runner import measure
+
+GRAPHS = {
+    "cora_planetoid": "Cora",
+    "citeseer_planetoid": "Citeseer",
+    "amazon_photo": "Photo",
+    "chameleon_filtered": "chameleon",
+    "tolokers": "tolokers",
+    "minesweeper": "minesweeper",
+    "acm": "ACM",
+}
+PARTS = ("train", "val", "test")
+# Low seeds would repeat the shuffles by which minesweeper was made.
+SEEDS = (101, 102, 103)
+N_NODES, N_ATTRIBUTES = 1_000_000, 100
+
+
+def _load(folder):
+    """Return the graph, with the labelled nodes first, their classes, and splits."""
+    if folder.name == "acm":
+        return _load_acm(folder)
+    stored = dict(np.load(folder / f"{folder.name}.npz"))
+    if "edges" in stored:
+        y, values = stored["node_labels"], stored["node_features"]
+        graph = Graph.from_edges(stored["edges"], nodes=np.arange(len(y)))
+        masks = zip(*(stored[f"{part}_masks"] for part in PARTS), strict=True)
+        splits = [list(map(np.flatnonzero, each)) for each in masks]
+        return graph.with_attributes(values), y, splits
+
+    def matrix(name):
+        arrays = (stored[f"{name}_{part}"] for part in ("data", "indices", "indptr"))
+        return sparse.csr_array(tuple(arrays), stored[f"{name}_shape"])
+
+    y, arcs = stored["labels"], matrix("adj")
+    if "train" in stored:
+        splits = [[stored[part] for part in PARTS]]
+    else:
+        orders = (np.random.default_rng(seed).permutation(len(y)) for seed in range(5))
+        splits = [np.split(order, [len(y) // 10, len(y) // 5]) for order in orders]
+    return Graph(arcs.maximum(arcs.T)).with_attributes(matrix("attr")), y, splits
+
+
+def _load_acm(folder):
+    y = np.load(folder / "labels.npy")
+    relations = [
+        Graph.from_edges(np.loadtxt(folder / file, int), types=("paper", other))
+        for file, other in [("pa.txt", "author"), ("ps.txt", "subject")]
+    ]
+    papers = Graph.from_edges([], nodes=[("paper", i) for i in range(len(y))])
+    words = sparse.load_npz(folder / "p_feat.npz")
+    graph = Graph.join([papers, *relations]).with_attributes(words, node_type="paper")
+    return graph, y, [[np.load(folder / f"{part}_20.npy") for part in PARTS]]
+
+
+def _classifier(table, y, train, validation):
+    """Return the score, in %, of the regression that does best on validation."""
+
+    def score(model, table, y):
+        if len(model.classes_) == 2:
+            return 100 * roc_auc_score(y, model.decision_function(table))
+        return 100 * model.score(table, y)
+
+    with warnings.catch_warnings(action="ignore"):  # wide tables converge slowly
+        models = [
+            LogisticRegression(C=C, max_iter=300).fit(table[train], y[train])
+            for C in (0.1, 1, 10)
+        ]
+    best = max(models, key=lambda model: score(model, table[validation], y[validation]))
+    return lambda table, y: score(best, table, y)
+
+
+def _alone(graph):
+    """Return TF-IDF rows as long as Node2Vec's, or standardised numbers."""
+    values = graph.attributes[0].values
+    if values.shape[1] < 128:
+        return scale(values.astype(float))
+    return 2 * sparse.csr_array(TfidfTransformer().fit_transform(values))
+
+
+def _sgc(graph):
+    looped = graph.adjacency + sparse.eye_array(graph.n_nodes)
+    half = sparse.diags_array(looped.sum(axis=1) ** -0.5)
+    step, table = half @ looped @ half, sparse.csr_array(_alone(graph)).toarray()
+    table = step @ (step[:, : len(table)] @ (table - table.mean(axis=0)))
+    return (2 * table / np.linalg.norm(table, axis=1).mean()).astype(np.float32)
+
+
+def _beside_node2vec(graph):
+    table = _alone(graph)
+    vectors = Node2Vec(n_jobs=2).fit_transform(graph)[: table.shape[0]]
+    if sparse.issparse(table):
+        return sparse.hstack([table, vectors], format="csr")
+    return np.hstack([table, vectors])
+
+
+METHODS = {
+    "`AttributeEmbedding`": AttributeEmbedding(n_jobs=2).fit_transform,
+    "Attributes alone": _alone,
+    "`Node2Vec` beside the attributes": _beside_node2vec,
+    "SGC: attributes averaged over two steps": _sgc,
+}
+
+
+def _score(table, y, splits):
+    scores = [
+        _classifier(table, y, train, validation)(table[test], y[test])
+        for train, validation, test in splits
+    ]
+    return f"{np.mean(scores):.1f}"
+
+
+def _unseen(graph, y, seed):
+    """Train on a random half of the nodes, and score the other half."""
+    old, new = np.array_split(np.random.default_rng(seed).permutation(len(y)), 2)
+    split = np.split(np.arange(len(old)), [len(old) * 4 // 5])
+
+    def score(of_old, of_all):
+        return _classifier(of_old, y[old], *split)(of_all[new], y[new])
+
+    whole, alone = AttributeEmbedding(n_jobs=2).fit_transform(graph), _alone(graph)
+    model = AttributeEmbedding(n_jobs=2).fit(graph.take(old))
+    classify, grown = (
+        _classifier(model.embedding_, y[old], *split),
+        model.transform(graph),
+    )
+    lone = graph.with_adjacency(sparse.csr_array(graph.adjacency.shape)).take(new)
+    return {
+        "Fitted on the whole graph": score(whole[old], whole),
+        "Fitted on half, `transform` of the whole": score(grown[old], grown),
+        "The same, classifier trained on the half graph": classify(grown[new], y[new]),
+        "That classifier, new nodes without edges": classify(
+            model.extend(lone).transform(new), y[new]
+        ),
+        "Attributes alone": score(alone[old], alone),
+    }
+
+
+def _at_scale(n_nodes):
+    adjacency, _ = power_law(n_nodes)
+    for method in ("ProNE", "AttributeEmbedding", "RoleEmbedding"):
+        run = measure(
+            "ours_with_attributes", adjacency, method=method, width=N_ATTRIBUTES
+        )
+        yield {
+            "Method": f"`{method}`",
+            "Seconds": seconds(run.seconds),
+            "GB": f"{run.gigabytes:.2f}",
+        }
+
+
+def run(data):
+    loaded = {title: _load(data / name) for name, title in GRAPHS.items()}
+    yield (
+        "attributes",
+        [
+            {"Method": name}
+            | {
+                title: _score(method(graph), *truth)
+                for title, (graph, *truth) in loaded.items()
+            }
+            for name, method in METHODS.items()
+        ],
+    )
+    rows = {}
+    for title, (graph, y, _) in loaded.items():
+        if not graph.type_names:
+            trials = [_unseen(graph, y, seed) for seed in SEEDS]
+            for name in trials[0]:
+                mean = np.mean([trial[name] for trial in trials])
+                rows.setdefault(name, {"Vectors": name})[title] = f"{mean:.1f}"
+    yield "unseen", list(rows.values())
+    yield "functions_at_scale", list(_at_scale(N_NODES))
