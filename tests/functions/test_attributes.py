@@ -73,7 +73,7 @@ def test_direction_counts():
 
 
 def test_weights_count():
-    assert held_out(embedded(50 * MATRIX + 1 - np.eye(N), WORDS), BLOCKS) > 0.9
+    assert held_out(embedded(50 * MATRIX.toarray() + 1 - np.eye(N), WORDS), BLOCKS) > 0.9
 
 
 def test_reach_is_how_far_an_attribute_is_felt():
@@ -218,7 +218,7 @@ def test_one_arrival_at_a_time_whatever_its_types_of_value():
         (lambda t: t.drop(columns="age"), r"Missing: \['age'\]"),
         (lambda t: t.assign(shoe=1), r"Not seen at fit: \['shoe'\]"),
         (lambda t: t.assign(age="old"), "'age' held numbers at fit"),
-        (lambda t: np.ones((N, 8)), "a matrix of 8 columns, but at fit"),
+        (lambda t: np.ones((N, 8)), "8 columns"),
     ],
 )
 def test_other_columns_than_at_fit_are_named(change, cause):

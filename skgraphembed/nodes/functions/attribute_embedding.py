@@ -120,7 +120,7 @@ class AttributeEmbedding(FunctionEmbedder):
             )
         self._directed, self._reach = graph.directed, int(self.reach)
         nodes = self._surroundings(graph)
-        groups = [(b.rows, self._columns[b.node_type].axes.shape[1]) for b in blocks]
+        groups = [(b.rows, self._columns[b.node_type].units) for b in blocks]
         self._blend = Blend.learn(nodes, groups, width, rng)
         vectors, spread = self._blend(nodes, graph.n_nodes), nodes.spread
         del nodes

@@ -11,12 +11,10 @@ from .edges import sample
 from .summary import Guess, Summary
 from .surroundings import Surroundings
 
-# The own attributes' weight against the surroundings'. If they are too many for the
-# vector, as words are, each is weak evidence, and their blend is the better guide.
-_FEW_OWN, _MANY_OWN = 1.0, 0.3
-# The surroundings' weight against the own attributes', if edges look like chance.
-_IN_DOUBT = 0.25
-_LENGTH = 2**0.5
+# The lengths of the part of a vector that leads, and of the other. Many attributes, such
+# as words, are each weak evidence: their blend leads, unless edges look like chance.
+_LEADING, _SECOND = 1.2, 0.36
+_LEAST_DEVIATION = 0.5
 _ROWS_PER_BLOCK = 2048
 
 
@@ -42,18 +40,21 @@ class Blend:
     def learn(
         cls,
         nodes: Surroundings,
-        groups: list[tuple[np.ndarray, int]],
+        groups: list[tuple[np.ndarray, np.ndarray]],
         width: int,
         rng: np.random.Generator,
     ) -> Self:
-        """`groups` holds the rows and the number of columns of each attributed type."""
+        """`groups` holds the rows and the `Columns.units` of each attributed type."""
         rows = sample(np.flatnonzero(nodes.degrees), rng)
-        members, ranks = zip(*groups, strict=True)
+        members, units = zip(*groups, strict=True)
         trust = _trust(nodes, rows, members, rng) if len(rows) else None
-        n_own, own_length, summary_length = _shares(nodes.rank, width, trust)
+        n_plain = max(map(np.count_nonzero, units))
+        n_own, own_length, summary_length = _shares(nodes.rank, n_plain, width, trust)
         summary = Summary.learn(nodes, rows, width - n_own)
         guess = Guess.learn(nodes, rows, summary, rng)
-        return cls(own_length * _places(ranks, n_own), summary, guess, summary_length)
+        scales = np.maximum(own_length, _LEAST_DEVIATION * np.concatenate(units))
+        own_axes = scales[:, None] * _places(list(map(len, units)), n_own)
+        return cls(own_axes.astype(np.float32), summary, guess, summary_length)
 
     def __call__(self, nodes: Surroundings, n_rows: int) -> np.ndarray:
         """Return the vectors of the first `n_rows` nodes."""
@@ -88,22 +89,23 @@ def _trust(
     return float(np.clip((excess - by_chance) / 0.15, 0, 1))
 
 
-def _shares(rank: int, width: int, trust: float | None) -> tuple[int, float, float]:
+def _shares(
+    rank: int, n_plain: int, width: int, trust: float | None
+) -> tuple[int, float, float]:
     """Return the number of own columns, their length, and that of the surroundings."""
+    room = own_room(width)
+    if rank <= room:  # few attributes, each as long as a standardised one
+        length = max(2, rank**0.5)
+        return rank, length, 0 if trust is None else 1 + trust * (length - 1)
     if trust is None:  # there are no edges
-        return min(rank, width), max(2, rank**0.5 if rank <= own_room(width) else 0), 0
-    if rank <= own_room(width):  # each column is as long as a standardised one
-        n_own, own, length = rank, _FEW_OWN, max(2, rank**0.5)
-    else:  # in a narrow vector, such as a plot's, the blend is worth more
-        least = np.clip(width - 16, 0, width // 4)
-        n_own = round(trust * least + (1 - trust) * own_room(width))
-        own, length = _MANY_OWN, _LENGTH
-    around = trust + (1 - trust) * _IN_DOUBT * own
-    scale = length / max(own, around)
-    return n_own, scale * own, scale * around
+        return min(rank, width), 2, 0
+    # In a narrow vector, such as a plot's, the blend is worth more.
+    least = min(n_plain + np.clip(width - 16, 0, width // 4), room)
+    shift = trust * (_LEADING - _SECOND)
+    return round(room - trust * (room - least)), _LEADING - shift, _SECOND + shift
 
 
-def _places(ranks: tuple, n_own: int) -> np.ndarray:
+def _places(ranks: list[int], n_own: int) -> np.ndarray:
     """Place each type's strongest columns. Types share places if room is short."""
     places, start, taken = np.zeros((sum(ranks), n_own), np.float32), 0, 0
     for rank in ranks:

@@ -134,10 +134,12 @@ class Columns:
     parts: list[tuple[int, Numbers | Words]]
     centre: np.ndarray
     axes: np.ndarray
+    #: For the columns that were not mixed, what makes them standardised again; else 0.
+    units: np.ndarray
 
     @classmethod
     def learn(cls, values: Any, rank: int, room: int, rng: np.random.Generator) -> Self:
-        """Learn up to `rank` columns: the strongest first, if there are over `room`."""
+        """Keep columns as they are if there is `room`, and mix others into `rank`."""
         size = min(SAMPLE_SIZE, _rows_within(_ENTRIES_TO_LEARN_FROM, values))
         values = rows_of(values, sample(np.arange(values.shape[0]), rng, size))
         layout = Layout.learn(values)
@@ -147,21 +149,29 @@ class Columns:
         for place, used in enumerate([words, *map(_shared_words, matrices[1:])]):
             if len(used):
                 parts.append((place, Words.learn(matrices[place], used, rank, rng)))
-        table = _joined(parts, matrices)
+        tables = [part(matrices[place]) for place, part in parts]
+        table = _joined(tables, values.shape[0])
         centre = table.mean(axis=0, dtype=float).astype(np.float32)
         table -= centre
-        axes = _axes(table, rank, room, rng)
-        axes /= np.linalg.norm(table @ axes) / len(table) ** 0.5 or 1
-        return cls(layout, parts, centre, axes.astype(np.float32))
+        plain = _plain([each.shape[1] for each in tables], room)
+        axes = np.arange(len(plain))[:, None] == np.flatnonzero(
+            plain & table.any(axis=0)
+        )
+        n_plain = axes.shape[1]
+        if not plain.all():
+            axes = np.hstack([axes, _main_axes(table * ~plain, rank, rng)])
+        length = np.linalg.norm(table @ axes) / len(table) ** 0.5 or 1
+        units = length * (np.arange(axes.shape[1]) < n_plain)
+        return cls(layout, parts, centre, (axes / length).astype(np.float32), units)
 
     def fill(self, table: np.ndarray, rows: np.ndarray, values: Any) -> None:
         """Write the rows that these values give into `rows` of the table."""
 
         def fill(part: slice) -> None:
             matrices = self.layout.matrices(rows_of(values, part))
-            table[rows[part]] = (
-                _joined(self.parts, matrices) - self.centre
-            ) @ self.axes
+            tables = [each(matrices[place]) for place, each in self.parts]
+            joined = _joined(tables, part.stop - part.start)
+            table[rows[part]] = (joined - self.centre) @ self.axes
 
         in_threads(fill, blocks(len(rows), _rows_within(_ENTRIES_PER_BLOCK, values)))
 
@@ -201,21 +211,25 @@ def _commonest(counts: pd.Series) -> np.ndarray:
     return np.sort(counts.sort_index().nlargest(_MOST_WORDS).index)
 
 
-def _axes(
-    table: np.ndarray, rank: int, room: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Keep the columns that vary as they are, which trees prefer, if there is room."""
-    if len(varying := np.flatnonzero(table.any(axis=0))) <= room:
-        return (np.arange(table.shape[1])[:, None] == varying).astype(float)
+def _plain(widths: list[int], room: int) -> np.ndarray:
+    """Mark the columns of all parts if they fit, or of narrow ones in half the room.
+
+    Mixed with a text, an age would be lost on a linear model and on trees alike.
+    """
+    order = np.argsort(widths, kind="stable")
+    taken = np.cumsum(np.array(widths, int)[order])[np.argsort(order)]
+    return np.repeat(taken <= (room if sum(widths) <= room else room // 2), widths)
+
+
+def _main_axes(table: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
     if table.shape[1] <= 8 * rank:
         return principal_axes(table, rank)[1]
     rough = randomized_svd(table, rank, n_iter=4, random_state=rng.integers(2**31))[2].T
     return rough @ principal_axes(table @ rough, rank)[1]
 
 
-def _joined(parts: list, matrices: list) -> np.ndarray:
-    nothing = np.empty((matrices[0].shape[0], 0), np.float32)
-    return np.hstack([nothing, *(part(matrices[place]) for place, part in parts)])
+def _joined(tables: list[np.ndarray], n_rows: int) -> np.ndarray:
+    return np.hstack([np.empty((n_rows, 0), np.float32), *tables])
 
 
 def rows_of(values: Any, rows: np.ndarray | slice) -> Any:

@@ -65,10 +65,10 @@ def _dense(matrix: Any, columns: np.ndarray) -> np.ndarray:
 
 
 def _tamed(values: np.ndarray, median: np.ndarray, per_unit: np.ndarray) -> np.ndarray:
-    """Keep the bulk of each column as it is, and take the logarithm of its tails."""
+    """Keep the bulk of each column as it is, and press its tails together."""
     values = (values - median) * per_unit
     tails = values[far := abs(values) > 1]
-    values[far] = np.copysign(1 + np.log(abs(tails)), tails)
+    values[far] = np.copysign(1 + np.log1p(np.log(abs(tails))), tails)
     return values
 
 

@@ -15,7 +15,7 @@ from ...solvers.randomized import principal_axes
 from ...storage.format import stored_as
 from .base import FunctionEmbedder
 from .edges import edges_around, sample, without_loops
-from .structure import own_measures, summarised
+from .structure import WIDER_MEASURES, own_measures, summarised
 
 # Where the soft steps lie, in standard deviations, and how steep and high they are.
 _STEPS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
@@ -112,15 +112,21 @@ class RoleEmbedding(FunctionEmbedder):
         return self._axes(self._levels(graph.adjacency))
 
     def _apply_to_arrivals(self, arrivals: Arrivals) -> np.ndarray:
-        n_new = len(arrivals.rows)
-        nodes, edges = edges_around(arrivals.graph, arrivals.rows)
-        # Triangles and reliance also depend on the neighbours' other edges.
-        _, wider = edges_around(arrivals.graph, nodes)
-        levels = [own_measures(wider, self._directed, self._unit)[:n_new]]
+        """Measure the new nodes and their neighbours afresh, and no one farther."""
+        near, _ = edges_around(arrivals.graph, arrivals.rows)
+        rows, edges = edges_around(arrivals.graph, near)
+        n_new, levels = (
+            len(arrivals.rows),
+            [own_measures(edges, self._directed, self._unit)],
+        )
         for kept in self._kept:
-            measures = np.vstack([levels[-1], kept[nodes[n_new:]]])
-            levels.append(summarised(measures, edges, self._directed)[:n_new])
-        return self._axes(levels)
+            fitted = n_new + np.flatnonzero(rows[n_new:] < len(kept))
+            farther = fitted[fitted >= len(near)]
+            levels[-1][farther] = kept[rows[farther]]
+            if len(levels) == 1:
+                levels[0][fitted, WIDER_MEASURES] = kept[rows[fitted], WIDER_MEASURES]
+            levels.append(summarised(levels[-1], edges, self._directed))
+        return self._axes([level[:n_new] for level in levels])
 
     def _levels(self, adjacency: sparse.csr_array) -> list[np.ndarray]:
         """Return the nodes' own measures, then their summaries from each step away."""

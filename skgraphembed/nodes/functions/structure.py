@@ -9,6 +9,8 @@ from ..._utils.threads import in_threads
 from ...linalg import RowBlocks, entry_rows, transitions, with_entries
 from .edges import sides
 
+#: The measures that need more than a node's own edges: triangles and reliance.
+WIDER_MEASURES = slice(-2, None)
 _PATHS_PER_BLOCK = 2**21
 
 
@@ -24,9 +26,9 @@ def own_measures(
     both = each[0] + each[1] if directed else each[0]
     counts = [np.diff(edges.indptr) for edges in each]
     counts += [edges.sum(axis=1) / unit for edges in each]
-    counts += [transitions(both).sum(axis=0), np.sqrt(1 + triangles(both)) - 1]
     if directed:  # beside the two degrees, this tells how many edges are mutual
         counts.append(np.diff(both.indptr))
+    counts += [np.sqrt(1 + triangles(both)) - 1, transitions(both).sum(axis=0)]
     return np.log1p(np.column_stack(counts)).astype(np.float32)
 
 

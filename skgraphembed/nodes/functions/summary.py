@@ -15,8 +15,8 @@ from .surroundings import Surroundings
 _NEIGHBOURS, _DEGREE = 0.3, 0.2
 # The stronger an axis, the less of it is chance.
 _AXIS_POWER = 0.3
-# With this many attributes, half of a difference in length is evened out.
-_SOFT_RANK = 8
+# With fewer attributes than this, each view and its length say something of their own.
+_FEW = 8
 _LANDMARKS, _EXAMPLES, _RIDGE = 512, 2**13, 0.3
 
 
@@ -42,10 +42,11 @@ class Summary:
         draft = cls(centres, squares, degree, np.empty(0), 0)
 
         table = draft._side_by_side(nodes, rows)
-        weights = np.full(table.shape[1], _NEIGHBOURS, np.float32)
+        few = _FEW / (_FEW + nodes.rank)
+        weights = np.full(table.shape[1], max(_NEIGHBOURS, few), np.float32)
         weights[: nodes.rank], weights[-1] = 1, _DEGREE
         values, axes = principal_axes(table * weights, width)
-        axes = weights[:, None] * axes * (values / values[:1]) ** _AXIS_POWER
+        axes = weights[:, None] * axes * (values / values[:1]) ** (_AXIS_POWER * (1 - few))
         axes = np.pad(axes, [(0, 0), (0, width - len(values))]).astype(np.float32)
         square = float(np.square(table @ axes).sum()) / n_rows
         return replace(draft, axes=axes, square=square)
@@ -117,6 +118,6 @@ def _evened(vectors: np.ndarray, usual: float | np.ndarray, rank: int) -> np.nda
     attributes the length is itself information, so more of it is kept.
     """
     squares = np.einsum("...i,...i->...", vectors, vectors)[..., None]
-    squares = (rank * squares + _SOFT_RANK * usual) / (rank + _SOFT_RANK)
+    squares = (rank * squares + _FEW * usual) / (rank + _FEW)
     vectors *= reciprocal(np.sqrt(squares)).astype(np.float32)
     return vectors
