@@ -23,8 +23,10 @@ def component_directions(
     """
     sizes = np.bincount(components)
     major = sizes >= sizes.max() / 10
-    directions = with_row_length(rng.standard_normal((len(sizes), width)), 1)
-    shared = with_row_length(rng.standard_normal((1, width)), 1)
+    directions = rng.standard_normal((len(sizes) + 1, width))
+    # Minor ones keep to the last columns, which the major ones need least.
+    directions[np.append(~major, True), : -max(8, width // 4)] = 0
+    directions, shared = np.split(with_row_length(directions, 1), [-1])
     directions[major] -= directions[major].mean(axis=0)
     spread = max(_LEAST_SPREAD, width / len(sizes))
     directions[~major] = shared + spread * directions[~major]

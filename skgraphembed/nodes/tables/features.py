@@ -24,7 +24,7 @@ _DIFFUSION_TIME = 2
 #: A node, or a component, with less of the table than this is left out of it.
 _OF_THE_MEAN_NODE, _OF_THE_MEAN_COMPONENT = 1e-4, 0.25
 _SHARE_OF_A_COLUMN = 0.1
-_FAINT, _BLENDS = 0.02, 3
+_FAINT, _FEW_PATHS, _BLENDS = 0.02, 10, 3
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
@@ -55,10 +55,12 @@ def features_by_component(
     (size, width), features = table.shape, as_features(table)
     _, components = csgraph.connected_components(adjacency, directed=False)
     squares = np.square(table, dtype=np.float32)
-    won = squares @ reciprocal(squares.sum(axis=0))  # each node's share of the columns
+    strengths = squares.sum(axis=0)
+    won = squares @ reciprocal(strengths)  # each node's share of the columns
     totals, sizes = (np.bincount(components, w)[components] for w in (won, None))
     lost = totals < _SHARE_OF_A_COLUMN
     directions = component_directions(components, width, solver.rng)
+    directions[:, np.argsort(-strengths)] = directions.copy()
     features[lost] = FEATURE_LENGTH * directions[components[lost]]
     rows = np.flatnonzero(
         (won < _OF_THE_MEAN_NODE * won.mean())
@@ -73,9 +75,11 @@ def features_by_component(
         links = links + links.T
         # Reversed, so that the two tables' strongest columns do not coincide.
         features[rows] = eigenmaps(links, links.sum(axis=1), width, solver)[0][:, ::-1]
-    # A faint row is mostly noise, and the nodes around it know better.
-    faint = np.flatnonzero((won < _FAINT * won.mean()) & ~lost)
-    around = RowBlocks(transitions((adjacency + adjacency.T)[faint].sign()))
+    # A faint row, or one with few paths of two steps, is noisy: neighbours steady it.
+    links = (adjacency + adjacency.T).sign()
+    noisy = (won < _FAINT * won.mean()) | (links @ np.diff(links.indptr) <= _FEW_PATHS)
+    faint = np.flatnonzero(noisy & ~lost)
+    around = RowBlocks(transitions(links[faint]))
     for _ in range(_BLENDS if len(faint) else 0):
         features[faint] = as_features(features[faint] + around @ features)
     return features
