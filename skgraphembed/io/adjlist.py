@@ -70,7 +70,7 @@ def read_adjlist(
     """
     check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
     check_format(path, text := read_text(path, encoding, growth=30))
-    table = Table(path, text, sep, comments, skip_lines)
+    table = Table(path, text, sep, comments, skip_lines, ragged=True)
     if table.sep == " ":  # no-break spaces would make a line one lone node
         table.text = table.text.replace("\xa0", " ")
     _drop_colons(table)

@@ -22,7 +22,8 @@ SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!)"
 is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.I).fullmatch
 # Only what int() and str() turn into each other, so "007" stays apart from "7".
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
-_is_whole_float = re.compile(r"(0|-?[1-9][0-9]{0,14})\.0").fullmatch
+# As pandas and NumPy save integers that became floats; 1.000 may be a thousand.
+_is_float = re.compile(r"-?(0|[1-9]\d{0,14})\.(0|00|0{4,})|\d\.\d{18}e\+\d\d").fullmatch
 is_total = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE).fullmatch
 is_stray = re.compile(
     r"n/?a|nan|null|none|inf|\\N|(grand )?totals?:?|sum"  # a gap or a row of totals
@@ -82,10 +83,9 @@ def _checked_ids(
     for name in filter(re.compile(SPREADSHEET_ERROR).fullmatch, words):
         raise refuse(name, f"{name} is a spreadsheet's error.", *MEND)
     if words and all(map(_is_whole_float, words)):
-        # After a join, pandas saves a whole column of integers as floats.
         dotted = np.array(["." in name for name in names])[numbers]
-        if (dotted.all(1) == dotted.any(1)).all():
-            names, words = [name.removesuffix(".0") for name in names], []
+        if (dotted.all(1) == dotted.any(1)).all():  # whole columns, as after a join
+            names, words = [str(int(float(n))) if "." in n else n for n in names], []
     if 0 < len(words) < len(names) and all(map(is_stray, words)):
         raise refuse(words[0], f"{words[0]!r} stands among integer ids.", *MEND)
     if names != texts:
@@ -94,6 +94,10 @@ def _checked_ids(
     if words:
         _warn_of_lookalikes(names)
     return plain_ids(names, text_ids), numbers
+
+
+def _is_whole_float(text: str) -> bool:
+    return bool(_is_float(text)) and float(text).is_integer() and float(text) < 1e15
 
 
 def _warn_of_lookalikes(names: list[str]) -> None:

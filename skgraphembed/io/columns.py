@@ -43,6 +43,9 @@ class Columns:
         rest = [at for at in self.free if self.roles.get(at) not in idle]
         rest = [at for at in rest if at not in self.ends]
         numbers = list(filter(self._numeric, rest))
+        for at in rest if self.weight is None and not unweighted else ():
+            if re.search(r"weight\W*[:=]", self.values[at][0]):
+                raise self._ask_for_weight(at, "the weight, though not a plain number")
         self.weight_unnamed = bool(numbers) and self.weight is None and not unweighted
         if self.weight_unnamed:
             alone = len(rest) == 1 and not self.names
@@ -84,9 +87,15 @@ class Columns:
             heads, middle, tails = (
                 frame[at].unique() for at in (*self.ends, self.third)
             )
-            many = min(len(heads), len(tails)) > 2 * len(middle)
-            if many and pd.Index(tails).isin(np.asarray(heads)).mean() > 0.5:
-                raise self._ask(*_WHICH_ENDS)
+            few, shared = len(middle), pd.Index(tails).isin(np.asarray(heads)).mean()
+            like_heads = shared > 0.5 and min(len(heads), len(tails)) > 2 * few
+            if few < len(heads) and few <= len(tails) and not (tails % 1).any():
+                ids = np.asarray(heads), np.asarray(middle)
+                numbered = ids[0].dtype == ids[1].dtype == np.int64
+                if like_heads or (
+                    numbered and ids[1].max() < min(ids[0].min(), tails.min())
+                ):
+                    raise self._ask(*_WHICH_ENDS)
 
     def _by_name(self, wanted: dict[str, Column | None]) -> dict[str, int]:
         """Take the columns that the user gave, and then those with usual names."""

@@ -32,7 +32,9 @@ def read_matrix(
             raise ValueError(f"it is too short for {n_entries:,} entries")
         require_memory(100 * (n_rows + n_columns), "the matrix", "")
         banner = " ".join(["%%MatrixMarket", *banner.split()[1:]])
-        matrix = sparse.coo_array(mmread(io.BytesIO((banner + table.text).encode())))
+        matrix = sparse.coo_array(
+            mmread(io.BytesIO((banner + table.text[1:]).encode()))
+        )
     except (OverflowError, ValueError) as error:
         problem = f"this is not a whole Matrix Market file of these sizes ({error})."
         remedy = "Pass {} if it is a plain list of edges.", ("skip_lines", line - 1)

@@ -25,7 +25,6 @@ from .header import Column, Header, HeaderFinder
 from .table import Table
 from .text import PathLike, format_suffix, read_parquet, read_text
 
-_LONG_LINE = 1_000_000
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
 _RULES = {
     "directed": BOOLEAN | NONE,
@@ -120,12 +119,6 @@ def read_edgelist(
 
     text = read_text(path, encoding, sheet=sheet)
     kind = None if skip_lines else check_format(path, text, "Matrix Market", "KONECT")
-    for at in range(0, len(text) - _LONG_LINE, _LONG_LINE // 2):
-        if text.find("\n", at, at + _LONG_LINE) < 0:
-            raise ValueError(
-                f"{path} has a line of over {_LONG_LINE:,} characters. Put each edge "
-                "on a line of its own, or for lists of neighbours use read_adjlist."
-            )
     banner = text[:1000].strip().partition("\n")[0]
     text, unpacked = declared.unpack_attributes(text, weight)
     if kind:

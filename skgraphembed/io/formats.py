@@ -15,9 +15,9 @@ BINARY = {
     r"\x93NUMPY": "a NumPy array. Load it with numpy.load.",
     r"\x80[\x02-\x05]": "a pickle. Load it with the library that saved it.",
     r".{257}ustar": "a tar archive. Unpack it.",
-    r"\d+ \d+\n\S+ .*[\0-\x08\x0e-\x1f]": "in word2vec's binary format. Load it with "
-    "gensim's KeyedVectors.load_word2vec_format(path, binary=True), and pass the "
-    "result to PrecomputedEmbedding.",
+    r"\d+ \d+\n\S+ (.{0,3}[\x80-\xbf]|.*[\0-\x08])": "in word2vec's binary format. "
+    "Load it with gensim's KeyedVectors.load_word2vec_format(path, binary=True), and "
+    "pass the result to PrecomputedEmbedding.",
 }
 _NOTES = r"\s*+(?:(?:[#%]|Creator\b|Version\b)[^\n]*+\s*+)*+"
 #: The name of each format of graphs as text.

@@ -72,6 +72,11 @@ class HeaderFinder:
                 f"most {_MAX_COLUMNS:,} columns. Put each edge on a line of its own, "
                 "or for lists of neighbours use read_adjlist."
             )
+        if self.rows[0].cells == ["", *column(self.rows[1:], 0)]:
+            raise ValueError(
+                f"{table.name} is a matrix with the ids at its top and side. Read it "
+                "with pandas.read_csv(path, index_col=0), and pass that as the graph."
+            )
         filled = [at for at in range(self.width) if column(self.rows, at)]
         self.ends = [end for end in chosen[:2] if isinstance(end, int)]
         self.ends += [at for at in filled if at not in self.ends][: 2 - len(self.ends)]

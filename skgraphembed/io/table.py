@@ -18,6 +18,8 @@ from .cells import SPREADSHEET_ERROR
 
 #: How many rows are looked at to tell the separator and the columns.
 HEAD_ROWS = 1000
+_MAX_LINE, _MAX_COLUMNS = 1_000_000, 20_000
+_BREAK_IT = "Are its line breaks missing? For lists of neighbours use read_adjlist."
 
 _RULES = {
     "sep": Rule(
@@ -51,8 +53,14 @@ class Table:
         sep: str | None = None,
         comments: str | bool | None = None,
         skip_lines: int = 0,
+        ragged: bool = False,
     ) -> None:
         check_parameters(locals(), _RULES)
+        self.ragged = ragged  # rows of any length, which make no DataFrame
+        for at in range(0, 0 if ragged else len(text) - _MAX_LINE, _MAX_LINE // 2):
+            if text.find("\n", at, at + _MAX_LINE) < 0:
+                length = f"over {_MAX_LINE:,} characters"
+                raise ValueError(f"{name} has a line of {length}. {_BREAK_IT}")
         if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):  # Excel's
             sep, skip_lines = sep or hint[1], max(skip_lines, 1)
         if skip_lines:
@@ -143,7 +151,12 @@ class Table:
     @cached_property
     def head(self) -> list[Row]:
         """The first rows."""
-        return list(islice(self.rows(), HEAD_ROWS))
+        rows = list(islice(self.rows(), HEAD_ROWS))
+        for line, cells in rows:
+            if len(cells) > _MAX_COLUMNS and not self.ragged:
+                length = f"{len(cells):,} cells, and a table at most {_MAX_COLUMNS:,}"
+                raise self.error(line, f"this is a line of {length}. {_BREAK_IT}")
+        return rows
 
     def frame(self, start: int, width: int, dtypes: dict[int, Any]) -> pd.DataFrame:
         """Parse the rows from line `start` on. Missing cells are empty strings."""

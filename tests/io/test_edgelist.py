@@ -79,6 +79,7 @@ def test_a_file_as_people_save_it_gives_the_clean_graph(read, text):
         " 1  2 \n2\t3\n",
         "id_1,id_2\n1,2\n2,3\n",
         "1::2\n2::3\n",
+        "".join(f"{n:.18e} {n + 1:.18e}\n" for n in (1, 2)),
         "1.0,2.0\n2.0,3.0\n",
         "source,target\n1,2.0\n2,3.0\n",
         "Links, May\nsource,target\n1,2\n2,3\n",
@@ -146,6 +147,7 @@ def test_a_first_row_that_recurs_only_far_down_is_an_edge(read):
         ("x,y,2024\na,b,5\n", "header=", {"weight": "2024"}, {("a", "b"): 5}),
         ("a,b\n", "header=False", {"header": False}, {("a", "b"): 1}),
         ("1 2 1700000000\n2 3 1700000009\n", "or a time", {"weight": False}, PATH),
+        ("1 2 weight=5\n2 3 weight=2\n", "weight=False", {"weight": False}, PATH),
         ("1 2 2019\n", "weight=2", {"weight": 2}, {(1, 2): 2019}),
         ("1 2 5 9\n", "weight=2", {"weight": 3}, {(1, 2): 9}),
         ("from,to,Sum\n1,2,5\n", "weight='Sum'", {"weight": "sum"}, {(1, 2): 5}),
@@ -343,6 +345,7 @@ def test_no_line_that_could_be_an_edge_is_skipped(read, text, message, answer, n
         "410 _part_of 733\n512 _part_of 733\n",
         "00410 1 00733\n00512 1 00733\n",
         "10 0 12\n11 0 10\n12 0 11\n",
+        "10 0 12\n11 0 12\n",
         "Oslo in Norway\nRome in Italy\n",
     ],
 )
@@ -442,10 +445,11 @@ def test_a_workbook_of_several_sheets_asks_which(tmp_path):
         ("1 2 " * 500_000, "a line of over 1,000,000 characters"),
         ("x" * 200_000 + ",2", "200,003 characters long"),
         ('*Vertices 2\n1 "Ann"\n2 "Bo"\n*Arcs\n1 2 1\n', "Pajek file. Use read_graph"),
+        (",a,b\na,0,1\nb,1,0\n", "is a matrix"),
         ("graph [\n node [ id 1 ]\n]", "GML"),
         ("digraph G {\n a -> b\n}", "DOT"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_no_edge_list_is_called_by_its_name(read, content, cause):
     with pytest.raises(ValueError, match=cause):

@@ -127,6 +127,8 @@ def test_a_write_keeps_links_and_permissions(saved):
         ("a 1 2\na 3 4\n", "'a' repeats"),
         ("a 1 2\nb nan 4\n", "'b' holds NaN"),
         ("", "no vectors"),
+        pytest.param("a 1 2 " * 10_000, "line of 30,000 cells", id="one line"),
+        (b"1 2\nann " + np.array([0.3, 0.7], "f4").tobytes(), "binary format"),
     ],
 )
 def test_bad_files(saved, text, message):
