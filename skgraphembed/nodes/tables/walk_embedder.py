@@ -33,7 +33,7 @@ from ...walks.corpus import Corpus, Walker
 from ...walks.flows import edge_flows, triangle_shares
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
 
-_RATE, _POOLED_RATE = 0.025, 0.05
+_RATE, _POOLED_RATE = 0.025, 0.05  # pooling cancels the noise of a higher rate
 _LENGTHS = {"spectral": 12, "random": 80}
 _PAPER_WALKS = 10
 # After the spectral start one walk from each node is enough, unless they are few.
@@ -67,9 +67,7 @@ def shared_start(
 
 def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
     """Estimate the memory of a fit that holds this many tables at once."""
-    arcs = graph.adjacency.nnz * (
-        2 if graph.directed else 1
-    )  # the start's go both ways
+    arcs = graph.adjacency.nnz * (1 + graph.directed)  # the start's go both ways
     values = graph.n_nodes * width
     kept = min(values, _MAX_SHARED_VALUES)  # a shared start, and buffers
     return 4.0 * (n_tables * values + 2 * kept) + _BYTES_PER_ARC * arcs
