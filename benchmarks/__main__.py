@@ -9,6 +9,7 @@ from pathlib import Path
 SUITES = [
     "nodes",
     "order",
+    "windows",
     "walks",
     "fidelity",
     "stages",

@@ -197,6 +197,36 @@ def test_netmf_takes_one_step_among_hubs():
     assert_array_equal(NetMF(n_components=4).fit_transform(A), one_step)
 
 
+@pytest.mark.parametrize("method", [HOPE, GraphFactorization])
+@pytest.mark.parametrize("bridge", [0, 1])
+def test_a_dense_part_does_not_hide_a_sparse_one(method, bridge):
+    dense, _ = planted_blocks(600, inside=60)
+    thin, blocks = planted_blocks(600, inside=6, seed=1)
+    A = sparse.block_diag([dense, thin], format="lil")
+    A[0, 600] = A[600, 0] = bridge
+    Z = method(n_components=24).fit_transform(A)
+    assert accuracy(Z[600:], blocks) > 0.95
+
+
+@pytest.mark.parametrize("method", [NetMF, GraRep])
+def test_ranking_counts_the_degree_of_the_target(method):
+    rng = np.random.default_rng(0)
+    odds = 1 / np.arange(1, 401) ** 0.7
+    ends = rng.choice(400, (2, 2000), p=odds / odds.sum())
+    A = (sparse.csr_array((np.ones(2000), tuple(ends)), (400, 400)) > 0).astype(float)
+    model = method(n_components=8).fit(A.maximum(A.T))
+    # Edges are drawn by degree alone, so the likeliest targets are the first nodes.
+    assert np.median(np.concatenate(model.top_k(range(100, 200), k=5))) < 40
+
+
+def test_netmf_on_a_tree_with_many_equal_eigenvalues():
+    G = nx.balanced_tree(3, 5)
+    branches = [nx.shortest_path(G, 0, node)[1] for node in range(1, len(G))]
+    Z = NetMF(n_components=16, rank=32).fit_transform(G)[1:]
+    order = np.random.default_rng(0).permutation(len(Z))
+    assert accuracy(Z[order], np.take(branches, order)) > 0.95
+
+
 def test_katz_on_a_chain_of_arcs():
     model = HOPE(n_components=4, beta=0.1).fit(nx.DiGraph(["ab", "bc"]))
     pairs = [tuple(pair) for pair in ("ab", "ac", "ba", "ca")]

@@ -73,7 +73,9 @@ def test_direction_counts():
 
 
 def test_weights_count():
-    assert held_out(embedded(50 * MATRIX.toarray() + 1 - np.eye(N), WORDS), BLOCKS) > 0.9
+    assert (
+        held_out(embedded(50 * MATRIX.toarray() + 1 - np.eye(N), WORDS), BLOCKS) > 0.9
+    )
 
 
 def test_reach_is_how_far_an_attribute_is_felt():

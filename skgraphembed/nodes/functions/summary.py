@@ -46,7 +46,9 @@ class Summary:
         weights = np.full(table.shape[1], max(_NEIGHBOURS, few), np.float32)
         weights[: nodes.rank], weights[-1] = 1, _DEGREE
         values, axes = principal_axes(table * weights, width)
-        axes = weights[:, None] * axes * (values / values[:1]) ** (_AXIS_POWER * (1 - few))
+        axes = (
+            weights[:, None] * axes * (values / values[:1]) ** (_AXIS_POWER * (1 - few))
+        )
         axes = np.pad(axes, [(0, 0), (0, width - len(values))]).astype(np.float32)
         square = float(np.square(table @ axes).sum()) / n_rows
         return replace(draft, axes=axes, square=square)

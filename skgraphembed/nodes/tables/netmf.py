@@ -40,13 +40,13 @@ class NetMF(NodeEmbedder):
         The width of the output.
     window : int, optional
         How far apart on a walk two nodes may be to count as a pair. By default 10,
-        or 1 on a dense graph ruled by hubs, such as a network of words.
+        or 1 on a dense graph ruled by hubs, where a walk soon forgets its start.
     negative : int, default=1
         Only a pair this many times likelier than chance counts.
     rank : int, optional
-        How many eigenpairs stand in for the powers of P, if `window` is above 1. By
-        default all of them up to 1,500 nodes, and otherwise 256 or twice
-        `n_components`, whichever is more.
+        How many eigenpairs stand in for the powers of P, if the window is above 1;
+        otherwise it has no effect. By default all of them up to 1,500 nodes, and
+        beyond that 256 or twice `n_components`, whichever is more.
     solver : {"auto", "arpack", "block"}, default="auto"
         "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
     tol : float, optional
