@@ -75,7 +75,7 @@ class Served(NodeLookup):
     def extend(self, graph: Any) -> Self:
         """Give vectors to new nodes, without refitting.
 
-        The vectors learned at `fit` never move. A node that came later, or had no edge,
+        The vectors learned at `fit` never move. A node that came later, or got zeros,
         follows its edges as they arrive. A table method puts it at the weighted mean
         of its neighbours, or at zeros while no path joins it to a learned node. For a
         new user, each item counts as the mean of its users, and the reverse. The

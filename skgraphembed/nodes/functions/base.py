@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..._utils.threads import running
 from ...decoders import Encoding
@@ -85,4 +84,5 @@ class FunctionEmbedder(NodeEmbedder):
         if is_frame(X):
             ids = set(column_names(X)) <= set(self._fit.graph.type_columns)
             return None if ids else as_edges(X, self._fit.graph.first)
-        return as_graph(X) if sparse.issparse(X) or getattr(X, "ndim", 1) == 2 else None
+        shape = getattr(X, "shape", ())
+        return as_graph(X) if len(shape) == 2 and shape[0] == shape[1] else None
