@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from skgraphembed import AttributeEmbedding, Graph
+from skgraphembed.nodes.functions import columns
 from tests.functions.planted import documents, held_out
 from tests.helpers import planted_blocks
 
@@ -16,7 +17,6 @@ N = 800
 MATRIX, BLOCKS = planted_blocks(N)
 UNRELATED = planted_blocks(N, seed=1)[0]
 WORDS = documents(BLOCKS)
-NO_EDGES = sparse.csr_array((N, N))
 
 
 def embedded(matrix, table, **params):
@@ -120,8 +120,11 @@ def test_units_and_the_order_of_columns_do_not_matter():
     assert np.allclose(abs(rescaled), abs(model.embedding_), atol=1e-2)
 
 
-def test_dense_and_sparse_words_agree():
-    assert np.allclose(embedded(MATRIX, WORDS.toarray()), embedded(MATRIX, WORDS))
+def test_dense_and_sparse_words_agree(monkeypatch):
+    monkeypatch.setattr(columns, "_ENTRIES_TO_LEARN_FROM", 2**16)
+    words = sparse.vstack([WORDS, WORDS[::-1]])  # more rows than the least sample
+    matrix = sparse.block_diag([MATRIX, UNRELATED])
+    assert np.allclose(embedded(matrix, words.toarray()), embedded(matrix, words))
 
 
 def test_a_number_among_sparse_words_is_not_drowned_and_drowns_nothing():

@@ -84,5 +84,5 @@ class FunctionEmbedder(NodeEmbedder):
         if is_frame(X):
             ids = set(column_names(X)) <= set(self._fit.graph.type_columns)
             return None if ids else as_edges(X, self._fit.graph.first)
-        shape = getattr(X, "shape", ())
+        shape: tuple = getattr(X, "shape", ())
         return as_graph(X) if len(shape) == 2 and shape[0] == shape[1] else None

@@ -11,9 +11,10 @@ from .edges import sample
 from .summary import Guess, Summary
 from .surroundings import Surroundings
 
-# The lengths of the part of a vector that leads, and of the other. Many attributes, such
-# as words, are each weak evidence: their blend leads, unless edges look like chance.
+# The lengths of a vector's leading part and of its other. Many attributes, such as
+# words, are each weak evidence: their blend leads, unless the edges look like chance.
 _LEADING, _SECOND = 1.2, 0.36
+# What an age or a town keeps beside such words.
 _LEAST_DEVIATION = 0.5
 _ROWS_PER_BLOCK = 2048
 
@@ -48,7 +49,7 @@ class Blend:
         rows = sample(np.flatnonzero(nodes.degrees), rng)
         members, units = zip(*groups, strict=True)
         trust = _trust(nodes, rows, members, rng) if len(rows) else None
-        n_plain = max(map(np.count_nonzero, units))
+        n_plain = int(max(map(np.count_nonzero, units)))
         n_own, own_length, summary_length = _shares(nodes.rank, n_plain, width, trust)
         summary = Summary.learn(nodes, rows, width - n_own)
         guess = Guess.learn(nodes, rows, summary, rng)
