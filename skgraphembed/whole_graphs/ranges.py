@@ -12,7 +12,10 @@ import numpy as np
 
 from .._utils.threads import blocks
 from ..graph import Graph
-from ..nodes.functions.attribute_embedding import AttributeEmbedding
+from ..nodes.functions.attribute_embedding import (
+    AttributeEmbedding,
+    UniformAttributesError,
+)
 from ..solvers.randomized import principal_axes
 from ..storage.format import stored_as
 from .joining import Joining, sample
@@ -39,12 +42,15 @@ class Ranges:
     def learn(
         cls, graphs: Sequence[Graph], node_attributes: Any, most_columns: int, seed: int
     ) -> Self | None:
-        """Return None if the graphs have no attributes, or they are not wanted."""
+        """Return None if the graphs have no attributes that vary and are wanted."""
         joining = Joining.learn(graphs, False, node_attributes)
         if not joining.columns:
             return None
         graph = joining(sample(graphs, seed))
-        scaler = AttributeEmbedding(reach=0, random_state=seed).fit(graph)
+        try:
+            scaler = AttributeEmbedding(reach=0, random_state=seed).fit(graph)
+        except UniformAttributesError:
+            return None
         scaled = scaler.embedding_[:: 1 + len(graph) // _SAMPLE_ROWS]
         each = map(np.unique, np.quantile(scaled, _QUANTILES, axis=0).T)
         knots = {column: at for column, at in enumerate(each) if len(at) > 1}

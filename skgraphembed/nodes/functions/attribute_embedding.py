@@ -18,6 +18,10 @@ from .surroundings import Surroundings
 _LEAST_RANK = 64
 
 
+class UniformAttributesError(ValueError):
+    """The attributes are the same for all nodes, as far as they can be used."""
+
+
 @with_parameters
 class AttributeEmbedding(FunctionEmbedder):
     """Each node's attributes, blended with those of its surroundings.
@@ -113,7 +117,7 @@ class AttributeEmbedding(FunctionEmbedder):
             for block in blocks
         }
         if graph.n_nodes > 1 and not any(c.axes.size for c in self._columns.values()):
-            raise ValueError(
+            raise UniformAttributesError(
                 "The attributes tell no nodes apart: each column has one value for "
                 "all, or is a name that no two share. For edges alone, use Node2Vec "
                 "or RoleEmbedding."
