@@ -66,7 +66,7 @@ class Fit:
     graph: GrowingGraph
     features: np.ndarray
     decoder: Decoder
-    #: The nodes that got a vector at `fit`, and those that have one by now.
+    #: The nodes that had an edge at `fit`, and those that have a vector by now.
     learned: np.ndarray
     placed: np.ndarray
     #: The maps by which `align_to` has turned `features`, in order.
@@ -80,14 +80,19 @@ class Fit:
     def first(cls, graph: Graph, features: np.ndarray, decoder: Decoder) -> Self:
         """Start from what a method has learned."""
         learned = graph.linked()
-        learned[~learned] = features[~learned].any(axis=1)
-        return cls.of(graph, features, decoder, learned=learned, placed=learned.copy())
+        placed = learned.copy()
+        placed[~learned] = features[~learned].any(axis=1)
+        return cls.of(graph, features, decoder, learned=learned, placed=placed)
 
     def extended(self, new: Graph, place: Callable[[Arrivals], Any]) -> Self:
         """Return this fit with the nodes of `new`, and those they reach, placed."""
         graph, touched = self.graph.added(new)
         learned = self._longer("learned", self.learned, graph.n_nodes)
         rows, edges = self._reached(graph, touched[~learned[touched]], learned)
+        placed = self._longer("placed", self.placed, graph.n_nodes)
+        # A node that has a vector, and still no edge, keeps it to the last bit.
+        moving = (np.diff(edges.indptr) > 0) | ~placed[rows]
+        rows, edges = rows[moving], edges[moving]
         if not len(rows):
             return replace(self, graph=graph)
         arrivals = Arrivals(
@@ -118,7 +123,7 @@ class Fit:
             features=written("features", self.features, features),
             decoder=replace(self.decoder, **tables),
             learned=learned,
-            placed=written("placed", self.placed, features.any(axis=1)),
+            placed=written("placed", placed, features.any(axis=1)),
         )
 
     def with_features(self, features: np.ndarray) -> Self:

@@ -198,8 +198,9 @@ def test_later_nodes_with_and_without_edges():
     assert classifier.score(model.transform(new), BLOCKS[new]) > alone - 0.02
     model.extend(MATRIX)
     assert classifier.score(model.transform(new), BLOCKS[new]) > 0.97
-    assert not graph.take(old).linked().all()
-    assert np.array_equal(model.embedding_[:half], before)
+    moved = (model.embedding_[:half] != before).any(axis=1)
+    assert moved.any()  # only those that were lone, and have an edge now
+    assert np.array_equal(moved, graph.linked()[old] & ~graph.take(old).linked())
 
 
 def test_one_arrival_at_a_time_whatever_its_types_of_value():

@@ -162,9 +162,9 @@ class AttributeEmbedding(FunctionEmbedder):
     def extend(self, graph: Any) -> Self:
         """Give vectors to new nodes, from their attributes and their edges if any.
 
-        The vectors learned at `fit` never move. A node that came later follows its
-        edges as they arrive. The cost depends on what is added, not on the size of the
-        fitted graph. Other threads may extend or read the model meanwhile.
+        The vectors learned at `fit` never move. A node that came later, or had no edge,
+        follows its edges as they arrive. The cost depends on what is added, not on the
+        size of the fitted graph. Other threads may extend or read the model meanwhile.
 
         Parameters
         ----------
