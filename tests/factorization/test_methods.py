@@ -219,12 +219,11 @@ def test_ranking_counts_the_degree_of_the_target(method):
     assert np.median(np.concatenate(model.top_k(range(100, 200), k=5))) < 40
 
 
-def test_netmf_on_a_tree_with_many_equal_eigenvalues():
-    G = nx.balanced_tree(3, 5)
-    branches = [nx.shortest_path(G, 0, node)[1] for node in range(1, len(G))]
-    Z = NetMF(n_components=16, rank=32).fit_transform(G)[1:]
-    order = np.random.default_rng(0).permutation(len(Z))
-    assert accuracy(Z[order], np.take(branches, order)) > 0.95
+def test_netmf_leaves_out_an_eigenvalue_that_its_rank_splits():
+    G = nx.balanced_tree(3, 5)  # its eigenvalues 27 to 80 are equal
+    pairs = np.random.default_rng(0).integers(len(G), size=(500, 2))
+    split, whole = (NetMF(rank=rank).fit(G).decode(pairs) for rank in (40, 60))
+    assert_allclose(split, whole, atol=1e-3)
 
 
 def test_katz_on_a_chain_of_arcs():

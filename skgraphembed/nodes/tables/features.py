@@ -21,10 +21,13 @@ _LIGHTEST = 1e-30
 _ROUNDING = 1e-9
 #: Eigenvectors fade as heat would in this many steps of a walk.
 _DIFFUSION_TIME = 2
-#: A node, or a component, with less of the table than this is left out of it.
-_OF_THE_MEAN_NODE, _OF_THE_MEAN_COMPONENT = 1e-4, 0.25
+#: A component that holds less of the table than this gets one vector.
 _SHARE_OF_A_COLUMN = 0.1
-_FAINT, _FEW_PATHS, _BLENDS = 0.02, 10, 3
+#: Shares of the table, against the mean node's: below these a component or a node is
+#: left out, and a node's row is noisy.
+_COMPONENT_LEFT_OUT, _NODE_LEFT_OUT, _NOISY = 0.25, 1e-4, 0.02
+_FEW_PATHS = 10
+BLENDS = 3
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
@@ -38,10 +41,12 @@ def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
     return with_entries(adjacency, weights.astype(float)), unit
 
 
-def as_features(table: np.ndarray, length: float = FEATURE_LENGTH) -> np.ndarray:
+def as_features(table: np.ndarray) -> np.ndarray:
     """Return rows of one length, or of zeros where there is only rounding to scale."""
     lengths = row_lengths(table)
-    return with_row_length(table, length * (lengths > _ROUNDING * lengths.max()))
+    return with_row_length(
+        table, FEATURE_LENGTH * (lengths > _ROUNDING * lengths.max())
+    )
 
 
 def features_by_component(
@@ -52,37 +57,42 @@ def features_by_component(
     A dense part of a graph can take every column. A large part that is left out then
     gets eigenmaps of its own, and a small component one vector for all its nodes.
     """
-    (size, width), features = table.shape, as_features(table)
+    features = as_features(table)
     _, components = csgraph.connected_components(adjacency, directed=False)
     squares = np.square(table, dtype=np.float32)
     strengths = squares.sum(axis=0)
     won = squares @ reciprocal(strengths)  # each node's share of the columns
     totals, sizes = (np.bincount(components, w)[components] for w in (won, None))
     lost = totals < _SHARE_OF_A_COLUMN
-    directions = component_directions(components, width, solver.rng)
-    directions[:, np.argsort(-strengths)] = directions.copy()
+    directions = component_directions(components, table.shape[1], solver.rng)
+    directions[:, np.argsort(-strengths)] = directions.copy()  # weakest columns last
     features[lost] = FEATURE_LENGTH * directions[components[lost]]
-    rows = np.flatnonzero(
-        (won < _OF_THE_MEAN_NODE * won.mean())
-        | (totals < _OF_THE_MEAN_COMPONENT * won.mean() * sizes)
-    )
+    mean = won.mean()
+    out = (won < _NODE_LEFT_OUT * mean) | (totals < _COMPONENT_LEFT_OUT * mean * sizes)
+    _embed_large_parts(features, np.flatnonzero(out), adjacency, solver)
+    # A faint row, or one with few paths of two steps, is noisy: neighbours steady it.
+    links = (adjacency + adjacency.T).sign()
+    noisy = (won < _NOISY * mean) | (links @ np.diff(links.indptr) <= _FEW_PATHS)
+    rows = np.flatnonzero(noisy & ~lost)
+    around = RowBlocks(transitions(links[rows]))
+    for _ in range(BLENDS if len(rows) else 0):
+        features[rows] = as_features(features[rows] + around @ features)
+    return features
+
+
+def _embed_large_parts(
+    features: np.ndarray, rows: np.ndarray, adjacency: sparse.csr_array, solver: Solver
+) -> None:
+    """Overwrite the `rows` that form a large connected part with its eigenmaps."""
     _, parts = csgraph.connected_components(adjacency[rows][:, rows], directed=False)
-    rows = rows[np.bincount(parts)[parts] >= max(50, size / 100)]
+    rows = rows[np.bincount(parts)[parts] >= max(50, len(features) / 100)]
     if len(rows):
         links = adjacency[rows][:, rows]
         # The range of the weights may be why these nodes were left out.
         links.data = np.log1p(links.data / np.quantile(links.data, 0.1))
         links = links + links.T
-        # Reversed, so that the two tables' strongest columns do not coincide.
-        features[rows] = eigenmaps(links, links.sum(axis=1), width, solver)[0][:, ::-1]
-    # A faint row, or one with few paths of two steps, is noisy: neighbours steady it.
-    links = (adjacency + adjacency.T).sign()
-    noisy = (won < _FAINT * won.mean()) | (links @ np.diff(links.indptr) <= _FEW_PATHS)
-    faint = np.flatnonzero(noisy & ~lost)
-    around = RowBlocks(transitions(links[faint]))
-    for _ in range(_BLENDS if len(faint) else 0):
-        features[faint] = as_features(features[faint] + around @ features)
-    return features
+        own, _, _ = eigenmaps(links, links.sum(axis=1), features.shape[1], solver)
+        features[rows] = own[:, ::-1]  # away from the other nodes' strongest columns
 
 
 def eigenmaps(

@@ -15,6 +15,7 @@ from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, truncated_svd
 from ..base import Encoding, NodeEmbedder
 from .features import (
+    BLENDS,
     features_by_component,
     popularity,
     shares,
@@ -22,8 +23,6 @@ from .features import (
     with_neighbours,
     without_unit,
 )
-
-_BLENDS = 3
 
 
 @with_parameters
@@ -117,14 +116,14 @@ class GraRep(NodeEmbedder):
             # On two sides, a column and its context lie on one side each.
             first = sources[0].T
             overlaps = abs(row_dots(first, contexts[0].T))
-            one_sided = np.mean(overlaps < 0.2 * row_dots(first, first)) > 0.25
+            one_sided = np.mean(overlaps < 0.03 * row_dots(first, first)) > 0.25
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
             features = features_by_component(table, graph.adjacency, solver)
             if graph.directed or one_sided:
                 # Such walks miss most neighbours, so linked nodes would share little.
                 links = graph.to_undirected().adjacency
-                for _ in range(_BLENDS):
+                for _ in range(BLENDS):
                     features = with_neighbours(features, links)
         prior = popularity(graph.adjacency, len(sources))
         return Encoding(features, InnerProduct(source, context, prior))
