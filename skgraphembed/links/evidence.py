@@ -57,13 +57,18 @@ _AGAINST_ARCS = [
 @stored_as("link_evidence")
 @dataclass(frozen=True)
 class Evidence:
-    """Sparse hops between nodes, and tables with a row for each node."""
+    """Sparse hops between nodes, and tables with a row for each node.
+
+    Stored rankers were trained on `features`, so its columns must keep their meaning.
+    """
 
     hops: dict[str, sparse.csr_array]
     routes: list[tuple[str, str]]
     #: The weight that leaves each node, arrives at it, and does either (at least 1).
     degrees: np.ndarray
+    #: What the ranker is told of each node alone.
     traits: np.ndarray
+    #: The low-rank graph has arcs only from a lower side to a higher, or within one.
     sides: np.ndarray
     #: The two factors of the low-rank graph, and each node's row in them.
     factors: list[np.ndarray]
@@ -131,7 +136,8 @@ class Evidence:
 
     def blocks(self, sources: np.ndarray, n_pairs: np.ndarray | int) -> list[slice]:
         """Cut the sources into runs whose paths and pairs fit in a little memory."""
-        paths = BRANCHES * np.minimum(self.degrees[2, sources], BRANCHES)
+        starts = [self.hops[hop].indptr for hop in ("out", "in")]
+        paths = BRANCHES * np.max([at[sources + 1] - at[sources] for at in starts], 0)
         costs = paths / _PATHS_PER_BLOCK + n_pairs / _PAIRS_PER_BLOCK
         return spans(np.maximum(costs, 1 / _ROWS_PER_BLOCK))
 
@@ -143,6 +149,7 @@ class Evidence:
 
     def rule(self, features: np.ndarray) -> np.ndarray:
         """Score without learning: by paths, and failing those by vectors and degree."""
+        # The first of each route's three sums is the one that discounts hubs.
         n_routes = min(len(self.routes), 3)
         paths = np.exp(features[:, : 3 * n_routes : 3]) @ [0.3, 0.3, 1][:n_routes]
         first_trait = -2 * self.traits.shape[1]

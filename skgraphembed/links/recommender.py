@@ -32,7 +32,7 @@ from .scorer import Scorer
 from .shortlist import Shortlist
 from .training import learn_ranker
 
-_BYTES_PER_NODE, _BYTES_PER_ARC = 7000, 100
+_BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_SUGGESTION = 8000, 100, 32
 _WAY_OUT = 'Fit on a graph that has it, or set handle_unknown="popular".'
 
 
@@ -143,7 +143,7 @@ class LinkRecommender(ReadsEdges):
         shape: tuple = getattr(X, "shape", ())
         if sparse.issparse(X) and self.types:
             return Graph.from_biadjacency(X, types=self.types, directed=self.directed)
-        square = len(shape) == 2 and shape[0] == shape[1] > 2
+        square = len(shape) == 2 and shape[0] == shape[1] > 2 and not self.types
         is_matrix = square and not (is_frame(X) and self._end_names(X))
         if is_graph_object(X) or sparse.issparse(X) or is_matrix:
             return as_graph(X)
@@ -188,6 +188,11 @@ class LinkRecommender(ReadsEdges):
         check_parameters({"k": k}, {"k": integer(1)})
         graph, ids = self.graph_, self._flat(ids)
         rows, k = self._rows(ids), min(k, graph.n_nodes)
+        require_memory(
+            _BYTES_PER_SUGGESTION * len(rows) * k,
+            f"Making {len(rows):,} lists of {k:,}",
+            "Lower k, or ask for fewer nodes at a time.",
+        )
         if candidates is not None:
             candidates = self._rows(self._flat(candidates))
             candidates = candidates[candidates >= 0]
@@ -268,4 +273,6 @@ def _sides_of_newcomers(graph: Graph, ids: np.ndarray) -> np.ndarray:
     names, sides = graph.type_names, graph.pairing.sides
     if not graph.index.paired:
         return np.full(len(ids), sides[graph.linked().argmax()])
+    if strange := {name for name, _ in ids} - set(names):
+        raise ValueError(f"The graph has no type {strange.pop()!r}, only {names}.")
     return np.array([names.index(name) for name, _ in ids], int)

@@ -92,6 +92,8 @@ class Shortlist:
         # With room for the known ones, so that a list is full whenever it can be.
         n_known = np.diff(known.indptr)[rows]
         popular = self.most_popular(side, max(_POOL, n_popular + n_known.max()))
+        if len(popular) <= _BY_PATHS:  # few enough to look at them all
+            n_popular = _BY_PATHS
         lengths = np.zeros(len(sources), int)
         lengths[rows] = np.minimum(n_popular + n_known, len(popular))
         indptr = np.append(0, np.cumsum(lengths))

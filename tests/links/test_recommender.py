@@ -67,6 +67,8 @@ def test_newcomers_get_the_most_popular_targets(shop):
     counts = purchases().item.value_counts()
     [found] = shop.top_k([("user", 999)], k=3)
     assert [counts[item] for _, item in found] == counts.tolist()[:3]
+    with pytest.raises(ValueError, match="no type 'usr'"):
+        shop.top_k([("usr", 1)])
     with pytest.raises(ValueError, match='99.*handle_unknown="popular"'):
         LinkRecommender().fit(KARATE).top_k([99])
 
@@ -159,6 +161,8 @@ def test_matrices_and_frames_are_read_as_graphs():
     ratings = sparse.csr_array([[1, 1, 0], [1, 1, 1]])
     model = LinkRecommender(types=("user", "item")).fit(ratings)
     assert model.top_k([("user", 0)]) == [[("item", 2)]]
+    with pytest.raises(ValueError, match="2 ids in each row"):
+        model.fit(np.ones((3, 3)))
     with pytest.raises(ValueError, match="graph="):
         LinkRecommender(HOPE(graph=KARATE)).fit(KARATE)
 
