@@ -72,8 +72,10 @@ def features_by_component(
     _embed_large_parts(features, np.flatnonzero(out), adjacency, solver)
     # A faint row, or one with few paths of two steps, is noisy: neighbours steady it.
     links = (adjacency + adjacency.T).sign()
-    noisy = (won < _NOISY * mean) | (links @ np.diff(links.indptr) <= _FEW_PATHS)
-    rows = np.flatnonzero(noisy & ~lost)
+    degrees = np.diff(links.indptr)
+    noisy = (won < _NOISY * mean) | (links @ degrees <= _FEW_PATHS)
+    # Not if they are much of the graph, as in a matrix of similarities.
+    rows = np.flatnonzero(noisy & ~lost & (degrees < len(degrees) / 4))
     around = RowBlocks(transitions(links[rows]))
     for _ in range(BLENDS if len(rows) else 0):
         features[rows] = as_features(features[rows] + around @ features)

@@ -116,11 +116,11 @@ class GraRep(NodeEmbedder):
             # On two sides, a column and its context lie on one side each.
             first = sources[0].T
             overlaps = abs(row_dots(first, contexts[0].T))
-            one_sided = np.mean(overlaps < 0.03 * row_dots(first, first)) > 0.25
+            two_sided = np.mean(overlaps < 0.03 * row_dots(first, first)) > 0.25
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
             features = features_by_component(table, graph.adjacency, solver)
-            if graph.directed or one_sided:
+            if graph.directed or two_sided:
                 # Such walks miss most neighbours, so linked nodes would share little.
                 links = graph.to_undirected().adjacency
                 for _ in range(BLENDS):
