@@ -39,6 +39,7 @@ def main():
         del os.environ[name]
     for name in ("OMP", "NUMBA", "RAYON"):
         os.environ[f"{name}_NUM_THREADS"] = "2"
+    from .headline import update_readme
     from .report import publish
 
     for suite in arguments.only:
@@ -47,6 +48,7 @@ def main():
             arguments.data
         ):
             publish(name, rows)
+    update_readme()
 
 
 if __name__ == "__main__":

@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
 
 
-def publish(name, rows):
+def publish(name, rows, page=DOCS / "benchmarks.md"):
     """Replace the table between ``<!-- name -->`` and ``<!-- end -->``."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     cells = [columns, ["---"] * len(columns)]
     cells += [[row.get(column, "") for column in columns] for row in rows]
     table = "\n".join(f"| {' | '.join(map(str, line))} |" for line in cells)
     print(table, flush=True)
-    page = DOCS / "benchmarks.md"
     text, found = re.subn(
         rf"(<!-- {name} -->\n).*?(<!-- end -->)",
         lambda match: f"{match[1]}\n{table}\n\n{match[2]}",
@@ -23,6 +23,14 @@ def publish(name, rows):
     if not found:
         raise LookupError(f"{page} has no place marked <!-- {name} -->.")
     page.write_text(text, "utf-8")
+
+
+def published(name, column):
+    """Return a column of a published table, by the first cell of each row."""
+    text = (DOCS / "benchmarks.md").read_text("utf-8")
+    table = text.split(f"<!-- {name} -->")[1].split("<!-- end -->")[0]
+    header, _, *rows = (line[2:-2].split(" | ") for line in table.strip().splitlines())
+    return {row[0]: row[header.index(column)] for row in rows}
 
 
 def save(figure, name):

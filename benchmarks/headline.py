@@ -1,0 +1,51 @@
+"""The README's table: one result for each job, read from the published tables."""
+
+from .report import ROOT, publish, published
+
+#: The job, the graph and its measure, the table and its column, and our method.
+JOBS = [
+    ("Classify nodes", "Facebook pages, Micro-F1", "f1", "facebook_pages", "Node2Vec"),
+    (
+        "With attributes",
+        "Citeseer, accuracy",
+        "attributes",
+        "Citeseer",
+        "AttributeEmbedding",
+    ),
+    ("Tell roles apart", "US airports, accuracy", "roles", "USA", "RoleEmbedding"),
+    (
+        "Suggest friends",
+        "Facebook, Recall@20",
+        "recommend",
+        "ego_facebook",
+        "LinkRecommender",
+    ),
+    ("Suggest items", "Gowalla, Recall@20", "recommend", "gowalla", "LinkRecommender"),
+    ("Classify graphs", "NCI1, accuracy", "whole_graphs", "NCI1", "WeisfeilerLehman"),
+]
+TIMES = {"f1": "seconds", "recommend": "recommend-cost"}
+
+
+def _row(job, measure, table, column, method):
+    cells = {
+        name: cell.split("/")[0] for name, cell in published(table, column).items()
+    }
+    times = published(TIMES[table], column) if table in TIMES else {}
+    # Our own methods are the rows that are nothing but names of classes.
+    others = [n for n, cell in cells.items() if n[-1] != "`" and cell[:1].isdigit()]
+    best = max(others, key=lambda name: float(cells[name]))
+
+    def result(name):
+        return cells[name] + (f" in {times[name]} s" if times else "")
+
+    return {
+        "Job": job,
+        "Take": f"`{method}`",
+        "Graph and measure": measure,
+        "Ours": result(f"`{method}`"),
+        "Best baseline": f"{result(best)}: {best.partition(':')[0]}",
+    }
+
+
+def update_readme():
+    publish("headline", [_row(*job) for job in JOBS], ROOT / "README.md")
