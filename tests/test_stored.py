@@ -14,6 +14,7 @@ from pathlib import Path
 import joblib
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
@@ -59,10 +60,44 @@ def fitted_models():
     ]
     for model, X in unfitted:
         yield model.fit(X), X
+    yield from models_with_types_and_attributes()
+
+
+def models_with_types_and_attributes():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.random(8), "town": list("aaaabbbb")})
+    table["text"] = [f"one of the {town} town people" for town in table["town"]]
+    people = sk.Graph(MATRIX).with_attributes(table)
+    numbers = sk.Graph(MATRIX, labels=list("aabbaabb")).with_attributes(
+        rng.random((8, 2))
+    )
+    shop = sk.Graph.from_edges([(1, 1), (1, 2), (2, 2), (3, 1)], types=("user", "item"))
+    encoder = sk.AttributeEmbedding(n_components=8)
+    for model, X in [
+        (sk.AttributeEmbedding(graph=people, n_components=8), [3, 6]),
+        (sk.RoleEmbedding(n_components=4), people),
+        (sk.PrecomputedEmbedding(vectors=(shop.nodes, np.eye(5))), [("item", 2)]),
+        (
+            sk.LinkFeatures(sk.ProNE(graph=shop, n_components=2)),
+            [(("user", 2), ("item", 1))],
+        ),
+        (sk.NeighborhoodOverlap(graph=people), [(0, 4)]),
+        (sk.WeisfeilerLehman(), [numbers]),
+        (sk.PooledEmbedding(n_components=4), [numbers]),
+        (sk.PooledEmbedding(embedder=encoder), [numbers]),
+    ]:
+        yield model.fit(X), X
+    villages = sk.Graph(nx.to_scipy_sparse_array(nx.ring_of_cliques(16, 14)))
+    pairs = [(0, 20), (3, 50)]
+    yield sk.LinkRecommender(sk.ProNE(n_components=2)).fit(villages), pairs
 
 
 def answers(model, X):
+    if not hasattr(model, "transform"):
+        return [model.decision_function(X)]
     found = [model.transform(X)]
+    if sparse.issparse(found[0]):
+        return [found[0].toarray()]
     if hasattr(model, "decode"):
         first, *_, last = nodes = model.nodes_.tolist()
         found += [model.embedding_.copy(), model.graph_.adjacency.toarray()]

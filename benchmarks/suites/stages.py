@@ -10,7 +10,7 @@ from gensim.models import Word2Vec
 from skgraphembed import Node2Vec, clear_cache, random_walks
 from skgraphembed.linalg import RowBlocks
 from skgraphembed.nodes.tables import walk_embedder as base
-from skgraphembed.solvers.skipgram import SkipGram
+from skgraphembed.skipgram.training import SkipGram
 
 from ..graphs import BIASES, load
 from ..report import seconds

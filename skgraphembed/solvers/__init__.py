@@ -1,1 +1,1 @@
-"""What minimizes each loss: eigenpairs, SVD, and skip-gram with its start."""
+"""What minimizes the losses of factorizations: eigenpairs, SVD and descent."""

@@ -12,7 +12,7 @@ from .._utils.threads import thread_count
 from ..estimator import with_parameters
 from ..linalg import with_row_length
 from ..nodes.base import FEATURE_LENGTH, NodeEmbedder
-from ..solvers.virtual_node import VirtualNodes
+from .extra_node import VirtualNodes
 from .joining import sample
 from .node_based import HostedEmbedder
 

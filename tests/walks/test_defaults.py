@@ -10,7 +10,7 @@ from scipy import sparse
 
 from skgraphembed import LINE, Graph, Node2Vec, random_walks
 from skgraphembed.linalg import row_dots
-from skgraphembed.solvers.skipgram import SkipGram
+from skgraphembed.skipgram.training import SkipGram
 from skgraphembed.walks.flows import edge_flows, triangle_shares
 from tests.helpers import accuracy
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
 from skgraphembed._utils import cache as reuse
-from skgraphembed.solvers.skipgram import SkipGram
+from skgraphembed.skipgram.training import SkipGram
 from skgraphembed.walks.corpus import Corpus
 from skgraphembed.walks.sampling import WeightedEdges
 from tests.helpers import accuracy, planted_blocks

@@ -10,13 +10,13 @@ from ...decoders import Sigmoid
 from ...estimator import with_parameters
 from ...graph import Graph
 from ...linalg import with_row_length
-from ...solvers.calibration import (
+from ...skipgram.calibration import (
     SAMPLE_SIZE,
     Sample,
     calibrated_tables,
     direction_count,
 )
-from ...solvers.skipgram import (
+from ...skipgram.training import (
     SkipGram,
     edge_prior,
     noise_weights,

@@ -13,22 +13,22 @@ from ...decoders import Decoder, Sigmoid
 from ...graph import Graph
 from ...linalg import with_row_length
 from ...serving.placement import Placement
-from ...solvers.calibration import (
+from ...skipgram.calibration import (
     SAMPLE_SIZE,
     Sample,
     calibrated_tables,
     direction_count,
     window_pairs,
 )
-from ...solvers.pooling import pooled_training
-from ...solvers.skipgram import (
+from ...skipgram.pooling import pooled_training
+from ...skipgram.spectral_start import spectral_start
+from ...skipgram.training import (
     SkipGram,
     edge_prior,
     noise_weights,
     random_start,
     require_feasible,
 )
-from ...solvers.spectral_start import spectral_start
 from ...walks.corpus import Corpus, Walker
 from ...walks.flows import edge_flows, triangle_shares
 from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._utils.threads import progress
-from ...solvers.newton import minimize
 from ...storage.format import stored_as
+from ..newton import minimize
 from .walker import AnonymousWalker
 
 _MAX_WORDS = 1024  # the rarest kinds share the last

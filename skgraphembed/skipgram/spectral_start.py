@@ -18,7 +18,7 @@ from ..linalg import (
     with_row_length,
 )
 from ..similarity.prone import lift
-from .randomized import randomized_svd, reduced
+from ..solvers.randomized import randomized_svd, reduced
 
 _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3

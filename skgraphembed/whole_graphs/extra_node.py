@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
+from ..skipgram.training import noise_weights
 from ..storage.format import stored_as
 from .newton import minimize
-from .skipgram import noise_weights
 
 _MAX_NOISE_NODES = 512
 _NS_EXPONENT = 0.75

@@ -1,0 +1,1 @@
+"""Skip-gram: gensim's training, and the start that it trains from."""
