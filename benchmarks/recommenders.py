@@ -109,7 +109,7 @@ def implicit(adjacency, n_users=0):
     matrix = sparse.csr_matrix(_interactions(adjacency, n_users))
     known = matrix if n_users else matrix + sparse.eye(matrix.shape[0], format="csr")
     model = AlternatingLeastSquares(
-        128, regularization=30, alpha=20, num_threads=THREADS, random_state=0
+        128, regularization=100, alpha=50, num_threads=THREADS, random_state=0
     )
 
     def job():

@@ -35,8 +35,6 @@ BRANCHES, _PEERS = 512, 150
 #: The widths at which the low-rank reconstruction of the graph is read.
 _RANKS = (16, 64, 128, 256)
 _PASSES = 4
-#: Added to each degree, or every tiny component would claim an axis.
-_SMOOTHING = 1
 _PATHS_PER_BLOCK, _ROWS_PER_BLOCK, _PAIRS_PER_BLOCK = 2**23, 128, 2**15
 _PAIRS_IN_CACHE = 512
 
@@ -103,9 +101,9 @@ class Evidence:
         # Without direction, the block of users by items holds all that is known.
         sides = sides.astype(np.int32)
         half = sides * (not graph.directed)
-        matrix = scaled(
-            out, (leaving + _SMOOTHING) ** -0.5, (arriving + _SMOOTHING) ** -0.5
-        )
+        # Added to each degree, or every thinly linked corner would claim an axis.
+        usual = max(leaving.mean(), 1)
+        matrix = scaled(out, (leaving + usual) ** -0.5, (arriving + usual) ** -0.5)
         matrix = kept(matrix, half[entry_rows(matrix)] <= half[matrix.indices])
         factors, places, filters = _low_rank(matrix, rng)
         vectors, step = with_row_length(vectors, 1), transitions(out)

@@ -53,11 +53,10 @@ class Ranker:
             np.mean(each, axis=0)
             for each in zip(*history[n_epochs // 2 :], strict=True)
         )
+        # The first layer takes over the standardization.
         first, biases = first / scale[:, None], biases - mean / scale @ first
-        layers = [a.astype(np.float32) for a in (first, biases, output[:, 0])]
-        return cls(
-            low, high, layers[0], layers[1], layers[2], float(1000 / (2000 + y.sum()))
-        )
+        first, biases = first.astype(np.float32), biases.astype(np.float32)
+        return cls(low, high, first, biases, output[:, 0], 1000 / (2000 + int(y.sum())))
 
     def __call__(self, features: np.ndarray, rule: np.ndarray) -> np.ndarray:
         units = np.clip(features, self.low, self.high) @ self.weights + self.biases

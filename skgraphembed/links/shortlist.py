@@ -43,7 +43,7 @@ class Shortlist:
         n_edges = self._edges.indptr[sources + 1] - self._edges.indptr[sources]
         return self._evidence.blocks(sources, _BY_PATHS + 4 * self._k + n_edges)
 
-    def most_popular(self, side: int, count: int | None) -> np.ndarray:
+    def most_popular(self, side: int, count: int) -> np.ndarray:
         """Return the targets open to a side that most edges lead to."""
         heads = [
             self._popular[self._starts[other] : self._starts[other + 1]][:count]
