@@ -11,9 +11,7 @@ CONTENDERS = [
     "Node2Vec",
     "NetMF",
     "GraRep",
-    "PecanPy node2vec",
     "ensmallen node2vec",
-    "scikit-network Spectral",
 ]
 
 
