@@ -87,7 +87,7 @@ def models_with_types_and_attributes():
         (sk.PooledEmbedding(embedder=encoder), [numbers]),
     ]:
         yield model.fit(X), X
-    villages = sk.Graph(nx.to_scipy_sparse_array(nx.ring_of_cliques(16, 14)))
+    villages = sk.Graph(nx.to_scipy_sparse_array(nx.ring_of_cliques(5, 24)))
     pairs = [(0, 20), (3, 50)]
     yield sk.LinkRecommender(sk.ProNE(n_components=2)).fit(villages), pairs
 

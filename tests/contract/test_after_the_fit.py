@@ -3,11 +3,13 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.special import logit
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE, ranking
+from skgraphembed.decoders import Sigmoid
 from tests.helpers import TABLES, planted_blocks, tables_only
 
 MATRIX, BLOCKS = planted_blocks(240)
@@ -15,14 +17,24 @@ OLD, NEW = np.arange(200), np.arange(200, 240)
 EARLY = MATRIX[:200, :200]
 
 
+def scores(model, node, targets):
+    """Return the decoder's values on a scale where the target's prior adds to them."""
+    values, decoder = model.decode([(node, v) for v in targets]), model._fit.decoder
+    if isinstance(model, LaplacianEigenmaps):
+        return -values
+    if getattr(decoder, "prior", None) is None:
+        return values
+    return (logit(values) if isinstance(decoder, Sigmoid) else values) + decoder.prior[
+        targets
+    ]
+
+
 def check_top_k(model):
-    sign = 1 if isinstance(model, LaplacianEigenmaps) else -1
     for node, best in zip([5, 0, 9], model.top_k([5, 0, 9], k=4), strict=True):
         strangers = [v for v in range(240) if v != node and not MATRIX[node, v]]
         assert len(set(best) & set(strangers)) == 4
-        costs = sign * model.decode([(node, v) for v in strangers])
-        found = sign * model.decode([(node, v) for v in best])
-        assert found == pytest.approx(np.sort(costs)[:4], rel=1e-4, abs=1e-7)
+        highest = -np.sort(-scores(model, node, strangers))[:4]
+        assert scores(model, node, best) == pytest.approx(highest, rel=1e-4, abs=1e-7)
 
 
 def test_top_k_is_the_decoders_ranking_of_strangers(method, monkeypatch):

@@ -60,7 +60,7 @@ def test_checks_that_check_estimator_leaves_out(check):
 def test_docstrings_match_signatures(public):
     doc = NumpyDocString(inspect.getdoc(public))
     documented = [
-        n.strip() for entry in doc["Parameters"] for n in entry.name.split(",")
+        n.strip(" *") for entry in doc["Parameters"] for n in entry.name.split(",")
     ]
     assert documented == list(inspect.signature(public).parameters)
     assert doc["Examples"]
