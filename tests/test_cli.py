@@ -110,7 +110,7 @@ def test_other_formats(line):
         ("names.csv -o v.txt --header", "ends in .csv"),
         ("bought.csv -o v.txt", "pass --types 'user id' item. If a number means"),
         ("bought.csv -o v.txt", "same node in both, pass --no-types."),
-        ("bought.csv -o v.txt --types user", "two names"),
+        ("bought.csv -o v.txt --types user", "--types: expected 2"),
         ("edges.csv -o v.txt --method attributes", "go together"),
         ("edges.csv -o v.txt --method prone --attributes odd.csv", "go together"),
         ("edges.csv -o odd.csv --attributes odd.csv", "is the input"),
@@ -226,3 +226,9 @@ runpy.run_module("skgraphembed", run_name="__main__")
     line = "embed names.csv --header -o v.csv --method prone"
     subprocess.run([sys.executable, "-c", script, *line.split()], check=True)
     assert read_vectors("v.csv").nodes_.tolist() == ["New York", "Oslo"]
+
+
+@pytest.mark.parametrize("types", ["--types user item", "--types=user,item"])
+def test_the_types_may_come_before_the_input(types):
+    assert run(f"{types} bought.csv -o v.csv --method prone") == 0
+    assert len(read_vectors("v.csv").nodes_) == 16

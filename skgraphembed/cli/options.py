@@ -5,7 +5,9 @@ import ast
 import inspect
 import re
 import shlex
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NoReturn
 
 import skgraphembed
@@ -63,6 +65,7 @@ def in_shell(option: Option) -> str:
 
 def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
     """Return the options that were given, and the command."""
+    arguments = list(_types_apart(sys.argv[1:] if arguments is None else arguments))
     # The method is read first, because the help shows only its options.
     first = _Parser(prog="skgraphembed embed", add_help=False, allow_abbrev=False)
     first.add_argument("--method", type=_method_name)
@@ -100,17 +103,22 @@ def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
         _add_method_options(command.add_argument_group(title), shown)
     options = vars(parser.parse_args(arguments))
     if types := options.get("types"):
-        options["types"] = tuple(",".join(types).split(","))
-        if len(options["types"]) != 2:
-            raise UsageError("--types takes two names, as in --types user item.")
+        options["types"] = tuple(types)
     return options
+
+
+def _types_apart(arguments: Sequence[str]) -> Iterator[str]:
+    """Turn ``--types user,item`` into ``--types user item``."""
+    for before, word in pairwise(["", *arguments]):
+        joined = before == "--types" or word.startswith("--types=")
+        yield from re.split("[=,]", word) if joined else [word]
 
 
 def _add_reading_options(group: Any) -> None:
     add, either = group.add_argument, argparse.BooleanOptionalAction
     add("--format", choices=FORMATS, help="default: by the content and the suffix")
     add("--directed", action=either, help="whether edges run one way only")
-    add("--types", nargs="+", metavar="TYPE", help="what the two ends are: user item")
+    add("--types", nargs=2, metavar="TYPE", help="what the two ends are: user item")
     add("--no-types", dest="types", action="store_false", help="both are of one kind")
     for name in ("source", "target", "weight"):
         text = f"the {name}'s column, by name or position from 0"
@@ -140,10 +148,7 @@ def _add_method_options(group: Any, chosen: str | None) -> None:
         if name in own:
             default, rule = own[name]
             parts = [PARAMETERS[name]] if name in PARAMETERS else []
-            if rule and name not in (
-                "memory",
-                "random_state",
-            ):  # these take objects too
+            if rule and name not in ("memory", "random_state"):  # also take objects
                 parts.append(rule.description)
             text = "; ".join(parts).replace("%", "%%")
             text += "" if default is None else f" (default: {default})"
