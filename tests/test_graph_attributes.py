@@ -164,3 +164,20 @@ def test_edge_labels_from_networkx_and_from_a_matrix():
 def test_bad_attributes_name_the_cause(graph, table, node_type, cause):
     with pytest.raises(ValueError, match=cause):
         graph.with_attributes(table, node_type=node_type)
+
+
+@pytest.mark.parametrize("name", ["User", "User No", "users"])
+def test_a_column_named_as_a_type_is_not_matched_by_row_number(name):
+    with pytest.raises(ValueError, match="set_index"):
+        SHOP.with_attributes(pd.DataFrame({name: [2, 9, 1]}), node_type="user")
+
+
+def test_joining_keeps_numbers_as_numbers_and_categories_as_categories():
+    def described(ids, age, town):
+        table = pd.DataFrame({"age": age, "town": pd.Categorical(town)}, index=ids)
+        return Graph.from_edges([ids]).with_attributes(table)
+
+    parts = described([0, 1], [30, 41], [1, 2]), described([2, 3], None, [3, 4])
+    [block] = Graph.join(parts).attributes
+    assert list(map(str, block.values.dtypes)) == ["float64", "category"]
+    assert block.values.iloc[1].tolist() == [41, 2]

@@ -273,3 +273,32 @@ def test_float32_rounding_is_no_direction(dtype):
     matrix[2, 3] += 0.001
     assert Graph(matrix).directed
     assert Graph(np.array([[0, 10**6], [10**6 + 1, 0]], dtype)).directed
+
+
+@pytest.mark.parametrize(
+    "names", [("Movie", "User"), ("movie_no", "user_no"), ("film", "userId")]
+)
+def test_types_in_the_opposite_order_of_their_columns_are_refused(names):
+    frame = pd.DataFrame([[7, 1], [8, 1]], columns=names)
+    with pytest.raises(ValueError, match=r"types=\('movie', 'user'\)"):
+        Graph.from_edges(frame, types=TYPES)
+    with pytest.raises(ValueError, match="opposite order"):
+        Graph.from_biadjacency(pd.crosstab(*map(frame.get, names)), types=TYPES)
+
+
+def test_columns_named_as_the_types_need_no_naming():
+    graph = Graph.from_dataframe(RATINGS.iloc[:, ::-1], weight="rating", types=TYPES)
+    assert edges(graph) == edges(ratings())
+
+
+def test_a_few_codes_among_the_numbers_do_not_stop_the_question_about_types():
+    frame = pd.DataFrame({"user": ["1", "2"], "item": ["1", "85123A"]})
+    with pytest.raises(ValueError, match="types="):
+        Graph.from_edges(frame)
+
+
+def test_users_by_items_are_no_adjacency_for_being_equally_many():
+    table = pd.crosstab(RATINGS["userId"][:3], RATINGS["movieId"][:3])
+    with pytest.raises(ValueError, match="from_biadjacency"):
+        as_graph(table)
+    assert as_graph(table.rename_axis(index="from", columns="to")).n_nodes == 2

@@ -99,9 +99,12 @@ def stacked(blocks: Sequence[Attributes]) -> Attributes:
     every = np.concatenate([block.rows for block in blocks])
     rows, first = np.unique(every, return_index=True)
     if is_frame(tables[0]):
-        # Categories that are numbers would otherwise come out as numbers.
+        # Categories that are numbers stay categories; a column of None says nothing.
         kept = {
-            name: "category" for t in tables for name in t.select_dtypes("category")
+            name: "category"
+            for table in tables
+            for name, column in table.select_dtypes("category").items()
+            if column.notna().any()
         }
         values = checked_frame(pd.concat(tables).groupby(every).first().astype(kept))
     elif any(map(sparse.issparse, tables)):

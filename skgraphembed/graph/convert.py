@@ -11,6 +11,7 @@ from .attributes import check_alike
 from .foreign import from_tensor, is_from, is_geometric, read_geometric, read_igraph
 from .graph import Graph
 from .ids import NodeIndex, type_codes
+from .names import may_name_two_types
 from .tables import column_names, has_named_ends, is_frame, pair_columns
 from .union import union
 from .values import as_objects, is_collection
@@ -38,6 +39,13 @@ def as_graph(value: Any) -> Graph:
         graph, x = Graph(**read_geometric(value)), getattr(value, "x", None)
         return graph if x is None else graph.with_attributes(from_tensor(x))
     if (order := _columns_by_row(value)) is not None:
+        names = value.index.name, value.columns.name
+        if value.index.dtype.kind in "iuf" and may_name_two_types(*names):
+            raise ValueError(
+                f"The rows {names[0]!r} and the columns {names[1]!r} have the same "
+                "numbers. If those are different things, use Graph.from_biadjacency. "
+                "If not, drop the names: frame.rename_axis(index=None, columns=None)."
+            )
         return Graph(value.to_numpy()[:, order], value.index)
     if is_frame(value):
         return Graph.from_dataframe(value)
@@ -47,7 +55,7 @@ def as_graph(value: Any) -> Graph:
     raise TypeError(
         "Expected a Graph, a graph of NetworkX, igraph or PyTorch Geometric, a square "
         f"matrix or a DataFrame of edges, got {kind}. For a list of edges use "
-        "Graph.from_edges, and for a file read_edgelist. In a Pipeline, pass the graph "
+        "Graph.from_edges, and for a file read_graph. In a Pipeline, pass the graph "
         "as graph= and node ids as X."
     )
 

@@ -11,17 +11,10 @@ from scipy import sparse
 from .._utils.errors import OptionError
 from .ids import NodeIndex
 from .matrix import canonical, padded
-from .tables import column_names, is_frame, split_columns
+from .names import check_order, may_name_two_types, named_as_types
+from .tables import column_names, has_named_ends, is_frame, split_columns
 from .values import as_ids, first_places, is_collection, number_ids
 
-#: Names, or parts of names, that say "the two ends of an edge" and not what they are.
-_USUAL_PAIRS = re.findall(
-    r"(\w+)/(\w+)",
-    """source/target source/destination source/dest source/sink src/dst src/dest src/tgt
-    src/trg src/target from/to origin/destination origin/dest start/end head/tail
-    first/second left/right parent/child sender/receiver sender/recipient citing/cited
-    follower/followee follower/followed follower/following u/v i/j a/b x/y""",
-)
 #: So many rows that pair an id with itself would not all be absent by chance.
 _TELLING_LOOPS = 10
 
@@ -57,6 +50,7 @@ def read_biadjacency(matrix: Any, types: Any) -> tuple[NodeIndex, sparse.csr_arr
     arcs = canonical(matrix, square=False)
     rows, columns = map(as_ids, axes) if axes else map(np.arange, arcs.shape)
     names = [axis.name for axis in axes] if axes else types
+    check_order(names, types)
     index = two_sided(rows, columns, types, (*names, "weight", *types))
     if axes:
         index.check_distinct()
@@ -65,14 +59,18 @@ def read_biadjacency(matrix: Any, types: Any) -> tuple[NodeIndex, sparse.csr_arr
     return index, square
 
 
-def weight_column(frame: Any, source: Any, target: Any, weight: Any) -> Any:
-    """Check that a table has the columns named, and return the name of its weights."""
+def edge_columns(
+    frame: Any, source: Any, target: Any, weight: Any, types: Any
+) -> tuple[list, Any]:
+    """Check that a table has the columns named, and return its ends and weights."""
     if not is_frame(frame):
         raise TypeError(
             f"Expected a DataFrame, got {type(frame).__name__}. For a list of edges "
             "use Graph.from_edges."
         )
     present = column_names(frame)
+    if types and (source, target) == ("source", "target") and not has_named_ends(frame):
+        source, target = named_as_types(present, type_pair(types)) or (source, target)
     if weight == "weight" and weight not in present:
         # "Weight" was surely meant, and ignoring it would change the result.
         alike = (name for name in present if str(name).strip().lower() == weight)
@@ -85,7 +83,7 @@ def weight_column(frame: Any, source: Any, target: Any, weight: Any) -> Any:
                 "columns use Graph.from_biadjacency. In a Pipeline, pass the graph as "
                 "graph= and node ids as X."
             )
-    return weight
+    return [source, target], weight
 
 
 def number_ends(
@@ -97,12 +95,7 @@ def number_ends(
     relation = (*names, weight, *kinds)
     (source_ids, sources), (target_ids, targets) = map(_numbered, columns)
     if kinds[0] != kinds[1]:
-        if tuple(names) == kinds[::-1]:  # each column would be looked up as the other
-            raise OptionError(
-                f"The types are in the opposite order of the columns {names}.",
-                "Pass {}.",
-                ("types", tuple(names)),
-            )
+        check_order(names, kinds)
         targets += len(source_ids)
         return two_sided(source_ids, target_ids, kinds, relation), sources, targets
     # Merge the two numberings in reading order: source, target, source...
@@ -134,28 +127,17 @@ def _numbered(column: Any) -> tuple[np.ndarray, np.ndarray]:
 def _may_be_two_types(
     names: list, keys: np.ndarray, sources: np.ndarray, targets: np.ndarray
 ) -> bool:
-    if not all(isinstance(name, str) for name in names) or _usual_pair(*names):
-        return False
-    # Integers count also as text or floats, as a join or a spreadsheet leaves them.
-    whole = re.compile(r"-?\d+(\.0*)?").fullmatch
-    if keys.dtype == object and not all(map(whole, map(str, keys))):
+    if not may_name_two_types(*names):
         return False
     leaving, arriving = (
         np.bincount(e, minlength=len(keys)) for e in (sources, targets)
     )
+    # Integers count also as text or floats, and among codes such as 85123A.
+    whole, shared = re.compile(r"-?\d+(\.0*)?").fullmatch, leaving * arriving > 0
+    if keys.dtype == object and not all(map(whole, map(str, keys[shared]))):
+        return False
     loops_by_chance = float(leaving @ arriving) / max(len(sources), 1)
     return 0 < loops_by_chance < _TELLING_LOOPS or bool((sources == targets).any())
-
-
-def _usual_pair(source: str, target: str) -> bool:
-    first, second = (re.sub(r"[\W\d_]", "", name.lower()) for name in (source, target))
-    return first == second or any(
-        one[:at] + other + one[at + len(word) :] == two
-        for one, two in [(first, second), (second, first)]
-        for word, other in _USUAL_PAIRS
-        for at in range(len(one))
-        if one.startswith(word, at)
-    )
 
 
 def listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:

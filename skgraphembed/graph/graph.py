@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .base import GraphParts
-from .edges import listed_nodes, number_ends, read_biadjacency, weight_column
+from .edges import edge_columns, listed_nodes, number_ends, read_biadjacency
 from .foreign import read_networkx
 from .ids import NodeIndex
 from .matching import read_attributes
@@ -152,7 +152,7 @@ class Graph(GraphParts):
         frame : DataFrame
             The edges, in pandas, Polars or Arrow. Other columns are ignored.
         source, target : column name, default="source" and "target"
-            The ends of each edge.
+            The ends of each edge. If absent, the columns that are named as `types`.
         weight : column name or None, default="weight"
             The weights. Only a column of the default name may be absent.
         directed : bool, default=False
@@ -171,10 +171,9 @@ class Graph(GraphParts):
         >>> graph.nodes.tolist()
         [('user', 1), ('user', 2), ('item', 1), ('item', 2)]
         """
-        weight = weight_column(frame, source, target, weight)
+        ends, weight = edge_columns(frame, source, target, weight, types)
         weights = None if weight is None else select(frame, [weight]).iloc[:, 0]
-        ends = select(frame, [source, target])
-        return cls.from_edges(ends, weights, directed, types=types)
+        return cls.from_edges(select(frame, ends), weights, directed, types=types)
 
     @classmethod
     def from_biadjacency(

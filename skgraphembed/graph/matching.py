@@ -1,6 +1,5 @@
 """Match the rows of a table of attributes to nodes, by position or by id."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -10,10 +9,9 @@ import pandas as pd
 
 from .attributes import Attributes, checked_frame, checked_matrix
 from .ids import NodeIndex
+from .names import is_id_name, is_named_as
 from .tables import column_names, is_frame, select
 from .values import as_ids, with_type
-
-_ID_COLUMN = re.compile(r"(?i:^(id|node|nodeid)$|[\W_]id$)|[a-z]I[dD]$")
 
 
 def read_attributes(
@@ -89,7 +87,8 @@ def _check_no_column_of_ids(frame: pd.DataFrame, index: NodeIndex) -> None:
     if frame.index.name is not None or frame.index.dtype.kind != "i":
         return
     for name, column in frame.items():
-        named = name in index.type_columns or _ID_COLUMN.search(str(name))
+        typed = any(is_named_as(name, known) for known in index.type_columns)
+        named = typed or is_id_name(str(name))
         if named and column.is_unique and column.tolist() != frame.index.tolist():
             raise ValueError(
                 f"Attributes are matched by their index, but the ids seem to be in the "
