@@ -152,3 +152,12 @@ def test_a_fitted_search_with_two_scores(ax):
     plot_search(search, metric="neg_log_loss", ax=ax)
     scores = search.cv_results_["mean_test_neg_log_loss"]
     assert ax.images[0].get_array().tolist() == [scores.tolist()]
+
+
+def test_stored_vectors_with_types_are_coloured_and_labelled_by_them(ax):
+    vectors = {("user", 1): [0, 0], ("item", 1): [1, 0]}
+    stored = PrecomputedEmbedding(vectors=vectors).fit()
+    ages = pd.Series(["old"], pd.Index([1], name="user"))
+    for labels, key in [(None, ["item", "user"]), (ages, ["old", "no label"])]:
+        legend = plot_embedding(stored, labels, ax=ax).get_legend()
+        assert [text.get_text() for text in legend.get_texts()] == key

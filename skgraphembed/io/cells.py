@@ -24,9 +24,10 @@ is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
 # As pandas and NumPy save integers that became floats; 1.000 may be a thousand.
 _is_float = re.compile(r"-?(0|[1-9]\d{0,14})\.(0|00|0{4,})|\d\.\d{18}e\+\d\d").fullmatch
-is_total = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE).fullmatch
+_TOTAL = "((grand |sub)?totals?|sum|mean|average):?"
+is_total = re.compile(_TOTAL, re.IGNORECASE).fullmatch
 is_stray = re.compile(
-    r"n/?a|nan|null|none|inf|\\N|(grand )?totals?:?|sum"  # a gap or a row of totals
+    rf"n/?a|nan|null|none|inf|\\N|{_TOTAL}"  # a gap or a row of totals
     r"|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+"  # as a spreadsheet reformats ids
     r"|\d+([,;\s]+\d+)+",  # with another separator
     re.IGNORECASE,

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..graph.names import bare, is_id_name, is_named_as, named_as_types
 from .cells import is_number
-from .header import Column, Header, are_twins, bare, position, role
+from .header import Column, Header, are_twins, position, role
 from .table import Table, column
 
+_is_event = re.compile("(order|invoice|receipt|transaction|payment)", re.I).match
 _WHICH_ENDS = (
     "which two columns hold the ends of an edge?",
     "Name them with {} and {}, by name or position from 0, or the separator with {}.",
@@ -28,6 +30,7 @@ class Columns:
         if not header.edges:
             raise ValueError(f"{table.name} holds no edges.")
         self.table, self.header, self.names = table, header, header.names
+        self.types = types or ()
         self.values = [column(header.edges, at) for at in range(header.width)]
         self.roles = dict(enumerate(map(role, self.names)))
         self.free = [at for at, values in enumerate(self.values) if values]
@@ -36,7 +39,7 @@ class Columns:
         chosen = self._by_name(wanted)
         self.weight, self.by_position = chosen.get("weight"), False
         missing = [end for end in ("source", "target") if end not in chosen]
-        found = self._named_pair(types) if len(missing) == 2 else []
+        found = self._named_pair() if len(missing) == 2 else []
         chosen |= zip(missing, found or self._first(len(missing)), strict=True)
         self.ends = [chosen["source"], chosen["target"]]
         idle = "id", "other", "weight"
@@ -83,19 +86,9 @@ class Columns:
             if self.names and not values.all():
                 raise self._ask_for_weight(self.third, "a weight, with 0 for no edge")
         if self.by_position and (self.weight_unnamed or self.weight is None):
-            # In numbered triples, the few relations stand between the many entities.
-            heads, middle, tails = (
-                frame[at].unique() for at in (*self.ends, self.third)
-            )
-            few, shared = len(middle), pd.Index(tails).isin(np.asarray(heads)).mean()
-            like_heads = shared > 0.5 and min(len(heads), len(tails)) > 2 * few
-            if few < len(heads) and few <= len(tails) and not (tails % 1).any():
-                ids = np.asarray(heads), np.asarray(middle)
-                numbered = ids[0].dtype == ids[1].dtype == np.int64
-                if like_heads or (
-                    numbered and ids[1].max() < min(ids[0].min(), tails.min())
-                ):
-                    raise self._ask(*_WHICH_ENDS)
+            three = (np.asarray(frame[at].unique()) for at in (*self.ends, self.third))
+            if _third_holds_ids(*three, n_rows=len(frame)):
+                raise self._ask(*_WHICH_ENDS)
 
     def _by_name(self, wanted: dict[str, Column | None]) -> dict[str, int]:
         """Take the columns that the user gave, and then those with usual names."""
@@ -122,17 +115,15 @@ class Columns:
         self.free = [at for at in self.free if at not in chosen.values()]
         return chosen
 
-    def _named_pair(self, types: Any) -> list[int]:
+    def _named_pair(self) -> list[int]:
         """Find columns named as the types, as a triple's ends, or node1 and node2."""
-        names = {bare(self.name(at)): at for at in self.free if self.name(at)}
+        names = {self.name(at): at for at in self.free if self.name(at)}
         triple = len(names) > 2  # alone, an arc's tail may come before its head
-        for kinds in [types or (), ("head", "tail") * triple]:
-            patterns = {f"{bare(kind)}s?(id|name)?": None for kind in kinds}
-            found = [[names[n] for n in names if re.fullmatch(p, n)] for p in patterns]
-            if list(map(len, found)) == [1, 1]:
-                return found[0] + found[1]
+        for kinds in [self.types, ("head", "tail") * triple]:
+            if found := named_as_types(list(names), kinds):
+                return [names[name] for name in found]
         first = next(iter(names), "")
-        twins = [at for name, at in names.items() if are_twins(first, name)]
+        twins = [at for name, at in names.items() if are_twins(bare(first), bare(name))]
         return [names[first], *twins] if twins else []
 
     def _first(self, n_wanted: int) -> list[int]:
@@ -154,6 +145,14 @@ class Columns:
         fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in first)
         if (fractions and self._numeric(ends[0])) or self.roles.get(ends[0]) == "id":
             return False  # the first column may weigh or count the rows
+        # As in Order,Customer,Product,Quantity, a later number may be an id.
+        rivals = [at for at in others if self._numeric(at) and not self.roles.get(at)]
+        spare = len(rivals) > (self.weight is None)  # more than a weight explains
+        if (spare and _is_event(self.name(ends[0]))) or any(
+            is_id_name(name) or any(is_named_as(name, kind) for kind in self.types)
+            for name in map(self.name, rivals)
+        ):
+            return False
         digits = [all(map(str.isdigit, ids)) for ids in (first, last)]
         if digits[0] != digits[1] and not first & last and not self.names:
             return False
@@ -177,3 +176,23 @@ class Columns:
 
     def _ask(self, *question: Any) -> ValueError:
         return self.table.ask(self.header.edges[0].line, *question)
+
+
+def _third_holds_ids(*distinct: np.ndarray, n_rows: int) -> bool:
+    """Whether the last of three columns looks like an end, by the values in each."""
+    first, second, third = distinct
+    if (third % 1).any():
+        return False
+    # Row numbers or times never repeat, and the two ends after them share their ids.
+    if len(first) == n_rows >= 20:
+        shared = pd.Index(third).isin(second).sum()
+        if 2 * shared > max(len(second), len(third), 10):
+            return True
+    # In numbered triples, the few relations stand between the many entities.
+    if len(second) >= len(first) or len(second) > len(third):
+        return False
+    many = min(len(first), len(third)) > 2 * len(second)
+    numbered = first.dtype == second.dtype == np.int64
+    return (many and pd.Index(third).isin(first).mean() > 0.5) or (
+        numbered and second.max() < min(first.min(), third.min())
+    )

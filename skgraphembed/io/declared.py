@@ -11,6 +11,7 @@ from scipy.io import mmread
 
 from .._utils.memory import require_memory
 from ..graph import Graph
+from ..graph.values import with_type
 from .table import Table
 
 
@@ -21,7 +22,7 @@ def has_sizes(table: Table, banner: str) -> bool:
 
 
 def read_matrix(
-    table: Table, banner: str, weighted: bool, types: Any, text_ids: bool
+    table: Table, banner: str, weighted: bool, directed: Any, types: Any, text_ids: bool
 ) -> Graph:
     """Read Matrix Market text. The ids count from 1, as they do in the file."""
     line, sizes = table.head[0]
@@ -46,30 +47,32 @@ def read_matrix(
         rows, columns = rows.astype(str), columns.astype(str)
     if n_rows == n_columns and not types:
         return Graph(matrix, rows)
-    if types is False:
-        raise ValueError(f"{table.name} is not square, so its ends are of two types.")
     first, second = types or ("row", "column")
-    nodes = [(first, x) for x in rows.tolist()] + [
-        (second, x) for x in columns.tolist()
-    ]
+    nodes = [*with_type(first, rows), *with_type(second, columns)]
     if first == second and n_rows == n_columns:
         return Graph(matrix, nodes[:n_rows], types=[first] * n_rows)
-    square = sparse.block_array([[None, matrix], [matrix.T, None]])
-    return Graph(square, nodes, types=[first] * n_rows + [second] * n_columns)
+    if types is False or first == second:
+        raise ValueError(f"{table.name} is not square, so its ends are of two types.")
+    square = sparse.block_array([[None, matrix], [matrix.T * (not directed), None]])
+    return Graph(square, nodes, types=[name for name, _ in nodes])
 
 
-def konect_layout(banner: str) -> tuple[bool, Any]:
-    """Return whether a KONECT graph is directed, and its types."""
+def konect_layout(banner: str) -> tuple[bool | None, Any]:
+    """Return whether a KONECT graph is directed, if it says, and its types."""
     kind = banner.lstrip("% ").split()[0].lower()
-    return kind == "asym", ("left", "right") if kind == "bip" else False
+    return (None, ("left", "right")) if kind == "bip" else (kind == "asym", False)
 
 
 def gephi_directions(types: pd.Series) -> np.ndarray | None:
     """Return which edges are directed, if a column Type says so as Gephi's does."""
     numbers, distinct = pd.factorize(types, use_na_sentinel=False)
     words = np.array([str(word).strip().lower() for word in distinct])
-    if np.isin(words, ["directed", "undirected", ""]).all() and (words != "").any():
-        return (words != "undirected")[numbers]
+    arcs, edges = (
+        np.isin(words, ["directed", ""]),
+        np.isin(words, ["undirected", "mutual"]),
+    )
+    if (arcs | edges).all() and (words != "").any():
+        return arcs[numbers]
     return None
 
 
@@ -78,9 +81,11 @@ def unpack_attributes(text: str, name: Any) -> tuple[str, int]:
 
     Also return the first line that had one, counted from 1 without comments, or 0.
     """
-    attributes = re.compile(r"""(?m)(?<=[ \t,;])"?\{(['"].*)?\}"? *$""")
+    attributes = re.compile(r"""(?m)(?<=[ \t,;])"?\{( *['"].*)?\}"? *$""")
     start = re.findall(r"(?m)^[^#%\n].*", text[:10_000])[:2]
-    found = [at for at, line in enumerate(start, 1) if attributes.search(line)]
+    matches = enumerate(map(attributes.search, start), 1)
+    # After more than two cells, it is a column of its own and may follow the weight.
+    found = [at for at, m in matches if m and _n_cells(m.string[: m.start()]) == 2]
     if not found:
         return text, 0
     key = re.escape(name if isinstance(name, str) else "weight")
@@ -93,3 +98,9 @@ def unpack_attributes(text: str, name: Any) -> tuple[str, int]:
         return found[1] if found else "1"
 
     return attributes.sub(weight, text), found[0]
+
+
+def _n_cells(start: str) -> int:
+    """Count the cells in the start of a line, which ends with the separator."""
+    start = re.sub('"[^"]*"', "_", start).rstrip(" ")
+    return start.count(start[-1]) if start.endswith((*",;\t",)) else len(start.split())

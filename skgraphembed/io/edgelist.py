@@ -131,7 +131,7 @@ def read_edgelist(
         raise ValueError(f"{path} holds no edges.")
     if kind == "Matrix Market" and declared.has_sizes(table, banner):
         graph = declared.read_matrix(
-            table, banner, weight is not False, types, text_ids
+            table, banner, weight is not False, directed, types, text_ids
         )
         return with_direction(graph, directed)
     arcs, last = None, len(table.head[-1].cells) - 1
@@ -143,7 +143,7 @@ def read_edgelist(
     if unpacked:
         header = unpacked > 1 if header is None else header
         wanted["weight"] = weight is not False and last
-    found = HeaderFinder(table, *wanted.values()).find(header)
+    found = HeaderFinder(table, types, *wanted.values()).find(header)
     if not found.edges and comments is None:
         check_comments(table)
     columns = Columns(table, found, types, **wanted)

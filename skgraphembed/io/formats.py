@@ -23,7 +23,7 @@ _NOTES = r"\s*+(?:(?:[#%]|Creator\b|Version\b)[^\n]*+\s*+)*+"
 #: The name of each format of graphs as text.
 TEXT = {
     r"\s*%%?MatrixMarket\b": "Matrix Market",
-    r"% *(sym|asym|bip) +\w*(weighted|positive|signed|dynamic)\b": "KONECT",
+    r"% *(a?sym|bip)\b *(\r?\n|\w*(weighted|positive|signed|dynamic)\b)": "KONECT",
     r"\s*<.*<graphml\b|\s*<graphml\b": "GraphML",
     r"\s*<.*<gexf\b|\s*<gexf\b": "GEXF",
     _NOTES + r"graph\s*\[\s*\w+\s": "GML",

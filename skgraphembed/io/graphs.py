@@ -133,9 +133,12 @@ def _parse_pajek(nx: Any, text: str) -> Any:
         raise ValueError(
             f"Pajek files need one *Arcs or *Edges section, not {sections}"
         )
-    network = nx.parse_pajek(text.strip())
-    stated = re.search(r"(?im)^\*vertices\s+(\d+)", text)
-    if not stated or len(network) != int(stated[1]):
+    text = re.sub(
+        r"(?im)^(\*vertices\s+\d+).*", r"\1", text
+    )  # a second size: two sides
+    stated = re.search(r"(?im)^\*vertices\s+(\d+)((?:\n\d+[ \t].+)*+)", text)
+    n_nodes = stated and int(stated[1]) == stated[2].count("\n") and int(stated[1])
+    if not n_nodes or len(network := nx.parse_pajek(text.strip())) != n_nodes:
         raise ValueError("Pajek files need a line and a distinct label for each vertex")
     return network
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..graph.names import bare, is_id_name, named_as_types
 from .cells import is_number, is_stray
 from .table import Row, Table, column
 
@@ -33,11 +34,6 @@ class Header(NamedTuple):
     edges: list[Row]
 
 
-def bare(name: str) -> str:
-    """Return a name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 def role(name: str) -> str | None:
     """Return what a column of this name usually holds."""
     return next((r for r, its in _ROLES.items() if re.fullmatch(its, bare(name))), None)
@@ -58,8 +54,8 @@ def position(name: str, names: list[str]) -> int | None:
 class HeaderFinder:
     """Tells titles, comments, the header and edges apart, given the user's columns."""
 
-    def __init__(self, table: Table, *chosen: Column | None):
-        self.table, self.rows = table, table.head
+    def __init__(self, table: Table, types: Any, *chosen: Column | None):
+        self.table, self.rows, self.types = table, table.head, types
         self.named = [name for name in chosen if isinstance(name, str)]
         widths = Counter(len(row.cells) for row in self.rows if len(row.cells) > 1)
         if not widths:
@@ -100,7 +96,10 @@ class HeaderFinder:
     def _names_ends(self, cells: list[str]) -> bool:
         if self.named:
             return all(position(name, cells) is not None for name in self.named)
-        return {"source", "target"} <= set(map(role, cells)) and not _has_weight(cells)
+        usual = {"source", "target"} <= set(map(role, cells))
+        return bool(usual or named_as_types(cells, self.types)) and not _has_weight(
+            cells
+        )
 
     def _by_names(self, header: bool | None) -> Header | None:
         """Find the row that names the columns, unless that would skip an edge."""
@@ -141,7 +140,8 @@ class HeaderFinder:
                 continue
             if self.table.sep == " ":  # prose such as "# from Ann to Bob" names nothing
                 first = role(names[0]) or self.named
-                found = first and self._names_ends(names)
+                ids = all(map(is_id_name, names[:2]))
+                found = ids or (first and self._names_ends(names))
             else:
                 words = all(map(str.isidentifier, names)) and line == above[-1]
                 labels = words and not _fits(Row(line, names), self.rows)

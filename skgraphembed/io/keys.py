@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import as_ids
+from ..graph import NodeIndex, as_ids
 from ..graph.values import split_types
 from .cells import plain_ids
 
@@ -21,8 +21,13 @@ def split_typed(nodes: np.ndarray) -> tuple[list[str], list]:
     return [], nodes.tolist()
 
 
+def index_of(nodes: np.ndarray) -> NodeIndex:
+    """Return the index of ids that come without a graph, with any types."""
+    return NodeIndex.of_pairs(nodes, ()) if split_typed(nodes)[0] else NodeIndex(nodes)
+
+
 def exportable(nodes: np.ndarray) -> tuple[list[str], list]:
-    """The same, but raise if the ids could not be told from their text again."""
+    """As `split_typed`, but raise if the ids could not be read back from text."""
     types, ids = split_typed(nodes)
     kinds = set(zip(types or [""] * len(ids), map(type, ids), strict=True))
     names = sorted({kind.__name__ for _, kind in kinds})

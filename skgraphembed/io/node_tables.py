@@ -9,17 +9,15 @@ import pandas as pd
 
 from .._utils.errors import OptionError
 from ..graph import Graph
+from ..graph.names import bare, is_id_name
 from .cells import MEND, as_nodes, as_numbers, is_number, is_total, plain_ids
 from .formats import check_format
-from .header import Column, bare, position
+from .header import Column, position
 from .keys import with_types
 from .table import Row, Table, column
 from .text import PathLike, format_suffix, read_parquet, read_text
 from .writing import FORMULA
 
-is_id_name = re.compile(
-    r"(?i:(node|vertex)?[\W_]?id|node|vertex|.*[\W_]id)|.*[a-z]I[dD]"
-).fullmatch
 _is_fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 
@@ -55,6 +53,7 @@ def read_node_table(
     labels = dict(enumerate(names))
     # Neither a row count that pandas saved nor a blank margin says anything of a node.
     counts = [0] * (len(names) > 0 and _is_unnamed(names[0]))
+    counts += [at for at, name in labels.items() if name.startswith("Unnamed: 0")]
     blank = [at for at in frame if not labels.get(at) and frame[at].isna().all()]
     frame = frame.drop(columns=list({*keys, *counts, *blank}))
     name = labels.get(keys[-1]) or "id"
@@ -87,7 +86,7 @@ def _header(table: Table, id_column: Column | None) -> tuple[list[str], list[Row
 
 
 def _is_unnamed(name: str) -> bool:
-    return bare(name) in ("", "index", "idx", "level0", "no", "nr", "row", "unnamed0")
+    return bool(re.fullmatch(r"|index|idx|level0|no|nr|row|unnamed0\d*", bare(name)))
 
 
 def _key_columns(

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from .._utils.extras import import_extra
+from ..graph.names import is_id_name
 from .cells import is_number
 from .export import column_names, fitted_table
 from .formats import check_format
 from .keys import exportable, from_keys, to_keys
-from .node_tables import is_id_name, read_node_table
+from .node_tables import read_node_table
 from .table import Table
 from .text import WORKBOOKS, PathLike, format_suffix, read_text
 from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines

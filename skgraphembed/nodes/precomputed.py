@@ -10,8 +10,8 @@ import pandas as pd
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..estimator import with_parameters
 from ..graph import NodeIndex, as_ids
-from ..io.keys import from_keys, split_typed
-from ..io.node_tables import is_id_name
+from ..graph.names import is_id_name
+from ..io.keys import from_keys, index_of
 from ..io.text import PathLike
 from ..io.vectors import load_vectors
 from .lookup import NodeLookup
@@ -71,7 +71,7 @@ class PrecomputedEmbedding(NodeLookup):
         """
         self._check_parameters()
         ids, rows = _ids_and_rows(self.vectors)
-        index = _index_of(as_ids(ids).copy())
+        index = index_of(as_ids(ids).copy())
         index.check_distinct()
         table = _as_table(rows, index.nodes)
         self._keep_columns(X, self._check_ids(X, index))
@@ -80,7 +80,7 @@ class PrecomputedEmbedding(NodeLookup):
 
     @cached_property
     def _index(self) -> NodeIndex:
-        return _index_of(self.nodes_)
+        return index_of(self.nodes_)
 
 
 def read_vectors(
@@ -133,10 +133,6 @@ def read_vectors(
     layout = {"id_column": id_column, "sep": sep, "decimal": decimal, "sheet": sheet}
     vectors = load_vectors(path, text_ids, encoding, **layout)
     return PrecomputedEmbedding(vectors=vectors).fit()
-
-
-def _index_of(ids: np.ndarray) -> NodeIndex:
-    return NodeIndex.of_pairs(ids, ()) if split_typed(ids)[0] else NodeIndex(ids)
 
 
 def _check_indexed(frame: pd.DataFrame) -> None:

@@ -13,6 +13,7 @@ from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, check_parameters, one_of
 from ..graph import NodeIndex, as_graph, id_columns
 from ..io.export import fitted_table
+from ..io.keys import index_of
 from .axes import VERBATIM, axes_or_new
 from .projection import project
 
@@ -75,9 +76,9 @@ def plot_embedding(
     if annotate and len(nodes) > _MAX_NAMES:
         raise ValueError(f"annotate=True is for at most {_MAX_NAMES:,} nodes.")
     graph = getattr(embedder, "graph_", None)
-    index = NodeIndex(nodes) if graph is None else graph.index
-    if labels is None and graph is not None and len(graph.type_names) > 1:
-        labels = graph.types
+    index = index_of(nodes) if graph is None else graph.index
+    if labels is None and index.codes is not None and len(index.type_names) > 1:
+        labels = [index.type_names[code] for code in index.codes]
     values = None if labels is None else _in_order(labels, index)
     if edges is True and graph is None:
         raise ValueError("These vectors come without a graph. Pass it as edges=.")

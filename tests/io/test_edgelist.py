@@ -373,6 +373,7 @@ def test_a_header_in_a_comment_as_string_writes_it(read):
     ("attributes", "weight"),
     [
         ('{"weight": 30}', None),
+        ('{ "weight": 30 }', None),
         ("{'kind': {'weight': 1}, 'Weight': np.float64(30.0)}", None),
         ("{'weight': 1, 'count': 30}", "count"),
     ],
@@ -492,3 +493,49 @@ def test_random_graphs_in_random_layouts_read_back_exactly_or_ask(read):
             text.getvalue()
         )
     assert n_read > 260
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        ("Order,Customer,Product,Qty", {"weight": "Qty"}),
+        ("InvoiceNo,Customer,Product,Qty", {"weight": False, "types": ("a", "b")}),
+        ("shop,user_id,item_id,weight", {}),
+        ("user,user_no,item,weight", {"types": ("item", "buyer")}),
+    ],
+)
+def test_the_first_columns_are_not_the_ends_if_a_later_one_holds_ids(
+    read, names, options
+):
+    text = f"{names}\n100,1,7,1\n100,1,8,2\n101,2,7,1\n"
+    with pytest.raises(ValueError, match="source= and target="):
+        read(text, **options)
+    assert len(read(text, source=1, target=2, weight=3)) == 3
+
+
+@pytest.mark.parametrize("start", [0, 1_700_000_000])
+def test_row_numbers_or_times_before_the_ends_are_no_nodes(read, start):
+    rows = np.random.default_rng(0).integers(1, 20, (50, 2))
+    with pytest.raises(ValueError, match="source= and target="):
+        read("".join(f"{start + i},{u},{v}\n" for i, (u, v) in enumerate(rows)))
+    assert len(read("".join(f"{i},{i // 2},{i % 4 + 1}\n" for i in range(50)))) == 50
+
+
+def test_a_comment_that_names_ids_between_spaces_is_a_header(read):
+    with pytest.raises(ValueError, match="types="):
+        read("# userId movieId\n1 1\n1 2\n")
+    assert read("# karate club\n1 2\n2 3\n") == PATH
+
+
+@pytest.mark.parametrize("name", ["weight", "amount"])
+@pytest.mark.parametrize("meta", ["{}", '"{""shop"": 1}"'])
+def test_a_last_column_of_json_does_not_replace_the_weights(read, name, meta):
+    text = f"source,target,{name},meta\na,b,3,{meta}\n"
+    for weight in [name, 2, None][: 2 + (name == "weight")]:
+        assert read(text, weight=weight) == {("a", "b"): 3}
+
+
+def test_a_row_that_names_the_types_is_the_header(read):
+    text = "Sales\nProduct,Day,Customer\nTea,Mon,Ann\n"
+    arcs = read(text, types=("customer", "product"))
+    assert list(arcs) == [(("customer", "Ann"), ("product", "Tea"))]

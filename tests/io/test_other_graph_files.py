@@ -243,3 +243,29 @@ def test_pajek_is_not_misread(saved):
 def test_an_option_of_another_format_is_refused(saved):
     with pytest.raises(ValueError, match="adjlist, to which weight= does not apply"):
         read_graph(saved("1 2\n", "g.adjlist"), weight=2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% bip\n1 1\n1 2\n",
+        "% bip unweighted\n1 1\n1 2\n",
+        "%%MatrixMarket matrix coordinate pattern general\n1 2 2\n1 1\n1 2\n",
+    ],
+)
+def test_arcs_between_two_declared_sides_run_from_the_first(saved, text):
+    assert not read_graph(saved(text)).directed
+    graph = read_graph(saved(text), directed=True)
+    assert graph.adjacency.sum(axis=1).tolist() == [2, 0, 0]
+
+
+def test_a_mutual_edge_of_gephi_runs_both_ways(saved):
+    graph = read_graph(saved("Source,Target,Type\na,b,Directed\nb,c,Mutual\n"))
+    assert graph.adjacency.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0, 1, 0]]
+
+
+def test_pajek_with_two_sides_is_read_and_without_labels_refused(saved):
+    text = '*Vertices 3 2\n1 "Ann"\n2 "Bo"\n3 "Club"\n*Edges\n1 3\n2 3\n'
+    assert read_graph(saved(text)).adjacency.sum(axis=1).tolist() == [1, 1, 2]
+    with pytest.raises(ValueError, match="label for each vertex"):
+        read_graph(saved("*Vertices 3\n*Edges\n1 2\n2 3\n"))

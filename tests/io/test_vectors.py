@@ -274,3 +274,15 @@ def test_keyed_vectors_take_an_integer_for_a_node(tmp_path):
         vectors.most_similar(1)
     vectors.save_word2vec_format(str(tmp_path / "v.txt"))
     assert_same(read_vectors(tmp_path / "v.txt"), original)
+
+
+def test_row_numbers_that_pandas_saved_twice_are_neither_ids_nor_vectors(saved):
+    path = saved("Unnamed: 0.1,Unnamed: 0,user,a\n0,0,1,0.5\n1,1,0,0.25\n", "v.csv")
+    with pytest.raises(ValueError, match="id_column="):
+        read_vectors(path)
+    assert read_vectors(path, id_column="user").transform([1]).tolist() == [[0.5]]
+
+
+def test_a_last_row_of_means_is_no_node(saved):
+    with pytest.raises(ValueError, match="totals"):
+        read_vectors(saved("id,a\nAnn,0.5\nBo,1.5\nAverage,1\n", "v.csv"))
