@@ -149,6 +149,7 @@ def recall_at_k(model: Any, X: Any, y: Any = None, *, k: int = 20) -> float:
         raise TypeError(f"Expected a model with top_k, got {type(model).__name__}.")
     check_is_fitted(model)
     graph = model.graph_
+    X = model._as_edges(X) if hasattr(model, "_as_edges") else X
     hidden = _hidden_edges(graph, X, y)
     if not hidden.nnz:
         warnings.warn(
@@ -243,11 +244,8 @@ def reconstruction_loss(
     matrix = _in_order(similarity, nodes)
     if n_pairs is None and n * n > _MAX_PAIRS:
         raise ValueError(f"{n:,} nodes have too many pairs. Sample them: set n_pairs.")
-    rng, count, total = (
-        np.random.default_rng(as_seed(random_state)),
-        n_pairs or n * n,
-        0.0,
-    )
+    rng = np.random.default_rng(as_seed(random_state))
+    count, total = n_pairs or n * n, 0.0
     for part in blocks(count, _PAIRS_PER_BLOCK):
         keys = np.arange(part.start, part.stop)
         u, v = np.divmod(rng.integers(n * n, size=len(keys)) if n_pairs else keys, n)

@@ -13,6 +13,7 @@ from ..linalg import entry_rows, reciprocal, with_entries
 from .base import PairTransformer
 from .leaks import refuse_leaks
 from .paths import spans, unweighted
+from .rows import refuse_other_spelling
 
 _COLUMNS = [
     "common_neighbors",
@@ -119,19 +120,13 @@ class NeighborhoodOverlap(PairTransformer):
         self._check_columns(X)
         index, degrees = self.graph_.index, np.diff(self._links.indptr)
         find: Any = index.find if self.handle_unknown == "zeros" else index.require
-        u, v = (find(ids) % len(degrees) for ids in pair_columns(X, index.type_columns))
+        ends = pair_columns(X, index.type_columns)
+        u, v = (find(ids) % len(degrees) for ids in ends)
+        refuse_other_spelling(np.concatenate(ends)[np.r_[u, v] == len(index)], index)
         with running(self.n_jobs):
             common, adamic_adar, allocation, paths = _path_sums(self._links, u, v)
         jaccard = common * reciprocal(degrees[u] + degrees[v] - common)
-        columns = (
-            common,
-            jaccard,
-            adamic_adar,
-            allocation,
-            degrees[u],
-            degrees[v],
-            paths,
-        )
+        columns = [common, jaccard, adamic_adar, allocation, *degrees[[u, v]], paths]
         return np.stack(columns, axis=1, dtype=np.float32)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

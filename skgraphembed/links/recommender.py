@@ -21,13 +21,15 @@ from .._utils.parameters import (
 from .._utils.threads import running
 from ..estimator import with_parameters
 from ..graph import Graph, as_graph, id_columns, is_frame, is_graph_object
+from ..graph.ids import type_codes
+from ..graph.values import split_types
 from ..metrics import recall_at_k
 from ..nodes.base import NodeEmbedder
 from ..nodes.lookup import NodeLookup
 from ..nodes.tables.prone import ProNE
 from ..ranking import as_lists
 from .evidence import Evidence
-from .rows import ReadsEdges
+from .rows import ReadsEdges, refuse_other_spelling
 from .scorer import Scorer
 from .shortlist import Shortlist
 from .training import learn_ranker
@@ -241,10 +243,13 @@ class LinkRecommender(ReadsEdges):
         float
             From 0 to 1.
         """
-        check_is_fitted(self)
-        if not is_graph_object(X) and not sparse.issparse(X):
-            X = np.column_stack(self._end_ids(X, self.graph_.index.type_columns))
         return recall_at_k(self, X, y)
+
+    def _as_edges(self, X: Any) -> Any:
+        """Read hidden edges as `fit` reads its own, for `recall_at_k`."""
+        if is_graph_object(X) or sparse.issparse(X):
+            return self._as_graph(X)
+        return np.column_stack(self._end_ids(X, self.graph_.index.type_columns))
 
     def _flat(self, ids: Any) -> np.ndarray:
         first, *others = id_columns(ids, types=self.graph_.index.type_columns)
@@ -256,11 +261,10 @@ class LinkRecommender(ReadsEdges):
 
     def _rows(self, ids: np.ndarray) -> np.ndarray:
         index = self.graph_.index
-        return (
-            index.find(ids)
-            if self.handle_unknown == "popular"
-            else index.require(ids, _WAY_OUT)
-        )
+        if self.handle_unknown == "error":
+            return index.require(ids, _WAY_OUT)
+        refuse_other_spelling(ids, index)
+        return index.find(ids)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -273,6 +277,7 @@ def _sides_of_newcomers(graph: Graph, ids: np.ndarray) -> np.ndarray:
     names, sides = graph.type_names, graph.pairing.sides
     if not graph.index.paired:
         return np.full(len(ids), sides[graph.linked().argmax()])
-    if strange := {name for name, _ in ids} - set(names):
+    kinds = split_types(ids)[0]
+    if strange := set(kinds) - set(names):
         raise ValueError(f"The graph has no type {strange.pop()!r}, only {names}.")
-    return np.array([names.index(name) for name, _ in ids], int)
+    return type_codes(kinds, names)

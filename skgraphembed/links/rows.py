@@ -9,6 +9,7 @@ from .._utils.errors import OptionError
 from .._utils.parameters import BOOLEAN, NONE, Rule, instance
 from ..estimator import Model
 from ..graph import Graph, column_names, id_columns, is_frame, pair_columns
+from ..graph.names import named_as_types
 from ..graph.tables import select
 from ..graph.values import as_objects, number_ids, with_type
 
@@ -31,11 +32,10 @@ class ReadsEdges(Model):
 
     def _named_ends(self, frame: Any) -> list | None:
         """Return the two columns that `source` and `target`, or else `types`, name."""
-        present = set(column_names(frame))
-        for names in ([self.source, self.target], list(self.types or ())):
-            if len(present.intersection(names)) == 2:
-                return names
-        return None
+        present, named = column_names(frame), [self.source, self.target]
+        if len(set(present).intersection(named)) == 2:
+            return named
+        return named_as_types(present, self.types) or None
 
     def _end_names(self, frame: Any) -> list | None:
         """Return the named columns, or the only two that are not weights."""
@@ -50,7 +50,8 @@ class ReadsEdges(Model):
         if (names := self._end_names(X)) is None:
             raise OptionError(
                 f"Expected 2 ids in each row, got the columns {column_names(X)[:10]}.",
-                "Name the ends with {} and {}, and any weights with {}.",
+                "Name the ends with {} and {}, and any weights with {}. For a table of "
+                "rows by columns use Graph.from_biadjacency.",
                 *("source", "target", "weight"),
             )
         source, target = names

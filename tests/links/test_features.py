@@ -236,3 +236,9 @@ def test_overlap_agrees_with_networkx(directed, monkeypatch):
     overlap = NeighborhoodOverlap(graph=source, handle_unknown="zeros")
     assert np.allclose(overlap.fit_transform(pairs, np.zeros(len(pairs))).T, expected)
     assert overlap.transform([(99, 0)]).tolist() == [[0] * 5 + [plain.degree[0], 0]]
+
+
+def test_overlap_does_not_give_zeros_to_known_ids_as_text():
+    overlap = NeighborhoodOverlap(graph=KARATE, handle_unknown="zeros").fit([(0, 9)])
+    with pytest.raises(ValueError, match="one is text"):
+        overlap.transform([("0", "9")])

@@ -201,3 +201,24 @@ def test_recall_asks_only_for_the_users(shop):
     [[item]] = shop.top_k([("user", 0)], k=1)
     hidden = pd.DataFrame({"user": [0, 999], "item": item[1]})
     assert recall_at_k(shop, hidden, k=1) == shop.score(hidden) == 1 / 2
+
+
+def test_recall_at_k_reads_hidden_edges_as_fit_does():
+    rows = purchases(400).iloc[:, :2].set_axis(["by", "of"], axis=1).assign(day=1)
+    model = LinkRecommender(
+        ProNE(n_components=4), source="by", target="of", types=("user", "item")
+    ).fit(rows[:300])
+    hidden = rows[300:].drop_duplicates()
+    expected = recall_at_k(
+        model, [(("user", u), ("item", i)) for u, i, _ in hidden.values]
+    )
+    matrix = sparse.coo_array((hidden["day"], (hidden["by"], hidden["of"])))
+    for X in hidden, hidden.to_numpy()[:, :2], matrix:
+        assert recall_at_k(model, X) == model.score(X) == pytest.approx(expected)
+    assert expected > 0
+
+
+def test_known_ids_as_text_do_not_pass_for_newcomers():
+    model = LinkRecommender(ProNE(n_components=4), handle_unknown="popular").fit(KARATE)
+    with pytest.raises(ValueError, match="one is text"):
+        model.top_k(["5"])
