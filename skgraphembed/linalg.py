@@ -174,6 +174,12 @@ def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_ar
     return sparse.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
 
 
+def without_loops(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return the matrix without its diagonal, or itself if that is empty."""
+    loops = matrix.diagonal()
+    return matrix - sparse.diags_array(loops) if loops.any() else matrix
+
+
 def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the matrix with each non-empty row scaled to sum to one."""
     totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))

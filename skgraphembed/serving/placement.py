@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..linalg import row_lengths, transitions, with_row_length
+from ..linalg import row_lengths, transitions, with_row_length, without_loops
 
 _SWEEPS = 10
 
@@ -17,7 +17,7 @@ class Placement:
     """
 
     def __init__(self, adjacency: sparse.csr_array, anchors: np.ndarray) -> None:
-        links = adjacency - sparse.diags_array(adjacency.diagonal())
+        links = without_loops(adjacency)
         links = sparse.csr_array(links + links.T)
         self._nearest = np.full(len(anchors), -1)
         if anchors.any():

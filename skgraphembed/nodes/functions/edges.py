@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ...linalg import entry_rows
+from ...linalg import entry_rows, without_loops
 from ...serving.growing import GrowingGraph
 
 #: What a function learns, it learns from this many rows at most.
@@ -15,12 +15,6 @@ def sample(
 ) -> np.ndarray:
     """Return all of the rows, or an ascending sample if they are many."""
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
-
-
-def without_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """Return the edges between different nodes."""
-    loops = adjacency.diagonal()
-    return adjacency - sparse.diags_array(loops) if loops.any() else adjacency
 
 
 def sides(adjacency: sparse.csr_array, directed: bool) -> list[sparse.csr_array]:

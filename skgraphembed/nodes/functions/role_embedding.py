@@ -10,11 +10,12 @@ from ..._utils.parameters import integer
 from ..._utils.threads import blocks, in_threads
 from ...estimator import with_parameters
 from ...graph import Graph
+from ...linalg import without_loops
 from ...serving.fit import Arrivals
 from ...solvers.randomized import principal_axes
 from ...storage.format import stored_as
 from .base import FunctionEmbedder
-from .edges import edges_around, sample, without_loops
+from .edges import edges_around, sample
 from .structure import WIDER_MEASURES, own_measures, summarised
 
 # Where the soft steps lie, in standard deviations, and how steep and high they are.

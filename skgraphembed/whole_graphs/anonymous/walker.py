@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from ...linalg import entry_rows, transitions
+from ...linalg import entry_rows, transitions, without_loops
 from ...walks.sampling import EdgeSampler, ranges
 
 #: How many walks are held at a time: few enough to stay in cache.
@@ -21,13 +21,6 @@ def count_kinds(length: int) -> int:
     for _ in range(length - 2):
         row = np.cumsum([row[-1], *row], dtype=object).tolist()
     return row[-1]
-
-
-def without_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """Return the matrix without its diagonal."""
-    if not (entry_rows(adjacency) == adjacency.indices).any():
-        return adjacency
-    return adjacency - sparse.diags_array(adjacency.diagonal())
 
 
 class Kinds:
