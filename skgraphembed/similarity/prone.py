@@ -4,13 +4,35 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 from scipy import sparse
 
-from ..linalg import RowBlocks, reciprocal, row_lengths, transitions, with_entries
+from ..linalg import (
+    RowBlocks,
+    reciprocal,
+    row_lengths,
+    transitions,
+    with_entries,
+    without_loops,
+)
 
 _DEGREE = 3  # of the polynomial in (L − μ)², which is then within 0.001 of the filter
 _MU, _THETA = 0.2, 0.5
 _TINY = 1e-300
 # Times √n. A longer row would drown all others in a float32 SVD.
 _HEAVIEST_ROW = 30
+
+
+def with_lighter_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Cut each self-loop down to twice the weight of its node's other edges.
+
+    In a table of flows most may stay at home. Every edge would then be rarer than
+    noise, and count as none.
+    """
+    if not (loops := adjacency.diagonal()).any():
+        return adjacency
+    links = without_loops(adjacency)
+    most = 2 * links.sum(axis=1)
+    if not (heavy := (loops > most) & (most > 0)).any():
+        return adjacency
+    return links + sparse.diags_array(np.where(heavy, most, loops))
 
 
 def lift(adjacency: sparse.csr_array, ns_exponent: float = 0.75) -> sparse.csr_array:

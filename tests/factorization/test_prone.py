@@ -102,6 +102,13 @@ def test_groups_are_found_under_weights_of_many_magnitudes(kind):
     assert accuracy(ProNE().fit_transform(upper + upper.T), blocks) > 0.7
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_groups_are_found_under_heavy_self_loops(directed):
+    matrix, blocks = planted_blocks(400)
+    graph = Graph(matrix + 1e4 * sparse.eye_array(400), directed=directed)
+    assert accuracy(ProNE(n_components=8).fit_transform(graph), blocks) > 0.95
+
+
 def test_a_hub_of_all_nodes_does_not_drown_the_other_columns():
     n_nodes = 60_000
     graph = nx.to_scipy_sparse_array(nx.wheel_graph(n_nodes))

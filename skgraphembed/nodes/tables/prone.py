@@ -18,7 +18,7 @@ from ...linalg import (
     transitions,
     with_row_length,
 )
-from ...similarity.prone import log_lift, propagate
+from ...similarity.prone import log_lift, propagate, with_lighter_loops
 from ...solvers.randomized import randomized_svd, reduced
 from ...storage.format import stored_as
 from ..base import Encoding, NodeEmbedder, without_lone_nodes
@@ -120,6 +120,8 @@ class ProNE(NodeEmbedder):
         return Encoding(features, decoder)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
+        if (lighter := with_lighter_loops(matrix := graph.adjacency)) is not matrix:
+            graph = graph.with_adjacency(lighter, graph.directed)
         similarity, noise = log_lift(graph.adjacency, self.ns_exponent, self.negative)
         rng = np.random.default_rng(seed)
         source, values = randomized_svd(similarity, self.n_components, _PASSES, rng)[:2]
