@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -150,5 +150,6 @@ def as_encoding(result: Encoding | np.ndarray) -> Encoding:
     """Give a bare table the inner product of its rows as its decoder."""
     if isinstance(result, Encoding):
         return result
-    table = np.asarray(result, np.float32)
+    dense: Any = result
+    table = np.asarray(dense.toarray() if sparse.issparse(dense) else dense, np.float32)
     return Encoding(table, InnerProduct(table, table))

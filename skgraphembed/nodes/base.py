@@ -142,8 +142,8 @@ class NodeEmbedder(Queried, metaclass=ABCMeta):
         features, decoder = _checked(result, n_nodes)
         if not np.isfinite(features).all():
             raise FloatingPointError(
-                f"{name} overflowed. Lower learning_rate if it is set, or rescale the "
-                "weights."
+                f"{name} overflowed or gave NaN. Lower learning_rate if it is set, or "
+                "rescale the weights."
             )
         if (missing := width - features.shape[1]) < 0:
             raise ValueError(f"{name} made more columns than n_components={width}.")

@@ -57,10 +57,12 @@ class Served(NodeLookup):
     @embedding_.setter
     def embedding_(self, table: np.ndarray) -> None:
         with self._writing:
+            if np.ndim(table) != 2 or len(table) != len(self._fit.features):
+                raise ValueError("embedding_ needs a row for each of nodes_.")
             self._fit = self._fit.with_features(table)
 
     def _place(self, arrivals: Arrivals) -> Encoding | np.ndarray:
-        """Return the vectors of `arrivals.rows`, and a decoder of the fitted kind.
+        """Return the vectors of `arrivals.rows`, alone or with their decoder.
 
         A method that computes vectors afresh passes them through `_aligned`.
         """

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..decoders import Decoder, Encoding, as_encoding
+from ..decoders import Decoder, Encoding, InnerProduct
 from ..graph import Graph
 from ..linalg import entry_rows
 from .alignment import Alignment
@@ -53,6 +53,21 @@ class Arrivals(NamedTuple):
             table = placement.fill_keeping_length(self.seen_by(node_type)[known])
             features[own[served]] = table[own[served]]
         return Encoding(features[own], decoder.take(own))
+
+    def with_decoder(self, table: Any) -> Encoding:
+        """Give these vectors of `rows` a decoder of the fitted kind."""
+        table = np.asarray(table, np.float32)
+        if table.shape != (shape := (len(self.rows), self.features.shape[1])):
+            raise ValueError(f"_place must return shape {shape}, got {table.shape}.")
+        decoder, row = self.decoder, self.learned.argmax()
+        width = decoder.source.shape[1]
+        reads_features = type(decoder) is InnerProduct and all(
+            np.array_equal(own[row], self.features[row, :width])
+            for own in (decoder.source, decoder.target)
+        )
+        if reads_features and getattr(decoder, "prior", None) is None:
+            return Encoding(table, InnerProduct(table[:, :width], table[:, :width]))
+        return Encoding(table, self.among_neighbours().decoder)
 
 
 @dataclass(frozen=True)
@@ -98,7 +113,9 @@ class Fit:
         arrivals = Arrivals(
             rows, edges, graph, self.features, self.decoder, learned, self._seen_by
         )
-        features, decoder = as_encoding(place(arrivals))
+        if not isinstance(result := place(arrivals), Encoding):
+            result = arrivals.with_decoder(result)
+        features, decoder = result
 
         def written(name: str, table: np.ndarray, values: Any) -> np.ndarray:
             table = self._longer(name, table, graph.n_nodes)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from skgraphembed import Graph, Node2Vec, NodeEmbedder, ProNE
+from skgraphembed import HOPE, Graph, LaplacianEigenmaps, Node2Vec, NodeEmbedder, ProNE
 
 PATH = nx.to_scipy_sparse_array(nx.path_graph(4))
 
@@ -100,3 +100,30 @@ def test_a_table_of_the_wrong_shape_is_refused(shape, cause):
 def test_fit_transform_needs_no_ids(method):
     model = method(graph=PATH, n_components=2)
     assert np.array_equal(model.fit_transform(), model.transform([0, 1, 2, 3]))
+
+
+class Narrow(NodeEmbedder):
+    def _embed(self, graph, seed):
+        return graph.adjacency[:, :3]
+
+
+@pytest.mark.parametrize("base", [Narrow, Node2Vec, ProNE, HOPE, LaplacianEigenmaps])
+def test_any_method_may_place_by_returning_rows(base):
+    class Copying(base):
+        def _place(self, arrivals):
+            return arrivals.features[arrivals.edges.argmax(axis=1)]
+
+    model = Copying().fit(nx.cycle_graph(6, nx.DiGraph)).extend([("new", 1)])
+    assert np.array_equal(*model.transform(["new", 1]))
+    pairs = [(node, target) for node in ("new", 1) for target in range(6)]
+    assert np.allclose(*model.decode(pairs).reshape(2, 6), atol=1e-6)
+    assert model.top_k([3], candidates=["new"]) == [["new"]]
+
+
+def test_rows_of_the_wrong_shape_are_refused_after_the_fit(monkeypatch):
+    model = Degree().fit(PATH)
+    monkeypatch.setattr(Degree, "_place", lambda *_: np.ones((1, 1)))
+    with pytest.raises(ValueError, match="_place must return"):
+        model.extend([("a", 0), ("b", 0)])
+    with pytest.raises(ValueError, match="a row for each"):
+        model.embedding_ = np.ones((3, 1))
