@@ -76,7 +76,8 @@ def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Res
     with key_lock, ExitStack() as held:
         entry = _recall(key) or _read(path)
         if path and not entry:
-            with suppress(OSError):  # the system frees the lock if its holder dies
+            # The system frees the lock if its holder dies. Some have no locks.
+            with suppress(OSError, NotImplementedError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(path.with_suffix(".lock")))
             entry = _read(path)

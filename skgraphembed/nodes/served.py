@@ -1,5 +1,6 @@
 """A fitted node embedder in service: its tables, new nodes, and other fits' axes."""
 
+import os
 import threading
 import warnings
 from dataclasses import replace
@@ -26,7 +27,13 @@ class Served(NodeLookup):
     _matrices: dict[str, Any]
 
     def _keep_fit(self, fit: Fit) -> None:
-        self._fit, self._writing = fit, threading.RLock()
+        self._locks: dict[int, Any] = {}
+        self._fit = fit
+
+    @property
+    def _writing(self) -> Any:
+        """A lock for each process: a forked child may inherit one that is held."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
 
     def _current(self) -> Fit:
         check_is_fitted(self)
@@ -185,7 +192,7 @@ class Served(NodeLookup):
             return super()._state()
         with self._writing:
             state = super()._state() | {"_fit": self._fit.state()}
-        del state["_writing"]
+        del state["_locks"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

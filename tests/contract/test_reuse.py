@@ -188,20 +188,24 @@ def test_both_caches_can_be_cleared(tmp_path, monkeypatch, spelling):
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-def test_a_child_forked_during_a_fit_can_make_the_same_fit(monkeypatch):
+@pytest.mark.parametrize("hook", ["_embed", "_place"])
+def test_a_child_forked_during_fit_or_extend_can_do_the_same(monkeypatch, hook):
     parent, begun, forked = os.getpid(), threading.Event(), threading.Event()
-    embed = ProNE._embed
+    work = getattr(ProNE, hook)
 
     def slow(*arguments):
         if os.getpid() == parent:
             begun.set()
             forked.wait()
-        return embed(*arguments)
+        return work(*arguments)
 
-    monkeypatch.setattr(ProNE, "_embed", slow)
-    fit = ProNE(n_components=4).fit
-    thread = threading.Thread(target=fit, args=[MATRIX])
-    child = multiprocessing.get_context("fork").Process(target=fit, args=[MATRIX])
+    monkeypatch.setattr(ProNE, hook, slow)
+    model = ProNE(n_components=4)
+    call = {"target": model.fit, "args": [MATRIX]}
+    if hook == "_place":
+        call = {"target": model.fit(MATRIX).extend, "args": [[("new", 0)]]}
+    thread = threading.Thread(**call)
+    child = multiprocessing.get_context("fork").Process(**call)
     thread.start()
     begun.wait()
     child.start()
