@@ -81,20 +81,33 @@ class Served(NodeLookup):
             table = alignment(table)
         return table
 
+    def _additions(self, value: Any, like: Graph) -> Graph:
+        """Return what `extend` is given as a graph of the fitted kind."""
+        if isinstance(value, np.ndarray) and value.shape[1:] == (3,) and len(like) > 3:
+            raise ValueError(  # three such rows would pass for an adjacency matrix
+                "Expected 2 ids in each row, got 3. For weighted edges, pass "
+                "Graph.from_edges(pairs, weights)."
+            )
+        return as_edges(value, like)
+
     def extend(self, graph: Any) -> Self:
         """Give vectors to new nodes, without refitting.
 
         The vectors learned at `fit` never move. A node that came later, or got zeros,
-        follows its edges as they arrive. A table method puts it at the weighted mean
-        of its neighbours, or at zeros while no path joins it to a learned node. For a
-        new user, each item counts as the mean of its users, and the reverse. The
-        cost depends on what is added, not on the size of the fitted graph. Other
+        is updated as its edges arrive. `AttributeEmbedding` and `RoleEmbedding` compute
+        its vector with what they learned, and the former needs no edge. The other
+        methods give it the weighted mean of its neighbours, or zeros while no path
+        joins it to a fitted node. A new user gets the mean of the users who share its
+        items, and a new item likewise.
+
+        The cost depends on what is added, not on the size of the fitted graph. Other
         threads may extend or read the model meanwhile.
 
         Parameters
         ----------
         graph : graph, or array-like of shape (n_edges, 2)
-            The new edges, or the whole grown graph.
+            The new edges, or the whole grown graph. `AttributeEmbedding` also takes a
+            DataFrame of the new nodes' attributes, indexed by id.
 
         Returns
         -------
@@ -102,23 +115,15 @@ class Served(NodeLookup):
             This embedder, with the new nodes at the end of `nodes_`.
         """
         like = self._current().graph.first
-        if not (new := as_edges(graph, like)).n_nodes:
+        if not (new := self._additions(graph, like)).n_nodes:
             return self
         with self._writing, running(self.n_jobs):
             n_known = self._fit.graph.n_nodes
             self._fit = fit = self._fit.extended(new, self._place)
             if _is_square_matrix(graph) and new.n_nodes > 2:  # or it is two pairs
                 self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices
-        if (
-            fit.graph.n_nodes - n_known == new.n_nodes
-            and not fit.placed[n_known:].any()
-        ):
-            warnings.warn(
-                "The new graph shares no node with the fitted one, so its nodes get "
-                f"zeros. Their ids look like {new.nodes[:3].tolist()} and "
-                f"{like.index.take(slice(3)).tolist()}.",
-                stacklevel=2,
-            )
+        if fit.graph.n_nodes - n_known == new.n_nodes:
+            _warn_of_strangers(new, like, bool(fit.placed[n_known:].any()))
         return self
 
     def align_to(self, other: Any) -> Self:
@@ -199,6 +204,19 @@ class Served(NodeLookup):
         super().__setstate__(state)
         if stored := vars(self).get("_fit"):
             self._keep_fit(Fit.of(**stored))
+
+
+def _warn_of_strangers(new: Graph, fitted: Graph, have_vectors: bool) -> None:
+    """Warn if it looks like a mistake that `new` shares no node with `fitted`."""
+    retyped = len({isinstance(g.index.keys[0], str) for g in (new, fitted)}) > 1
+    if not have_vectors or (retyped and new.n_edges):
+        warnings.warn(
+            "The new graph shares no node with the fitted one"
+            f"{'' if have_vectors else ', so its nodes get zeros'}. Their ids look "
+            f"like {new.nodes[:3].tolist()} and "
+            f"{fitted.index.take(slice(3)).tolist()}.",
+            stacklevel=3,
+        )
 
 
 def _is_square_matrix(value: Any) -> bool:

@@ -108,6 +108,12 @@ class HostedEmbedder(GraphEmbedder):
             blind = isinstance(embedder, RoleEmbedding)
             joining = Joining.learn(items, *((False, False) if blind else wanted))
             host = joining(sample(items, seed))
+            if not (blind or host.attributes):
+                raise ValueError(
+                    "AttributeEmbedding needs attributes or labels. Name those of "
+                    "NetworkX graphs in node_attributes= or node_label=, or add them "
+                    "with Graph.with_attributes."
+                )
         else:
             labels = Labels.learn("node", self.node_label, items)
             vocabulary, host = learn_patterns(Collection(items), labels, self.depth)

@@ -110,3 +110,8 @@ def test_users_are_offered_items_and_are_like_users():
     assert np.min(model.top_k([0, 1], k=5)) >= 60
     assert np.max(model.most_similar([0, 1], k=5)) < 60
     assert model.top_k([0], candidates=[1]) == [[1]]
+
+
+def test_three_weighted_edges_are_not_taken_for_a_matrix():
+    with pytest.raises(ValueError, match="weighted edges"):
+        ProNE(n_components=4).fit(MATRIX).extend(np.array([[240, 1, 2]] * 3))

@@ -256,3 +256,41 @@ def test_a_matrix_of_another_width_or_none_is_refused():
 def test_attributes_that_would_be_lost_are_refused(table, cause):
     with pytest.raises(ValueError, match=cause):
         embedded(MATRIX, table)
+
+
+def small(table, **named):
+    graph = Graph.from_networkx(nx.complete_bipartite_graph(8, 8), **named)
+    return AttributeEmbedding(n_components=8).fit(graph.with_attributes(table))
+
+
+def test_extend_tells_a_frame_of_attributes_from_one_of_edges():
+    table = pd.DataFrame({"age": range(16), "source": ["web", "shop"] * 8})
+    new = table[5:6].set_axis([99])
+    expected = small(table).extend(Graph.from_edges([]).with_attributes(new))
+    model = small(table).extend(new)
+    assert model.nodes_[16:].tolist() == [99]
+    assert np.array_equal(model.embedding_, expected.embedding_)
+    model.extend(pd.DataFrame({"source": [99], "target": [0], "age": [3]}))
+    assert model.extend(pd.DataFrame({"a": [99], "b": [1]})).graph_.n_edges == 66
+    with pytest.raises(ValueError, match="set_index"):
+        model.extend(new.reset_index(drop=True))
+    with pytest.raises(ValueError, match="Missing"):
+        model.extend(new.rename(columns={"source": "origin"}))
+
+
+def test_a_frame_of_attributes_goes_to_the_type_that_has_its_columns():
+    table = pd.DataFrame({"price": range(8)})
+    graph = Graph.from_biadjacency(np.ones((8, 8)), types=("user", "item"))
+    graph, new = graph.with_attributes(table, node_type="item"), table[:1].set_axis([9])
+    assert AttributeEmbedding().fit(graph).extend(new).nodes_[-1] == ("item", 9)
+    both = AttributeEmbedding().fit(graph.with_attributes(table, node_type="user"))
+    with pytest.raises(ValueError, match="any of the types"):
+        both.extend(new)
+    assert both.extend(new.rename_axis("user")).nodes_[-1] == ("user", 9)
+
+
+@pytest.mark.parametrize("fitted, later", [("10", 10), ("10", 10.0), (10, "10")])
+def test_a_category_that_changes_its_type_is_refused(fitted, later):
+    model = small(pd.DataFrame({"zip": pd.Categorical([fitted, 2 * fitted] * 8)}))
+    with pytest.raises(ValueError, match=r"'zip' has .* at fit"):
+        model.extend(pd.DataFrame({"zip": [later]}, [99]))

@@ -135,3 +135,8 @@ def test_the_decoder_learns_that_unlike_nodes_link(method):
 def test_a_fit_without_edges_still_takes_a_graph_with_some(method):
     model = method().fit(GRAPH.with_adjacency(sparse.csr_array(MATRIX.shape)))
     assert len(np.unique(model.transform(GRAPH), axis=0)) > 200
+
+
+def test_extend_warns_of_ids_that_were_read_as_text(method):
+    with pytest.warns(UserWarning, match=r"shares no node.*\['240', '7'\]"):
+        method(n_components=8).fit(EARLY).extend([("240", "7")])

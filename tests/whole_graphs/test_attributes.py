@@ -191,3 +191,8 @@ def test_bad_attributes_are_named(embedder, item, message):
 def test_attributes_that_were_asked_for_must_be_there():
     with pytest.raises(ValueError, match="no graph has any"):
         PooledEmbedding(node_attributes="mass").fit([RING])
+
+
+def test_an_attribute_encoder_asks_for_the_names_of_networkx_attributes():
+    with pytest.raises(ValueError, match="node_attributes="):
+        PooledEmbedding(embedder=AttributeEmbedding()).fit([nx.path_graph(3)])

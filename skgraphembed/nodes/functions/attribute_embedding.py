@@ -1,9 +1,10 @@
 """Attributes blended along the edges, after SGC, APPNP and H2GCN, without training."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._utils.parameters import integer
 from ...estimator import with_parameters
@@ -82,8 +83,7 @@ class AttributeEmbedding(FunctionEmbedder):
     >>> friends = Graph.from_edges([("Ann", "Bo"), ("Bo", "Cy"), ("Cy", "Di")])
     >>> model = AttributeEmbedding().fit(friends.with_attributes(people))
     >>> new = pd.DataFrame({"age": [60], "city": ["Rome"]}, index=["Ed"])
-    >>> model = model.extend(Graph.from_edges([]).with_attributes(new))
-    >>> model.most_similar(["Ed"], k=1)
+    >>> model.extend(new).most_similar(["Ed"], k=1)
     [['Cy']]
     """
 
@@ -106,10 +106,8 @@ class AttributeEmbedding(FunctionEmbedder):
     def _embed(self, graph: Graph, seed: int) -> np.ndarray:
         _require_attributes(graph)
         rng, width = np.random.default_rng(seed), int(self.n_components)
-        rank, blocks = (
-            max(width, _LEAST_RANK),
-            [b for b in graph.attributes if len(b.rows)],
-        )
+        rank = max(width, _LEAST_RANK)
+        blocks = [block for block in graph.attributes if len(block.rows)]
         self._columns = {
             block.node_type: Columns.learn(
                 block.values, rank, own_room(width) // len(blocks), rng
@@ -159,26 +157,35 @@ class AttributeEmbedding(FunctionEmbedder):
         nodes = Surroundings(own, edges, self._directed, self._reach, kept)
         return self._blend(nodes, n_new)
 
-    def extend(self, graph: Any) -> Self:
-        """Give vectors to new nodes, from their attributes and their edges if any.
+    def _additions(self, value: Any, like: Graph) -> Graph:
+        if isinstance(value, pd.DataFrame) and not _has_two_ends(value, like):
+            value = self._as_lone_nodes(value, like)
+        self._check_columns(graph := super()._additions(value, like))
+        return graph
 
-        The vectors learned at `fit` never move. A node that came later, or had no edge,
-        follows its edges as they arrive. The cost depends on what is added, not on the
-        size of the fitted graph. Other threads may extend or read the model meanwhile.
-
-        Parameters
-        ----------
-        graph : graph, or array-like of shape (n_edges, 2)
-            The new edges and nodes with their attributes, or the whole grown graph.
-
-        Returns
-        -------
-        self
-            This embedder, with the new nodes at the end of `nodes_`.
-        """
-        graph = as_edges(graph, self._current().graph.first)
-        self._check_columns(graph)
-        return super().extend(graph)
+    def _as_lone_nodes(self, frame: pd.DataFrame, like: Graph) -> Any:
+        """Make nodes of a frame that has fitted attributes; leave any other alone."""
+        shared = {
+            node_type: len(set(frame) & set(columns.layout.names))
+            for node_type, columns in self._columns.items()
+        }
+        if not (most := max(shared.values())):
+            return frame
+        types = [node_type for node_type, count in shared.items() if count == most]
+        if (named := like.index.type_columns.get(frame.index.name)) is not None:
+            types = [named]
+        if len(types) > 1:
+            raise ValueError(
+                f"These attributes could belong to any of the types {types}. Pass a "
+                "graph made by with_attributes(frame, node_type=...)."
+            )
+        counted = isinstance(frame.index, pd.RangeIndex) and frame.index.start == 0
+        if counted and frame.index.name is None and 0 < len(frame) < len(like):
+            raise ValueError(
+                "The index of the attributes counts rows from 0. Put the ids of the "
+                "new nodes there with set_index."
+            )
+        return as_edges([], like).with_attributes(frame, node_type=types[0])
 
     def _surroundings(self, graph: Graph) -> Surroundings:
         self._check_columns(graph)
@@ -209,6 +216,12 @@ class AttributeEmbedding(FunctionEmbedder):
                     "with_attributes the same node_type= as then."
                 )
             self._columns[block.node_type].layout.check(block.values)
+
+
+def _has_two_ends(frame: pd.DataFrame, like: Graph) -> bool:
+    """Whether two columns are named as the ends of an edge are."""
+    ends = {name for relation in like.index.relations for name in relation[:2]}
+    return len(set(frame) & {"source", "target", *ends, *like.index.type_columns}) > 1
 
 
 def _require_attributes(graph: Graph) -> None:

@@ -51,9 +51,14 @@ class Layout:
                 categories.append((name, seen))
         return cls(values.shape[1], tuple(numbers), tuple(texts), tuple(categories))
 
+    @property
+    def names(self) -> list:
+        """A frame's columns; a matrix has none."""
+        return [*self.numbers, *self.texts, *dict(self.categories)]
+
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
-        names = [*self.numbers, *self.texts, *dict(self.categories)]
+        names = self.names
         same_kind = is_frame(values) == bool(names)
         if not same_kind or (not names and values.shape[1] != self.width):
             given = list(values) if is_frame(values) else []
@@ -76,6 +81,8 @@ class Layout:
                             f"Column {name!r} held numbers at fit, but now has "
                             f"{value!r}. Use NaN for a missing value."
                         )
+        for name, seen in self.categories:
+            _check_same_type(values[name], seen)
 
     def matrices(self, values: Any) -> list:
         """Return the numbers, then a sparse matrix of counts for each other column."""
@@ -91,11 +98,23 @@ class Layout:
         return matrices + [_one_hot(values[n], seen) for n, seen in self.categories]
 
 
+def _check_same_type(column: pd.Series, seen: list) -> None:
+    """Raise if a code that was "102" is now 102, or the reverse: it would be unseen."""
+    if unseen := set(column.dropna().unique().tolist()).difference(seen):
+        by_text = {str(value).removesuffix(".0"): value for value in seen}
+        for value in unseen:
+            old = by_text.get(str(value).removesuffix(".0"), value)
+            if isinstance(old, str) != isinstance(value, str):
+                raise ValueError(
+                    f"Column {column.name!r} has {value!r}, which was {old!r} at fit. "
+                    "Convert the column to the type that it had then."
+                )
+
+
 def _share_of_decimals(distinct: list) -> float:
     """Whole numbers may be codes, but no one has many categories such as 3.25."""
-    return sum(bool(re.fullmatch(r"-?\d*\.\d+", str(v))) for v in distinct) / len(
-        distinct
-    )
+    decimals = [v for v in distinct if re.fullmatch(r"-?\d*\.\d+", str(v))]
+    return len(decimals) / len(distinct)
 
 
 def _is_text(distinct: list, n_values: int) -> bool:
