@@ -1,6 +1,6 @@
 """Find each node's best-scoring others, a block of nodes at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,14 @@ def by_side(
     sources: np.ndarray,
     targets: np.ndarray,
     sides: np.ndarray,
-    possible: sparse.csr_array,
+    open_to: Callable[[int], np.ndarray],
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the positions of each side's sources, and the targets open to them."""
+    """Yield the positions of each side's sources, and the targets open to them.
+
+    `open_to` gives, for one side, a mask of the sides that it may choose from.
+    """
     for side in np.unique(sides[sources]):
-        allowed = possible[[side]].toarray()[0].astype(bool)
+        allowed = open_to(side)
         yield np.flatnonzero(sides[sources] == side), targets[allowed[sides[targets]]]
 
 

@@ -1,5 +1,7 @@
 """What a fitted node embedder can be asked about pairs of nodes."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,20 @@ from scipy import sparse
 from .._utils.parameters import check_parameters, integer
 from .._utils.threads import blocks, running
 from ..decoders import Decoder, InnerProduct
-from ..graph import id_columns, pair_columns
+from ..graph import Graph, id_columns, pair_columns
 from ..linalg import with_row_length
 from ..ranking import as_lists, best_targets, by_side
 from ..serving.fit import Fit
 from .served import Served
 
 _PAIRS_PER_BLOCK = 2**14
+#: Each node's side, and for a side the mask of those that it may choose from.
+_Choice = tuple[np.ndarray, Callable[[int], np.ndarray]]
+
+
+def linked_sides(graph: Graph, side: int) -> np.ndarray:
+    """Mark the sides to which a node of this side could have an edge."""
+    return graph.pairing.possible[[side]].toarray()[0].astype(bool)
 
 
 class Queried(Served):
@@ -65,11 +74,12 @@ class Queried(Served):
         """
         fit = self._current()
         graph, targets = fit.graph.whole, np.flatnonzero(fit.placed)
+        choice: _Choice
         if candidates is None:
-            choice = graph.pairing.sides, graph.pairing.possible
+            choice = graph.pairing.sides, partial(linked_sides, graph)
         else:
             targets = np.intersect1d(targets, self._column_rows(candidates, fit))
-            choice = np.zeros(graph.n_nodes, int), sparse.eye_array(1, format="csr")
+            choice = np.zeros(graph.n_nodes, int), lambda _: np.ones(1, bool)
         return self._best(fit, fit.decoder, ids, k, targets, choice, graph.adjacency)
 
     def most_similar(self, ids: Any, k: int = 10) -> list[list]:
@@ -91,10 +101,14 @@ class Queried(Served):
             For each node, up to `k` other ids, the most similar first.
         """
         fit = self._current()
-        sides, unit = fit.graph.whole.pairing.sides, with_row_length(fit.features, 1)
-        choice = sides, sparse.eye_array(int(sides.max()) + 1, format="csr")
+        graph, unit = fit.graph.whole, with_row_length(fit.features, 1)
+        choice = graph.pairing.sides, partial(self._like_sides, graph)
         targets = np.flatnonzero(unit.any(axis=1))
         return self._best(fit, InnerProduct(unit, unit), ids, k, targets, choice)
+
+    def _like_sides(self, graph: Graph, side: int) -> np.ndarray:
+        """Mark the sides whose vectors can be compared with those of this one."""
+        return np.arange(graph.pairing.possible.shape[0]) == side
 
     def _column_rows(self, ids: Any, fit: Fit) -> np.ndarray:
         first, *others = id_columns(ids, types=fit.graph.type_columns)
@@ -111,7 +125,7 @@ class Queried(Served):
         ids: Any,
         k: int,
         targets: np.ndarray,
-        choice: tuple[np.ndarray, sparse.csr_array],
+        choice: _Choice,
         known: sparse.csr_array | None = None,
     ) -> list[list]:
         check_parameters({"k": k}, {"k": integer(1)})

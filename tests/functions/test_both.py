@@ -140,3 +140,12 @@ def test_a_fit_without_edges_still_takes_a_graph_with_some(method):
 def test_extend_warns_of_ids_that_were_read_as_text(method):
     with pytest.warns(UserWarning, match=r"shares no node.*\['240', '7'\]"):
         method(n_components=8).fit(EARLY).extend([("240", "7")])
+
+
+def test_most_similar_looks_beyond_a_component_with_two_sides(method):
+    grids = nx.disjoint_union(nx.grid_2d_graph(5, 5), nx.grid_2d_graph(5, 5))
+    graph = Graph.from_networkx(grids).with_attributes(np.arange(50) % 25)
+    model = method(n_components=8).fit(graph)
+    [similar] = model.most_similar([12], k=50)
+    assert similar[0] == 37
+    assert not set(similar) & set(grids[12])

@@ -12,6 +12,7 @@ from ...decoders import Encoding
 from ...graph import Graph, as_edges, as_graph, column_names, is_frame, is_graph_object
 from ...serving.fit import Arrivals
 from ..base import NodeEmbedder
+from ..queries import linked_sides
 from .bilinear import fit_bilinear
 
 
@@ -49,6 +50,14 @@ class FunctionEmbedder(NodeEmbedder):
         table = self._apply_to_arrivals(arrivals)
         decoder = replace(arrivals.decoder, source=table, target=table)
         return Encoding(self._aligned(table), decoder)
+
+    def _like_sides(self, graph: Graph, side: int) -> np.ndarray:
+        own = super()._like_sides(graph, side)
+        if graph.type_names:
+            return own
+        # Without types each component has sides of its own, and a lone node has none.
+        # These vectors mean the same everywhere, so only the opposite side is barred.
+        return own | ~linked_sides(graph, side)
 
     def transform(self, X: Any) -> np.ndarray:
         """Look up the vectors of nodes, or encode a whole graph.
