@@ -79,8 +79,9 @@ class NodeLookup(Estimator):
         Parameters
         ----------
         X : array-like of shape (n_samples,) or (n_samples, k), or a graph
-            Node ids, in as many columns as `fit` was given if any, or a graph for all
-            its nodes. A column that is named as a node type holds ids of that type.
+            Node ids, or a graph for all its nodes. If `fit` was given ids, there must
+            be as many columns as then. A column that is named as a node type holds ids
+            of that type.
 
         Returns
         -------

@@ -84,7 +84,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         return items
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the axes that all later vectors share.
+        """Learn what each column holds, for these graphs and for later ones.
 
         Parameters
         ----------

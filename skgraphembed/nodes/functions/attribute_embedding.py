@@ -30,8 +30,8 @@ class AttributeEmbedding(FunctionEmbedder):
     The graph needs attributes, from `Graph.with_attributes`: counts of words, numbers
     on any scale, categories or free text, with or without missing values. The first
     columns of a vector are the node's own attributes, and the others those near and
-    far from it. These weigh little if the edges have no bearing on the attributes. A
-    node without edges gets the surroundings that are usual for its attributes.
+    far from it. These weigh little if the edges say nothing about the attributes. A
+    node without edges is treated as if it had the usual neighbours for its attributes.
 
     `fit` learns a function, so `transform` also takes a graph that it never saw. The
     decoder is a least-squares estimate of which vectors link to which.

@@ -65,9 +65,9 @@ class FunctionEmbedder(NodeEmbedder):
         Parameters
         ----------
         X : array-like of shape (n_samples,) or (n_samples, k), or a graph
-            Ids are looked up among the nodes of `fit` and `extend`. A graph is encoded
-            on the fitted axes from its own content alone, whatever its ids, and the
-            model does not change.
+            Ids are looked up among the nodes of `fit` and `extend`. A graph's vectors
+            are computed from its own content alone, whatever its ids, in columns that
+            mean the same as at `fit`. The model does not change.
 
         Returns
         -------

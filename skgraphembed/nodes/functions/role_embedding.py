@@ -116,10 +116,8 @@ class RoleEmbedding(FunctionEmbedder):
         """Measure the new nodes and their neighbours afresh, and no one farther."""
         near, _ = edges_around(arrivals.graph, arrivals.rows)
         rows, edges = edges_around(arrivals.graph, near)
-        n_new, levels = (
-            len(arrivals.rows),
-            [own_measures(edges, self._directed, self._unit)],
-        )
+        n_new = len(arrivals.rows)
+        levels = [own_measures(edges, self._directed, self._unit)]
         for kept in self._kept:
             fitted = n_new + np.flatnonzero(rows[n_new:] < len(kept))
             farther = fitted[fitted >= len(near)]

@@ -25,22 +25,25 @@ class DeepWalk(WalkEmbedder):
     n_components : int, default=128
         The width of the output.
     n_walks : int, optional
-        Walks from each node. By default enough for the start and the graph.
+        Walks from each node. By default 1, and more if the graph is small or has dead
+        ends; 10 with ``init="random"``.
     walk_length : int, optional
         Nodes in each walk. By default 12, or 80 with ``init="random"``.
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
-        Noise nodes drawn for each pair, or 0 for the paper's hierarchical softmax.
+        How many random (noise) nodes each true pair is compared with, or 0 for the
+        paper's hierarchical softmax.
     ns_exponent : float, default=0.75
-        Noise nodes are drawn by their visits to this power.
+        A node's chance to be drawn as noise is how often walks visit it, to this power.
     learning_rate : float, optional
-        The rate at which training begins. By default it suits the start.
+        The rate at which training begins. By default 0.05, or 0.025 with
+        ``init="random"`` or ``negative=0``.
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return z + c with every row scaled to length 2, ready for a classifier.
-        If False, return the paper's table z.
+        Return z + c with each row scaled to a Euclidean norm of 2, which suits a
+        classifier. If False, return the paper's table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

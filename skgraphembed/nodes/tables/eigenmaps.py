@@ -35,8 +35,9 @@ class LaplacianEigenmaps(NodeEmbedder):
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Weight the eigenvectors by their eigenvalues, set components apart, and
-        return rows of one length. If False, return the eigenvectors.
+        Give the smoother eigenvectors more weight, give unconnected parts different
+        vectors, and scale each row to a Euclidean norm of 2. If False, return the
+        eigenvectors.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

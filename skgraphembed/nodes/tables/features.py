@@ -42,7 +42,7 @@ def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
 
 
 def as_features(table: np.ndarray) -> np.ndarray:
-    """Return rows of one length, or of zeros where there is only rounding to scale."""
+    """Scale each row to `FEATURE_LENGTH`, or to zero if it holds only rounding."""
     lengths = row_lengths(table)
     return with_row_length(
         table, FEATURE_LENGTH * (lengths > _ROUNDING * lengths.max())

@@ -42,7 +42,8 @@ class GraphFactorization(NodeEmbedder):
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Return rows of one length, ready for a classifier. If False, return z.
+        Scale each row to a Euclidean norm of 2, which suits a classifier. If False,
+        return z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

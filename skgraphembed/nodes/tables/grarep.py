@@ -43,15 +43,15 @@ class GraRep(NodeEmbedder):
     n_steps : int, default=4
         The longest walk. The steps share the columns, earlier ones first.
     negative : int, default=1
-        Only a pair this many times likelier than chance counts.
+        Ignore pairs that walks join less than this many times as often as chance.
     solver : {"auto", "arpack", "block"}, default="auto"
         "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Return rows of one length, ready for a classifier. On a directed or two-sided
-        graph they are blended with their neighbours'. If False, return the paper's
-        table z.
+        Scale each row to a Euclidean norm of 2, which suits a classifier. On a directed
+        graph, or one of users and items, also blend it with its neighbours' rows. If
+        False, return the paper's table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

@@ -56,7 +56,7 @@ class HOPE(NodeEmbedder):
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Return s + t and then s − t, scaled so that all rows are equally long. If
+        Return s + t and then s − t, with each row scaled to a Euclidean norm of 2. If
         False, return the paper's tables: s and then t.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.

@@ -52,18 +52,20 @@ class LINE(NodeEmbedder):
     order : {1, 2, "both"}, default="both"
         The proximity to learn. With both, order 1 fills the first half of the columns.
     n_samples : int, optional
-        Edges drawn for each order, per node. By default enough for the start.
+        Edges drawn for each order, per node. By default 15, and more on a small graph;
+        500 with ``init="random"``.
     negative : int, default=5
-        Noise nodes drawn for each pair.
+        How many random (noise) nodes each true pair is compared with.
     ns_exponent : float, default=0.75
         Noise nodes are drawn by their weighted in-degree to this power.
     learning_rate : float, optional
-        The rate at which training begins. By default it suits the start.
+        The rate at which training begins. By default 0.02, or 0.025 with
+        ``init="random"``.
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return rows of length 2 in which the orders weigh alike, with z + c for order
-        2. If False, return the paper's tables z.
+        Use z + c for order 2, weigh both orders alike, and scale each row to a
+        Euclidean norm of 2. If False, return the paper's tables z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

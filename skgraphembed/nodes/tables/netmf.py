@@ -28,8 +28,8 @@ class NetMF(NodeEmbedder):
     """DeepWalk without the walks: its matrix in closed form, factorized.
 
     The matrix is ``log max(1, vol / (negative · window) · Σ Pʳ D⁻¹)``, summed over
-    r = 1 to `window`. The decoder is ``z_u · c_v``, where c is z but for the signs of
-    some columns. A directed graph is symmetrized.
+    r = 1 to `window`. The decoder is ``z_u · c_v``, where c is z except for the signs
+    of some columns. A directed graph is symmetrized.
 
     Parameters
     ----------
@@ -40,9 +40,9 @@ class NetMF(NodeEmbedder):
         The width of the output.
     window : int, optional
         How far apart on a walk two nodes may be to count as a pair. By default 10,
-        or 1 on a dense graph ruled by hubs, where a walk soon forgets its start.
+        or 1 on a dense graph in which a few hubs hold over a third of the weight.
     negative : int, default=1
-        Only a pair this many times likelier than chance counts.
+        Ignore pairs that walks join less than this many times as often as chance.
     rank : int, optional
         How many eigenpairs stand in for the powers of P, if the window is above 1;
         otherwise it has no effect. By default all of them up to 1,500 nodes, and
@@ -52,8 +52,8 @@ class NetMF(NodeEmbedder):
     tol : float, optional
         The solver's relative residual: by default 1e-4, or 0.02 for "block".
     normalize : bool, default=True
-        Add to each row the mean of its neighbours' and return rows of one length,
-        ready for a classifier. If False, return the paper's table z.
+        Add to each row the mean of its neighbours' rows, and scale it to a Euclidean
+        norm of 1.5, which suits a classifier. If False, return the paper's table z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional

@@ -51,15 +51,15 @@ class ProNE(NodeEmbedder):
     n_components : int, default=128
         The width of the output.
     negative : int, default=1
-        The shift λ: how many noise nodes each edge is set against.
+        λ, the number of random (noise) nodes that each edge is compared with.
     ns_exponent : float, default=0.75
-        A node's chance as noise is its summed arrival probability to this power.
+        Noise nodes count by the chance that a random step ends there, to this power.
     propagate : bool, default=True
         Whether to filter the factors over the graph, which ignores direction.
     normalize : bool, default=True
-        Return rows of one length, blended with their neighbourhood's if `propagate`.
-        If False, return the authors' table, whose rows have length 1, or without
-        `propagate` the decoder's unscaled z.
+        Blend each row with those two steps away if `propagate`, and scale it to a
+        Euclidean norm of √2. If False, return the authors' table, whose rows have
+        norm 1, or without `propagate` the decoder's unscaled z.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
