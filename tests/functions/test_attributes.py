@@ -278,6 +278,11 @@ def test_extend_tells_a_frame_of_attributes_from_one_of_edges():
         model.extend(new.rename(columns={"source": "origin"}))
 
 
+def test_a_frame_of_numbers_after_a_matrix_is_not_taken_for_edges():
+    with pytest.raises(ValueError, match="2 columns and another a DataFrame"):
+        small(np.arange(32).reshape(16, 2)).extend(pd.DataFrame([[0.5, 2]], [99]))
+
+
 def test_a_frame_of_attributes_goes_to_the_type_that_has_its_columns():
     table = pd.DataFrame({"price": range(8)})
     graph = Graph.from_biadjacency(np.ones((8, 8)), types=("user", "item"))

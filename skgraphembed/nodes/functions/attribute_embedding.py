@@ -166,7 +166,7 @@ class AttributeEmbedding(FunctionEmbedder):
     def _as_lone_nodes(self, frame: pd.DataFrame, like: Graph) -> Any:
         """Make nodes of a frame that has fitted attributes; leave any other alone."""
         shared = {
-            node_type: len(set(frame) & set(columns.layout.names))
+            node_type: columns.layout.n_shared(frame)
             for node_type, columns in self._columns.items()
         }
         if not (most := max(shared.values())):

@@ -56,6 +56,13 @@ class Layout:
         """A frame's columns; a matrix has none."""
         return [*self.numbers, *self.texts, *dict(self.categories)]
 
+    def n_shared(self, frame: pd.DataFrame) -> int:
+        """Count the frame's columns that look like ours, and not like ids."""
+        if self.names:
+            return len(set(frame) & set(self.names))
+        # A matrix has no names. But fractions are no ids, whatever a weight may be.
+        return int((frame.iloc[:, :2].select_dtypes("floating") % 1 > 0).any().sum())
+
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
         names = self.names
