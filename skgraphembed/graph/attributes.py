@@ -16,9 +16,12 @@ class Attributes:
     """The attributes of the nodes in `rows`, which ascend. Other nodes have none.
 
     `node_type` is None if the block is not of one type. It owns the values given.
+    `names` are those of a sparse frame's columns, which is held as a matrix.
     """
 
-    def __init__(self, node_type: Hashable, rows: np.ndarray, values: Any) -> None:
+    def __init__(
+        self, node_type: Hashable, rows: np.ndarray, values: Any, names: tuple = ()
+    ) -> None:
         if (np.diff(rows) < 0).any():
             order = np.argsort(rows)
             rows, values = rows[order], _take(values, order)
@@ -29,6 +32,7 @@ class Attributes:
         for array in [rows, *arrays]:
             array.flags.writeable = False
         self.node_type, self.rows, self._values = node_type, rows, values
+        self.names = names
 
     @property
     def values(self) -> Any:
@@ -37,12 +41,21 @@ class Attributes:
             return values.copy(deep=False)
         return copy.copy(values) if sparse.issparse(values) else values
 
+    def check_names(self, others: tuple) -> None:
+        """Raise if both have names for their columns, and these differ."""
+        for own, other in zip(self.names, others, strict=False):
+            if own != other:
+                raise ValueError(
+                    f"The attributes have the column {own!r} where the earlier ones "
+                    f"have {other!r}. Sparse frames need the same columns in one order."
+                )
+
     def moved(self, new_rows: np.ndarray) -> Self:
         """Return the block with row i at ``new_rows[i]``, or dropped if that is -1."""
         rows = new_rows[self.rows]
         kept = np.flatnonzero(rows >= 0)
         values = self._values if len(kept) == len(rows) else _take(self._values, kept)
-        return type(self)(self.node_type, rows[kept], values)
+        return type(self)(self.node_type, rows[kept], values, self.names)
 
     def state(self) -> tuple:
         """Return the block as plain arrays and built-in values."""
@@ -56,10 +69,12 @@ class Attributes:
                 else (name, column.to_numpy(), None)
                 for name, column in values.items()
             ]
-        return self.node_type, self.rows, values
+        return self.node_type, self.rows, values, self.names
 
     @classmethod
-    def from_state(cls, node_type: Hashable, rows: np.ndarray, values: Any) -> Self:
+    def from_state(
+        cls, node_type: Hashable, rows: np.ndarray, values: Any, names: tuple
+    ) -> Self:
         """Undo `state`."""
         if isinstance(values, tuple):
             values = sparse.csr_array(values[:3], shape=values[3])
@@ -68,7 +83,7 @@ class Attributes:
             values = pd.DataFrame(
                 {name: x if of is None else decode(x, of) for name, x, of in values}
             )
-        return cls(node_type, rows, values)
+        return cls(node_type, rows, values, names)
 
 
 def _take(values: Any, rows: np.ndarray) -> Any:
@@ -80,7 +95,10 @@ def _take(values: Any, rows: np.ndarray) -> Any:
 def check_alike(blocks: Sequence[Attributes]) -> None:
     """Raise unless these blocks, of several graphs, can be merged type by type."""
     forms: dict[Hashable, str] = {}
+    names: dict[Hashable, tuple] = {}
     for block in blocks:
+        if block.names:
+            block.check_names(names.setdefault(block.node_type, block.names))
         values = block.values
         form = "a DataFrame" if is_frame(values) else f"{values.shape[1]} columns"
         if (first := forms.setdefault(block.node_type, form)) != form:
@@ -112,7 +130,7 @@ def stacked(blocks: Sequence[Attributes]) -> Attributes:
         values = sparse.vstack(parts, format="csr", dtype=tables[0].dtype)[first]
     else:
         values = np.vstack(tables, dtype=tables[0].dtype)[first]
-    return Attributes(blocks[0].node_type, rows, values)
+    return Attributes(blocks[0].node_type, rows, values, blocks[0].names)
 
 
 def checked_matrix(table: Any) -> Any:

@@ -37,8 +37,8 @@ def read_attributes(
         kinds = set(table.dtypes)
         if kinds and all(getattr(kind, "fill_value", None) == 0 for kind in kinds):
             values = checked_matrix(table.sparse.to_coo())
-        else:
-            values = checked_frame(table)
+            return Attributes(node_type, rows, values, tuple(table)), index
+        values = checked_frame(table)
     elif (values := checked_matrix(table)).shape[0] != len(rows):
         whose = "" if node_type is None else f" of type {node_type!r}"
         raise ValueError(

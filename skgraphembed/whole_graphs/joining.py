@@ -77,7 +77,7 @@ class Joining:
         by_type = defaultdict(list)
         for graph, start in zip(graphs, joined.bounds, strict=False):
             for block in graph.attributes if self.columns and len(graph) else ():
-                moved = Attributes(block.node_type, block.rows + start, block.values)
+                moved = block.moved(start + np.arange(len(graph)))
                 by_type[block.node_type].append(moved)
         blocks = list(map(stacked, by_type.values()))
         if (codes := self.labels.codes(graphs)) is not None:

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import networkx as nx
@@ -299,3 +300,15 @@ def test_a_category_that_changes_its_type_is_refused(fitted, later):
     model = small(pd.DataFrame({"zip": pd.Categorical([fitted, 2 * fitted] * 8)}))
     with pytest.raises(ValueError, match=r"'zip' has .* at fit"):
         model.extend(pd.DataFrame({"zip": [later]}, [99]))
+
+
+def test_a_sparse_frame_with_its_columns_in_another_order_is_refused():
+    words = pd.get_dummies(np.array(list("abcd"))[BLOCKS], sparse=True, dtype=int)
+    graph = pickle.loads(pickle.dumps(Graph(MATRIX).with_attributes(words)))
+    model, other = (
+        AttributeEmbedding().fit(graph),
+        graph.with_attributes(words[list("abdc")]),
+    )
+    for use in (model.transform, model.extend, lambda new: Graph.join([graph, new])):
+        with pytest.raises(ValueError, match="column 'd' where"):
+            use(other)

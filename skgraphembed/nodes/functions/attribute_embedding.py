@@ -108,6 +108,7 @@ class AttributeEmbedding(FunctionEmbedder):
         rng, width = np.random.default_rng(seed), int(self.n_components)
         rank = max(width, _LEAST_RANK)
         blocks = [block for block in graph.attributes if len(block.rows)]
+        self._names = {block.node_type: block.names for block in blocks}
         self._columns = {
             block.node_type: Columns.learn(
                 block.values, rank, own_room(width) // len(blocks), rng
@@ -216,6 +217,7 @@ class AttributeEmbedding(FunctionEmbedder):
                     "with_attributes the same node_type= as then."
                 )
             self._columns[block.node_type].layout.check(block.values)
+            block.check_names(self._names[block.node_type])
 
 
 def _has_two_ends(frame: pd.DataFrame, like: Graph) -> bool:
