@@ -24,12 +24,13 @@ _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3
 _ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
-_NEAR_WEIGHT = 0.8
 _SAME_EDGE = 0.25
 _ROWS_PER_BLOCK = 2048
 
 
-def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray:
+def spectral_start(
+    flows: sparse.csr_array, width: int, seed: int, near_weight: float
+) -> np.ndarray:
     """Return rows of length 1, close for nodes that walks on a symmetric graph join.
 
     It blends a near view, of who shares neighbours, with a far view, of communities.
@@ -45,7 +46,7 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
         fading = 1 - _spread(step @ near) / max(_spread(near), 1e-6)
         n_steps = max(round(1 / max(fading, 1 / _MAX_STEPS)), _MIN_STEPS)
         bar.update()
-        # Subspace iteration, but on rows of one length. Plain eigenvectors would spend
+        # Subspace iteration, but on rows of length 1. Plain eigenvectors would spend
         # their columns on small, loosely attached clusters.
         far = near
         for _ in range(_ROUNDS):
@@ -59,7 +60,7 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
         erased = 1 - _spread(far)
         centred_directions(near, out=near)
         centred_directions(far, out=far)
-        near *= _NEAR_WEIGHT * erased**2
+        near *= near_weight * erased**2
         directions = _unit(_blended(near, far, width))
         bar.update()
     return directions

@@ -2,7 +2,7 @@
 
 Having come from t to v, a walker weighs the edge to x by 1/p if x is t ("back"), by 1
 if t has an edge to x ("level") and by 1/q otherwise ("outward"). Most steps are drawn
-by rejection. A walker that keeps failing draws from the law itself; its failures say
+by rejection. A walker that keeps failing works out the exact odds; its failures say
 nothing about where it would have gone, so the switch adds no bias.
 """
 

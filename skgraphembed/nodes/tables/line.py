@@ -165,7 +165,7 @@ class LINE(NodeEmbedder):
             sample = Sample(pairs[:, 0], pairs[:, 1], noise, self.negative)
             # One shared table cannot hold a negative bias.
             columns = width if order == 1 else direction_count(width)
-            directions = shared_start(graph, columns, seed)
+            directions = shared_start(graph, columns, seed, near=1)
             source, context = calibrated_tables(directions, width, sample, rng)
             del directions
         if order == 1:

@@ -43,9 +43,12 @@ _MAX_SHARED_VALUES = 2**23  # a larger result would weigh on the fit's peak memo
 
 
 def shared_start(
-    graph: Graph, width: int, seed: int, p: float = 1, q: float = 1
+    graph: Graph, width: int, seed: int, p: float = 1, q: float = 1, near: float = 0.8
 ) -> np.ndarray:
-    """Return the spectral start, made once for all the fits that have the same."""
+    """Return the spectral start, made once for all the fits that have the same.
+
+    `near` weighs shared neighbours against communities. Walks reach beyond the former.
+    """
     adjacency = graph.to_undirected().adjacency
     if q == 1 and not np.ptp(adjacency.data):
         p = 1  # whatever p is, such walks cross all edges equally often
@@ -57,12 +60,13 @@ def shared_start(
 
     def start() -> np.ndarray:
         if p == q == 1:
-            return spectral_start(adjacency, width, seed)
+            return spectral_start(adjacency, width, seed, near)
         triangles = partial(triangle_shares, adjacency, seed)
         level = 0 if q == 1 else shared("triangles", adjacency.nnz, triangles)
-        return spectral_start(edge_flows(adjacency, level, p, q), width, seed)
+        return spectral_start(edge_flows(adjacency, level, p, q), width, seed, near)
 
-    return shared(f"start {width} {float(p)} {float(q)}", graph.n_nodes * width, start)
+    name = f"start {width} {float(p)} {float(q)} {near}"
+    return shared(name, graph.n_nodes * width, start)
 
 
 def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
