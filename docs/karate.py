@@ -15,5 +15,5 @@ grid = {
     "node2vec__q": [0.25, 1, 4],
     "node2vec__n_components": [8, 32],
 }
-search = GridSearchCV(model, grid).fit(nodes, clubs)
+search = GridSearchCV(model, grid, n_jobs=-1).fit(nodes, clubs)
 print(f"Best accuracy {search.best_score_:.2f} with {search.best_params_}")

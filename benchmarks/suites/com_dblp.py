@@ -13,15 +13,14 @@ from ..report import f1_pair, seconds
 from ..runner import Failed
 from .nodes import label, scored
 
-# The other peers take a minute or more on graphs a sixth of this size or less.
+# The other peers take half a minute or more on graphs a sixth of this size or less.
 METHODS = [
     "ProNE",
     "Node2Vec",
     "nodevectors ProNE",
     "ensmallen node2vec",
-    "scikit-network Spectral",
 ]
-LIMIT, N_VENUES, N_SCORED = 180, 100, 20_000
+LIMIT, N_VENUES, N_SCORED = 330, 100, 20_000
 
 
 def load(data):

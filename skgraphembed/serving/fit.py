@@ -131,7 +131,7 @@ class Fit:
                 tables[name] = (
                     tables["source"]
                     if shared
-                    else written(name, old, getattr(decoder, name))
+                    else written(f"decoder.{name}", old, getattr(decoder, name))
                 )
         self._keep_company(rows, edges)
         return replace(

@@ -70,13 +70,22 @@ def test_extend_allocates_nothing_the_size_of_the_graph(directed):
     n_nodes = 100_000
     ring = sparse.eye_array(n_nodes, k=1) + sparse.eye_array(n_nodes, k=2)
     graph = Graph(ring + ring.T, directed=directed)
-    model = ProNE(n_components=2, propagate=False).fit(graph).extend([(-1, 0)])
+    model = ProNE(n_components=2).fit(graph).extend([(-1, 0)])
     tracemalloc.start()
     for node in range(2, 12):
         model.extend([(-node, node), (-node, 1 - node)]).transform([-node])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < n_nodes
+
+
+def test_extend_copies_no_table_after_the_first_call(method):
+    model = method(n_components=4).fit(MATRIX).extend([(240, 0)])
+    before, after = model._fit, model.extend([(241, 1)])._fit
+    assert np.shares_memory(before.features, after.features)
+    for name, table in vars(after.decoder).items():
+        if isinstance(table, np.ndarray):
+            assert np.shares_memory(table, getattr(before.decoder, name))
 
 
 def test_copies_and_reused_fits_grow_apart():

@@ -225,7 +225,7 @@ def test_overlap_agrees_with_networkx(directed, monkeypatch):
     pairs = [(u, v) for u in range(25) for v in range(25) if u != v]
     indices = nx.jaccard_coefficient, nx.adamic_adar_index, nx.resource_allocation_index
     expected = [
-        [len(nx.common_neighbors(plain, *pair)) for pair in pairs],
+        [len(set(nx.common_neighbors(plain, *pair))) for pair in pairs],
         *([value for *_, value in index(plain, pairs)] for index in indices),
         *([plain.degree[pair[end]] for pair in pairs] for end in (0, 1)),
         [
