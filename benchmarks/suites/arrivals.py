@@ -11,8 +11,7 @@ from ..runner import timed
 COLUMNS = {
     "New nodes, refit": ".1%",
     "New nodes, `extend`": ".1%",
-    "Refit (s)": ".2f",
-    "`extend` (s)": ".2f",
+    "Time of `extend`, against the refit": ".0%",
     "Old classifier, old fit": ".1%",
     "Old classifier, aligned refit": ".1%",
 }
@@ -34,7 +33,7 @@ def _trial(graph, y, seed):
     on_new = [accuracy(refit, refit, new), accuracy(first, first, new)]
     refit.align_to(Node2Vec(n_jobs=2).fit(graph.take(old)))
     on_old = [accuracy(first, first, test), accuracy(first, refit, test)]
-    return [*on_new, refitting, extending, *on_old]
+    return [*on_new, extending / refitting, *on_old]
 
 
 def run(data):

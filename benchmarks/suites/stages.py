@@ -13,7 +13,6 @@ from skgraphembed.nodes.tables import walk_embedder as base
 from skgraphembed.skipgram.training import SkipGram
 
 from ..graphs import BIASES, load
-from ..report import seconds
 from ..runner import timed
 
 STAGES = {
@@ -72,8 +71,11 @@ def run(data):
         )
         one_product = min(timed(matrix.dot, table)[1] for _ in range(5))
         limit = 2 * matrix.nnz * 128 / one_product
+        whole = spent.pop("Whole fit")
         multiplying = spent["Of that, sparse products"]
-        cells = {f"{stage} (s)": seconds(spent[stage]) for stage in STAGES} | {
+        cells = {
+            stage: f"{spent[stage] / whole:.0%}" for stage in STAGES if stage in spent
+        } | {
             "Tokens a second, ours": f"{tokens / spent['Skip-gram']:,.0f}",
             "Tokens a second, gensim on ready lists": f"{tokens / training:,.0f}",
             "Billion multiply-adds a second, ours": f"{work / multiplying / 1e9:.1f}",
