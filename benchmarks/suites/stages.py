@@ -15,6 +15,7 @@ from skgraphembed.skipgram.training import SkipGram
 from ..graphs import BIASES, load
 from ..runner import timed
 
+N_FITS = 9
 STAGES = {
     "Walks": (base, "_survey"),
     "Start": (base, "shared_start"),
@@ -50,11 +51,22 @@ def _profile(adjacency, bias):
     return spent, sum(work)
 
 
+def _beside_its_limit(adjacency, bias):
+    """Return the products' share of their limit, both speeds, and the stages."""
+    spent, work = _profile(adjacency, bias)
+    matrix = adjacency.astype(np.float32)
+    table = np.ones((matrix.shape[0], 128), np.float32)
+    limit = 2 * matrix.nnz * 128 / min(timed(matrix.dot, table)[1] for _ in range(5))
+    speed = work / spent["Of that, sparse products"]
+    return speed / limit, speed, limit, spent
+
+
 def run(data):
     rows = {}
     for graph in ("blogcatalog", "facebook_pages"):
         adjacency, _ = load(graph, data)
-        spent, work = _profile(adjacency, BIASES[graph])
+        fits = [_beside_its_limit(adjacency, BIASES[graph]) for _ in range(N_FITS)]
+        share, speed, limit, spent = sorted(fits, key=lambda fit: fit[0])[N_FITS // 2]
         walks = random_walks(
             adjacency, n_walks=1, walk_length=12, **BIASES[graph]
         ).tolist()
@@ -65,21 +77,15 @@ def run(data):
         (tokens, _), training = timed(
             bare.train, walks, total_examples=len(walks), epochs=1
         )
-        matrix, table = (
-            adjacency.astype(np.float32),
-            np.ones((len(walks), 128), np.float32),
-        )
-        one_product = min(timed(matrix.dot, table)[1] for _ in range(5))
-        limit = 2 * matrix.nnz * 128 / one_product
         whole = spent.pop("Whole fit")
-        multiplying = spent["Of that, sparse products"]
         cells = {
             stage: f"{spent[stage] / whole:.0%}" for stage in STAGES if stage in spent
         } | {
             "Tokens a second, ours": f"{tokens / spent['Skip-gram']:,.0f}",
             "Tokens a second, gensim on ready lists": f"{tokens / training:,.0f}",
-            "Billion multiply-adds a second, ours": f"{work / multiplying / 1e9:.1f}",
+            "Billion multiply-adds a second, ours": f"{speed / 1e9:.1f}",
             "Twice SciPy's best on one thread": f"{limit / 1e9:.1f}",
+            "Ours, as a share of that": f"{share:.0%}",
         }
         for name, cell in cells.items():
             rows.setdefault(name, {"": name})[graph] = cell

@@ -5,6 +5,7 @@ It holds three tables at most.
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from .._utils.threads import blocks, in_threads, progress
 from ..linalg import (
@@ -26,6 +27,8 @@ _ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
 _SAME_EDGE = 0.25
 _ROWS_PER_BLOCK = 2048
+# Beyond, products wait for memory in any order, and a second matrix would be costly.
+_MAX_ORDERED_NODES = 2**16
 
 
 def spectral_start(
@@ -35,7 +38,19 @@ def spectral_start(
 
     It blends a near view, of who shares neighbours, with a far view, of communities.
     """
-    rank, flows = max(width, _MIN_RANK), _untrapped(flows)
+    if flows.shape[0] > _MAX_ORDERED_NODES:
+        return _directions(flows, width, seed, near_weight)
+    # With neighbours close together, the rows that a product reads stay in the cache.
+    order = reverse_cuthill_mckee(flows, symmetric_mode=True)
+    ordered = _directions(flows[order][:, order], width, seed, near_weight)
+    return ordered[np.argsort(order)]
+
+
+def _directions(
+    flows: sparse.csr_array, width: int, seed: int, near_weight: float
+) -> np.ndarray:
+    # SciPy multiplies four columns at a time, and slows down if some are left over.
+    rank, flows = max(width + -width % 4, _MIN_RANK), _untrapped(flows)
     with progress("Spectral start", _ROUNDS + 2) as bar:
         near = _factorized(flows, rank, seed)
         step = RowBlocks(transitions(flows))

@@ -1,7 +1,9 @@
-"""Skip-gram training: the only module that runs gensim."""
+"""Skip-gram training: the only module that imports gensim."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import count
 from operator import getitem
 from typing import Any
 
@@ -10,10 +12,12 @@ from scipy import sparse
 
 from .._utils.threads import blocks, importing, in_threads, progress
 from ..decoders import Decoder, Sigmoid, TreeSoftmax
+from .local_batches import local_batch, noise_table
 
 _MAX_BATCH = 10_000  # gensim drops the tokens beyond
 _MIN_BATCHES = 50  # the rate falls only between batches
 _WORK_PER_BATCH = 2**25  # Ctrl-C waits for the batch
+_MAX_CACHED_ROWS = 2**15
 _FINAL_RATE = 1e-4
 # The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
 _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
@@ -100,8 +104,7 @@ class SkipGram:
         context = np.require(context, np.float32, ["C", "W"])
         if self.negative:
             model.syn1neg = context
-            noise = np.cumsum(noise_weights(visits, self.ns_exponent))
-            model.cum_table = (noise / noise[-1] * (2**31 - 1)).astype(np.uint32)
+            model.cum_table = noise_table(noise_weights(visits, self.ns_exponent))
         else:
             model.syn1 = context
             words.key_to_index = dict(enumerate(words.index_to_key))
@@ -123,12 +126,19 @@ class SkipGram:
         tokens = min(_MAX_BATCH, _WORK_PER_BATCH // cost)
         size = min(tokens // length, n_sentences // _MIN_BATCHES)
         fall = max(self.rate - _FINAL_RATE, 0) / n_sentences
+        large = self.negative and len(model.wv.vectors) > _MAX_CACHED_ROWS
+        numbers = count()
 
         def learn(batch: tuple[int, np.ndarray]) -> None:
             done, rows = batch
             scratch = np.empty(model.vector_size, np.float32)
             rate = self.rate - fall * done
-            train_batch_sg(model, _as_lists(rows), rate, scratch, False)
+            with (
+                local_batch(model, rows, next(numbers))
+                if large
+                else nullcontext((model, rows))
+            ) as (learner, sentences):
+                train_batch_sg(learner, _as_lists(sentences), rate, scratch, False)
             bar.update(len(rows))
 
         done = 0
