@@ -2,7 +2,7 @@
 
 from ._utils.cache import clear_cache
 from .cluster import DaskBackend
-from .datasets import (
+from .datasets.loaders import (
     fetch_astroph,
     fetch_blogcatalog,
     fetch_cora,

@@ -41,6 +41,11 @@ class Model(BaseEstimator):
         if getattr(X, "ndim", 1) == 2:
             validate_data(self, X, skip_check_array=True)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True  # X holds ids
+        return tags
+
     def __sklearn_clone__(self) -> Self:
         name = self._shared_parameter
         if getattr(self, name, None) is None:

@@ -1,4 +1,4 @@
-"""Threaded products and row scaling, for sparse matrices and tall tables.
+"""Threaded products and row scaling, for tall dense tables.
 
 No result depends on the thread count.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ._utils.threads import blocks, in_threads, thread_count
+from .csr import with_entries
 
 _ROWS_PER_BLOCK = 2048
 _ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 25_000, 12_000
@@ -114,6 +115,11 @@ def times(table: np.ndarray, small: np.ndarray, overwrite: bool = False) -> np.n
     return product
 
 
+def widened(table: np.ndarray, width: int) -> np.ndarray:
+    """Return the table cut, or padded with zero columns, to this width."""
+    return np.pad(table[:, :width], [(0, 0), (0, max(0, width - table.shape[1]))])
+
+
 def row_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Return the inner product of each pair of rows."""
     return np.einsum("ij,ij->i", left, right)
@@ -161,27 +167,3 @@ def centred_directions(
     centre = (0.999 * (mean_row(table) if mean is None else mean)).astype(np.float32)
     centred = np.subtract(table, centre, out=out)
     return with_row_length(centred, 1, out=centred)
-
-
-def entry_rows(matrix: sparse.csr_array) -> np.ndarray:
-    """Return the row of each stored entry."""
-    rows = np.arange(matrix.shape[0], dtype=matrix.indices.dtype)
-    return np.repeat(rows, np.diff(matrix.indptr))
-
-
-def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_array:
-    """Return a matrix that shares this one's pattern but holds other entries."""
-    return sparse.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def without_loops(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Return the matrix without its diagonal, or itself if that is empty."""
-    loops = matrix.diagonal()
-    return matrix - sparse.diags_array(loops) if loops.any() else matrix
-
-
-def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Return the matrix with each non-empty row scaled to sum to one."""
-    totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
-    spare = totals if totals.dtype.kind == "f" else None
-    return with_entries(matrix, np.divide(matrix.data, totals, out=spare))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
 from ._utils.threads import blocks
+from .csr import padded
 from .graph import (
     Graph,
     NodeIndex,
@@ -22,7 +23,6 @@ from .graph import (
     is_graph_object,
     pair_columns,
 )
-from .graph.matrix import padded
 from .graph.values import number_ids
 
 _AVERAGE = {"average": one_of("micro", "macro")}
@@ -233,8 +233,7 @@ def reconstruction_loss(
     >>> reconstruction_loss(model, blocks) < 0.01
     True
     """
-    options = {"n_pairs": n_pairs, "random_state": random_state}
-    check_parameters(options, {"n_pairs": integer(1, _MAX_PAIRS) | NONE})
+    check_parameters(locals(), {"n_pairs": integer(1, _MAX_PAIRS) | NONE})
     if not hasattr(embedder, "decode"):
         raise TypeError(
             f"Expected a fitted node embedder, got {type(embedder).__name__}."

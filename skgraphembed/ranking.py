@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ._utils.threads import blocks, in_threads
+from .csr import entry_rows
 from .decoders import Decoder
-from .linalg import entry_rows
 
 _SCORES_PER_BLOCK = 2**22
 

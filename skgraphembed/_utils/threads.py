@@ -12,9 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import joblib
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks)
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -130,6 +132,12 @@ def blocks(length: int, size: int) -> list[slice]:
     """Cut `range(length)` into slices of at most `size`."""
     size = max(1, size)
     return [slice(at, min(at + size, length)) for at in range(0, length, size)]
+
+
+def spans(costs: np.ndarray) -> list[slice]:
+    """Cut the items into runs that each cost about 1. A dearer item stands alone."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(costs) // 1) + (costs[:-1] >= 1)) + 1
+    return [slice(a, b) for a, b in pairwise([0, *cuts.tolist(), len(costs)]) if b > a]
 
 
 class _Bar(tqdm):

@@ -5,7 +5,15 @@ from .convert import as_edges, as_graph, is_graph_object
 from .graph import Graph
 from .ids import NodeIndex, as_ids
 from .pairing import Pairing
-from .tables import column_names, has_named_ends, id_columns, is_frame, pair_columns
+from .tables import (
+    column_names,
+    has_named_ends,
+    id_column,
+    id_columns,
+    is_frame,
+    is_square,
+    pair_columns,
+)
 
 __all__ = [
     "Attributes",
@@ -17,8 +25,10 @@ __all__ = [
     "as_ids",
     "column_names",
     "has_named_ends",
+    "id_column",
     "id_columns",
     "is_frame",
     "is_graph_object",
+    "is_square",
     "pair_columns",
 ]

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.errors import OptionError
+from ..csr import padded
 from .ids import NodeIndex
-from .matrix import canonical, padded
+from .matrix import canonical
 from .names import check_order, may_name_two_types, named_as_types
 from .tables import column_names, has_named_ends, is_frame, split_columns
 from .values import as_ids, first_places, is_collection, number_ids

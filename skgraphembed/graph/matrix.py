@@ -74,12 +74,6 @@ def _index_type(matrix: sparse.csr_array) -> type:
     return np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
 
 
-def padded(matrix: sparse.csr_array, n_nodes: int) -> sparse.csr_array:
-    """Add empty rows and columns at the end, sharing the entries."""
-    indptr = np.pad(matrix.indptr, (0, n_nodes - matrix.shape[0]), mode="edge")
-    return sparse.csr_array((matrix.data, matrix.indices, indptr), (n_nodes, n_nodes))
-
-
 def both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
     """Add each edge's mirror image; a self-loop is its own."""
     total, diagonal = matrix + matrix.T, matrix.diagonal()

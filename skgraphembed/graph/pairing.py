@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ..csr import without_loops
+
 #: Trees and rings lack odd cycles by accident. So many even ones are no accident.
 _TELLING_CYCLES = 10
 
@@ -21,8 +23,7 @@ def find_pairing(
     matrix: sparse.csr_array, directed: bool, codes: np.ndarray | None, n_types: int
 ) -> Pairing:
     """Take the types for sides, or without any, find sides in the edges."""
-    if (loops := matrix.diagonal()).any():  # a node and itself are no pair
-        matrix = matrix - sparse.diags_array(loops)
+    matrix = without_loops(matrix)  # a node and itself are no pair
     if codes is not None:
         return Pairing(codes, _linked_sides(matrix, codes, n_types))
     sides = _sides(matrix + matrix.T if directed else matrix)

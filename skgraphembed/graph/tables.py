@@ -20,6 +20,12 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "columns")
 
 
+def is_square(value: Any) -> bool:
+    """Whether `value` is a matrix or frame with as many rows as columns."""
+    shape: tuple = getattr(value, "shape", ())
+    return len(shape) == 2 and shape[0] == shape[1]
+
+
 def column_names(frame: Any) -> list:
     """Return the names of a table's columns."""
     # Arrow's `columns` are the data; pandas would take the other name for a column.
@@ -99,6 +105,13 @@ def id_columns(
             ids = ids if paired else with_type(named[name], ids)
         columns.append(ids)
     return columns
+
+
+def id_column(ids: Any, types: TypeColumns = ()) -> np.ndarray:
+    """Return a list, Series or table of one column as ids, as `id_columns` does."""
+    if len(columns := id_columns(ids, types=types)) != 1:
+        raise ValueError(f"Expected a flat list of ids, got {len(columns)} columns.")
+    return columns[0]
 
 
 def pair_columns(pairs: Any, types: TypeColumns = ()) -> list[np.ndarray]:

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from ..csr import padded
 from .attributes import stacked
 from .graph import Graph
 from .ids import NodeIndex, type_codes
-from .matrix import from_entries, labels_of_entries, padded, tidy
+from .matrix import from_entries, labels_of_entries, tidy
 from .values import first_places
 
 

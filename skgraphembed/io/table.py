@@ -6,13 +6,13 @@ import re
 import warnings
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from .._utils.errors import OptionError
+from .._utils.lazy import lazy
 from .._utils.parameters import BOOLEAN, NONE, Rule, check_parameters, instance, integer
 from .cells import SPREADSHEET_ERROR
 
@@ -148,7 +148,7 @@ class Table:
                 problem = "a quote is not closed where its cell ends."
             raise self.error(line, problem) from None
 
-    @cached_property
+    @lazy
     def head(self) -> list[Row]:
         """The first rows."""
         rows = list(islice(self.rows(), HEAD_ROWS))

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.parameters import instance, one_of
@@ -32,11 +31,6 @@ class PairTransformer(Estimator):
         check_is_fitted(self)
         if is_frame(X) and not self._finds_by_name(X):  # swapped columns swap the ends
             validate_data(self, X, skip_check_array=True, reset=False)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
 
 
 class PairFeatures(PairTransformer, metaclass=ABCMeta):

@@ -56,10 +56,7 @@ def make_link_dataset(
     >>> train, X.shape, int(y.sum())
     (Graph(34 nodes, 39 edges, undirected), (78, 2), 39)
     """
-    check_parameters(
-        {"test_size": test_size, "non_edges": non_edges, "random_state": random_state},
-        _RULES,
-    )
+    check_parameters(locals(), _RULES)
     graph, rng = as_graph(graph), np.random.default_rng(as_seed(random_state))
     edges = linked_pairs(graph, rng)
     spare = outside_a_forest(edges, graph.n_nodes)

@@ -6,29 +6,23 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from .._utils.threads import blocks, in_threads
-from ..graph import Graph
-from ..linalg import (
-    RowBlocks,
+from .._utils.threads import blocks, in_threads, spans
+from ..csr import (
     entry_rows,
-    row_dots,
-    transitions,
-    with_entries,
-    with_row_length,
-)
-from ..solvers.randomized import randomized_svd
-from ..storage.format import stored_as
-from .paths import (
-    PairFinder,
     kept,
     largest,
-    paths_to,
     row_maxima,
     scaled,
-    spans,
     thinned,
+    transitions,
+    with_entries,
     without_loops,
 )
+from ..graph import Graph
+from ..linalg import RowBlocks, row_dots, with_row_length
+from ..solvers.randomized import randomized_svd
+from ..storage.format import stored_as
+from .paths import PairFinder, paths_to
 
 #: Paths leave a node by at most this many edges, and by as many like nodes.
 BRANCHES, _PEERS = 512, 150

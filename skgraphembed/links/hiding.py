@@ -4,9 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from ..csr import entry_rows, kept
 from ..graph import Graph
-from ..linalg import entry_rows
-from .paths import kept
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray, n_nodes: int) -> np.ndarray:

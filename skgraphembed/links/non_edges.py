@@ -5,9 +5,10 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.threads import blocks
+from ..csr import thinned
 from ..graph import Graph
 from .hiding import pair_keys
-from .paths import thinned, unweighted
+from .paths import unweighted
 
 _TRIES = 24
 #: How many neighbours a path of two steps, and of three, may go on to.

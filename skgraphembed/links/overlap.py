@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.threads import in_threads, running
+from .._utils.threads import in_threads, running, spans
+from ..csr import entry_rows, padded, with_entries
 from ..estimator import with_parameters
 from ..graph import as_graph, pair_columns
-from ..linalg import entry_rows, reciprocal, with_entries
+from ..linalg import reciprocal
 from .base import PairTransformer
 from .leaks import refuse_leaks
-from .paths import spans, unweighted
+from .paths import unweighted
 from .rows import refuse_other_spelling
 
 _COLUMNS = [
@@ -99,9 +100,8 @@ class NeighborhoodOverlap(PairTransformer):
             graph.index.require(np.concatenate(ends))
         refuse_leaks(graph, ends, y)
         self._keep_columns(X, 2)
-        matrix = unweighted(graph)
-        matrix.resize(len(graph) + 1, len(graph) + 1)  # the last row is for unknown ids
-        self.graph_, self._links = graph, matrix
+        self.graph_ = graph
+        self._links = padded(unweighted(graph), len(graph) + 1)  # a row for unknown ids
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -165,12 +165,9 @@ def _path_sums(links: sparse.csr_array, u: np.ndarray, v: np.ndarray) -> np.ndar
         sums[:3, pairs] = (with_entries(steps, shared) @ shares).T
         onward = (around @ links[reached].T).toarray()[cells]
         # Across an edge, some walks of three steps only go back and forth.
-        returning = (degrees[u[pairs]] + degrees[v[pairs]] - 1) * links[
-            u[pairs], v[pairs]
-        ]
-        sums[3, pairs] = (
-            with_entries(steps, onward.astype(float)).sum(axis=1) - returning
-        )
+        a, b = u[pairs], v[pairs]
+        walks = with_entries(steps, onward.astype(float)).sum(axis=1)
+        sums[3, pairs] = walks - (degrees[a] + degrees[b] - 1) * links[a, b]
 
     new_ends = np.diff(large[order], prepend=-1) > 0
     steps = degrees[small[order]] + 1

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.memory import require_memory
@@ -20,7 +19,14 @@ from .._utils.parameters import (
 )
 from .._utils.threads import running
 from ..estimator import with_parameters
-from ..graph import Graph, as_graph, id_columns, is_frame, is_graph_object
+from ..graph import (
+    Graph,
+    as_graph,
+    id_column,
+    is_frame,
+    is_graph_object,
+    is_square,
+)
 from ..graph.ids import type_codes
 from ..graph.values import split_types
 from ..metrics import recall_at_k
@@ -142,10 +148,9 @@ class LinkRecommender(ReadsEdges):
         return self
 
     def _as_graph(self, X: Any) -> Graph:
-        shape: tuple = getattr(X, "shape", ())
         if sparse.issparse(X) and self.types:
             return Graph.from_biadjacency(X, types=self.types, directed=self.directed)
-        square = len(shape) == 2 and shape[0] == shape[1] > 2 and not self.types
+        square = is_square(X) and X.shape[0] > 2 and not self.types
         is_matrix = square and not (is_frame(X) and self._end_names(X))
         if is_graph_object(X) or sparse.issparse(X) or is_matrix:
             return as_graph(X)
@@ -188,7 +193,8 @@ class LinkRecommender(ReadsEdges):
         """
         check_is_fitted(self)
         check_parameters({"k": k}, {"k": integer(1)})
-        graph, ids = self.graph_, self._flat(ids)
+        graph = self.graph_
+        ids = id_column(ids, graph.index.type_columns)
         rows, k = self._rows(ids), min(k, graph.n_nodes)
         require_memory(
             _BYTES_PER_SUGGESTION * len(rows) * k,
@@ -196,7 +202,7 @@ class LinkRecommender(ReadsEdges):
             "Lower k, or ask for fewer nodes at a time.",
         )
         if candidates is not None:
-            candidates = self._rows(self._flat(candidates))
+            candidates = self._rows(id_column(candidates, graph.index.type_columns))
             candidates = candidates[candidates >= 0]
         shortlist = Shortlist(self._scorer.evidence, graph, graph, k, candidates)
         best = np.full((len(rows), k), -1)
@@ -251,25 +257,12 @@ class LinkRecommender(ReadsEdges):
             return self._as_graph(X)
         return np.column_stack(self._end_ids(X, self.graph_.index.type_columns))
 
-    def _flat(self, ids: Any) -> np.ndarray:
-        first, *others = id_columns(ids, types=self.graph_.index.type_columns)
-        if others:
-            raise ValueError(
-                f"Expected a flat list of ids, got {len(others) + 1} columns."
-            )
-        return first
-
     def _rows(self, ids: np.ndarray) -> np.ndarray:
         index = self.graph_.index
         if self.handle_unknown == "error":
             return index.require(ids, _WAY_OUT)
         refuse_other_spelling(ids, index)
         return index.find(ids)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
 
 
 def _sides_of_newcomers(graph: Graph, ids: np.ndarray) -> np.ndarray:

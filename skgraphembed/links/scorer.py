@@ -6,10 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.threads import in_threads, progress
-from ..linalg import entry_rows, with_entries
+from ..csr import entry_rows, largest, marking, with_entries
 from ..storage.format import stored_as
 from .evidence import Evidence
-from .paths import largest, marking
 from .ranker import Ranker
 from .shortlist import Shortlist
 

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from ..csr import entry_rows, kept, largest, marking, row_maxima, scaled
 from ..graph import Graph
-from ..linalg import entry_rows, reciprocal
+from ..linalg import reciprocal
 from .evidence import Evidence
-from .paths import PairFinder, kept, largest, marking, row_maxima, scaled
+from .paths import PairFinder
 
 #: How many come from paths, from the embedding and from popularity, at the least.
 _BY_PATHS, _BY_VECTORS, _BY_DEGREE = 150, 20, 10

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._utils.threads import in_threads, progress
+from ..csr import entry_rows, kept
 from ..graph import Graph
-from ..linalg import entry_rows, reciprocal
+from ..linalg import reciprocal
 from .evidence import Evidence
 from .hiding import linked_pairs, outside_a_forest, without_arcs
-from .paths import kept
 from .ranker import Ranker
 from .shortlist import Shortlist
 

@@ -1,6 +1,6 @@
 """The base of every node method: it validates, calls one hook and keeps the result."""
 
-from abc import ABCMeta, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -13,7 +13,9 @@ from .._utils.parameters import as_seed
 from .._utils.threads import progress, running
 from ..decoders import Encoding, as_encoding
 from ..graph import Graph, as_graph
+from ..linalg import widened
 from ..serving.fit import Fit
+from .docstrings import spelled_out
 from .queries import Queried
 from .reuse import identity, recipe
 
@@ -23,7 +25,7 @@ FEATURE_LENGTH = 2.0
 _TABLES_AT_PEAK, _BYTES_PER_ARC = 7, 80
 
 
-class NodeEmbedder(Queried, metaclass=ABCMeta):
+class NodeEmbedder(Queried):
     """Base of the node methods. Subclass it to write one of your own.
 
     A subclass stores its parameters in `__init__`, as scikit-learn asks, and defines
@@ -55,6 +57,7 @@ class NodeEmbedder(Queried, metaclass=ABCMeta):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._identity = identity(cls)
+        cls.__doc__ = cls.__doc__ and spelled_out(cls.__doc__)
 
     @abstractmethod
     def _embed(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
@@ -145,10 +148,10 @@ class NodeEmbedder(Queried, metaclass=ABCMeta):
                 f"{name} overflowed or gave NaN. Lower learning_rate if it is set, or "
                 "rescale the weights."
             )
-        if (missing := width - features.shape[1]) < 0:
+        if features.shape[1] > width:
             raise ValueError(f"{name} made more columns than n_components={width}.")
-        if missing:
-            features = np.pad(features, [(0, 0), (0, missing)])
+        if features.shape[1] < width:
+            features = widened(features, width)
         return Encoding(np.ascontiguousarray(features, np.float32), decoder)
 
 

@@ -1,41 +1,29 @@
 """The half of a node transformer that turns ids into rows of a fitted table."""
 
 import warnings
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils.lazy import lazy
 from ..estimator import Estimator
-from ..graph import NodeIndex, as_graph, id_columns, is_graph_object
+from ..graph import Graph, NodeIndex, as_graph, id_columns, is_graph_object
 
 _WAY_OUT = 'Add new nodes with extend(), or set handle_unknown="zeros".'
 
 
-class NodeLookup(Estimator):
-    """A subclass fits by calling `_check_ids`, `_keep_columns` and `_keep_table`."""
+class NodeLookup(Estimator, metaclass=ABCMeta):
+    """A subclass fits by calling `_check_ids` and `_keep_columns`."""
 
     handle_unknown: str
     _any_columns = False
 
-    def _keep_table(self, index: NodeIndex, table: np.ndarray) -> None:
-        self.nodes_, self.embedding_, self._index = index.nodes, table, index
-
-    @lazy
-    def _index(self) -> NodeIndex:
-        return NodeIndex(self.nodes_)
-
-    def _state(self) -> dict[str, Any]:
-        return {k: v for k, v in super()._state().items() if k != "_index"}
-
+    @abstractmethod
     def _table(self) -> tuple[Any, np.ndarray]:
         """Return what finds the row of an id, and the table, as of one moment."""
-        check_is_fitted(self)
-        return self._index, self.embedding_
 
     def _keep_columns(self, X: Any, n_columns: int) -> None:
         super()._keep_columns(X, n_columns)
@@ -69,9 +57,12 @@ class NodeLookup(Estimator):
             return index.find(ids)
         return index.require(ids, _WAY_OUT)
 
+    def _graph_in(self, X: Any) -> Graph | None:
+        """Return X as a graph, or None if it holds ids."""
+        return as_graph(X) if is_graph_object(X) else None
+
     def _graph_nodes(self, X: Any) -> np.ndarray | None:
-        """Return the nodes of X if it stands for a graph, and None if it holds ids."""
-        return as_graph(X).nodes if is_graph_object(X) else None
+        return None if (graph := self._graph_in(X)) is None else graph.nodes
 
     def transform(self, X: Any) -> np.ndarray:
         """Look up the vectors of nodes.
@@ -130,8 +121,3 @@ class NodeLookup(Estimator):
         method, width = type(self).__name__.lower(), self._table()[1].shape[1]
         names = [f"{prefix}{method}{i}" for prefix in prefixes for i in range(width)]
         return np.array(names, dtype=object)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags

@@ -1,12 +1,13 @@
 """Stored vectors as a transformer."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
+from .._utils.lazy import lazy
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..estimator import with_parameters
 from ..graph import NodeIndex, as_ids
@@ -75,12 +76,19 @@ class PrecomputedEmbedding(NodeLookup):
         index.check_distinct()
         table = _as_table(rows, index.nodes)
         self._keep_columns(X, self._check_ids(X, index))
-        self._keep_table(index, table)
+        self.nodes_, self.embedding_, self._index = index.nodes, table, index
         return self
 
-    @cached_property
+    @lazy
     def _index(self) -> NodeIndex:
         return index_of(self.nodes_)
+
+    def _table(self) -> tuple[NodeIndex, np.ndarray]:
+        check_is_fitted(self)
+        return self._index, self.embedding_
+
+    def _state(self) -> dict[str, Any]:
+        return {k: v for k, v in super()._state().items() if k != "_index"}
 
 
 def read_vectors(

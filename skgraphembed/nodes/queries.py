@@ -10,7 +10,7 @@ from scipy import sparse
 from .._utils.parameters import check_parameters, integer
 from .._utils.threads import blocks, running
 from ..decoders import Decoder, InnerProduct
-from ..graph import Graph, id_columns, pair_columns
+from ..graph import Graph, id_column, pair_columns
 from ..linalg import with_row_length
 from ..ranking import as_lists, best_targets, by_side
 from ..serving.fit import Fit
@@ -111,12 +111,7 @@ class Queried(Served):
         return np.arange(graph.pairing.possible.shape[0]) == side
 
     def _column_rows(self, ids: Any, fit: Fit) -> np.ndarray:
-        first, *others = id_columns(ids, types=fit.graph.type_columns)
-        if others:
-            raise ValueError(
-                f"Expected a flat list of ids, got {len(others) + 1} columns."
-            )
-        return self._rows(first, fit.graph)
+        return self._rows(id_column(ids, fit.graph.type_columns), fit.graph)
 
     def _best(
         self,

@@ -7,12 +7,19 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.threads import running
 from ..decoders import Encoding
-from ..graph import Graph, as_edges, as_graph, column_names, is_frame
+from ..graph import (
+    Graph,
+    as_edges,
+    as_graph,
+    column_names,
+    is_frame,
+    is_graph_object,
+    is_square,
+)
 from ..serving.alignment import best_alignment
 from ..serving.fit import Arrivals, Fit
 from .lookup import NodeLookup
@@ -49,7 +56,7 @@ class Served(NodeLookup):
         return self._current().graph.whole
 
     @property
-    def nodes_(self) -> np.ndarray:  # type: ignore[override]
+    def nodes_(self) -> np.ndarray:
         """The ids, in the graph's order."""
         return self.graph_.nodes
 
@@ -120,7 +127,8 @@ class Served(NodeLookup):
         with self._writing, running(self.n_jobs):
             n_known = self._fit.graph.n_nodes
             self._fit = fit = self._fit.extended(new, self._place)
-            if _is_square_matrix(graph) and new.n_nodes > 2:  # or it is two pairs
+            # Two rows of two are pairs, not a matrix.
+            if is_square(graph) and not is_frame(graph) and new.n_nodes > 2:
                 self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices
         if fit.graph.n_nodes - n_known == new.n_nodes:
             _warn_of_strangers(new, like, bool(fit.placed[n_known:].any()))
@@ -173,21 +181,25 @@ class Served(NodeLookup):
             self._fit = replace(turned, alignments=(*turned.alignments, alignment))
         return self
 
+    def _graph_in(self, X: Any) -> Graph | None:
+        if self.graph is not None or is_graph_object(X):
+            return super()._graph_in(X)
+        if is_frame(X):
+            ids = set(column_names(X)) <= set(self._fit.graph.type_columns)
+            return None if ids else as_edges(X, self._fit.graph.first)
+        return as_graph(X) if is_square(X) else None
+
     def _graph_nodes(self, X: Any) -> np.ndarray | None:
-        if self.graph is None and is_frame(X):
-            if not set(column_names(X)) <= set(self._fit.graph.type_columns):
-                return as_edges(X, self._fit.graph.first).nodes
-        elif self.graph is None and (sparse.issparse(X) or getattr(X, "ndim", 1) == 2):
-            digest = as_graph(X).digest if _is_square_matrix(X) else None
-            if digest not in self._matrices:
-                raise ValueError(
-                    "A matrix has no ids of its own, so transform takes only the one "
-                    "that was fitted. Pass a flat list of ids, or call extend() with "
-                    "a grown graph. In a Pipeline, pass the graph as graph=."
-                )
-            ids = self._matrices[digest]
-            return self.nodes_[: X.shape[0]] if ids is None else ids
-        return super()._graph_nodes(X)
+        if self.graph is not None or is_frame(X) or getattr(X, "ndim", 1) != 2:
+            return super()._graph_nodes(X)
+        if (graph := self._graph_in(X)) is None or graph.digest not in self._matrices:
+            raise ValueError(
+                "A matrix has no ids of its own, so transform takes only the one "
+                "that was fitted. Pass a flat list of ids, or call extend() with "
+                "a grown graph. In a Pipeline, pass the graph as graph=."
+            )
+        ids = self._matrices[graph.digest]
+        return self.nodes_[: graph.n_nodes] if ids is None else ids
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fit" in vars(self)
@@ -217,8 +229,3 @@ def _warn_of_strangers(new: Graph, fitted: Graph, have_vectors: bool) -> None:
             f"{fitted.index.take(slice(3)).tolist()}.",
             stacklevel=3,
         )
-
-
-def _is_square_matrix(value: Any) -> bool:
-    matrix = sparse.issparse(value) or isinstance(value, np.ndarray)
-    return matrix and value.ndim == 2 and value.shape[0] == value.shape[1]

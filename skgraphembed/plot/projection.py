@@ -6,6 +6,8 @@ from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
+from ..linalg import widened
+
 #: t-SNE lays out at most so many nodes, which bounds its time.
 _LANDMARKS = 3_000
 _NEIGHBORS = 10
@@ -15,7 +17,7 @@ def project(table: np.ndarray, projection: str) -> tuple[np.ndarray, str]:
     """Return a point for each row, and a caption that says how it was made."""
     n_nodes, width = table.shape
     if width <= 2 or not np.ptp(table, axis=0).any():
-        return np.pad(table[:, :2], [(0, 0), (0, max(0, 2 - width))]), "not projected"
+        return widened(table, 2), "not projected"
     if projection == "pca" or n_nodes < (100 if projection == "auto" else 4):
         pca = PCA(2, random_state=0)
         points, kept = pca.fit_transform(table), pca.explained_variance_ratio_.sum()

@@ -77,18 +77,8 @@ def plot_search(
             colour = "black" if image.norm(score) > 0.5 else "white"
             ax.text(column, row, f"{score:.3f}", color=colour, **centred)
     top, left = np.subtract(np.unravel_index(np.nanargmax(grid), grid.shape), 0.5)
-    ax.bar(
-        left,
-        1,
-        1,
-        top,
-        align="edge",
-        fill=False,
-        ec="crimson",
-        lw=2,
-        clip_on=False,
-        zorder=3,
-    )
+    outline = {"fill": False, "ec": "crimson", "lw": 2, "clip_on": False, "zorder": 3}
+    ax.bar(left, 1, 1, top, align="edge", **outline)
     return ax
 
 

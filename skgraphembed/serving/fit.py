@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from ..csr import entry_rows
 from ..decoders import Decoder, Encoding, InnerProduct
 from ..graph import Graph
-from ..linalg import entry_rows
 from .alignment import Alignment
 from .growing import GrowingGraph
 from .peers import stand_ins

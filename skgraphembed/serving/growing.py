@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.lazy import lazy
+from ..csr import entry_rows
 from ..graph import Graph
 from ..graph.union import union
 from ..graph.values import as_objects
-from ..linalg import entry_rows
 
 
 @dataclass(frozen=True)

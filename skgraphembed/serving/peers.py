@@ -8,8 +8,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from ..csr import transitions, with_entries
 from ..graph import Graph
-from ..linalg import RowBlocks, row_lengths, transitions, with_entries, with_row_length
+from ..linalg import RowBlocks, row_lengths, with_row_length
 
 
 def stand_ins(

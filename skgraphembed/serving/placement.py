@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..linalg import row_lengths, transitions, with_row_length, without_loops
+from ..csr import transitions, without_loops
+from ..linalg import row_lengths, with_row_length
 
 _SWEEPS = 10
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..linalg import entry_rows, with_entries
+from ..csr import entry_rows, with_entries
 from ..solvers.eigen import Solver
 from ..solvers.landmarks import Rows
 from ..solvers.laplacian import laplacian_eigenpairs

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.memory import require_memory
-from .._utils.threads import in_threads
-from ..linalg import entry_rows, reciprocal, transitions, with_entries
+from .._utils.threads import in_threads, spans
+from ..csr import among_largest, entry_rows, kept, transitions, with_entries
+from ..linalg import reciprocal
 from .deepwalk import positive_log
 
 #: Each power keeps about this many entries, or more if rows would be too short.
@@ -60,34 +61,13 @@ def _pruned_product(
     work = pattern @ np.diff(right.indptr)
     # On a dense graph, BLAS is quicker even though it multiplies the zeros too.
     dense = right.toarray() if len(work) ** 3 < _BLAS_SPEEDUP * work.sum() else None
-    lengths = np.minimum(work, len(work))
-    order = np.argsort(lengths, kind="stable")  # like rows pad each other least
-    budget = np.cumsum(lengths[order]) // _ENTRIES_PER_BLOCK
-    doubling = np.log2(np.maximum(lengths[order], longest)).astype(int)
-    groups = np.split(order, np.flatnonzero(np.diff(budget + doubling)) + 1)
     scale = reciprocal(means)
 
-    def multiply(rows: np.ndarray) -> sparse.csr_array:
+    def multiply(rows: slice) -> sparse.csr_array:
         block = left[rows] @ right if dense is None else left[rows].toarray() @ dense
-        return _keep_largest(sparse.csr_array(block), scale, longest)
+        block = sparse.csr_array(block)
+        ratios = block.data * scale[block.indices]
+        return kept(block, among_largest(ratios, block.indptr, longest))
 
-    parts = in_threads(multiply, groups)
-    return sparse.vstack(parts, format="csr")[np.argsort(order)]
-
-
-def _keep_largest(
-    block: sparse.csr_array, scale: np.ndarray, longest: int
-) -> sparse.csr_array:
-    lengths = np.diff(block.indptr)
-    if lengths.max() <= longest:
-        return block
-    filled = np.arange(lengths.max()) < lengths[:, None]
-    padded = np.zeros(filled.shape)
-    padded[filled] = -block.data * scale[block.indices]
-    best = np.argpartition(padded, longest - 1, axis=1)[:, :longest]
-    real = best < lengths[:, None]
-    kept = (best + block.indptr[:-1, None])[real]
-    starts = np.append(0, np.cumsum(real.sum(axis=1))).astype(block.indptr.dtype)
-    return sparse.csr_array(
-        (block.data[kept], block.indices[kept], starts), block.shape
-    )
+    parts = spans(np.minimum(work, len(work)) / _ENTRIES_PER_BLOCK)
+    return sparse.vstack(in_threads(multiply, parts), format="csr")

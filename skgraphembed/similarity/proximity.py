@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from ..linalg import entry_rows, with_entries
+from ..csr import entry_rows, with_entries
 from ..solvers.eigen import DENSE_LIMIT
 from ..solvers.operators import Product, as_operator, operator, product
 from ..solvers.subspace import ConvergenceError

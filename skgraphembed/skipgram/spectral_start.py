@@ -8,14 +8,14 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from .._utils.threads import blocks, in_threads, progress
+from ..csr import transitions, with_entries
 from ..linalg import (
     RowBlocks,
     centred_directions,
     gram,
     mean_row,
     row_dots,
-    transitions,
-    with_entries,
+    widened,
     with_row_length,
 )
 from ..similarity.prone import lift
@@ -110,8 +110,8 @@ def _blended(near: np.ndarray, far: np.ndarray, width: int) -> np.ndarray:
     """Return the `width` main axes of two tables side by side, without joining them."""
     across = gram(near, far)
     products = np.block([[gram(near, near), across], [across.T, gram(far, far)]])
-    main = linalg.eigh(products, driver="evd")[1][:, ::-1][:, :width]
-    axes = np.pad(main, [(0, 0), (0, width - main.shape[1])]).astype(np.float32)
+    axes = linalg.eigh(products, driver="evd")[1][:, ::-1]
+    axes = widened(axes, width).astype(np.float32)
     blend = np.empty((len(near), width), np.float32)
 
     def fill(rows: slice) -> None:

@@ -1,4 +1,4 @@
-"""Skip-gram training: the only module that imports gensim."""
+"""Skip-gram training: the only module that runs gensim."""
 
 from collections.abc import Iterable
 from contextlib import nullcontext

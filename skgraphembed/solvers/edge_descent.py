@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.threads import blocks, in_threads, progress
-from ..linalg import RowBlocks, entry_rows, row_dots, with_entries
+from ..csr import entry_rows, with_entries
+from ..linalg import RowBlocks, row_dots
 from .subspace import ConvergenceError
 
 #: Stop when a step gains less than this share of the loss of all-zero vectors.

@@ -5,7 +5,8 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
-from ..linalg import entry_rows, times
+from ..csr import entry_rows, without_loops
+from ..linalg import times
 from .eigen import DENSE_LIMIT, Solver
 from .operators import operator, product
 
@@ -31,7 +32,7 @@ def laplacian_eigenpairs(
     otherwise take every column.
     """
     sizes = np.bincount(components)
-    links = adjacency - sparse.diags_array(adjacency.diagonal())
+    links = without_loops(adjacency)
     found: list[tuple[float, np.ndarray, np.ndarray]] = []
     for place, component in enumerate(np.argsort(-sizes, kind="stable")):
         minor = sizes[component] < len(masses) / 100 and (

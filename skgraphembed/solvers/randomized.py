@@ -4,7 +4,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .._utils.threads import progress
-from ..linalg import RowBlocks, gram, times, with_entries
+from ..csr import with_entries
+from ..linalg import RowBlocks, gram, times
 
 _OVERSAMPLES = 8
 _DENSE_LIMIT = 500

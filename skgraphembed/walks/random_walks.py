@@ -60,9 +60,7 @@ def random_walks(
     >>> random_walks(chain, n_walks=1, walk_length=3).tolist()
     [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
     """
-    sizes = {"n_walks": n_walks, "walk_length": walk_length}
-    check_parameters(sizes, dict.fromkeys(sizes, integer(1)))
-    check_parameters({"p": p, "q": q, "random_state": random_state, "n_jobs": n_jobs})
+    check_parameters(locals(), {"n_walks": integer(1), "walk_length": integer(1)})
     graph = as_graph(graph)
     adjacency = graph.adjacency
     shape = (int(n_walks) * adjacency.shape[0], int(walk_length))

@@ -164,5 +164,6 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
+        tags.input_tags.categorical = False
         tags.transformer_tags.preserves_dtype = []
         return tags

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from .._utils.lazy import lazy
+from ..csr import with_entries
 from ..graph import Graph
-from ..linalg import with_entries
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,12 @@ class Collection:
 
     graphs: Sequence[Graph]
 
-    @cached_property
+    @lazy
     def bounds(self) -> np.ndarray:
         """The first row of each graph, and then the number of rows."""
         return np.cumsum([0, *map(len, self.graphs)])
 
-    @cached_property
+    @lazy
     def adjacency(self) -> sparse.csr_array:
         """The block-diagonal matrix."""
         parts = [graph.adjacency for graph in self.graphs]
@@ -33,7 +33,7 @@ class Collection:
         shape = (self.bounds[-1], self.bounds[-1])
         return sparse.csr_array((weights, heads, np.cumsum(degrees)), shape)
 
-    @cached_property
+    @lazy
     def owners(self) -> sparse.csr_array:
         """The 0/1 matrix of graphs by nodes."""
         n_nodes = self.bounds[-1]

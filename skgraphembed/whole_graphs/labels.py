@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..graph import Graph, NodeIndex, as_ids
-from ..graph.values import number_ids
+from ..graph.values import number_ids, respelled
 from ..storage.format import stored_as
 from .inputs import read_each
 
@@ -56,14 +56,12 @@ class Labels:
             return None
         labels = self._gather(graphs)
         codes = NodeIndex(self.known).find(labels)
-        if (codes < 0).any():
-            as_text = {str(label): label for label in self.known.tolist()}
-            for new in number_ids(labels[codes < 0])[0].tolist():
-                if str(new) in as_text:
-                    raise ValueError(
-                        f"The {self.of} label {new!r} was {as_text[str(new)]!r} at "
-                        "fit. Convert the labels to the type that they had then."
-                    )
+        if unseen := number_ids(labels[codes < 0])[0].tolist():
+            for new, old in respelled(unseen, self.known.tolist()):
+                raise ValueError(
+                    f"The {self.of} label {new!r} was {old!r} at fit. Convert the "
+                    "labels to the type that they had then."
+                )
         return codes
 
     def _gather(self, graphs: Sequence[Graph]) -> np.ndarray:

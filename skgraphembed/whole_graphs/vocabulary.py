@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..linalg import with_entries
+from ..csr import with_entries
 from ..storage.format import stored_as
 from .collection import Collection
 from .hashing import edge_sums, indicator, mix, refine

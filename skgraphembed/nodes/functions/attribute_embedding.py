@@ -46,25 +46,10 @@ class AttributeEmbedding(FunctionEmbedder):
     reach : int, default=8
         From how many steps away attributes still count, the farther the less. With 0
         the edges are not used. Worth a search, over 1, 2, 4, 8 and 16.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -90,8 +75,8 @@ class AttributeEmbedding(FunctionEmbedder):
     graph: Any = None
     n_components: int = 128
     reach: int = 8
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._utils.threads import running
 from ...decoders import Encoding
-from ...graph import Graph, as_edges, as_graph, column_names, is_frame, is_graph_object
+from ...graph import Graph
 from ...serving.fit import Arrivals
 from ..base import NodeEmbedder
 from ..queries import linked_sides
@@ -83,15 +83,3 @@ class FunctionEmbedder(NodeEmbedder):
         if isinstance(super().transform([]), pd.DataFrame):  # as set_output asks
             return pd.DataFrame(vectors, index=graph.nodes, copy=False)
         return vectors
-
-    def _graph_in(self, X: Any) -> Graph | None:
-        """Return X as a graph, or None if it holds ids."""
-        if is_graph_object(X):
-            return as_graph(X)
-        if self.graph is not None:
-            return None
-        if is_frame(X):
-            ids = set(column_names(X)) <= set(self._fit.graph.type_columns)
-            return None if ids else as_edges(X, self._fit.graph.first)
-        shape: tuple = getattr(X, "shape", ())
-        return as_graph(X) if len(shape) == 2 and shape[0] == shape[1] else None

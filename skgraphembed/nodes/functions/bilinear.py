@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ...csr import transitions
 from ...decoders import Decoder, RowMap
-from ...linalg import gram, row_dots, transitions
+from ...linalg import gram, row_dots
 from ...storage.format import stored_as
 from .edges import sample
 

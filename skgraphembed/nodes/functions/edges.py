@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ...linalg import entry_rows, without_loops
+from ...csr import entry_rows, without_loops
 from ...serving.growing import GrowingGraph
 
 #: What a function learns, it learns from this many rows at most.

@@ -12,6 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from ...graph import is_frame
+from ...graph.values import respelled
 from ...storage.format import stored_as
 
 FEW_CATEGORIES = 32
@@ -108,14 +109,11 @@ class Layout:
 def _check_same_type(column: pd.Series, seen: list) -> None:
     """Raise if a code that was "102" is now 102, or the reverse: it would be unseen."""
     if unseen := set(column.dropna().unique().tolist()).difference(seen):
-        by_text = {str(value).removesuffix(".0"): value for value in seen}
-        for value in unseen:
-            old = by_text.get(str(value).removesuffix(".0"), value)
-            if isinstance(old, str) != isinstance(value, str):
-                raise ValueError(
-                    f"Column {column.name!r} has {value!r}, which was {old!r} at fit. "
-                    "Convert the column to the type that it had then."
-                )
+        for value, old in respelled(unseen, seen):
+            raise ValueError(
+                f"Column {column.name!r} has {value!r}, which was {old!r} at fit. "
+                "Convert the column to the type that it had then."
+            )
 
 
 def _share_of_decimals(distinct: list) -> float:

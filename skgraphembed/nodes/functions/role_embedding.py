@@ -8,9 +8,10 @@ from scipy import sparse
 
 from ..._utils.parameters import integer
 from ..._utils.threads import blocks, in_threads
+from ...csr import without_loops
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import without_loops
+from ...linalg import widened
 from ...serving.fit import Arrivals
 from ...solvers.randomized import principal_axes
 from ...storage.format import stored_as
@@ -32,7 +33,8 @@ class RoleEmbedding(FunctionEmbedder):
     Hubs lie with hubs, bridges with bridges and leaves with leaves. Each node is
     described by its degrees, weights and triangles, and by the sums and means of those
     of its neighbours and of theirs. Positions that cannot be told apart get equal
-    vectors, also in different graphs. Ids, attributes and self-loops are not used.
+    vectors, also in different graphs. Ids, attributes and self-loops are not used,
+    and a node without edges has zeros.
 
     `fit` learns a function, so `transform` also takes a graph that it never saw. The
     decoder is a least-squares estimate of which roles link to which.
@@ -46,26 +48,10 @@ class RoleEmbedding(FunctionEmbedder):
         The width of the output. A graph with few roles leaves the last columns zero.
     reach : int, default=2
         From how many steps away other nodes are summarised, from 0 to 3.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        Picks the nodes that the axes of a large graph are learned from. With an
-        integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors. A node without edges has zeros.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -86,8 +72,8 @@ class RoleEmbedding(FunctionEmbedder):
     graph: Any = None
     n_components: int = 128
     reach: int = 2
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False
@@ -159,8 +145,7 @@ class _Axes:
         axes = principal_axes(table, width)[1]
         if not axes.size:  # all nodes are alike, but those of other graphs may not be
             axes = np.eye(table.shape[1], width)
-        axes = np.pad(axes, [(0, 0), (0, width - axes.shape[1])])
-        return cls(mean, spread, centre, axes.astype(np.float32))
+        return cls(mean, spread, centre, widened(axes, width).astype(np.float32))
 
     def __call__(self, levels: list[np.ndarray]) -> np.ndarray:
         vectors = np.empty((len(levels[0]), self.axes.shape[1]), np.float32)

@@ -1,12 +1,11 @@
 """Numbers that describe a node's position, on logarithmic scales."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy import sparse
 
-from ..._utils.threads import in_threads
-from ...linalg import RowBlocks, entry_rows, transitions, with_entries
+from ..._utils.threads import in_threads, spans
+from ...csr import entry_rows, transitions, with_entries
+from ...linalg import RowBlocks
 from .edges import sides
 
 #: The measures that need more than a node's own edges: triangles and reliance.
@@ -64,8 +63,6 @@ def triangles(edges: sparse.csr_array) -> np.ndarray:
 
 def _closed_paths(first: sparse.csr_array, up: sparse.csr_array) -> sparse.csr_array:
     """Return ``(first @ up) * up``, without holding the whole product."""
-    paths = np.cumsum(first @ np.diff(up.indptr).astype(np.int64))
-    cuts = np.flatnonzero(np.diff(paths // _PATHS_PER_BLOCK)) + 1
-    parts = [slice(*ends) for ends in pairwise([0, *cuts, len(paths)])]
+    parts = spans(first @ (np.diff(up.indptr) / _PATHS_PER_BLOCK)) or [slice(0)]
     closed = in_threads(lambda rows: (first[rows] @ up) * up[rows], parts)
     return sparse.vstack(closed, format="csr")

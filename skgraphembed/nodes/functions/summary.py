@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...linalg import gram, reciprocal, row_dots
+from ...linalg import gram, reciprocal, row_dots, widened
 from ...solvers.randomized import principal_axes
 from ...storage.format import stored_as
 from .edges import sample
@@ -49,7 +49,7 @@ class Summary:
         axes = (
             weights[:, None] * axes * (values / values[:1]) ** (_AXIS_POWER * (1 - few))
         )
-        axes = np.pad(axes, [(0, 0), (0, width - len(values))]).astype(np.float32)
+        axes = widened(axes, width).astype(np.float32)
         square = float(np.square(table @ axes).sum()) / n_rows
         return replace(draft, axes=axes, square=square)
 

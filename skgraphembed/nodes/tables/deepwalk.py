@@ -44,25 +44,10 @@ class DeepWalk(WalkEmbedder):
     normalize : bool, default=True
         Return z + c with each row scaled to a Euclidean norm of 2, which suits a
         classifier. If False, return the paper's table z.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. Only one thread gives repeatable vectors.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -88,8 +73,8 @@ class DeepWalk(WalkEmbedder):
     learning_rate: float | None = None
     init: str = "spectral"
     normalize: bool = True
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

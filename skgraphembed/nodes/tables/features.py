@@ -4,14 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ...linalg import (
-    RowBlocks,
-    reciprocal,
-    row_lengths,
-    transitions,
-    with_entries,
-    with_row_length,
-)
+from ...csr import transitions, with_entries
+from ...linalg import RowBlocks, reciprocal, row_lengths, widened, with_row_length
 from ...solvers.eigen import Solver
 from ...solvers.laplacian import laplacian_eigenpairs
 from ..base import FEATURE_LENGTH
@@ -130,8 +124,3 @@ def popularity(adjacency: sparse.csr_array, n_steps: int) -> np.ndarray | None:
 def shares(width: int, n_parts: int) -> list[int]:
     """Divide columns among parts, earlier ones taking what is left over."""
     return [len(part) for part in np.array_split(range(width), min(width, n_parts))]
-
-
-def widened(table: np.ndarray, width: int) -> np.ndarray:
-    """Return the table cut, or padded with zero columns, to this width."""
-    return np.pad(table[:, :width], [(0, 0), (0, max(0, width - table.shape[1]))])

@@ -8,7 +8,7 @@ from ..._utils.parameters import integer
 from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import row_dots
+from ...linalg import row_dots, widened
 from ...similarity.powers import log_transition_powers
 from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.operators import as_operator
@@ -19,7 +19,6 @@ from .features import (
     features_by_component,
     popularity,
     shares,
-    widened,
     with_neighbours,
     without_unit,
 )
@@ -52,25 +51,10 @@ class GraRep(NodeEmbedder):
         Scale each row to a Euclidean norm of 2, which suits a classifier. On a directed
         graph, or one of users and items, also blend it with its neighbours' rows. If
         False, return the paper's table z.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -93,8 +77,8 @@ class GraRep(NodeEmbedder):
     solver: str = "auto"
     tol: float | None = None
     normalize: bool = True
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

@@ -8,16 +8,17 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from ..._utils.parameters import NONE, between, instance, one_of
+from ...csr import transitions
 from ...decoders import InnerProduct
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import transitions
+from ...linalg import widened
 from ...similarity import proximity
 from ...solvers.eigen import SOLVER_RULES, Solver
 from ...solvers.operators import as_operator
 from ...solvers.svd import balanced, best_eigenpairs, truncated_svd
 from ..base import Encoding, NodeEmbedder, without_lone_nodes
-from .features import as_features, features_by_component, widened, without_unit
+from .features import as_features, features_by_component, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
@@ -58,25 +59,10 @@ class HOPE(NodeEmbedder):
     normalize : bool, default=True
         Return s + t and then s − t, with each row scaled to a Euclidean norm of 2. If
         False, return the paper's tables: s and then t.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -99,8 +85,8 @@ class HOPE(NodeEmbedder):
     solver: str = "auto"
     tol: float | None = None
     normalize: bool = True
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

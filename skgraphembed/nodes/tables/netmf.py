@@ -54,25 +54,10 @@ class NetMF(NodeEmbedder):
     normalize : bool, default=True
         Add to each row the mean of its neighbours' rows, and scale it to a Euclidean
         norm of 1.5, which suits a classifier. If False, return the paper's table z.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -96,8 +81,8 @@ class NetMF(NodeEmbedder):
     solver: str = "auto"
     tol: float | None = None
     normalize: bool = True
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

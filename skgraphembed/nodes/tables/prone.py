@@ -7,17 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.parameters import BOOLEAN
+from ...csr import transitions
 from ...decoders import InnerProduct, RowMap
 from ...estimator import with_parameters
 from ...graph import Graph
-from ...linalg import (
-    RowBlocks,
-    centred_directions,
-    gram,
-    mean_row,
-    transitions,
-    with_row_length,
-)
+from ...linalg import RowBlocks, centred_directions, gram, mean_row, with_row_length
 from ...similarity.prone import log_lift, propagate, with_lighter_loops
 from ...solvers.randomized import randomized_svd, reduced
 from ...storage.format import stored_as
@@ -60,25 +54,10 @@ class ProNE(NodeEmbedder):
         Blend each row with those two steps away if `propagate`, and scale it to a
         Euclidean norm of √2. If False, return the authors' table, whose rows have
         norm 1, or without `propagate` the decoder's unscaled z.
-    handle_unknown : {"error", "zeros"}, default="error"
-        What an id that is not in the graph gets.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
-    random_state : int, NumPy generator or None, default=0
-        With an integer, an equal fit is computed once and then reused.
-    memory : path or joblib.Memory, optional
-        A folder in which processes share their fits.
-    verbose : bool, default=False
-        Show progress bars.
-
-    Attributes
-    ----------
-    nodes_ : ndarray of shape (n_nodes,)
-        The ids, in the graph's order.
-    embedding_ : ndarray of shape (n_nodes, n_components)
-        Their vectors.
-    graph_ : Graph
-        The embedded graph.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
 
     References
     ----------
@@ -100,8 +79,8 @@ class ProNE(NodeEmbedder):
     ns_exponent: float = 0.75
     propagate: bool = True
     normalize: bool = True
-    handle_unknown: str = "error"
     n_jobs: int | None = None
+    handle_unknown: str = "error"
     random_state: Any = 0
     memory: Any = None
     verbose: bool | int = False

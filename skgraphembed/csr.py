@@ -1,0 +1,96 @@
+"""Reweigh and prune the entries of CSR matrices. A result may share their arrays."""
+
+import numpy as np
+from scipy import sparse
+
+
+def entry_rows(matrix: sparse.csr_array) -> np.ndarray:
+    """Return the row of each stored entry."""
+    rows = np.arange(matrix.shape[0], dtype=matrix.indices.dtype)
+    return np.repeat(rows, np.diff(matrix.indptr))
+
+
+def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_array:
+    """Return a matrix that shares this one's pattern but holds other entries."""
+    return sparse.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def kept(matrix: sparse.csr_array, mask: np.ndarray) -> sparse.csr_array:
+    """Return the matrix with only these of its stored entries."""
+    places = np.flatnonzero(mask)
+    indptr = np.searchsorted(places, matrix.indptr).astype(matrix.indptr.dtype)
+    entries = matrix.data.take(places), matrix.indices.take(places), indptr
+    return sparse.csr_array(entries, matrix.shape)
+
+
+def without_loops(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return the matrix without its diagonal, or itself if that is empty."""
+    loops = matrix.diagonal()
+    return matrix - sparse.diags_array(loops) if loops.any() else matrix
+
+
+def padded(matrix: sparse.csr_array, n_nodes: int) -> sparse.csr_array:
+    """Add empty rows and columns at the end, sharing the entries."""
+    indptr = np.pad(matrix.indptr, (0, n_nodes - matrix.shape[0]), mode="edge")
+    return sparse.csr_array((matrix.data, matrix.indices, indptr), (n_nodes, n_nodes))
+
+
+def scaled(
+    matrix: sparse.csr_array, rows: np.ndarray | None, columns: np.ndarray | None = None
+) -> sparse.csr_array:
+    """Return the matrix with each row and column times its factor."""
+    entries = matrix.data.copy()
+    if rows is not None:
+        entries *= np.repeat(rows, np.diff(matrix.indptr))
+    if columns is not None:
+        entries *= columns.take(matrix.indices)
+    return with_entries(matrix, entries)
+
+
+def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return the matrix with each non-empty row scaled to sum to one."""
+    totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    spare = totals if totals.dtype.kind == "f" else None
+    return with_entries(matrix, np.divide(matrix.data, totals, out=spare))
+
+
+def marking(
+    rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Return a matrix that counts these pairs."""
+    ends = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.float32), ends), shape)
+
+
+def row_maxima(matrix: sparse.csr_array) -> np.ndarray:
+    """Return each row's largest entry, or 0. Unlike `max`, it sorts no indices."""
+    maxima = np.maximum.reduceat(np.append(matrix.data, 0), matrix.indptr[:-1])
+    return maxima * (np.diff(matrix.indptr) > 0)
+
+
+def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
+    """Mark the `k` largest values in each row of a CSR layout."""
+    lengths = np.diff(indptr)
+    mask = np.repeat(lengths <= k, lengths)
+    # Rows of like length are padded into one table, to be partitioned together.
+    widths = np.where(lengths > k, 1 << np.frexp(lengths)[1], 0)
+    padded = np.append(-values, np.zeros(widths.max(initial=0), values.dtype))
+    for width in np.unique(widths[widths > 0]):
+        rows = np.flatnonzero(widths == width)
+        costs = np.lib.stride_tricks.sliding_window_view(padded, width)[indptr[rows]]
+        costs[np.arange(width) >= lengths[rows, None]] = np.inf
+        mask[indptr[rows, None] + np.argpartition(costs, k - 1)[:, :k]] = True
+    return mask
+
+
+def largest(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
+    """Return the matrix with at most its `k` largest entries in each row."""
+    return kept(matrix, among_largest(matrix.data, matrix.indptr, k))
+
+
+def thinned(
+    matrix: sparse.csr_array, k: int, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Return `largest`, with chance to decide among entries that are about equal."""
+    shaken = matrix.data * (1 + 0.01 * rng.random(matrix.nnz, np.float32))
+    return kept(matrix, among_largest(shaken, matrix.indptr, k))
