@@ -302,3 +302,14 @@ def test_users_by_items_are_no_adjacency_for_being_equally_many():
     with pytest.raises(ValueError, match="from_biadjacency"):
         as_graph(table)
     assert as_graph(table.rename_axis(index="from", columns="to")).n_nodes == 2
+
+
+@pytest.mark.parametrize("numbers", [int, float, "Int64", "category"])
+@pytest.mark.parametrize("ends", [("source", "target"), ("target", "source")])
+def test_one_id_as_a_number_and_as_text_is_not_silently_two_nodes(numbers, ends):
+    frame = pd.DataFrame({"source": [1, 2], "target": ["2", "85123A"]})
+    with pytest.raises(ValueError, match=r"'2'.*astype\(str\).*types="):
+        Graph.from_dataframe(frame.astype({"source": numbers}), *ends)
+    assert len(Graph.from_dataframe(frame.astype(str), *ends)) == 3
+    assert len(Graph.from_dataframe(frame, *ends, types=False)) == 4
+    assert len(Graph.from_dataframe(frame.assign(source=[1, 3]), *ends)) == 4

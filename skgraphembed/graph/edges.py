@@ -14,7 +14,7 @@ from .ids import NodeIndex
 from .matrix import canonical
 from .names import check_order, may_name_two_types, named_as_types
 from .tables import column_names, has_named_ends, is_frame, split_columns
-from .values import as_ids, first_places, is_collection, number_ids
+from .values import as_ids, first_places, is_collection, number_ids, respelled
 
 #: So many rows that pair an id with itself would not all be absent by chance.
 _TELLING_LOOPS = 10
@@ -99,6 +99,8 @@ def number_ends(
         check_order(names, kinds)
         targets += len(source_ids)
         return two_sided(source_ids, target_ids, kinds, relation), sources, targets
+    if types is None and all(isinstance(name, str) for name in names):
+        _check_spelled_alike(names, source_ids, target_ids)
     # Merge the two numberings in reading order: source, target, source...
     places = np.concatenate([2 * first_places(sources), 2 * first_places(targets) + 1])
     order = np.argsort(places, kind="stable")
@@ -118,6 +120,19 @@ def number_ends(
         return NodeIndex(keys, relations=(relation,)), sources, targets
     codes = np.zeros(len(keys), np.int16)
     return NodeIndex(keys, codes, kinds[:1], True, (relation,)), sources, targets
+
+
+def _check_spelled_alike(names: list, sources: np.ndarray, targets: np.ndarray) -> None:
+    """One code such as 85123A makes pandas read its whole column as text."""
+    if len(sources) and isinstance(sources[0], str) != isinstance(targets[0], str):
+        for source, target in respelled(sources.tolist(), targets.tolist()):
+            raise OptionError(
+                f"The column {names[0]!r} has the id {source!r}, and {names[1]!r} has "
+                f"{target!r}: one is text and the other a number.",
+                "If that is one node, convert both columns with astype(str). If they "
+                "are different things, such as users and items, pass {}.",
+                ("types", tuple(names)),
+            )
 
 
 def _numbered(column: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -12,13 +12,33 @@ from scipy.io import mmread
 from .._utils.memory import require_memory
 from ..graph import Graph
 from ..graph.values import with_type
-from .table import Table
+from .table import Row, Table
+
+#: In so few rows, an ordinary first edge often looks like a count.
+_MOST_BY_CHANCE = 3
 
 
 def has_sizes(table: Table, banner: str) -> bool:
     """Whether a line of sizes follows the banner; some archives leave it out."""
     sizes = table.head[0].cells
     return "".join(sizes).isdigit() and (len(sizes) > 2 or "array" in banner.lower())
+
+
+def check_no_sizes(table: Table, first: Row, ends: list[pd.Series]) -> None:
+    """Ask if the first row counts the nodes and the other rows, without a banner."""
+    *sizes, n_edges = first.cells
+    if n_edges != str(len(ends[0]) - 1) or len(ends[0]) <= _MOST_BY_CHANCE:
+        return
+    if all(ids.dtype.kind == "i" for ids in ends):
+        highest = max(ids.iloc[1:].max() for ids in ends)
+        if {str(highest), str(highest + 1)} & set(sizes):  # ids from 1, or from 0
+            raise table.ask(
+                first.line,
+                "is this an edge, or the numbers of nodes and edges?",
+                "Pass {} if it is an edge, or else {}.",
+                ("header", False),
+                ("skip_lines", first.line),
+            )
 
 
 def read_matrix(

@@ -151,6 +151,10 @@ def read_edgelist(
     frame = parse_edges(table, columns, apart, decimal, text_ids)
     if comments is None:
         check_comments(table, [frame[at] for at in columns.ends], columns)
+    if header is None and not found.names:
+        declared.check_no_sizes(
+            table, found.edges[0], [frame[at] for at in columns.ends]
+        )
     columns.confirm(frame)
     del table.text  # before the peak of memory
     return _graph(frame, columns, directed, types, arcs)

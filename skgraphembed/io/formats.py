@@ -29,8 +29,10 @@ TEXT = {
     _NOTES + r"graph\s*\[\s*\w+\s": "GML",
     _NOTES + r"(\*network\b[^\n]*\s*)?\*vertices\s+\d": "Pajek",
     r"\s*(strict +)?(di)?graph\b[^\n]{0,99}\s*\{\s": "DOT",
+    _NOTES + r"([^\s{]+ \d+\s*\n)+[^\s{]+ \{": "multiline adjacency",
     r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
 }
+_NOT_READ = "DOT", "JSON", "multiline adjacency"
 
 
 def format_of(start: str, signatures: dict[str, str] = TEXT) -> str | None:
@@ -43,5 +45,5 @@ def check_format(name: object, text: str, *readable: str) -> str | None:
     """Return the format that a text declares, or raise if it is not `readable`."""
     if (kind := format_of(text)) is None or kind in readable:
         return kind
-    way_out = "Load it with NetworkX" if kind in ("DOT", "JSON") else "Use read_graph"
+    way_out = "Load it with NetworkX" if kind in _NOT_READ else "Use read_graph"
     raise ValueError(f"{name} is a {kind} file. {way_out}.")

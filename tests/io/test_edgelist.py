@@ -539,3 +539,15 @@ def test_a_row_that_names_the_types_is_the_header(read):
     text = "Sales\nProduct,Day,Customer\nTea,Mon,Ann\n"
     arcs = read(text, types=("customer", "product"))
     assert list(arcs) == [(("customer", "Ann"), ("product", "Tea"))]
+
+
+@pytest.mark.parametrize("first_id", [0, 1])
+@pytest.mark.parametrize("sizes, row", [("6 5", "{} {}"), ("6,6,5", "{},{},2")])
+def test_a_first_line_of_sizes_is_not_taken_for_an_edge(read, sizes, row, first_id):
+    chain = [(u, u + 1) for u in range(first_id, first_id + 5)]
+    lines = [sizes, *(row.format(*edge) for edge in chain)]
+    with pytest.raises(ValueError, match=r"numbers of nodes.*header=False.*lines=1"):
+        read("\n".join(lines))
+    assert list(read("\n".join(lines), skip_lines=1)) == chain
+    assert len(read("\n".join(lines), header=False)) == 6
+    assert len(read("\n".join(lines[:-1]))) == 5  # it no longer counts the rows

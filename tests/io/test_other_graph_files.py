@@ -269,3 +269,12 @@ def test_pajek_with_two_sides_is_read_and_without_labels_refused(saved):
     assert read_graph(saved(text)).adjacency.sum(axis=1).tolist() == [1, 1, 2]
     with pytest.raises(ValueError, match="label for each vertex"):
         read_graph(saved("*Vertices 3\n*Edges\n1 2\n2 3\n"))
+
+
+@pytest.mark.parametrize("read", [read_adjlist, read_edgelist, read_graph])
+@pytest.mark.parametrize("graph", [nx.path_graph(4), nx.les_miserables_graph()])
+def test_a_multiline_adjacency_list_is_refused_by_its_name(read, graph, tmp_path):
+    lone_first = nx.union(nx.empty_graph(["lone"]), graph)
+    nx.write_multiline_adjlist(lone_first, tmp_path / "graph.txt")
+    with pytest.raises(ValueError, match=r"multiline adjacency.*NetworkX"):
+        read(tmp_path / "graph.txt")
