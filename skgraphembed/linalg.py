@@ -37,9 +37,10 @@ class RowBlocks:
         return self.dot(table)
 
     def dot(self, table: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """Return the product, in `out` if given, which must not overlap `table`."""
-        if out is None:
-            out = np.empty((self.shape[0], *table.shape[1:]), self.dtype)
+        """Return the product, in `out` if that fits. It must not overlap `table`."""
+        shape = (self.shape[0], *table.shape[1:])
+        if out is None or out.shape != shape:
+            out = np.empty(shape, self.dtype)
         self.stream(table, out.__setitem__)
         return out
 

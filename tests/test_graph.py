@@ -137,3 +137,12 @@ HIDDEN_NEGATIVE = sparse.coo_array(([2.0, -1.0], ([0, 0], [1, 1])), shape=(2, 2)
 def test_bad_graphs_name_the_cause(build, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         build()
+
+
+@pytest.mark.parametrize("rows", [[0, 2, 3], [0, 2], [0, 1, 2, 3], [3, 2, 0], [1], []])
+def test_take_equals_indexing_whether_or_not_edges_are_lost(rows):
+    arcs = np.zeros((5, 5))
+    arcs[[0, 0, 2], [2, 3, 0]] = 1, 2, 3  # nodes 1 and 4 are lone, and 3 a dead end
+    part = Graph(arcs).take(np.array(rows, int))
+    assert np.array_equal(part.adjacency.toarray(), arcs[rows][:, rows])
+    assert part.digest == Graph(arcs[rows][:, rows], directed=True).digest

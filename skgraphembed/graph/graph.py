@@ -18,8 +18,8 @@ from .matrix import (
     canonical,
     from_entries,
     labels_of_entries,
+    submatrix,
     symmetric_version,
-    tidy,
 )
 from .tables import select
 from .values import as_ids, as_objects
@@ -267,7 +267,7 @@ class Graph(GraphParts):
         new_rows[rows] = np.arange(len(rows))
         if np.count_nonzero(new_rows >= 0) < len(rows):
             index.check_distinct()
-        matrix = tidy(self._matrix[rows][:, rows])
+        matrix = submatrix(self._matrix, rows, new_rows)
         blocks = (block.moved(new_rows) for block in self.attributes)
         return self._with(
             matrix=matrix,

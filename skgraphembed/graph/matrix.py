@@ -74,6 +74,19 @@ def _index_type(matrix: sparse.csr_array) -> type:
     return np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
 
 
+def submatrix(
+    matrix: sparse.csr_array, rows: np.ndarray, new_rows: np.ndarray
+) -> sparse.csr_array:
+    """Return these rows and columns. `new_rows` has each one's new place, or -1."""
+    starts = matrix.indptr
+    if (np.diff(rows) > 0).all() and np.diff(starts)[rows].sum() == matrix.nnz:
+        columns = new_rows.astype(matrix.indices.dtype)[matrix.indices]
+        if columns.min(initial=0) >= 0:  # only lone nodes go, so the weights are shared
+            entries = matrix.data, columns, np.append(starts[rows], starts[-1])
+            return sparse.csr_array(entries, (len(rows),) * 2)
+    return tidy(matrix[rows][:, rows])
+
+
 def both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
     """Add each edge's mirror image; a self-loop is its own."""
     total, diagonal = matrix + matrix.T, matrix.diagonal()

@@ -55,22 +55,23 @@ def _directions(
         near = _factorized(flows, rank, seed)
         step = RowBlocks(transitions(flows))
         lazy_step = lazy_steps(flows, _LAZINESS, 1 - _LAZINESS)
-        near = step.dot(step @ near, out=near)
+        spare = step @ near  # reused, since fresh memory is slow on a large graph
+        near = step.dot(spare, out=near)
         near = _unit(reduced(near, rank, power=0.5, overwrite=True))
         # A round lasts about as long as differences between rows take to fade.
-        fading = 1 - _spread(step @ near) / max(_spread(near), 1e-6)
+        fading = 1 - _spread(step.dot(near, out=spare)) / max(_spread(near), 1e-6)
         n_steps = max(round(1 / max(fading, 1 / _MAX_STEPS)), _MIN_STEPS)
         bar.update()
         # Subspace iteration, but on rows of length 1. Plain eigenvectors would spend
         # their columns on small, loosely attached clusters.
-        far = near
+        far = near.copy()
         for _ in range(_ROUNDS):
             for _ in range(n_steps):
-                far = lazy_step @ far
+                far, spare = lazy_step.dot(far, out=spare), far
             far = _unit(reduced(_unit(far), rank, power=0, overwrite=True))
             bar.update()
-        far = lazy_step.dot(step @ far, out=far)
-        del step, lazy_step
+        far = lazy_step.dot(step.dot(far, out=spare), out=far)
+        del step, lazy_step, spare
         # Where two steps erase little, walks mix slowly and communities say it all.
         erased = 1 - _spread(far)
         centred_directions(near, out=near)

@@ -61,8 +61,7 @@ def randomized_svd(
             # Each table takes its forerunner's place, unless the rank has dropped.
             left = forward.dot(right, out=left)
             left = reduced(left, width, power=0, overwrite=True)
-            right = backward.dot(left, out=right if left.shape[1] == width else None)
-            width = left.shape[1]
+            right = backward.dot(left, out=right)
             bar.update()
     del forward, backward
     values, axes = principal_axes(right, rank)

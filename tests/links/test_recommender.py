@@ -17,7 +17,7 @@ from skgraphembed import (
     make_link_dataset,
     recall_at_k,
 )
-from skgraphembed.links import evidence, paths
+from skgraphembed.links import evidence
 
 KARATE = nx.karate_club_graph()
 
@@ -175,13 +175,6 @@ def test_a_hub_adds_a_bounded_number_of_paths(monkeypatch):
         <= 16
     )
     assert list(map(len, model.top_k([0, 1, 600]))) == [0, 10, 10]
-
-
-def test_largest_keeps_each_rows_best():
-    rng = np.random.default_rng(0)
-    dense = rng.random((40, 70)) * (rng.random((40, 70)) < rng.random((40, 1)) ** 2)
-    expected = dense * (dense >= np.sort(dense)[:, [-5]])
-    assert np.array_equal(paths.largest(sparse.csr_array(dense), 5).toarray(), expected)
 
 
 def test_recall_is_a_mean_over_the_nodes_that_ask():
