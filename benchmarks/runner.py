@@ -53,11 +53,12 @@ def _python(contender):
 
 
 def measure(contender, adjacency, repeats=1, limit=None, **params):
-    """Return the run of median time. `contender` names a function of contenders.py.
+    """Return the costs of the run of median time, and the last run's vectors.
 
-    A process that lasts more than `limit` seconds raises `subprocess.TimeoutExpired`.
+    `contender` names a function of contenders.py. A process that lasts more than
+    `limit` seconds raises `subprocess.TimeoutExpired`.
     """
-    runs = []
+    costs = []
     with TemporaryDirectory() as folder:
         graph, output = Path(folder, "graph.npz"), Path(folder, "output.npz")
         sparse.save_npz(graph, adjacency, compressed=False)
@@ -75,8 +76,9 @@ def measure(contender, adjacency, repeats=1, limit=None, **params):
                 print(report, file=sys.stderr)
                 raise Failed(report.strip().splitlines()[-1])
             with np.load(output) as saved:
-                runs.append(Run(*(saved[field][()] for field in Run._fields)))
-    run = sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+                costs.append((saved["seconds"][()], saved["gigabytes"][()]))
+        with np.load(output) as saved:
+            run = Run(*sorted(costs)[repeats // 2], saved["vectors"])
     print(
         f"{contender} {params} {run.seconds:.2f} s {run.gigabytes:.2f} GB",
         file=sys.stderr,

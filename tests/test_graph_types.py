@@ -8,7 +8,14 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph
-from skgraphembed.graph import NodeIndex, as_edges, as_graph, id_columns, pair_columns
+from skgraphembed.graph import (
+    NodeIndex,
+    as_edges,
+    as_graph,
+    as_ids,
+    id_columns,
+    pair_columns,
+)
 from skgraphembed.graph.union import union
 
 RATINGS = pd.DataFrame(
@@ -313,3 +320,16 @@ def test_one_id_as_a_number_and_as_text_is_not_silently_two_nodes(numbers, ends)
     assert len(Graph.from_dataframe(frame.astype(str), *ends)) == 3
     assert len(Graph.from_dataframe(frame, *ends, types=False)) == 4
     assert len(Graph.from_dataframe(frame.assign(source=[1, 3]), *ends)) == 4
+
+
+def test_an_unknown_id_is_shown_beside_its_own_type_or_its_other_spelling():
+    require = ratings().index.require
+    with pytest.raises(ValueError, match=r"look like \[\('movie', 1\)"):
+        require(as_ids([("user", 1), ("movie", 9)]))
+    with pytest.raises(ValueError, match=r"'3'\), but the graph has \('movie', 3\)"):
+        require(as_ids([("movie", "3")]))
+
+
+def test_a_missing_id_is_blamed_on_its_column():
+    with pytest.raises(ValueError, match="column 'movieId', nan is not an id"):
+        Graph.from_edges(RATINGS[["userId", "movieId"]].where(RATINGS < 3), types=TYPES)

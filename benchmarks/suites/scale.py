@@ -23,13 +23,15 @@ def _accuracy(vectors, adjacency, communities):
     return model.score(vectors[test], communities[test])
 
 
-def growth(method, graphs, **params):
+def growth(method, graphs, repeats=1, **params):
     """Return a method's row for a graph and one ten times its size, and its costs."""
     row, costs = {"Method": f"`{method}`"}, []
     for adjacency, communities in graphs:
         column = f"{adjacency.shape[0]:,} nodes"
         try:
-            *cost, vectors = measure("ours", adjacency, method=method, **params)
+            *cost, vectors = measure(
+                "ours", adjacency, repeats, method=method, **params
+            )
         except Failed as error:
             return row | {column: str(error)}, costs
         costs.append(cost)

@@ -13,8 +13,9 @@ from ..csr import padded
 from .ids import NodeIndex
 from .matrix import canonical
 from .names import check_order, may_name_two_types, named_as_types
+from .spelling import respelled
 from .tables import column_names, has_named_ends, is_frame, split_columns
-from .values import as_ids, first_places, is_collection, number_ids, respelled
+from .values import as_ids, first_places, is_collection, number_ids
 
 #: So many rows that pair an id with itself would not all be absent by chance.
 _TELLING_LOOPS = 10
@@ -94,7 +95,7 @@ def number_ends(
     columns, names = split_columns(edges, width=2)
     kinds = (None, None) if types is None or types is False else type_pair(types)
     relation = (*names, weight, *kinds)
-    (source_ids, sources), (target_ids, targets) = map(_numbered, columns)
+    (source_ids, sources), (target_ids, targets) = map(_numbered, columns, names)
     if kinds[0] != kinds[1]:
         check_order(names, kinds)
         targets += len(source_ids)
@@ -135,8 +136,12 @@ def _check_spelled_alike(names: list, sources: np.ndarray, targets: np.ndarray) 
             )
 
 
-def _numbered(column: Any) -> tuple[np.ndarray, np.ndarray]:
-    ids, numbers = number_ids(column)
+def _numbered(column: Any, name: Any) -> tuple[np.ndarray, np.ndarray]:
+    try:
+        ids, numbers = number_ids(column)
+    except ValueError as error:
+        where = "" if name is None else f"In the column {name!r}, "
+        raise ValueError(f"{where}{error}") from None
     return ids, numbers.astype(np.int32 if len(numbers) < 2**30 else np.int64)
 
 

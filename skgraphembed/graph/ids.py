@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._utils.lazy import lazy
 from ..storage.format import stored_as
+from .spelling import spelling_hint
 from .values import as_ids, as_objects, number_ids, split_types
 
 _NAME_THE_TYPE = (
@@ -155,11 +156,14 @@ class NodeIndex:
         """Return each id's row, or raise an error that names the unknown ids."""
         rows = self.find(ids)
         if unknown := list(dict.fromkeys(ids[rows < 0].tolist())):
+            way_out = f"{spelling_hint(ids, self)} {way_out}".strip()
             named = ", ".join(map(repr, unknown[:5]))
             more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
+            [kind] = split_types(ids[rows < 0][:1])[0]
+            like = self.rows_of(kind if kind in self.type_names else None)[:3]
             raise ValueError(
                 f"Unknown node id {named}{more}. Known ids look like "
-                f"{self.take(slice(3)).tolist()}. {way_out}".strip()
+                f"{self.take(like).tolist()}. {way_out}".strip()
             )
         return rows
 

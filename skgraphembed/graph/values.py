@@ -1,6 +1,6 @@
 """Arrays of ids: any hashable values, kept as given and never taken for positions."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count, repeat
 from typing import Any
@@ -100,12 +100,3 @@ def split_types(ids: np.ndarray) -> tuple[Sequence, Sequence]:
     if set(map(type, items)) != {tuple} or set(map(len, items)) != {2}:
         items = [x if type(x) is tuple and len(x) == 2 else (None, x) for x in items]
     return [name for name, _ in items], [key for _, key in items]
-
-
-def respelled(values: Iterable, known: Iterable) -> Iterator[tuple[Any, Any]]:
-    """Yield each value and the known one that it differs from as "7" does from 7."""
-    by_text = {str(old).removesuffix(".0"): old for old in known}
-    for value in values:
-        old = by_text.get(str(value).removesuffix(".0"), value)
-        if isinstance(old, str) != isinstance(value, str):
-            yield value, old

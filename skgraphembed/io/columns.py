@@ -12,6 +12,7 @@ from .header import Column, Header, are_twins, position, role
 from .table import Table, column
 
 _is_event = re.compile("(order|invoice|receipt|transaction|payment)", re.I).match
+_is_amount = re.compile(r"quantity|qty|count$|amount|rating|score", re.I).match
 _WHICH_ENDS = (
     "which two columns hold the ends of an edge?",
     "Name them with {} and {}, by name or position from 0, or the separator with {}.",
@@ -54,7 +55,8 @@ class Columns:
             alone = len(rest) == 1 and not self.names
             rating = [bare(self.name(at)) for at in numbers] == ["rating"]
             if not (missing and (alone or rating)):
-                raise self._ask_for_weight(numbers[0], "the weight")
+                amounts = [at for at in numbers if _is_amount(self.name(at))]
+                raise self._ask_for_weight([*amounts, *numbers][0], "the weight")
             self.weight = numbers[0]
         doubted = self.weight is None and self.by_position and numbers
         self.third = numbers[0] if doubted else self.weight

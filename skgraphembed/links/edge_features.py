@@ -10,10 +10,11 @@ from sklearn.utils import _safe_indexing
 from .._utils.parameters import NONE, as_seed, instance, integer
 from ..estimator import with_parameters
 from ..graph import is_graph_object
+from ..graph.spelling import refuse_other_spelling
 from ..graph.values import number_ids
 from ..nodes.base import NodeEmbedder
 from .base import PairFeatures
-from .rows import ReadsEdges, refuse_other_spelling
+from .rows import ReadsEdges
 
 #: With fewer rows, or fewer nodes in several rows, the folds' fits are not comparable.
 _FEWEST_ROWS, _FEWEST_SHARED_NODES = 100, 20

@@ -10,11 +10,11 @@ from .._utils.threads import in_threads, running, spans
 from ..csr import entry_rows, padded, with_entries
 from ..estimator import with_parameters
 from ..graph import as_graph, pair_columns
+from ..graph.spelling import refuse_other_spelling
 from ..linalg import reciprocal
 from .base import PairTransformer
 from .leaks import refuse_leaks
 from .paths import unweighted
-from .rows import refuse_other_spelling
 
 _COLUMNS = [
     "common_neighbors",

@@ -28,6 +28,7 @@ from ..graph import (
     is_square,
 )
 from ..graph.ids import type_codes
+from ..graph.spelling import refuse_other_spelling
 from ..graph.values import split_types
 from ..metrics import recall_at_k
 from ..nodes.base import NodeEmbedder
@@ -35,7 +36,7 @@ from ..nodes.lookup import NodeLookup
 from ..nodes.tables.prone import ProNE
 from ..ranking import as_lists
 from .evidence import Evidence
-from .rows import ReadsEdges, refuse_other_spelling
+from .rows import ReadsEdges
 from .scorer import Scorer
 from .shortlist import Shortlist
 from .training import learn_ranker

@@ -1,6 +1,5 @@
 """Read the user's rows of edges, whatever their columns are called."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from ..estimator import Model
 from ..graph import Graph, column_names, id_columns, is_frame, pair_columns
 from ..graph.names import named_as_types
 from ..graph.tables import select
-from ..graph.values import as_objects, number_ids, with_type
+from ..graph.values import with_type
 
 
 class ReadsEdges(Model):
@@ -74,23 +73,3 @@ class ReadsEdges(Model):
             else with_type(name, ids)
             for name, ids in zip(self.types, ends, strict=True)
         ]
-
-
-def refuse_other_spelling(ids: np.ndarray, index: Any) -> None:
-    """Raise if unknown ids are known numbers as text, or known text as numbers."""
-    unknown = number_ids(ids[index.find(ids) < 0])[0]
-    others = as_objects(map(_respelled, unknown.tolist()))
-    if len(clashes := np.flatnonzero(index.find(others) >= 0)):
-        given, known = (each[clashes].tolist()[0] for each in (unknown, others))
-        raise ValueError(
-            f"X has the id {given!r}, but fit saw {known!r}: one is text and the other "
-            "a number. Convert the column to the type that it had at fit."
-        )
-
-
-def _respelled(node: Any) -> Any:
-    if type(node) is tuple and len(node) == 2:
-        return node[0], _respelled(node[1])
-    if isinstance(node, str) and (whole := re.fullmatch(r"(-?\d{1,40})(\.0*)?", node)):
-        return int(whole[1])
-    return str(int(node)) if isinstance(node, int | float) and node % 1 == 0 else node

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..graph import Graph, NodeIndex, as_ids
-from ..graph.values import number_ids, respelled
+from ..graph.spelling import respelled
+from ..graph.values import number_ids
 from ..storage.format import stored_as
 from .inputs import read_each
 

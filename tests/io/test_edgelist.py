@@ -551,3 +551,8 @@ def test_a_first_line_of_sizes_is_not_taken_for_an_edge(read, sizes, row, first_
     assert list(read("\n".join(lines), skip_lines=1)) == chain
     assert len(read("\n".join(lines), header=False)) == 6
     assert len(read("\n".join(lines[:-1]))) == 5  # it no longer counts the rows
+
+
+def test_the_column_offered_as_the_weight_is_an_amount(read):
+    with pytest.raises(ValueError, match="weight='Qty'"):
+        read("InvoiceNo,From,To,Discount,Qty\n536,a,b,0,2\n537,b,c,5,1\n")

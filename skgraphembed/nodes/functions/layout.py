@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from ...graph import is_frame
-from ...graph.values import respelled
+from ...graph.spelling import respelled
 from ...storage.format import stored_as
 
 FEW_CATEGORIES = 32
