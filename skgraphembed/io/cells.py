@@ -24,6 +24,7 @@ is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
 # As pandas and NumPy save integers that became floats; 1.000 may be a thousand.
 _is_float = re.compile(r"-?(0|[1-9]\d{0,14})\.(0|00|0{4,})|\d\.\d{18}e\+\d\d").fullmatch
+_is_shortened = re.compile(r"\d([.,]\d+)?E\+\d\d").fullmatch
 _TOTAL = "((grand |sub)?totals?|sum|mean|average):?"
 is_total = re.compile(_TOTAL, re.IGNORECASE).fullmatch
 is_stray = re.compile(
@@ -89,6 +90,9 @@ def _checked_ids(
             names, words = [str(int(float(n))) if "." in n else n for n in names], []
     if 0 < len(words) < len(names) and all(map(is_stray, words)):
         raise refuse(words[0], f"{words[0]!r} stands among integer ids.", *MEND)
+    for name in filter(_is_shortened, words):
+        problem = f"{name} is an id that a spreadsheet rounded, so ids may have merged."
+        raise refuse(name, problem, "Export them as text, or pass {}.", MEND[1])
     if names != texts:
         merged, distinct = pd.factorize(np.array(names, object))
         names, numbers = distinct.tolist(), merged[numbers]

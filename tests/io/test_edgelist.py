@@ -556,3 +556,11 @@ def test_a_first_line_of_sizes_is_not_taken_for_an_edge(read, sizes, row, first_
 def test_the_column_offered_as_the_weight_is_an_amount(read):
     with pytest.raises(ValueError, match="weight='Qty'"):
         read("InvoiceNo,From,To,Discount,Qty\n536,a,b,0,2\n537,b,c,5,1\n")
+
+
+@pytest.mark.parametrize("barcode", ["5.01E+12", "5,01E+12", "5E+12"])
+def test_ids_that_a_spreadsheet_rounded_do_not_merge_in_silence(read, barcode):
+    text = f"from;to\nAnn;{barcode}\nBob;{barcode}\n"
+    with pytest.raises(ValueError, match=r"line 2.*rounded.*text_ids=True"):
+        read(text)
+    assert list(read(text, text_ids=True)) == [("Ann", barcode), ("Bob", barcode)]
