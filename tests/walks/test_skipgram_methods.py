@@ -223,3 +223,10 @@ def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
     assert len(made) <= n_chunks * (stage == "training") + 2
     assert not reuse._kept
     assert not hasattr(model, "embedding_")
+
+
+def test_the_two_orders_of_line_do_not_start_as_copies():
+    matrix = planted_blocks(600)[0]  # too large to be factorized exactly
+    vectors = LINE(n_components=64, learning_rate=1e-9).fit_transform(matrix)
+    values = np.linalg.svdvals(vectors)
+    assert values[40] > 0.2 * values[20]

@@ -150,7 +150,8 @@ class LINE(NodeEmbedder):
             sample = Sample(pairs[:, 0], pairs[:, 1], noise, self.negative)
             # One shared table cannot hold a negative bias.
             columns = width if order == 1 else direction_count(width)
-            directions = shared_start(graph, columns, seed, near=1)
+            # With one seed, the two orders would start alike and repeat each other.
+            directions = shared_start(graph, columns, seed + (order == 2), near=1)
             source, context = calibrated_tables(directions, width, sample, rng)
             del directions
         if order == 1:
