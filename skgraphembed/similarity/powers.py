@@ -15,7 +15,7 @@ from .deepwalk import positive_log
 _ENTRIES = 2_500_000
 _SHORTEST_ROW = 64
 _ENTRIES_PER_BLOCK = 1_000_000
-_BYTES_PER_ENTRY = 64
+_BYTES_PER_ENTRY = 96
 _BLAS_SPEEDUP = 40
 
 
