@@ -74,10 +74,10 @@ def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
     mask = np.repeat(lengths <= k, lengths)
     # Rows of like length are padded into one table, to be partitioned together.
     widths = np.where(lengths > k, 1 << np.frexp(lengths)[1], 0)
-    padded = np.append(-values, np.zeros(widths.max(initial=0), values.dtype))
+    negated = np.append(-values, np.zeros(widths.max(initial=0), values.dtype))
     for width in np.unique(widths[widths > 0]):
         rows = np.flatnonzero(widths == width)
-        costs = np.lib.stride_tricks.sliding_window_view(padded, width)[indptr[rows]]
+        costs = np.lib.stride_tricks.sliding_window_view(negated, width)[indptr[rows]]
         costs[np.arange(width) >= lengths[rows, None]] = np.inf
         mask[indptr[rows, None] + np.argpartition(costs, k - 1)[:, :k]] = True
     return mask

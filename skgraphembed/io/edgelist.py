@@ -149,12 +149,11 @@ def read_edgelist(
     columns = Columns(table, found, types, **wanted)
     apart = bool(types) and types[0] != types[1]
     frame = parse_edges(table, columns, apart, decimal, text_ids)
+    ends = [frame[at] for at in columns.ends]
     if comments is None:
-        check_comments(table, [frame[at] for at in columns.ends], columns)
+        check_comments(table, ends, columns)
     if header is None and not found.names:
-        declared.check_no_sizes(
-            table, found.edges[0], [frame[at] for at in columns.ends]
-        )
+        declared.check_no_sizes(table, found.edges[0], ends)
     columns.confirm(frame)
     del table.text  # before the peak of memory
     return _graph(frame, columns, directed, types, arcs)

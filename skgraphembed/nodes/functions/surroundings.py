@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.threads import progress
-from ...csr import transitions, with_entries
+from ...csr import scaled, transitions, with_entries
 from ...linalg import RowBlocks, gram
 from .edges import sides
 
@@ -39,8 +39,7 @@ class Surroundings:
         self.degrees = degrees = np.diff(mean.indptr)
         # A node counts as one of its own neighbours, or two sides would take turns.
         stay = (1 / (1 + degrees)).astype(np.float32)
-        moves = with_entries(mean, mean.data * np.repeat(1 - stay, degrees))
-        self._step = moves + sparse.diags_array(stay)
+        self._step = scaled(mean, 1 - stay) + sparse.diags_array(stay)
         # A hub's attributes reach everyone, and so say little about anyone.
         self._voice = np.sqrt(stay)[:, None]
         self.spread = self._spread(reach, own[:0] if kept is None else kept)
