@@ -1,7 +1,7 @@
 """Fast graph embeddings as scikit-learn transformers."""
 
 from ._utils.cache import clear_cache
-from .cluster import DaskBackend
+from .cluster.backend import DaskBackend
 from .datasets.loaders import (
     fetch_astroph,
     fetch_blogcatalog,
@@ -32,21 +32,21 @@ from .links.link_features import LinkFeatures
 from .links.overlap import NeighborhoodOverlap
 from .links.recommender import LinkRecommender
 from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
+from .migrations.format_1 import restore_old_paths
+from .nodes.attribute_embedding import AttributeEmbedding
 from .nodes.base import NodeEmbedder
-from .nodes.functions.attribute_embedding import AttributeEmbedding
-from .nodes.functions.role_embedding import RoleEmbedding
+from .nodes.deepwalk import DeepWalk
+from .nodes.eigenmaps import LaplacianEigenmaps
+from .nodes.graph_factorization import GraphFactorization
+from .nodes.grarep import GraRep
+from .nodes.hope import HOPE
+from .nodes.line import LINE
+from .nodes.netmf import NetMF
+from .nodes.node2vec import Node2Vec
 from .nodes.precomputed import PrecomputedEmbedding, read_vectors
-from .nodes.tables.deepwalk import DeepWalk
-from .nodes.tables.eigenmaps import LaplacianEigenmaps
-from .nodes.tables.graph_factorization import GraphFactorization
-from .nodes.tables.grarep import GraRep
-from .nodes.tables.hope import HOPE
-from .nodes.tables.line import LINE
-from .nodes.tables.netmf import NetMF
-from .nodes.tables.node2vec import Node2Vec
-from .nodes.tables.prone import ProNE
+from .nodes.prone import ProNE
+from .nodes.role_embedding import RoleEmbedding
 from .plot import plot_embedding, plot_search
-from .storage.migration import restore_old_paths
 from .walks.random_walks import random_walks
 from .whole_graphs.anonymous.distribution import AnonymousWalkDistribution
 from .whole_graphs.anonymous.embedding import AnonymousWalkEmbedding

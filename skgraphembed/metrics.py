@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
 from ._utils.threads import blocks
-from .csr import padded
 from .graph import (
     Graph,
     NodeIndex,
@@ -24,6 +23,7 @@ from .graph import (
     pair_columns,
 )
 from .graph.values import number_ids
+from .linalg.csr import padded
 
 _AVERAGE = {"average": one_of("micro", "macro")}
 _PAIRS_PER_BLOCK = 2**14

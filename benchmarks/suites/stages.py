@@ -8,9 +8,9 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from skgraphembed import Node2Vec, clear_cache, random_walks
-from skgraphembed.linalg import RowBlocks
-from skgraphembed.nodes.tables import walk_embedder as base
-from skgraphembed.skipgram.training import SkipGram
+from skgraphembed.linalg.dense import RowBlocks
+from skgraphembed.nodes import walk_embedder as base
+from skgraphembed.walks.training import SkipGram
 
 from ..graphs import BIASES, load
 from ..runner import timed

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from skgraphembed import NetMF
-from skgraphembed.nodes.tables.netmf import _one_step_is_best
+from skgraphembed.nodes.netmf import _one_step_is_best
 
 from ..graphs import power_law
 from ..protocols import node_f1

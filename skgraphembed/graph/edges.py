@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.errors import OptionError
-from ..csr import padded
+from ..linalg.csr import padded
 from .ids import NodeIndex
 from .matrix import canonical
 from .names import check_order, may_name_two_types, named_as_types

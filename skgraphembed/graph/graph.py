@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ..csr import padded
+from ..linalg.csr import padded
 from .base import GraphParts
 from .edges import edge_columns, listed_nodes, number_ends, read_biadjacency
 from .foreign import read_networkx

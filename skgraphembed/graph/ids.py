@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._utils.lazy import lazy
-from ..storage.format import stored_as
+from .._utils.storage import stored_as
 from .spelling import spelling_hint
 from .values import as_ids, as_objects, number_ids, split_types
 

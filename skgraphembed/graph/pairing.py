@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..csr import without_loops
+from ..linalg.csr import without_loops
 
 #: Trees and rings lack odd cycles by accident. So many even ones are no accident.
 _TELLING_CYCLES = 10

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ..csr import padded
+from ..linalg.csr import padded
 from .attributes import stacked
 from .graph import Graph
 from .ids import NodeIndex, type_codes

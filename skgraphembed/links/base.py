@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._utils.estimator import Estimator
 from .._utils.parameters import instance, one_of
-from ..estimator import Estimator
 from ..graph import has_named_ends, is_frame
 from ..nodes.lookup import NodeLookup
 

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.model_selection import KFold
 from sklearn.utils import _safe_indexing
 
+from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, as_seed, instance, integer
-from ..estimator import with_parameters
 from ..graph import is_graph_object
 from ..graph.spelling import refuse_other_spelling
 from ..graph.values import number_ids

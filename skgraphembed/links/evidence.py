@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from .._utils.storage import stored_as
 from .._utils.threads import blocks, in_threads, spans
-from ..csr import (
+from ..graph import Graph
+from ..linalg.csr import (
     entry_rows,
     kept,
     largest,
@@ -18,10 +20,8 @@ from ..csr import (
     with_entries,
     without_loops,
 )
-from ..graph import Graph
-from ..linalg import RowBlocks, row_dots, with_row_length
-from ..solvers.randomized import randomized_svd
-from ..storage.format import stored_as
+from ..linalg.dense import RowBlocks, row_dots, with_row_length
+from ..linalg.randomized import randomized_svd
 from .paths import PairFinder, paths_to
 
 #: Paths leave a node by at most this many edges, and by as many like nodes.

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from ..csr import entry_rows, kept
 from ..graph import Graph
+from ..linalg.csr import entry_rows, kept
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray, n_nodes: int) -> np.ndarray:

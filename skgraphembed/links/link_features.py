@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..estimator import with_parameters
+from .._utils.estimator import with_parameters
 from ..graph import as_graph, pair_columns
 from ..nodes.base import NodeEmbedder
 from .base import PairFeatures

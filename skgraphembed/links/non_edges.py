@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.threads import blocks
-from ..csr import thinned
 from ..graph import Graph
+from ..linalg.csr import thinned
 from .hiding import pair_keys
 from .paths import unweighted
 

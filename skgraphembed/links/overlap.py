@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.estimator import with_parameters
 from .._utils.threads import in_threads, running, spans
-from ..csr import entry_rows, padded, with_entries
-from ..estimator import with_parameters
 from ..graph import as_graph, pair_columns
 from ..graph.spelling import refuse_other_spelling
-from ..linalg import reciprocal
+from ..linalg.csr import entry_rows, padded, with_entries
+from ..linalg.dense import reciprocal
 from .base import PairTransformer
 from .leaks import refuse_leaks
 from .paths import unweighted

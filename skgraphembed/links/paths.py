@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ..csr import entry_rows, with_entries, without_loops
 from ..graph import Graph
+from ..linalg.csr import entry_rows, with_entries, without_loops
 
 
 def unweighted(graph: Graph) -> sparse.csr_array:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
+from .._utils.storage import stored_as
 from .._utils.threads import progress
-from ..storage.format import stored_as
 
 _UNITS, _BATCH, _STEPS, _MOST_EPOCHS = 32, 512, 4000, 20
 

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.estimator import with_parameters
 from .._utils.memory import require_memory
 from .._utils.parameters import (
     NONE,
@@ -18,7 +19,7 @@ from .._utils.parameters import (
     one_of,
 )
 from .._utils.threads import running
-from ..estimator import with_parameters
+from ..embedding.ranking import as_lists
 from ..graph import (
     Graph,
     as_graph,
@@ -33,8 +34,7 @@ from ..graph.values import split_types
 from ..metrics import recall_at_k
 from ..nodes.base import NodeEmbedder
 from ..nodes.lookup import NodeLookup
-from ..nodes.tables.prone import ProNE
-from ..ranking import as_lists
+from ..nodes.prone import ProNE
 from .evidence import Evidence
 from .rows import ReadsEdges
 from .scorer import Scorer

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .._utils.errors import OptionError
+from .._utils.estimator import Model
 from .._utils.parameters import BOOLEAN, NONE, Rule, instance
-from ..estimator import Model
 from ..graph import Graph, column_names, id_columns, is_frame, pair_columns
 from ..graph.names import named_as_types
 from ..graph.tables import select

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from .._utils.storage import stored_as
 from .._utils.threads import in_threads, progress
-from ..csr import entry_rows, largest, marking, with_entries
-from ..storage.format import stored_as
+from ..linalg.csr import entry_rows, largest, marking, with_entries
 from .evidence import Evidence
 from .ranker import Ranker
 from .shortlist import Shortlist

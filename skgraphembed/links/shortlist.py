@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from ..csr import entry_rows, kept, largest, marking, row_maxima, scaled
 from ..graph import Graph
-from ..linalg import reciprocal
+from ..linalg.csr import entry_rows, kept, largest, marking, row_maxima, scaled
+from ..linalg.dense import reciprocal
 from .evidence import Evidence
 from .paths import PairFinder
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._utils.threads import in_threads, progress
-from ..csr import entry_rows, kept
 from ..graph import Graph
-from ..linalg import reciprocal
+from ..linalg.csr import entry_rows, kept
+from ..linalg.dense import reciprocal
 from .evidence import Evidence
 from .hiding import linked_pairs, outside_a_forest, without_arcs
 from .ranker import Ranker

@@ -11,10 +11,10 @@ from .._utils.cache import reuse
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed
 from .._utils.threads import progress, running
-from ..decoders import Encoding, as_encoding
+from ..embedding.decoders import Encoding, as_encoding
+from ..embedding.fit import Fit
 from ..graph import Graph, as_graph
-from ..linalg import widened
-from ..serving.fit import Fit
+from ..linalg.dense import widened
 from .docstrings import spelled_out
 from .queries import Queried
 from .reuse import identity, recipe

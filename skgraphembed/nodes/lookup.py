@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..estimator import Estimator
+from .._utils.estimator import Estimator
 from ..graph import Graph, NodeIndex, as_graph, id_columns, is_graph_object
 
 _WAY_OUT = 'Add new nodes with extend(), or set handle_unknown="zeros".'

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.estimator import with_parameters
 from .._utils.lazy import lazy
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
-from ..estimator import with_parameters
 from ..graph import NodeIndex, as_ids
 from ..graph.names import is_id_name
 from ..io.keys import from_keys, index_of

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from .._utils.parameters import check_parameters, integer
 from .._utils.threads import blocks, running
-from ..decoders import Decoder, InnerProduct
+from ..embedding.decoders import Decoder, InnerProduct
+from ..embedding.fit import Fit
+from ..embedding.ranking import as_lists, best_targets, by_side
 from ..graph import Graph, id_column, pair_columns
-from ..linalg import with_row_length
-from ..ranking import as_lists, best_targets, by_side
-from ..serving.fit import Fit
+from ..linalg.dense import with_row_length
 from .served import Served
 
 _PAIRS_PER_BLOCK = 2**14

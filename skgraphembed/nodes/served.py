@@ -10,7 +10,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.threads import running
-from ..decoders import Encoding
+from ..embedding.alignment import best_alignment
+from ..embedding.decoders import Encoding
+from ..embedding.fit import Arrivals, Fit
 from ..graph import (
     Graph,
     as_edges,
@@ -20,8 +22,6 @@ from ..graph import (
     is_graph_object,
     is_square,
 )
-from ..serving.alignment import best_alignment
-from ..serving.fit import Arrivals, Fit
 from .lookup import NodeLookup
 
 

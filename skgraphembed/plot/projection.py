@@ -6,7 +6,7 @@ from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import gen_batches
 
-from ..linalg import widened
+from ..linalg.dense import widened
 
 #: t-SNE lays out at most so many nodes, which bounds its time.
 _LANDMARKS = 3_000

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..csr import entry_rows, with_entries
-from ..solvers.eigen import Solver
-from ..solvers.landmarks import Rows
-from ..solvers.laplacian import laplacian_eigenpairs
+from ..linalg.csr import entry_rows, with_entries
+from ..linalg.eigen import Solver
+from ..linalg.landmarks import Rows
+from ..linalg.laplacian import laplacian_eigenpairs
 
 
 def positive_log(ratios: np.ndarray) -> np.ndarray:

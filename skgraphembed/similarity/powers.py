@@ -7,8 +7,8 @@ from scipy import sparse
 
 from .._utils.memory import require_memory
 from .._utils.threads import in_threads, spans
-from ..csr import among_largest, entry_rows, kept, transitions, with_entries
-from ..linalg import reciprocal
+from ..linalg.csr import among_largest, entry_rows, kept, transitions, with_entries
+from ..linalg.dense import reciprocal
 from .deepwalk import positive_log
 
 #: Each power keeps about this many entries, or more if rows would be too short.

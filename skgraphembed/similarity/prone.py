@@ -4,8 +4,8 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 from scipy import sparse
 
-from ..csr import transitions, with_entries, without_loops
-from ..linalg import RowBlocks, reciprocal, row_lengths
+from ..linalg.csr import transitions, with_entries, without_loops
+from ..linalg.dense import RowBlocks, reciprocal, row_lengths
 
 _DEGREE = 3  # of the polynomial in (L − μ)², which is then within 0.001 of the filter
 _MU, _THETA = 0.2, 0.5

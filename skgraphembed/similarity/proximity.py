@@ -7,10 +7,10 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from ..csr import entry_rows, with_entries
-from ..solvers.eigen import DENSE_LIMIT
-from ..solvers.operators import Product, as_operator, operator, product
-from ..solvers.subspace import ConvergenceError
+from ..linalg.csr import entry_rows, with_entries
+from ..linalg.eigen import DENSE_LIMIT
+from ..linalg.operators import Product, as_operator, operator, product
+from ..linalg.subspace import ConvergenceError
 
 _MAX_TERMS = 2_000
 _MAX_GROWTH = 1e8

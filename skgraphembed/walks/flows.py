@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.threads import blocks, in_threads
-from ..csr import entry_rows, transitions, with_entries
+from ..linalg.csr import entry_rows, transitions, with_entries
 from .sampling import EdgeFinder, EdgeSampler
 
 _PROBES = 6

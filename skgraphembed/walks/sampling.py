@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.threads import blocks
-from ..csr import entry_rows, transitions
+from ..linalg.csr import entry_rows, transitions
 
 _EDGES_PER_CHUNK = 2**16
 

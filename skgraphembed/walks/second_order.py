@@ -9,7 +9,7 @@ nothing about where it would have gone, so the switch adds no bias.
 import numpy as np
 from scipy import sparse
 
-from ..csr import with_entries
+from ..linalg.csr import with_entries
 from .sampling import EdgeFinder, EdgeSampler, ranges
 
 _MIN_PATIENCE, _MAX_PATIENCE = 3, 48

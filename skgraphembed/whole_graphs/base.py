@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.estimator import Estimator
 from .._utils.memory import require_memory
 from .._utils.parameters import Rule, as_seed, integer
 from .._utils.threads import blocks, in_threads, progress, running
-from ..estimator import Estimator
 from .anonymous.walker import count_kinds
 from .inputs import read_graphs
 

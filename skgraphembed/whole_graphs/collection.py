@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.lazy import lazy
-from ..csr import with_entries
 from ..graph import Graph
+from ..linalg.csr import with_entries
 
 
 @dataclass(frozen=True)

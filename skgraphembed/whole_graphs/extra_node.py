@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from ..skipgram.training import noise_weights
-from ..storage.format import stored_as
+from .._utils.storage import stored_as
+from ..walks.training import noise_weights
 from .newton import minimize
 
 _MAX_NOISE_NODES = 512

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from .._utils.storage import stored_as
 from ..graph import Attributes, Graph, is_frame
 from ..graph.attributes import stacked
-from ..storage.format import stored_as
 from .collection import Collection
 from .inputs import read_each
 from .labels import Labels

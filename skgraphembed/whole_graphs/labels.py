@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._utils.storage import stored_as
 from ..graph import Graph, NodeIndex, as_ids
 from ..graph.spelling import respelled
 from ..graph.values import number_ids
-from ..storage.format import stored_as
 from .inputs import read_each
 
 # Numbers with no more distinct values than these may well be categories.

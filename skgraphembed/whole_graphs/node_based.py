@@ -17,8 +17,8 @@ from .._utils.parameters import NONE, SHARED_RULES, instance, integer
 from ..graph import Graph, as_graph
 from ..nodes.base import NodeEmbedder
 from ..nodes.functions.base import FunctionEmbedder
-from ..nodes.functions.role_embedding import RoleEmbedding
-from ..nodes.tables.node2vec import Node2Vec
+from ..nodes.node2vec import Node2Vec
+from ..nodes.role_embedding import RoleEmbedding
 from .base import GraphEmbedder
 from .collection import Collection
 from .inputs import NODE_ATTRIBUTES, NODE_LABEL, read_each, read_graphs, read_node_sets

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
-from ..estimator import with_parameters
 from ..nodes.base import NodeEmbedder
 from .node_based import HostedEmbedder
 

@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._utils.storage import stored_as
 from .._utils.threads import blocks
 from ..graph import Graph
-from ..nodes.functions.attribute_embedding import (
+from ..linalg.randomized import principal_axes
+from ..nodes.attribute_embedding import (
     AttributeEmbedding,
     UniformAttributesError,
 )
-from ..solvers.randomized import principal_axes
-from ..storage.format import stored_as
 from .joining import Joining, sample
 
 _QUANTILES = np.linspace(0, 1, 5)

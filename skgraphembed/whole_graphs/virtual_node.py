@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils.estimator import with_parameters
 from .._utils.memory import require_memory
 from .._utils.threads import thread_count
-from ..estimator import with_parameters
-from ..linalg import with_row_length
+from ..linalg.dense import with_row_length
 from ..nodes.base import FEATURE_LENGTH, NodeEmbedder
 from .extra_node import VirtualNodes
 from .joining import sample

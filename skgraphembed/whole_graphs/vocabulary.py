@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..csr import with_entries
-from ..storage.format import stored_as
+from .._utils.storage import stored_as
+from ..linalg.csr import with_entries
 from .collection import Collection
 from .hashing import edge_sums, indicator, mix, refine
 from .labels import Labels

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils.estimator import with_parameters
 from .._utils.parameters import instance, integer
-from ..estimator import with_parameters
 from .base import GraphEmbedder
 from .collection import Collection
 from .hashing import indicator, mix, refine

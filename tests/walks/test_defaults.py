@@ -9,9 +9,9 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import LINE, Graph, Node2Vec, random_walks
-from skgraphembed.linalg import row_dots
-from skgraphembed.skipgram.training import SkipGram
+from skgraphembed.linalg.dense import row_dots
 from skgraphembed.walks.flows import edge_flows, triangle_shares
+from skgraphembed.walks.training import SkipGram
 from tests.helpers import accuracy
 
 UNTRAINED = {"learning_rate": 1e-12}

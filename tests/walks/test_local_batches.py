@@ -5,8 +5,8 @@ import pytest
 from sklearn.base import clone
 
 from skgraphembed import LINE, Graph, Node2Vec, clear_cache
-from skgraphembed.skipgram import training
-from skgraphembed.skipgram.local_batches import local_batch, noise_table
+from skgraphembed.walks import training
+from skgraphembed.walks.local_batches import local_batch, noise_table
 from tests.helpers import accuracy, planted_blocks
 from tests.walks.test_skipgram_methods import draw_noise, pair_loss
 

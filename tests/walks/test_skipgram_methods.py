@@ -8,9 +8,9 @@ from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
 from skgraphembed._utils import cache as reuse
-from skgraphembed.skipgram.training import SkipGram
 from skgraphembed.walks.corpus import Corpus
 from skgraphembed.walks.sampling import WeightedEdges
+from skgraphembed.walks.training import SkipGram
 from tests.helpers import accuracy, planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(120)

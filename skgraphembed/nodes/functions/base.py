@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..._utils.threads import running
-from ...decoders import Encoding
+from ...embedding.decoders import Encoding
+from ...embedding.fit import Arrivals
 from ...graph import Graph
-from ...serving.fit import Arrivals
 from ..base import NodeEmbedder
 from ..queries import linked_sides
 from .bilinear import fit_bilinear

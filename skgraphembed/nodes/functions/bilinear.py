@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...csr import transitions
-from ...decoders import Decoder, RowMap
-from ...linalg import gram, row_dots
-from ...storage.format import stored_as
+from ..._utils.storage import stored_as
+from ...embedding.decoders import Decoder, RowMap
+from ...linalg.csr import transitions
+from ...linalg.dense import gram, row_dots
 from .edges import sample
 
 # A ridge, in units of the strongest axis' variance. Weak axes only fit the known edges.

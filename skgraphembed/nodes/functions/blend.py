@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, in_threads
-from ...storage.format import stored_as
 from .edges import sample
 from .summary import Guess, Summary
 from .surroundings import Surroundings

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, in_threads
 from ...graph import is_frame
-from ...solvers.randomized import principal_axes
-from ...storage.format import stored_as
+from ...linalg.randomized import principal_axes
 from .edges import SAMPLE_SIZE, sample
 from .layout import FEW_CATEGORIES, Layout
 from .parts import Numbers, Words

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ...csr import entry_rows, without_loops
-from ...serving.growing import GrowingGraph
+from ...embedding.growing import GrowingGraph
+from ...linalg.csr import entry_rows, without_loops
 
 #: What a function learns, it learns from this many rows at most.
 SAMPLE_SIZE = 2**15

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
+from ..._utils.storage import stored_as
 from ...graph import is_frame
 from ...graph.spelling import respelled
-from ...storage.format import stored_as
 
 FEW_CATEGORIES = 32
 # Chinese and Japanese are written without spaces, so each character counts as a word.

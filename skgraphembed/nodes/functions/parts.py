@@ -13,9 +13,9 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, normalize
 
-from ...linalg import reciprocal, with_row_length
-from ...solvers.randomized import principal_axes, randomized_svd
-from ...storage.format import stored_as
+from ..._utils.storage import stored_as
+from ...linalg.dense import reciprocal, with_row_length
+from ...linalg.randomized import principal_axes, randomized_svd
 
 _LEAST_DEVIATION = 0.1
 _PASSES, _ROUNDING = 4, 1e-4

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.threads import in_threads, spans
-from ...csr import entry_rows, transitions, with_entries
-from ...linalg import RowBlocks
+from ...linalg.csr import entry_rows, transitions, with_entries
+from ...linalg.dense import RowBlocks
 from .edges import sides
 
 #: The measures that need more than a node's own edges: triangles and reliance.

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from ...linalg import gram, reciprocal, row_dots, widened
-from ...solvers.randomized import principal_axes
-from ...storage.format import stored_as
+from ..._utils.storage import stored_as
+from ...linalg.dense import gram, reciprocal, row_dots, widened
+from ...linalg.randomized import principal_axes
 from .edges import sample
 from .surroundings import Surroundings
 

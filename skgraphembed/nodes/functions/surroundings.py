@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.threads import progress
-from ...csr import scaled, transitions, with_entries
-from ...linalg import RowBlocks, gram
+from ...linalg.csr import scaled, transitions, with_entries
+from ...linalg.dense import RowBlocks, gram
 from .edges import sides
 
 # At each step, a node's own attributes weigh this much against `reach` for the rest.

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..._utils.estimator import with_parameters
 from ..._utils.parameters import between, number
-from ...estimator import with_parameters
 from ...graph import Graph
 from ..base import ANONYMOUS_LENGTH, GraphEmbedder, require_kinds
 from ..inputs import read_each

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..._utils.estimator import with_parameters
 from ..._utils.memory import require_memory
 from ..._utils.parameters import integer
 from ..._utils.threads import in_threads, thread_count
-from ...estimator import with_parameters
 from ..base import ANONYMOUS_LENGTH, GraphEmbedder, require_kinds
 from .model import draw_windows, sample_windows, train
 from .walker import AnonymousWalker, Kinds

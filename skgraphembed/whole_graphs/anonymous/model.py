@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..._utils.storage import stored_as
 from ..._utils.threads import progress
-from ...storage.format import stored_as
 from ..newton import minimize
 from .walker import AnonymousWalker
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from ...csr import entry_rows, transitions, without_loops
+from ...linalg.csr import entry_rows, transitions, without_loops
 from ...walks.sampling import EdgeSampler, ranges
 
 #: How many walks are held at a time: few enough to stay in cache.

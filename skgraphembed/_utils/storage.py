@@ -1,0 +1,53 @@
+"""What is stored: public names, arrays and built-in values, so files may move."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from scipy import sparse
+
+#: Raise this, and add a step to `migrations`, when what is stored changes.
+FORMAT_VERSION = 3
+#: The key under which a packed value names its kind.
+KIND = "__kind__"
+
+Class = TypeVar("Class", bound=type)
+_classes: dict[str, type] = {}
+_kinds: dict[type, str] = {}
+
+
+def stored_as(kind: str) -> Callable[[Class], Class]:
+    """Store a private dataclass as a dict of its fields. Never change its `kind`."""
+
+    def register(cls: Class) -> Class:
+        _classes[kind], _kinds[cls] = cls, kind
+        return cls
+
+    return register
+
+
+def pack(value: Any) -> Any:
+    """Return the value with our dataclasses and CSR matrices turned into dicts."""
+    if type(value) in _kinds:
+        parts = {f.name: getattr(value, f.name) for f in fields(value) if f.init}
+        return {KIND: _kinds[type(value)], **pack(parts)}
+    if type(value) is sparse.csr_array:
+        arrays = value.data, value.indices, value.indptr
+        return {KIND: "csr", "arrays": arrays, "shape": value.shape}
+    return _map(pack, value)
+
+
+def unpack(value: Any) -> Any:
+    """Undo `pack`."""
+    value = _map(unpack, value)
+    if type(value) is not dict or (kind := value.pop(KIND, None)) is None:
+        return value
+    if kind == "csr":
+        return sparse.csr_array(value["arrays"], value["shape"])
+    return _classes[kind](**value)
+
+
+def _map(convert: Callable, value: Any) -> Any:
+    if type(value) is dict:
+        return {key: convert(item) for key, item in value.items()}
+    return type(value)(map(convert, value)) if type(value) in (list, tuple) else value

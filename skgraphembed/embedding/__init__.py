@@ -1,0 +1,1 @@
+"""The result of a fit: ids, tables and a decoder. It looks up, ranks and grows."""

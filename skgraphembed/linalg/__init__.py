@@ -1,0 +1,1 @@
+"""Sparse helpers, operators, and the solvers that SciPy lacks."""

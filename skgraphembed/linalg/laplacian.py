@@ -1,0 +1,102 @@
+"""The lowest non-trivial eigenpairs of a graph's Laplacian."""
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import splu
+
+from .csr import entry_rows, without_loops
+from .dense import times
+from .eigen import DENSE_LIMIT, Solver
+from .operators import operator, product
+
+# A Laplacian is factorized only if its factor has short columns, or few of them.
+_MAX_FILL = 64
+_MAX_FULL_FACTOR = 5000
+# Beyond this range on the diagonal, dividing by it is quicker than a filter.
+_UNEVEN = 300
+_SHIFT = 1e-11
+
+
+def laplacian_eigenpairs(
+    adjacency: sparse.csr_array,
+    masses: np.ndarray,
+    components: np.ndarray,
+    rank: int,
+    solver: Solver,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve Lv = λMv, with M = diag(masses). Return ascending λ, and √M v.
+
+    Each component is solved alone and loses its constant vector. Minor components
+    are solved only while there are too few vectors: thousands of them would
+    otherwise take every column.
+    """
+    sizes = np.bincount(components)
+    links = without_loops(adjacency)
+    found: list[tuple[float, np.ndarray, np.ndarray]] = []
+    for place, component in enumerate(np.argsort(-sizes, kind="stable")):
+        minor = sizes[component] < len(masses) / 100 and (
+            sizes[component] < sizes.max() / 10 or place >= rank
+        )
+        if minor and len(found) >= rank:
+            break
+        rows = _from_the_rim(links, np.argmax(components == component))
+        values, vectors = _solve_connected(
+            links[rows][:, rows], masses[rows], rank, solver
+        )
+        found += [(v, rows, x) for v, x in zip(values, vectors.T, strict=True)]
+    found = sorted(found, key=lambda pair: pair[0])[:rank]
+    columns = np.zeros((len(found), len(masses)), np.float32)
+    for column, (_, rows, vector) in zip(columns, found, strict=True):
+        column[rows] = vector
+    return np.array([pair[0] for pair in found]), np.ascontiguousarray(columns.T)
+
+
+def _from_the_rim(links: sparse.csr_array, start: np.integer) -> np.ndarray:
+    """List a component in reversed breadth-first order, which keeps neighbours near."""
+    far = csgraph.breadth_first_order(links, start, return_predecessors=False)[-1]
+    return csgraph.breadth_first_order(links, far, return_predecessors=False)[::-1]
+
+
+def _is_thin(links: sparse.csr_array) -> bool:
+    """Whether a graph in `_from_the_rim` order is nearly a chain or a tree."""
+    n_cycles = links.nnz // 2 - links.shape[0] + 1
+    bandwidth = (entry_rows(links) - links.indices).max()
+    return min(bandwidth, 2 * n_cycles + 1) <= _MAX_FILL
+
+
+def _is_stiff(links: sparse.csr_array) -> bool:
+    """Whether a graph has weights far apart, and is small enough for any fill."""
+    return links.shape[0] <= _MAX_FULL_FACTOR and links.data.min() < 1e-5 * links.max()
+
+
+def _solve_connected(
+    links: sparse.csr_array, masses: np.ndarray, rank: int, solver: Solver
+) -> tuple[np.ndarray, np.ndarray]:
+    size, roots = len(masses), np.sqrt(masses)
+    scale = sparse.diags_array(1 / roots)
+    laplacian = scale @ (sparse.diags_array(links.sum(axis=1)) - links) @ scale
+    unit = laplacian.diagonal().max()
+    laplacian = laplacian / unit
+    large = size > max(DENSE_LIMIT, rank)
+    uneven = large and np.sort(laplacian.diagonal())[rank] < 1 / _UNEVEN
+    if (large and _is_thin(links)) or (uneven and _is_stiff(links)):
+        # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
+        shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
+        factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})
+        constant = roots / linalg.norm(roots)
+
+        def varying(table: np.ndarray) -> np.ndarray:
+            return table - np.multiply.outer(constant, constant @ table)
+
+        inverse = operator(size, lambda table: varying(factors.solve(varying(table))))
+        values, vectors = solver.largest(inverse, rank, np.float64)
+        return unit * (1 / values - _SHIFT), vectors
+    if uneven:
+        values, vectors = solver.smallest(laplacian, rank + 1)
+    else:
+        values, vectors = solver.largest(operator(size, product(-laplacian)), rank + 1)
+        values = -values
+    # Behind a very weak bridge, the constant vector is mixed into the next ones.
+    others = linalg.qr((roots / roots.max() @ vectors)[:, None])[0][:, 1:]
+    return unit * values[1:], times(vectors, others)

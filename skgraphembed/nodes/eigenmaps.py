@@ -1,0 +1,87 @@
+"""Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
+
+from typing import Any
+
+import numpy as np
+
+from .._utils.estimator import with_parameters
+from .._utils.parameters import one_of
+from ..graph import Graph
+from ..linalg.eigen import SOLVER_RULES, Solver
+from .base import Encoding, NodeEmbedder
+from .components import DistanceInComponents
+from .features import eigenmaps, without_unit
+
+
+@with_parameters
+class LaplacianEigenmaps(NodeEmbedder):
+    """The smoothest non-constant functions on the graph.
+
+    Minimizes the sum over edges of weight times squared distance, with the lowest
+    non-trivial eigenvectors of the Laplacian L = D − A. The decoder is
+    ``‖z_u − z_v‖²``, so smaller means more alike. A directed graph is symmetrized.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    laplacian : {"normalized", "unnormalized"}, default="normalized"
+        Solve Lv = λDv, or Lv = λv.
+    solver : {"auto", "arpack", "block"}, default="auto"
+        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+    tol : float, optional
+        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+    normalize : bool, default=True
+        Give the smoother eigenvectors more weight, give unconnected parts different
+        vectors, and scale each row to a Euclidean norm of 2. If False, return the
+        eigenvectors.
+    n_jobs : int, optional
+        Threads; -1 for all cores. The result does not depend on it.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
+
+    References
+    ----------
+    Belkin and Niyogi, "Laplacian Eigenmaps for Dimensionality Reduction and Data
+    Representation", 2003.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from skgraphembed import LaplacianEigenmaps
+    >>> model = LaplacianEigenmaps(n_components=1, normalize=False)
+    >>> line = model.fit_transform(nx.path_graph(4))[:, 0]
+    >>> (line / line[0]).round(3)
+    array([ 1. ,  0.5, -0.5, -1. ], dtype=float32)
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    laplacian: str = "normalized"
+    solver: str = "auto"
+    tol: float | None = None
+    normalize: bool = True
+    n_jobs: int | None = None
+    handle_unknown: str = "error"
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
+        adjacency, unit = without_unit(graph.to_undirected().adjacency)
+        masses = adjacency.sum(axis=1)
+        if self.laplacian == "unnormalized":
+            # Equal masses leave the vectors alone, and put λ on the scale of a walk.
+            masses, unit = np.full(len(masses), masses.mean()), 1 / masses.mean()
+        features, vectors, components = eigenmaps(
+            adjacency, masses, min(self.n_components, graph.n_nodes), solver
+        )
+        table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
+        decoder = DistanceInComponents(table, table, components)
+        return Encoding(features if self.normalize else table, decoder)

@@ -1,0 +1,89 @@
+"""node2vec (Grover and Leskovec, 2016)."""
+
+from typing import Any
+
+from .._utils.estimator import with_parameters
+from ..graph import Graph
+from .base import Encoding
+from .walk_embedder import WalkEmbedder
+
+
+@with_parameters
+class Node2Vec(WalkEmbedder):
+    """Skip-gram with negative sampling on second-order random walks.
+
+    Nodes that walks visit close together get close vectors. The decoder is
+    ``σ(z_u · c_v)``, with a node table z and a context table c.
+
+    Parameters
+    ----------
+    graph : graph, optional
+        The graph to embed, when X holds node ids, as in a Pipeline. If None, X is
+        the graph.
+    n_components : int, default=128
+        The width of the output.
+    p : float, default=1
+        The return parameter: a step back to the previous node weighs 1/p.
+    q : float, default=1
+        The in-out parameter: a step away from the previous node's neighbours weighs
+        1/q. Below 1 walks are depth-first, above 1 breadth-first.
+    n_walks : int, optional
+        Walks from each node. By default 1, and more if the graph is small or has dead
+        ends; 10 with ``init="random"``.
+    walk_length : int, optional
+        Nodes in each walk. By default 12, or 80 with ``init="random"``.
+    window : int, default=10
+        How far apart on a walk two nodes may be to count as a pair.
+    negative : int, default=5
+        How many random (noise) nodes each true pair is compared with.
+    ns_exponent : float, default=0.75
+        A node's chance to be drawn as noise is how often walks visit it, to this power.
+    learning_rate : float, optional
+        The rate at which training begins. By default 0.05, or 0.025 with
+        ``init="random"``.
+    init : {"spectral", "random"}, default="spectral"
+        Start from a quick factorization and train briefly, or follow the paper.
+    normalize : bool, default=True
+        Return z + c with each row scaled to a Euclidean norm of 2, which suits a
+        classifier. If False, return the paper's table z.
+    n_jobs : int, optional
+        Threads; -1 for all cores. Only one thread gives repeatable vectors.
+    handle_unknown, random_state, memory, verbose
+        The same for every node method: see "Shared parameters" in the manual.
+
+    References
+    ----------
+    Grover and Leskovec, "node2vec: Scalable Feature Learning for Networks", 2016.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from skgraphembed import Node2Vec
+    >>> two_cliques = nx.barbell_graph(5, 0)
+    >>> model = make_pipeline(Node2Vec(graph=two_cliques, q=2), LogisticRegression())
+    >>> model.fit([0, 9], ["left", "right"]).predict([2, 7]).tolist()
+    ['left', 'right']
+    """
+
+    graph: Any = None
+    n_components: int = 128
+    p: float = 1
+    q: float = 1
+    n_walks: int | None = None
+    walk_length: int | None = None
+    window: int = 10
+    negative: int = 5
+    ns_exponent: float = 0.75
+    learning_rate: float | None = None
+    init: str = "spectral"
+    normalize: bool = True
+    n_jobs: int | None = None
+    handle_unknown: str = "error"
+    random_state: Any = 0
+    memory: Any = None
+    verbose: bool | int = False
+
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
+        return self._embed_walks(graph, seed, self.p, self.q)

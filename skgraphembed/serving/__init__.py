@@ -1,1 +1,0 @@
-"""What happens after a fit: new nodes, and new fits on old axes."""

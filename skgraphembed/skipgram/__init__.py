@@ -1,1 +1,0 @@
-"""Skip-gram: gensim's training, and the start that it trains from."""

@@ -1,1 +1,0 @@
-"""What minimizes the losses of factorizations: eigenpairs, SVD and descent."""

@@ -1,1 +1,0 @@
-"""How fitted models are pickled, and how those of earlier formats are opened."""
