@@ -23,7 +23,7 @@ from sklearn.preprocessing import FunctionTransformer
 import skgraphembed as sk
 
 FOLDER = Path(__file__).parent / "stored"
-FILES = sorted(FOLDER.glob("*.gz"))
+FILES = sorted(FOLDER.glob("format-*.gz"))
 TABLES = "Node2Vec DeepWalk LINE ProNE NetMF LaplacianEigenmaps HOPE GraRep"
 BARBELL = nx.barbell_graph(4, 0)
 MATRIX = sparse.csr_array(nx.to_numpy_array(BARBELL))
