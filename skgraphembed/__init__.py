@@ -1,6 +1,7 @@
 """Fast graph embeddings as scikit-learn transformers."""
 
 from ._utils.cache import clear_cache
+from .base import NodeEmbedder
 from .cluster.backend import DaskBackend
 from .datasets.loaders import (
     fetch_astroph,
@@ -34,7 +35,6 @@ from .links.recommender import LinkRecommender
 from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
 from .migrations.format_1 import restore_old_paths
 from .nodes.attribute_embedding import AttributeEmbedding
-from .nodes.base import NodeEmbedder
 from .nodes.deepwalk import DeepWalk
 from .nodes.eigenmaps import LaplacianEigenmaps
 from .nodes.graph_factorization import GraphFactorization
@@ -112,7 +112,8 @@ __all__ = [
     "write_vectors",
 ]
 
-# Pickles then name ``skgraphembed.Node2Vec``, whichever file holds it.
+# A stored scorer or Pipeline then names a function in a way that outlasts its file.
 for _name in __all__:
-    globals()[_name].__module__ = __name__
+    if not isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__
 restore_old_paths(globals())

@@ -10,14 +10,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 import skgraphembed
-from skgraphembed.nodes.base import NodeEmbedder
-from skgraphembed.nodes.functions.base import FunctionEmbedder
+from skgraphembed.base import NodeEmbedder
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]
 ESTIMATORS = [c for c in CLASSES if issubclass(c, BaseEstimator)]
 NODE_EMBEDDERS = [c for c in ESTIMATORS if issubclass(c, NodeEmbedder)]
-TABLES = [c for c in NODE_EMBEDDERS if not issubclass(c, FunctionEmbedder)]
+TABLES = [c for c in NODE_EMBEDDERS if not c._inductive]
 
 #: For what only holds where a node's vector says which part of the graph it is in.
 tables_only = pytest.mark.parametrize("method", TABLES)

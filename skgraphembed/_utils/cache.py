@@ -58,6 +58,9 @@ def fingerprint(value: Any) -> str | None:
     """Name a parameter by its content, or return None if it could change unseen."""
     if isinstance(value, np.ndarray) or sparse.issparse(value):
         return joblib.hash(value, hash_name="sha1")
+    if type(value) in (list, tuple):
+        parts = list(map(fingerprint, value))
+        return None if None in parts else repr((type(value).__name__, parts))
     if isinstance(value, np.generic):
         value = value.item()
     return repr(value) if value is None or np.isscalar(value) else None

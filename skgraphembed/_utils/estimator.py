@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from ..migrations import upgraded
 from .parameters import Rule, check_parameters
-from .storage import FORMAT_VERSION, pack, unpack
+from .storage import FORMAT_VERSION, StoredByPublicName, pack, unpack
 
 Class = TypeVar("Class", bound=type)
 
@@ -23,7 +23,7 @@ def with_parameters(cls: Class) -> Class:
     return cls
 
 
-class Model(BaseEstimator):
+class Model(StoredByPublicName, BaseEstimator):
     """Base of all that we fit."""
 
     #: Rules for the parameters that `SHARED_RULES` lacks or that differ here.

@@ -1,8 +1,9 @@
 """What is stored: public names, arrays and built-in values, so files may move."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any, SupportsIndex, TypeVar
 
 from scipy import sparse
 
@@ -14,6 +15,21 @@ KIND = "__kind__"
 Class = TypeVar("Class", bound=type)
 _classes: dict[str, type] = {}
 _kinds: dict[type, str] = {}
+
+
+class StoredByPublicName:
+    """Makes a pickle name a public class as ``skgraphembed.Name``, not by its file."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        name = type(self).__name__
+        if getattr(sys.modules["skgraphembed"], name, None) is not type(self):
+            return super().__reduce_ex__(protocol)  # a user's subclass
+        return new_instance, (name,), self.__getstate__()
+
+
+def new_instance(name: str) -> Any:
+    """Return an empty instance of a public class. Pickles call this: never move it."""
+    return object.__new__(getattr(sys.modules["skgraphembed"], name))
 
 
 def stored_as(kind: str) -> Callable[[Class], Class]:

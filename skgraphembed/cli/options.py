@@ -14,8 +14,8 @@ import skgraphembed
 
 from .._utils.errors import Option
 from .._utils.parameters import SHARED_RULES, Rule
+from ..base import NodeEmbedder
 from ..io.graphs import FORMATS
-from ..nodes.base import NodeEmbedder
 from .help import COMMANDS, PARAMETERS
 
 _ONLY_IN_PYTHON = {"graph", "handle_unknown", "verbose"}

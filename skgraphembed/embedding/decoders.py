@@ -2,17 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit
 
+from .._utils.lazy import lazy
 from .._utils.storage import stored_as
 from ..linalg.dense import row_dots
 
 RowMap = Callable[[np.ndarray], np.ndarray]
+#: Row numbers, or a slice of all rows, which copies no table.
+Targets = np.ndarray | slice
+
+#: What the cosine counts in ProNE's rankings. Tuned on the link benchmarks.
+_COSINE_WEIGHT = 3.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Decoder(ABC):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def ranker(self, targets: np.ndarray) -> RowMap:
+    def ranker(self, targets: Targets) -> RowMap:
         """Return a map from source rows to a score per target; higher is likelier."""
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
@@ -53,6 +59,12 @@ class Decoder(ABC):
         """Return this decoder on some of its nodes."""
         return self.with_rows(lambda table: table[rows], rows)
 
+    def node_tables(self) -> list[str]:
+        """Name the fields that have a row for each node: those that `take` replaces."""
+        empty = self.take(np.arange(0))
+        names = (each.name for each in fields(self))
+        return [n for n in names if getattr(self, n) is not getattr(empty, n)]
+
 
 @stored_as("inner_product")
 @dataclass(frozen=True)
@@ -68,7 +80,7 @@ class InnerProduct(Decoder):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return row_dots(left, right)
 
-    def ranker(self, targets: np.ndarray) -> RowMap:
+    def ranker(self, targets: Targets) -> RowMap:
         columns = self.target[targets].T
         prior = 0 if self.prior is None else self.prior[targets]
         return lambda sources: self.source[sources] @ columns + prior
@@ -78,6 +90,34 @@ class InnerProduct(Decoder):
         if self.prior is None:
             return moved
         return replace(moved, prior=self.prior[origins] * (origins >= 0))
+
+
+@stored_as("inner_product_ranked_with_cosine")
+@dataclass(frozen=True, kw_only=True)
+class RankedWithCosine(InnerProduct):
+    """An inner product whose rankings also count the cosine of two nodes' features.
+
+    Factors see only shared neighbours, and spend their rank on the densest parts.
+    """
+
+    features: np.ndarray
+
+    @lazy
+    def _scales(self) -> np.ndarray:
+        return _inverse_lengths(self.features)
+
+    def ranker(self, targets: Targets) -> RowMap:
+        decoded = super().ranker(targets)
+        theirs, scales = self.features[targets].T, self._scales[targets]
+
+        def scores(sources: np.ndarray) -> np.ndarray:
+            ours = self.features[sources] * self._scales[sources, None]
+            return decoded(sources) + (_COSINE_WEIGHT * ours) @ theirs * scales
+
+        return scores
+
+    def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
+        return replace(super().with_rows(remap, origins), features=remap(self.features))
 
 
 @stored_as("sigmoid")
@@ -95,10 +135,15 @@ class SquaredDistance(Decoder):
         gaps = left - right
         return row_dots(gaps, gaps)
 
-    def ranker(self, targets: np.ndarray) -> RowMap:
-        rows = self.target[targets].astype(np.float64)  # near rows would cancel
-        squares = row_dots(rows, rows)
-        return lambda sources: 2 * self.source[sources] @ rows.T - squares
+    @lazy
+    def _in_float64(self) -> tuple[np.ndarray, np.ndarray]:
+        """The targets and their squared lengths. In float32, near rows would cancel."""
+        rows = self.target.astype(np.float64)
+        return rows, row_dots(rows, rows)
+
+    def ranker(self, targets: Targets) -> RowMap:
+        rows, squares = (each[targets] for each in self._in_float64)
+        return lambda sources: 2.0 * self.source[sources] @ rows.T - squares
 
 
 @stored_as("tree_softmax")
@@ -119,7 +164,7 @@ class TreeSoftmax(Decoder):
             total += log_expit(logits) * (turns != 0)
         return np.exp(total) * right.any(axis=1)
 
-    def ranker(self, targets: np.ndarray) -> RowMap:
+    def ranker(self, targets: Targets) -> RowMap:
         paths, n_forks = self.target[targets], len(self.forks)
         leaves, depths = np.nonzero(paths)
         turns = paths[leaves, depths]
@@ -139,17 +184,20 @@ class TreeSoftmax(Decoder):
         return replace(self, source=remap(self.source), target=paths)
 
 
-class Encoding(NamedTuple):
-    """What a method learns: the table that users get, and its decoder."""
+def cosine_ranker(table: np.ndarray, targets: Targets) -> RowMap:
+    """Return a map from source rows to their cosine with each target."""
+    theirs = table[targets]
+    scales = _inverse_lengths(theirs)
 
-    features: np.ndarray
-    decoder: Decoder
+    def cosines(sources: np.ndarray) -> np.ndarray:
+        scores = table[sources] * _inverse_lengths(table[sources])[:, None] @ theirs.T
+        scores *= scales
+        scores[:, np.flatnonzero(scales == 0)] = -np.inf  # zeros have no direction
+        return scores
+
+    return cosines
 
 
-def as_encoding(result: Encoding | np.ndarray) -> Encoding:
-    """Give a bare table the inner product of its rows as its decoder."""
-    if isinstance(result, Encoding):
-        return result
-    dense: Any = result
-    table = np.asarray(dense.toarray() if sparse.issparse(dense) else dense, np.float32)
-    return Encoding(table, InnerProduct(table, table))
+def _inverse_lengths(table: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(np.vecdot(table, table))
+    return np.divide(1, lengths, out=lengths, where=lengths > 0)

@@ -1,11 +1,14 @@
 """Give rows to nodes that have none, from their neighbours' rows."""
 
+from collections.abc import Hashable
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..linalg.csr import transitions, without_loops
-from ..linalg.dense import row_lengths, with_row_length
+from ..graph import Graph
+from ..linalg.csr import transitions, with_entries, without_loops
+from ..linalg.dense import RowBlocks, row_lengths, with_row_length
 
 _SWEEPS = 10
 
@@ -47,3 +50,31 @@ class Placement:
         filled, lengths = self.fill(table), self.fill(row_lengths(table))
         filled[self._rows] = with_row_length(filled[self._rows], lengths[self._rows])
         return filled
+
+
+def features_for_type(
+    graph: Graph, features: np.ndarray, learned: np.ndarray, node_type: Hashable
+) -> np.ndarray:
+    """Return the learned vectors, with each item's replaced by the mean of its users.
+
+    Many methods give the two sides of a graph unlike vectors, so to a classifier a
+    mean of items would not pass for a new user. `node_type` is that of the new node.
+    """
+    same_side, features = learned[: len(graph)], features[: len(graph)]
+    if graph.type_codes is None:
+        sides, possible = graph.pairing
+        across = ~possible.diagonal()[sides]
+    else:
+        across = np.array([name != node_type for name in graph.type_names])
+        across = across[graph.type_codes]
+        same_side = same_side & ~across
+    if not across.any():
+        return features
+    links = graph.to_undirected().adjacency
+    links = with_entries(links, links.data * same_side[links.indices])
+    rows = np.flatnonzero(across & (links.sum(axis=1) > 0))
+    mean, table = transitions(links[rows]), features.copy()
+    if len(rows):
+        lengths = mean @ row_lengths(features)
+        table[rows] = with_row_length(RowBlocks(mean) @ features, lengths)
+    return table

@@ -1,70 +1,120 @@
-"""Find each node's best-scoring others, a block of nodes at a time."""
+"""Find each node's best-scoring others, and hand them out as lists or as a frame."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from .._utils.memory import require_memory
 from .._utils.threads import blocks, in_threads
-from ..linalg.csr import entry_rows
-from .decoders import Decoder
+from ..graph import NodeIndex
+from .decoders import RowMap, Targets
 
 _SCORES_PER_BLOCK = 2**22
+#: Copying a target's row takes about as long as scoring it for this many sources.
+_COST_OF_A_COPY = 8
+#: A row, a score, a place in a list, and an id there.
+_BYTES_PER_SUGGESTION = 64
 
 
-def by_side(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    sides: np.ndarray,
-    open_to: Callable[[int], np.ndarray],
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the positions of each side's sources, and the targets open to them.
+class Ranking(NamedTuple):
+    """Each source's best targets, as rows padded with -1, and their scores."""
 
-    `open_to` gives, for one side, a mask of the sides that it may choose from.
-    """
-    for side in np.unique(sides[sources]):
-        allowed = open_to(side)
-        yield np.flatnonzero(sides[sources] == side), targets[allowed[sides[targets]]]
+    rows: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def empty(cls, n_sources: int, k: int) -> "Ranking":
+        """Make room for `k` targets for each source, or refuse if memory lacks."""
+        if (size := n_sources * k) > _SCORES_PER_BLOCK:
+            require_memory(
+                _BYTES_PER_SUGGESTION * size,
+                f"Listing {k:,} nodes for each of {n_sources:,}",
+                "Lower k, or ask for fewer ids at a time.",
+            )
+        return cls(np.full((n_sources, k), -1), np.zeros((n_sources, k), np.float32))
 
 
 def best_targets(
-    decoder: Decoder,
+    ranker: Callable[[Targets], RowMap],
     sources: np.ndarray,
-    targets: np.ndarray,
+    allowed: np.ndarray,
     k: int,
     known: sparse.csr_array | None = None,
-) -> np.ndarray:
-    """Return each source's best `k` of the ascending targets, padded with -1.
+) -> Ranking:
+    """Return each source's best `k` of the nodes in the mask `allowed`.
 
     It is never the source itself, nor one that its row of `known` has an entry for.
     """
-    best = np.empty((len(sources), min(k, len(targets))), np.intp)
-    if not best.size:
+    targets = np.flatnonzero(allowed)
+    best = Ranking.empty(len(sources), k := min(k, len(targets)))
+    if not best.rows.size:
         return best
-    k, scores_of = best.shape[1], decoder.ranker(targets)
+    # For a few sources, scoring needless nodes is quicker than copying the others.
+    n_needless = len(allowed) - len(targets)
+    in_place = len(sources) * n_needless <= _COST_OF_A_COPY * len(targets)
+    scores_of = ranker(slice(None) if in_place else targets)
 
     def rank(part: slice) -> None:
-        costs = -scores_of(sources[part])
-        rows, barred = np.arange(len(costs)), sources[part]
-        if known is not None:
-            edges = known[barred]
-            rows = np.append(rows, entry_rows(edges))
-            barred = np.append(barred, edges.indices)
+        scores = scores_of(sources[part])
+        if in_place and n_needless:
+            scores = scores.take(targets, axis=1)
+        rows, barred = _barred(sources[part], known)
         places = np.searchsorted(targets[:-1], barred)
         listed = targets[places] == barred
-        costs[rows[listed], places[listed]] = np.inf
-        columns = np.sort(np.argpartition(costs, k - 1, axis=1)[:, :k])
-        costs = np.take_along_axis(costs, columns, axis=1)
-        order = np.argsort(costs, axis=1, kind="stable")
-        found = np.where(costs < np.inf, targets[columns], -1)
-        best[part] = np.take_along_axis(found, order, axis=1)
+        scores[rows[listed], places[listed]] = -np.inf
+        columns = np.sort(np.argpartition(scores, -k, axis=1)[:, -k:])
+        scores = np.take_along_axis(scores, columns, axis=1)
+        order = np.argsort(-scores, axis=1, kind="stable")
+        found = np.where(scores > -np.inf, targets[columns], -1)
+        best.rows[part] = np.take_along_axis(found, order, axis=1)
+        best.scores[part] = np.take_along_axis(scores, order, axis=1)
 
-    in_threads(rank, blocks(len(sources), _SCORES_PER_BLOCK // len(decoder.source)))
+    in_threads(rank, blocks(len(sources), _SCORES_PER_BLOCK // len(allowed)))
     return best
+
+
+def _barred(
+    sources: np.ndarray, known: sparse.csr_array | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return pairs of a position in `sources` and a node that it must not be given."""
+    positions = np.arange(len(sources))
+    if known is None:
+        return positions, sources
+    # Not known[sources], whose checks alone take longer than a small ranking.
+    starts, counts = known.indptr[sources], known.indptr[sources + 1]
+    counts = counts - starts
+    entries = np.repeat(starts - np.cumsum(counts) + counts, counts)
+    neighbours = known.indices[entries + np.arange(len(entries))]
+    return np.append(positions, positions.repeat(counts)), np.append(
+        sources, neighbours
+    )
 
 
 def as_lists(index: Any, rows: np.ndarray) -> list[list]:
     """Turn rows of row numbers, padded with -1, into lists of ids."""
     ids, ends = index.take(rows[rows >= 0]).tolist(), np.cumsum((rows >= 0).sum(axis=1))
     return list(map(ids.__getitem__, map(slice, [0, *ends.tolist()], ends.tolist())))
+
+
+def as_frame(
+    index: NodeIndex, sources: np.ndarray, rows: np.ndarray, scores: np.ndarray
+) -> pd.DataFrame:
+    """Return a line for each suggestion: source, target, rank from 1, and score.
+
+    Ids ``(type, id)`` become plain. Where that could be ambiguous, the types are added
+    as the columns source_type and target_type.
+    """
+    asked, places = np.nonzero(rows >= 0)
+    ends = {"source": sources[asked], "target": rows[asked, places]}
+    frame = pd.DataFrame({name: index.keys[end] for name, end in ends.items()})
+    frame = frame.infer_objects().assign(rank=places + 1, score=scores[asked, places])
+    if index.paired and index.codes is not None:
+        codes = {name: index.codes[end] for name, end in ends.items()}
+        mixed = any((each != each[:1]).any() for each in codes.values())
+        if mixed or len(index.type_names) > 2:
+            for name, each in codes.items():
+                frame[f"{name}_type"] = pd.Index(index.type_names).take(each)
+    return frame

@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.estimator import Estimator
 from .._utils.parameters import instance, one_of
+from ..embedding.lookup import LookupMixin
 from ..graph import has_named_ends, is_frame
-from ..nodes.lookup import NodeLookup
 
 OPERATORS = {
     "average": lambda u, v: (u + v) / 2,
@@ -37,7 +37,7 @@ class PairFeatures(PairTransformer, metaclass=ABCMeta):
     """Base of those that combine an embedder's vectors."""
 
     _rules = {
-        "embedder": instance("a node embedder such as Node2Vec()", NodeLookup),
+        "embedder": instance("a node embedder such as Node2Vec()", LookupMixin),
         "operator": one_of(*OPERATORS),
     }
 

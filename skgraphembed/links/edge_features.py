@@ -9,10 +9,10 @@ from sklearn.utils import _safe_indexing
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, as_seed, instance, integer
+from ..base import NodeEmbedder
 from ..graph import is_graph_object
 from ..graph.spelling import refuse_other_spelling
 from ..graph.values import number_ids
-from ..nodes.base import NodeEmbedder
 from .base import PairFeatures
 from .rows import ReadsEdges
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from .._utils.estimator import with_parameters
+from ..base import NodeEmbedder
 from ..graph import as_graph, pair_columns
-from ..nodes.base import NodeEmbedder
 from .base import PairFeatures
 from .leaks import refuse_leaks
 

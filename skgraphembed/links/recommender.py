@@ -19,6 +19,8 @@ from .._utils.parameters import (
     one_of,
 )
 from .._utils.threads import running
+from ..base import NodeEmbedder
+from ..embedding.lookup import LookupMixin
 from ..embedding.ranking import as_lists
 from ..graph import (
     Graph,
@@ -32,8 +34,6 @@ from ..graph.ids import type_codes
 from ..graph.spelling import refuse_other_spelling
 from ..graph.values import split_types
 from ..metrics import recall_at_k
-from ..nodes.base import NodeEmbedder
-from ..nodes.lookup import NodeLookup
 from ..nodes.prone import ProNE
 from .evidence import Evidence
 from .rows import ReadsEdges
@@ -105,7 +105,7 @@ class LinkRecommender(ReadsEdges):
 
     _rules = {
         **ReadsEdges._rules,
-        "embedder": instance("a node embedder such as Node2Vec()", NodeLookup) | NONE,
+        "embedder": instance("a node embedder such as Node2Vec()", LookupMixin) | NONE,
         "handle_unknown": one_of("error", "popular"),
     }
 

@@ -1,6 +1,7 @@
 """Attributes blended along the edges, after SGC, APPNP and H2GCN, without training."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,12 @@ import pandas as pd
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
-from ..embedding.fit import Arrivals
+from .._utils.storage import stored_as
+from ..base import NodeEmbedder
+from ..embedding.encoding import Encoding
+from ..embedding.extension import Arrivals
 from ..graph import Graph, as_edges
-from .functions.base import FunctionEmbedder
+from .functions.bilinear import fit_bilinear
 from .functions.blend import Blend, own_room
 from .functions.columns import Columns, rows_of
 from .functions.edges import edges_around
@@ -24,7 +28,7 @@ class UniformAttributesError(ValueError):
 
 
 @with_parameters
-class AttributeEmbedding(FunctionEmbedder):
+class AttributeEmbedding(NodeEmbedder):
     """Each node's attributes, blended with those of its surroundings.
 
     The graph needs attributes, from `Graph.with_attributes`: counts of words, numbers
@@ -81,6 +85,7 @@ class AttributeEmbedding(FunctionEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
+    _inductive = True
     _rules = {"reach": integer(0, 100)}
 
     def _peak_bytes(self, graph: Graph) -> float:
@@ -88,72 +93,51 @@ class AttributeEmbedding(FunctionEmbedder):
         per_node = 4.0 * self.n_components + 10 * rank
         return per_node * graph.n_nodes + 48 * graph.adjacency.nnz
 
-    def _embed(self, graph: Graph, seed: int) -> np.ndarray:
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
         _require_attributes(graph)
         rng, width = np.random.default_rng(seed), int(self.n_components)
         rank = max(width, _LEAST_RANK)
         blocks = [block for block in graph.attributes if len(block.rows)]
-        self._names = {block.node_type: block.names for block in blocks}
-        self._columns = {
+        names = {block.node_type: block.names for block in blocks}
+        columns = {
             block.node_type: Columns.learn(
                 block.values, rank, own_room(width) // len(blocks), rng
             )
             for block in blocks
         }
-        if graph.n_nodes > 1 and not any(c.axes.size for c in self._columns.values()):
+        if graph.n_nodes > 1 and not any(c.axes.size for c in columns.values()):
             raise UniformAttributesError(
                 "The attributes tell no nodes apart: each column has one value for "
                 "all, or is a name that no two share. For edges alone, use Node2Vec "
                 "or RoleEmbedding."
             )
-        self._directed, self._reach = graph.directed, int(self.reach)
-        nodes = self._surroundings(graph)
-        groups = [(b.rows, self._columns[b.node_type].units) for b in blocks]
-        self._blend = Blend.learn(nodes, groups, width, rng)
-        vectors, spread = self._blend(nodes, graph.n_nodes), nodes.spread
-        del nodes
-        self._kept = spread.astype(np.float16)
-        return vectors
+        reach = int(self.reach)
+        found = ((b.node_type, b.rows, b.values) for b in blocks)
+        own = _own(columns, graph.n_nodes, found)
+        nodes = Surroundings(own, graph.adjacency, graph.directed, reach)
+        groups = [(b.rows, columns[b.node_type].units) for b in blocks]
+        blend = Blend.learn(nodes, groups, width, rng)
+        vectors, spread = blend(nodes, graph.n_nodes), nodes.spread
+        del nodes, own
+        kept = spread.astype(np.float16)
+        encoder = AttributeEncoder(names, columns, graph.directed, reach, blend, kept)
+        return Encoding(vectors, fit_bilinear(vectors, graph.adjacency, seed), encoder)
 
-    def _apply(self, graph: Graph) -> np.ndarray:
-        _require_attributes(graph)
-        given = {block.node_type for block in graph.attributes}
-        for code, name in enumerate(graph.type_names):
-            lacking = name in self._columns and not given & {name, None}
-            if lacking and np.any(graph.type_codes == code):
-                raise ValueError(
-                    f"Nodes of type {name!r} had attributes at fit, but have none "
-                    f"here. Add them with with_attributes(table, node_type={name!r})."
-                )
-        return self._blend(self._surroundings(graph), graph.n_nodes)
-
-    def _apply_to_arrivals(self, arrivals: Arrivals) -> np.ndarray:
-        n_new = len(arrivals.rows)
-        rows, edges = edges_around(arrivals.graph, arrivals.rows)
-        found = []
-        for graph, places, own_rows in arrivals.graph.parts(rows):
-            for block in graph.attributes:
-                at = np.searchsorted(block.rows, own_rows)
-                held = at < np.searchsorted(block.rows, own_rows, side="right")
-                found.append(
-                    (block.node_type, places[held], rows_of(block.values, at[held]))
-                )
-        own = self._own(len(rows), reversed(found))  # of two values the first is kept
-        kept = self._kept[rows[n_new:]]
-        nodes = Surroundings(own, edges, self._directed, self._reach, kept)
-        return self._blend(nodes, n_new)
+    @property
+    def _encoder(self) -> Any:
+        return self._fitted().encoder
 
     def _additions(self, value: Any, like: Graph) -> Graph:
         if isinstance(value, pd.DataFrame) and not _has_two_ends(value, like):
             value = self._as_lone_nodes(value, like)
-        self._check_columns(graph := super()._additions(value, like))
+        self._encoder.check_columns(graph := super()._additions(value, like))
         return graph
 
     def _as_lone_nodes(self, frame: pd.DataFrame, like: Graph) -> Any:
         """Make nodes of a frame that has fitted attributes; leave any other alone."""
         shared = {
             node_type: columns.layout.n_shared(frame)
-            for node_type, columns in self._columns.items()
+            for node_type, columns in self._encoder.columns.items()
         }
         if not (most := max(shared.values())):
             return frame
@@ -173,36 +157,80 @@ class AttributeEmbedding(FunctionEmbedder):
             )
         return as_edges([], like).with_attributes(frame, node_type=types[0])
 
+
+@stored_as("attribute_encoder")
+@dataclass(frozen=True)
+class AttributeEncoder:
+    """The function that `AttributeEmbedding` learns."""
+
+    names: dict[Hashable, Any]
+    columns: dict[Hashable, Columns]
+    directed: bool
+    reach: int
+    blend: Blend
+    kept: np.ndarray
+
+    def encode(self, graph: Graph) -> np.ndarray:
+        _require_attributes(graph)
+        given = {block.node_type for block in graph.attributes}
+        for code, name in enumerate(graph.type_names):
+            lacking = name in self.columns and not given & {name, None}
+            if lacking and np.any(graph.type_codes == code):
+                raise ValueError(
+                    f"Nodes of type {name!r} had attributes at fit, but have none "
+                    f"here. Add them with with_attributes(table, node_type={name!r})."
+                )
+        return self.blend(self._surroundings(graph), graph.n_nodes)
+
+    def encode_arrivals(self, arrivals: Arrivals) -> np.ndarray:
+        n_new = len(arrivals.rows)
+        rows, edges = edges_around(arrivals.graph, arrivals.rows)
+        found = []
+        for graph, places, own_rows in arrivals.graph.parts(rows):
+            for block in graph.attributes:
+                at = np.searchsorted(block.rows, own_rows)
+                held = at < np.searchsorted(block.rows, own_rows, side="right")
+                found.append(
+                    (block.node_type, places[held], rows_of(block.values, at[held]))
+                )
+        own = _own(
+            self.columns, len(rows), reversed(found)
+        )  # of two values the first is kept
+        kept = self.kept[rows[n_new:]]
+        nodes = Surroundings(own, edges, self.directed, self.reach, kept)
+        return self.blend(nodes, n_new)
+
     def _surroundings(self, graph: Graph) -> Surroundings:
-        self._check_columns(graph)
+        self.check_columns(graph)
         found = ((b.node_type, b.rows, b.values) for b in graph.attributes)
-        own = self._own(graph.n_nodes, found)
-        return Surroundings(own, graph.adjacency, self._directed, self._reach)
+        own = _own(self.columns, graph.n_nodes, found)
+        return Surroundings(own, graph.adjacency, self.directed, self.reach)
 
-    def _own(
-        self, n_nodes: int, found: Iterable[tuple[Hashable, np.ndarray, Any]]
-    ) -> np.ndarray:
-        """Return a table with columns for each type, and zeros for what is unknown."""
-        ends = np.cumsum([each.axes.shape[1] for each in self._columns.values()])
-        table = np.zeros((n_nodes, ends[-1]), np.float32)
-        parts = dict(
-            zip(self._columns, np.split(table, ends[:-1], axis=1), strict=True)
-        )
-        for node_type, rows, values in found:
-            if len(rows):
-                self._columns[node_type].fill(parts[node_type], rows, values)
-        return table
-
-    def _check_columns(self, graph: Graph) -> None:
+    def check_columns(self, graph: Graph) -> None:
         for block in (block for block in graph.attributes if len(block.rows)):
-            if block.node_type not in self._columns:
+            if block.node_type not in self.columns:
                 raise ValueError(
                     f"The attributes have node_type={block.node_type!r}, but those at "
-                    f"fit had {' and '.join(map(repr, self._columns))}. Give "
+                    f"fit had {' and '.join(map(repr, self.columns))}. Give "
                     "with_attributes the same node_type= as then."
                 )
-            self._columns[block.node_type].layout.check(block.values)
-            block.check_names(self._names[block.node_type])
+            self.columns[block.node_type].layout.check(block.values)
+            block.check_names(self.names[block.node_type])
+
+
+def _own(
+    columns: dict[Hashable, Columns],
+    n_nodes: int,
+    found: Iterable[tuple[Hashable, np.ndarray, Any]],
+) -> np.ndarray:
+    """Return a table with columns for each type, and zeros for what is unknown."""
+    ends = np.cumsum([each.axes.shape[1] for each in columns.values()])
+    table = np.zeros((n_nodes, ends[-1]), np.float32)
+    parts = dict(zip(columns, np.split(table, ends[:-1], axis=1), strict=True))
+    for node_type, rows, values in found:
+        if len(rows):
+            columns[node_type].fill(parts[node_type], rows, values)
+    return table
 
 
 def _has_two_ends(frame: pd.DataFrame, like: Graph) -> bool:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .._utils.storage import stored_as
-from ..embedding.decoders import RowMap, SquaredDistance
+from ..embedding.decoders import RowMap, SquaredDistance, Targets
 from ..linalg.dense import with_row_length
 
 _LEAST_SPREAD = 0.3
@@ -43,7 +43,7 @@ class DistanceInComponents(SquaredDistance):
 
     components: np.ndarray
 
-    def ranker(self, targets: np.ndarray) -> RowMap:
+    def ranker(self, targets: Targets) -> RowMap:
         nearness, theirs = super().ranker(targets), self.components[targets]
 
         def own_first(sources: np.ndarray) -> np.ndarray:

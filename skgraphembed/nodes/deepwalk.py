@@ -4,8 +4,8 @@ from typing import Any
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
+from ..base import Encoding
 from ..graph import Graph
-from .base import Encoding
 from .walk_embedder import WalkEmbedder
 
 

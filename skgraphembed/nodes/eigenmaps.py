@@ -6,9 +6,9 @@ import numpy as np
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
+from ..base import Encoding, NodeEmbedder
 from ..graph import Graph
 from ..linalg.eigen import SOLVER_RULES, Solver
-from .base import Encoding, NodeEmbedder
 from .components import DistanceInComponents
 from .features import eigenmaps, without_unit
 

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from ..base import FEATURE_LENGTH
 from ..linalg.csr import transitions, with_entries
 from ..linalg.dense import RowBlocks, reciprocal, row_lengths, widened, with_row_length
 from ..linalg.eigen import Solver
 from ..linalg.laplacian import laplacian_eigenpairs
-from .base import FEATURE_LENGTH
 from .components import component_directions
 
 _LIGHTEST = 1e-30

@@ -6,13 +6,13 @@ import numpy as np
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, number, one_of
+from ..base import Encoding, NodeEmbedder
 from ..embedding.decoders import InnerProduct
 from ..graph import Graph
 from ..linalg.edge_descent import descend_on_edges
 from ..linalg.eigen import SOLVER_RULES, Solver
 from ..linalg.operators import as_operator
 from ..linalg.svd import best_eigenpairs
-from .base import Encoding, NodeEmbedder
 from .features import features_by_component, without_unit
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
+from ..base import Encoding, NodeEmbedder
 from ..embedding.decoders import InnerProduct
 from ..graph import Graph
 from ..linalg.dense import row_dots, widened
@@ -13,7 +14,6 @@ from ..linalg.eigen import SOLVER_RULES, Solver
 from ..linalg.operators import as_operator
 from ..linalg.svd import balanced, truncated_svd
 from ..similarity.powers import log_transition_powers
-from .base import Encoding, NodeEmbedder
 from .features import (
     BLENDS,
     features_by_component,

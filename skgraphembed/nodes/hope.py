@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, between, instance, one_of
+from ..base import Encoding, NodeEmbedder, without_lone_nodes
 from ..embedding.decoders import InnerProduct
 from ..graph import Graph
 from ..linalg.csr import transitions
@@ -17,7 +18,6 @@ from ..linalg.eigen import SOLVER_RULES, Solver
 from ..linalg.operators import as_operator
 from ..linalg.svd import balanced, best_eigenpairs, truncated_svd
 from ..similarity import proximity
-from .base import Encoding, NodeEmbedder, without_lone_nodes
 from .features import as_features, features_by_component, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")

@@ -7,6 +7,7 @@ import numpy as np
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, integer, one_of
 from .._utils.threads import blocks
+from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
 from ..embedding.decoders import Sigmoid
 from ..graph import Graph
 from ..linalg.dense import with_row_length
@@ -24,7 +25,6 @@ from ..walks.training import (
     random_start,
     require_feasible,
 )
-from .base import FEATURE_LENGTH, Encoding, NodeEmbedder
 from .walk_embedder import peak_bytes, shared_start
 
 _SAMPLES_PER_NODE = {"spectral": 15, "random": 500}

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, integer
+from ..base import Encoding, NodeEmbedder
 from ..embedding.decoders import InnerProduct
 from ..graph import Graph
 from ..linalg.eigen import SOLVER_RULES, Solver
@@ -14,7 +15,6 @@ from ..linalg.landmarks import landmark_factors
 from ..linalg.operators import as_operator
 from ..linalg.svd import balanced, truncated_svd
 from ..similarity.deepwalk import one_step_matrix, window_matrix
-from .base import Encoding, NodeEmbedder
 from .features import features_by_component, popularity, with_neighbours, without_unit
 
 #: Graphs up to this size use all their eigenpairs.

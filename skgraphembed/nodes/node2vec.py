@@ -3,8 +3,8 @@
 from typing import Any
 
 from .._utils.estimator import with_parameters
+from ..base import Encoding
 from ..graph import Graph
-from .base import Encoding
 from .walk_embedder import WalkEmbedder
 
 

@@ -5,21 +5,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
-from .._utils.lazy import lazy
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
-from ..graph import NodeIndex, as_ids
+from ..embedding.embedding import Embedding
+from ..embedding.encoding import as_encoding
+from ..embedding.lookup import LookupMixin
+from ..graph import Graph, as_ids
 from ..graph.names import is_id_name
-from ..io.keys import from_keys, index_of
+from ..io.keys import from_keys, split_typed
 from ..io.text import PathLike
 from ..io.vectors import load_vectors
-from .lookup import NodeLookup
 
 
 @with_parameters
-class PrecomputedEmbedding(NodeLookup):
+class PrecomputedEmbedding(LookupMixin):
     """Look up vectors that were made earlier or elsewhere.
 
     Parameters
@@ -72,23 +73,17 @@ class PrecomputedEmbedding(NodeLookup):
         """
         self._check_parameters()
         ids, rows = _ids_and_rows(self.vectors)
-        index = index_of(as_ids(ids).copy())
-        index.check_distinct()
-        table = _as_table(rows, index.nodes)
-        self._keep_columns(X, self._check_ids(X, index))
-        self.nodes_, self.embedding_, self._index = index.nodes, table, index
+        graph = edgeless_graph(as_ids(ids))
+        table = _as_table(rows, graph.nodes)
+        self._keep_columns(X, self._check_ids(X, graph.index))
+        self._hold(Embedding.of(graph, as_encoding(table)))
         return self
 
-    @lazy
-    def _index(self) -> NodeIndex:
-        return index_of(self.nodes_)
 
-    def _table(self) -> tuple[NodeIndex, np.ndarray]:
-        check_is_fitted(self)
-        return self._index, self.embedding_
-
-    def _state(self) -> dict[str, Any]:
-        return {k: v for k, v in super()._state().items() if k != "_index"}
+def edgeless_graph(ids: np.ndarray) -> Graph:
+    """Return a graph of these nodes alone, with types if ids are ``(type, id)``."""
+    types = split_typed(ids)[0] or None
+    return Graph(sparse.csr_array((len(ids),) * 2), ids, types=types)
 
 
 def read_vectors(

@@ -1,15 +1,14 @@
 """ProNE (Zhang et al., 2019)."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN
-from .._utils.storage import stored_as
-from ..embedding.decoders import InnerProduct, RowMap
+from ..base import Encoding, NodeEmbedder, without_lone_nodes
+from ..embedding.decoders import InnerProduct, RankedWithCosine
 from ..graph import Graph
 from ..linalg.csr import transitions
 from ..linalg.dense import (
@@ -21,14 +20,13 @@ from ..linalg.dense import (
 )
 from ..linalg.randomized import randomized_svd, reduced
 from ..similarity.prone import log_lift, propagate, with_lighter_loops
-from .base import Encoding, NodeEmbedder, without_lone_nodes
 
 # Singular values crowd together on a graph of many small clusters; fewer blur them.
 _PASSES = 8
 # Shorter than the other methods' rows: these are nearly white, and overfit sooner.
 _FEATURE_LENGTH = 2**0.5
-# In a ranking, beside the decoder's value: the cosine, and the log of the noise.
-_COSINE_WEIGHT, _PRIOR_WEIGHT = 3.0, 0.55
+# In a ranking, beside the decoder's value: the log of the noise.
+_PRIOR_WEIGHT = 0.55
 _RAREST = 0.01  # of the mean chance as noise; nodes that no arc reaches have none
 # The model's three tables and the rows that are returned; working copies of the graph.
 _TABLES_AT_PEAK, _BYTES_PER_ARC = 4, 20
@@ -99,9 +97,9 @@ class ProNE(NodeEmbedder):
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding:
         # Joined only now, so that making room for lone nodes copies the features once.
-        features, decoder = without_lone_nodes(self._embed, graph, seed)
+        features, decoder, _ = without_lone_nodes(self._embed, graph, seed)
         if self.propagate:
-            decoder = _RankedWithCosine(**vars(decoder), features=features)
+            decoder = RankedWithCosine(**vars(decoder), features=features)
         return Encoding(features, decoder)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
@@ -151,24 +149,3 @@ def _add_neighbourhood(adjacency: sparse.csr_array, table: np.ndarray) -> None:
         with_row_length(far, _FEATURE_LENGTH, out=table[rows])
 
     step.stream(near, blend)
-
-
-@stored_as("inner_product_ranked_with_cosine")
-@dataclass(frozen=True, kw_only=True)
-class _RankedWithCosine(InnerProduct):
-    """An inner product whose rankings also count the cosine of two nodes' features.
-
-    The factors see only shared neighbours, and spend their rank on the densest parts.
-    """
-
-    features: np.ndarray
-
-    def ranker(self, targets: np.ndarray) -> RowMap:
-        decoded = super().ranker(targets)
-        theirs = with_row_length(self.features[targets], _COSINE_WEIGHT).T
-        return lambda sources: (
-            decoded(sources) + with_row_length(self.features[sources], 1) @ theirs
-        )
-
-    def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
-        return replace(super().with_rows(remap, origins), features=remap(self.features))

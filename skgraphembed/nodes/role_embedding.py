@@ -10,12 +10,14 @@ from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
 from .._utils.storage import stored_as
 from .._utils.threads import blocks, in_threads
-from ..embedding.fit import Arrivals
+from ..base import NodeEmbedder
+from ..embedding.encoding import Encoding
+from ..embedding.extension import Arrivals
 from ..graph import Graph
 from ..linalg.csr import without_loops
 from ..linalg.dense import widened
 from ..linalg.randomized import principal_axes
-from .functions.base import FunctionEmbedder
+from .functions.bilinear import fit_bilinear
 from .functions.edges import edges_around, sample
 from .functions.structure import WIDER_MEASURES, own_measures, summarised
 
@@ -27,7 +29,7 @@ _ROWS_PER_BLOCK = 512
 
 
 @with_parameters
-class RoleEmbedding(FunctionEmbedder):
+class RoleEmbedding(NodeEmbedder):
     """Vectors that are alike for nodes in like positions, however far apart.
 
     Hubs lie with hubs, bridges with bridges and leaves with leaves. Each node is
@@ -78,6 +80,7 @@ class RoleEmbedding(FunctionEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
+    _inductive = True
     _rules = {"reach": integer(0, 3)}
 
     def _peak_bytes(self, graph: Graph) -> float:
@@ -85,40 +88,55 @@ class RoleEmbedding(FunctionEmbedder):
         per_node = 8.0 * self.n_components + 16 * measures
         return per_node * graph.n_nodes + 80 * graph.adjacency.nnz
 
-    def _embed(self, graph: Graph, seed: int) -> np.ndarray:
+    def _embed(self, graph: Graph, seed: int) -> Encoding:
         weights = without_loops(graph.adjacency).data
-        self._unit = float(np.median(weights)) if len(weights) else 1.0
-        self._directed, self._reach = graph.directed, int(self.reach)
-        levels = self._levels(graph.adjacency)
-        rng = np.random.default_rng(seed)
-        self._axes = _Axes.learn(levels, self.n_components, rng)
-        self._kept = levels[:-1]
-        return self._axes(levels)
+        unit = float(np.median(weights)) if len(weights) else 1.0
+        directed, reach = graph.directed, int(self.reach)
+        levels = _levels(graph.adjacency, directed, unit, reach)
+        axes = _Axes.learn(levels, self.n_components, np.random.default_rng(seed))
+        vectors = axes(levels)
+        encoder = RoleEncoder(unit, directed, reach, axes, levels[:-1])
+        return Encoding(vectors, fit_bilinear(vectors, graph.adjacency, seed), encoder)
 
-    def _apply(self, graph: Graph) -> np.ndarray:
-        return self._axes(self._levels(graph.adjacency))
 
-    def _apply_to_arrivals(self, arrivals: Arrivals) -> np.ndarray:
+@stored_as("role_encoder")
+@dataclass(frozen=True)
+class RoleEncoder:
+    """The function that `RoleEmbedding` learns."""
+
+    unit: float
+    directed: bool
+    reach: int
+    axes: "_Axes"
+    kept: list[np.ndarray]
+
+    def encode(self, graph: Graph) -> np.ndarray:
+        return self.axes(_levels(graph.adjacency, self.directed, self.unit, self.reach))
+
+    def encode_arrivals(self, arrivals: Arrivals) -> np.ndarray:
         """Measure the new nodes and their neighbours afresh, and no one farther."""
         near, _ = edges_around(arrivals.graph, arrivals.rows)
         rows, edges = edges_around(arrivals.graph, near)
         n_new = len(arrivals.rows)
-        levels = [own_measures(edges, self._directed, self._unit)]
-        for kept in self._kept:
+        levels = [own_measures(edges, self.directed, self.unit)]
+        for kept in self.kept:
             fitted = n_new + np.flatnonzero(rows[n_new:] < len(kept))
             farther = fitted[fitted >= len(near)]
             levels[-1][farther] = kept[rows[farther]]
             if len(levels) == 1:
                 levels[0][fitted, WIDER_MEASURES] = kept[rows[fitted], WIDER_MEASURES]
-            levels.append(summarised(levels[-1], edges, self._directed))
-        return self._axes([level[:n_new] for level in levels])
+            levels.append(summarised(levels[-1], edges, self.directed))
+        return self.axes([level[:n_new] for level in levels])
 
-    def _levels(self, adjacency: sparse.csr_array) -> list[np.ndarray]:
-        """Return the nodes' own measures, then their summaries from each step away."""
-        levels = [own_measures(adjacency, self._directed, self._unit)]
-        for _ in range(self._reach):
-            levels.append(summarised(levels[-1], adjacency, self._directed))
-        return levels
+
+def _levels(
+    adjacency: sparse.csr_array, directed: bool, unit: float, reach: int
+) -> list[np.ndarray]:
+    """Return the nodes' own measures, then their summaries from each step away."""
+    levels = [own_measures(adjacency, directed, unit)]
+    for _ in range(reach):
+        levels.append(summarised(levels[-1], adjacency, directed))
+    return levels
 
 
 @stored_as("role_axes")

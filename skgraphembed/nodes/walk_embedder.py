@@ -9,6 +9,7 @@ import numpy as np
 
 from .._utils.cache import reuse
 from .._utils.threads import progress
+from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
 from ..embedding.decoders import Decoder, Sigmoid
 from ..embedding.placement import Placement
 from ..graph import Graph
@@ -31,7 +32,6 @@ from ..walks.training import (
     random_start,
     require_feasible,
 )
-from .base import FEATURE_LENGTH, Encoding, NodeEmbedder
 
 _RATE, _POOLED_RATE = 0.025, 0.05  # pooling cancels the noise of a higher rate
 _LENGTHS = {"spectral": 12, "random": 80}

@@ -14,9 +14,8 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .._utils.parameters import NONE, SHARED_RULES, instance, integer
+from ..base import NodeEmbedder
 from ..graph import Graph, as_graph
-from ..nodes.base import NodeEmbedder
-from ..nodes.functions.base import FunctionEmbedder
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding
 from .base import GraphEmbedder
@@ -75,7 +74,7 @@ class HostedEmbedder(GraphEmbedder):
         }
         if self._host() is not None:
             cause, way_out = "a host graph", "drop graph= and pass the subgraphs as X"
-        elif isinstance(self.embedder, FunctionEmbedder):
+        elif getattr(self.embedder, "_inductive", False):
             cause, way_out = type(self.embedder).__name__, "use the default embedder"
             if not isinstance(self.embedder, RoleEmbedding):
                 given = {"depth": given["depth"]}
@@ -103,7 +102,7 @@ class HostedEmbedder(GraphEmbedder):
         if (host := self._host()) is not None:
             host = as_graph(host)
             self._rows(items, host)  # an unknown id should not wait for the embedding
-        elif isinstance(embedder, FunctionEmbedder):
+        elif getattr(embedder, "_inductive", False):
             wanted = self.node_label, self.node_attributes
             blind = isinstance(embedder, RoleEmbedding)
             joining = Joining.learn(items, *((False, False) if blind else wanted))
@@ -141,7 +140,7 @@ class HostedEmbedder(GraphEmbedder):
         if not graphs.bounds[-1]:
             return graphs.owners, np.zeros((0, self._width), np.float32)
         if self._joining:
-            return graphs.owners, self.embedder_._encode(self._joining(items))
+            return graphs.owners, self.embedder_._result.encode(self._joining(items))
         if not self._vocabulary:
             entries = np.ones(graphs.bounds[-1]), np.concatenate(items), graphs.bounds
             return sparse.csr_array(entries, (len(items), len(table))), table

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
-from ..nodes.base import NodeEmbedder
+from ..base import NodeEmbedder
 from .node_based import HostedEmbedder
 
 

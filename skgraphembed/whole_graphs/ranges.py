@@ -61,7 +61,7 @@ class Ranges:
         return cls(joining, scaler, knots, centre, axes)
 
     def __call__(self, graphs: Sequence[Graph]) -> np.ndarray:
-        scaled = self.scaler._encode(self.joining(graphs))
+        scaled = self.scaler._result.encode(self.joining(graphs))
         vectors = np.empty((len(scaled), self.axes.shape[1]), np.float32)
         for rows in blocks(len(scaled), _ROWS_PER_BLOCK):
             shares = _shares(scaled[rows], self.knots)

@@ -10,8 +10,8 @@ from scipy import sparse
 from .._utils.estimator import with_parameters
 from .._utils.memory import require_memory
 from .._utils.threads import thread_count
+from ..base import FEATURE_LENGTH, NodeEmbedder
 from ..linalg.dense import with_row_length
-from ..nodes.base import FEATURE_LENGTH, NodeEmbedder
 from .extra_node import VirtualNodes
 from .joining import sample
 from .node_based import HostedEmbedder

@@ -20,7 +20,7 @@ EARLY = MATRIX[:200, :200]
 
 def scores(model, node, targets):
     """Return the decoder's values on a scale where the target's prior adds to them."""
-    values, decoder = model.decode([(node, v) for v in targets]), model._fit.decoder
+    values, decoder = model.decode([(node, v) for v in targets]), model._result.decoder
     if isinstance(model, LaplacianEigenmaps):
         return -values
     if getattr(decoder, "prior", None) is None:

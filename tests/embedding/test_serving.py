@@ -81,7 +81,7 @@ def test_extend_allocates_nothing_the_size_of_the_graph(directed):
 
 def test_extend_copies_no_table_after_the_first_call(method):
     model = method(n_components=4).fit(MATRIX).extend([(240, 0)])
-    before, after = model._fit, model.extend([(241, 1)])._fit
+    before, after = model._result, model.extend([(241, 1)])._result
     assert np.shares_memory(before.features, after.features)
     for name, table in vars(after.decoder).items():
         if isinstance(table, np.ndarray):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.storage import stored_as
-from ...embedding.decoders import Decoder, RowMap
+from ...embedding.decoders import Decoder, RowMap, Targets
 from ...linalg.csr import transitions
 from ...linalg.dense import gram, row_dots
 from .edges import sample
@@ -26,7 +26,7 @@ class Bilinear(Decoder):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return row_dots(left @ self.form + self.appeal, right)
 
-    def ranker(self, targets: np.ndarray) -> RowMap:
+    def ranker(self, targets: Targets) -> RowMap:
         columns = self.target[targets].T
         return lambda rows: (self.source[rows] @ self.form + self.appeal) @ columns
 

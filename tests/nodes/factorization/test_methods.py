@@ -282,6 +282,6 @@ def test_no_convergence_is_an_error(module, limit, variant, monkeypatch):
 def test_work_beyond_memory_is_refused(method, monkeypatch):
     # Enough for the output, but not for the solver.
     monkeypatch.setattr(limits, "available_memory", lambda: 200_000)
-    monkeypatch.setattr("skgraphembed.nodes.base._BYTES_PER_ARC", 0)
+    monkeypatch.setattr("skgraphembed.base._BYTES_PER_ARC", 0)
     with pytest.raises(ValueError, match="GB of memory.*ProNE"):
         method(n_components=8).fit(planted_blocks(600)[0])

@@ -68,7 +68,7 @@ def test_graph_factorization(A, alpha):
 def test_grarep(A, negative):
     model = GraRep(n_components=K + 2, n_steps=3, negative=negative, normalize=False)
     Z = model.fit_transform(A)
-    contexts = model._fit.decoder.target
+    contexts = model._result.decoder.target
     for step, part in enumerate(np.split(np.arange(K + 2), [5, 10]), 1):
         power = matrix_power(transitions(A), step)
         ratios = power / np.maximum(power.mean(axis=0), 1e-300) / negative

@@ -26,6 +26,6 @@ graph_ : Graph
     The embedded graph."""
 
 
-def spelled_out(docstring: str) -> str:
+def with_shared_parameters(docstring: str) -> str:
     """Return a method's docstring as `help` and the reference show it."""
     return inspect.cleandoc(docstring).replace(_REFERRAL, _IN_FULL)

@@ -1,0 +1,232 @@
+"""The result of a fit. It looks up, decodes, ranks, extends and aligns, by row."""
+
+import warnings
+from collections.abc import Callable, Hashable
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._utils.threads import blocks
+from ..graph import Graph
+from .alignment import Alignment
+from .decoders import Decoder, RowMap, Targets, cosine_ranker
+from .encoding import Encoder, Encoding
+from .extension import Arrivals, Buffers, LaterComponents
+from .growing import GrowingGraph
+from .placement import features_for_type
+from .ranking import Ranking, best_targets
+
+_PAIRS_PER_BLOCK = 2**14
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A graph, which has the ids, and the tables that have a row for each node.
+
+    Row -1 stands for an unknown id. Readers take no lock: `extended` returns a new
+    object, whose tables are longer views of the same memory, and it rewrites only the
+    rows of nodes that are not `learned`.
+    """
+
+    graph: GrowingGraph
+    features: np.ndarray
+    decoder: Decoder
+    encoder: Encoder | None
+    #: The nodes that had an edge at the fit, and those that have a vector by now.
+    learned: np.ndarray
+    placed: np.ndarray
+    #: The maps by which `aligned` has turned `features`, in order.
+    alignments: tuple[Alignment, ...] = ()
+    #: Whether `graph` is no longer the one that was fitted.
+    grown: bool = False
+    # What one call of `extended` leaves for the next. None of it is stored.
+    _buffers: Buffers = field(default_factory=Buffers)
+    _later: LaterComponents = field(default_factory=LaterComponents)
+    _features_by_type: dict[Hashable, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, graph: Graph, encoding: Encoding) -> Self:
+        """Join a graph and what a method has learned from it."""
+        learned = graph.linked()
+        placed = learned.copy()
+        placed[~learned] = encoding.features[~learned].any(axis=1)
+        state = {"graph": graph, "learned": learned, "placed": placed}
+        return cls.from_state(state | encoding._asdict())
+
+    def vectors(self, rows: np.ndarray) -> np.ndarray:
+        """Return the vectors of an array of rows, with zeros for row -1."""
+        vectors = np.asarray(self.features[rows])
+        vectors[rows < 0] = 0
+        return vectors
+
+    def encode(self, graph: Graph) -> np.ndarray:
+        """Return the vectors that the encoder gives any graph, on the present axes."""
+        assert self.encoder is not None
+        if not self.grown and graph.digest == self.graph.first.digest:
+            return np.array(self.features)
+        if not self.graph.first.directed:
+            graph = graph.to_undirected()
+        return self._on_present_axes(self.encoder.encode(graph))
+
+    def decode(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Return the decoder's value for each pair of rows."""
+        values = np.empty(len(sources))
+        for part in blocks(len(values), _PAIRS_PER_BLOCK):
+            values[part] = self.decoder.decode(sources[part], targets[part])
+        return values
+
+    def top_k(
+        self, rows: np.ndarray, k: int, candidates: np.ndarray | None = None
+    ) -> Ranking:
+        """Rank the nodes that each row could link to, or else the candidates."""
+        graph = self.graph.whole
+        rank = partial(self._rank, self.decoder.ranker, rows, k, graph.adjacency)
+        if candidates is None:
+            sides, possible = graph.pairing
+            return rank(sides, lambda side: _has_entry(possible, side)[sides])
+        chosen = np.zeros(graph.n_nodes, bool)
+        chosen[candidates[candidates >= 0]] = True
+        return rank(None, lambda _: chosen)
+
+    def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
+        """Rank the nodes of each row's own side by the cosine of their vectors."""
+        graph = self.graph.whole
+        rank = partial(self._rank, partial(cosine_ranker, self.features), rows, k, None)
+        # An encoder's vectors mean the same on every side that the edges may show.
+        if self.encoder is not None and not graph.type_names:
+            return rank(None, lambda _: self.placed)
+        sides = graph.pairing.sides
+        return rank(sides, lambda side: sides == side)
+
+    def _rank(
+        self,
+        ranker: Callable[[Targets], RowMap],
+        rows: np.ndarray,
+        k: int,
+        known: sparse.csr_array | None,
+        sides: np.ndarray | None,
+        open_to: Callable[[int], np.ndarray],
+    ) -> Ranking:
+        """Rank for the rows of each side the nodes that `open_to` marks for it."""
+        best = Ranking.empty(len(rows), min(k, len(self.placed)))
+        asked = np.flatnonzero((rows >= 0) & self.placed[rows])
+        their_sides = np.zeros(len(asked), int) if sides is None else sides[rows[asked]]
+        for side in np.unique(their_sides):
+            group, allowed = asked[their_sides == side], open_to(side) & self.placed
+            found = best_targets(ranker, rows[group], allowed, k, known)
+            for whole, part in zip(best, found, strict=True):
+                whole[group, : part.shape[1]] = part
+        return best
+
+    def extended(self, new: Graph, place: Callable[[Arrivals], Any]) -> Self:
+        """Return this embedding with `new` added, and the later nodes placed again."""
+        graph, touched = self.graph.added(new)
+        buffers, n_nodes = self._buffers, graph.n_nodes
+        learned = buffers.grown("learned", self.learned, n_nodes)
+        placed = buffers.grown("placed", self.placed, n_nodes)
+        rows = self._later.containing(touched[~learned[touched]], graph, learned)
+        edges = graph.around(rows)
+        # A node that has a vector, and still no edge, keeps it to the last bit.
+        moving = (np.diff(edges.indptr) > 0) | ~placed[rows]
+        rows, edges = rows[moving], edges[moving]
+        if not len(rows):
+            return replace(self, graph=graph, grown=True)
+        arrivals = Arrivals(
+            rows, edges, graph, self.features, self.decoder, learned, self._features_for
+        )
+        if not isinstance(result := place(arrivals), Encoding):
+            result = arrivals.with_decoder(result)
+        self._later.remember(rows, edges)
+        vectors = result.features
+        return replace(
+            self,
+            graph=graph,
+            features=buffers.written("features", self.features, n_nodes, rows, vectors),
+            decoder=buffers.written_decoder(
+                self.decoder, n_nodes, rows, result.decoder
+            ),
+            learned=learned,
+            placed=buffers.written(
+                "placed", placed, n_nodes, rows, vectors.any(axis=1)
+            ),
+            grown=True,
+        )
+
+    def place(self, arrivals: Arrivals) -> Encoding:
+        """Place later nodes by the encoder, or without one among their neighbours."""
+        if self.encoder is None:
+            return arrivals.mean_of_neighbours()
+        table = self.encoder.encode_arrivals(arrivals)
+        decoder = replace(self.decoder, source=table, target=table)
+        return Encoding(self._on_present_axes(table), decoder)
+
+    def _features_for(self, node_type: Hashable) -> np.ndarray:
+        # Made once, or each new user of a popular item would go through all its users.
+        if node_type not in self._features_by_type:
+            self._features_by_type[node_type] = features_for_type(
+                self.graph.first, self.features, self.learned, node_type
+            )
+        return self._features_by_type[node_type]
+
+    def shared_vectors(self, other: "Embedding") -> tuple[np.ndarray, np.ndarray]:
+        """Return the vectors, here and there, of the nodes that both have embedded."""
+        if (width := other.features.shape[1]) != self.features.shape[1]:
+            raise ValueError(
+                f"Cannot align {self.features.shape[1]} columns to {width}. Fit with "
+                f"n_components={width}."
+            )
+        theirs = other.vectors(other.graph.find(self.graph.nodes))
+        shared = self.placed & theirs.any(axis=1)
+        if not shared.any():
+            ids = [each.graph.nodes[:3].tolist() for each in (self, other)]
+            raise ValueError(
+                "The two fits share no embedded node, so they cannot be aligned. Ids "
+                f"look like {ids[0]} and {ids[1]}."
+            )
+        if shared.sum() < min(width, self.placed.sum() / 2):
+            warnings.warn(
+                f"The fits share only {shared.sum()} nodes, too few to fix {width} "
+                "axes. A classifier should be trained afresh.",
+                stacklevel=3,
+            )
+        return self.features[shared], theirs[shared]
+
+    def aligned(self, alignment: Alignment) -> Self:
+        """Return this embedding with its vectors, and all later ones, mapped."""
+        turned = self.with_features(alignment(self.features))
+        return replace(turned, alignments=(*self.alignments, alignment))
+
+    def _on_present_axes(self, table: np.ndarray) -> np.ndarray:
+        for alignment in self.alignments:
+            table = alignment(table)
+        return table
+
+    def with_features(self, features: np.ndarray) -> Self:
+        """Return this embedding with other vectors."""
+        return replace(self, features=features, _features_by_type={})
+
+    def state(self) -> dict[str, Any]:
+        """Return what is stored, safe from later growth."""
+        state = {name: value for name, value in vars(self).items() if name[0] != "_"}
+        del state["graph"], state["encoder"]
+        state = deepcopy(state) if self._buffers.tables else state
+        return state | {"graph": self.graph.whole, "encoder": self.encoder}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """Undo `state`."""
+        if any(state["features"] is table for table in vars(state["decoder"]).values()):
+            state["features"].flags.writeable = False  # so that users are given a copy
+        rest = {name: value for name, value in state.items() if name != "graph"}
+        return cls(GrowingGraph.of(state["graph"]), **rest)
+
+
+def _has_entry(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    """Mark the columns in which one row has an entry."""
+    marked = np.zeros(matrix.shape[1], bool)
+    marked[matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]] = True
+    return marked

@@ -1,0 +1,232 @@
+"""The side of a node transformer that turns ids into rows of its `Embedding`."""
+
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import OneToOneFeatureMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._utils.estimator import Estimator
+from .._utils.parameters import BOOLEAN, check_parameters, integer
+from .._utils.threads import running
+from ..graph import Graph, NodeIndex, as_graph, id_column, id_columns, is_graph_object
+from . import ranking
+from .embedding import Embedding
+
+_WAY_OUT = 'Add new nodes with extend(), or set handle_unknown="zeros".'
+
+
+class LookupMixin(Estimator):
+    """Holds an `Embedding`, and answers questions about it by id.
+
+    Each call reads one `Embedding`, which writers replace whole, one at a time.
+    """
+
+    handle_unknown: str
+    n_jobs: int | None = None
+    #: Whether `fit` saw no ids, so that `transform` takes any number of columns.
+    _any_columns = False
+
+    def _hold(self, result: Embedding) -> None:
+        self._locks: dict[int, Any] = {}
+        self._result = result
+
+    def _fitted(self) -> Embedding:
+        check_is_fitted(self)
+        return self._result
+
+    def _table(self) -> tuple[Any, np.ndarray]:
+        result = self._fitted()
+        return result.graph, result.features
+
+    @property
+    def _write_lock(self) -> Any:
+        """A lock for each process: a forked child may inherit one that is held."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
+
+    @property
+    def nodes_(self) -> np.ndarray:
+        """The ids, in the order of the rows of `embedding_`."""
+        return self._fitted().graph.nodes
+
+    @property
+    def embedding_(self) -> np.ndarray:
+        """The vector of each of `nodes_`."""
+        if not self._fitted().features.flags.writeable:  # shared with other fits
+            with self._write_lock:
+                self.embedding_ = np.array(self._result.features)
+        return self._result.features
+
+    @embedding_.setter
+    def embedding_(self, table: np.ndarray) -> None:
+        with self._write_lock:
+            if np.ndim(table) != 2 or len(table) != len(self._result.features):
+                raise ValueError("embedding_ needs a row for each of nodes_.")
+            self._result = self._result.with_features(table)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Look up the vectors of nodes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples,) or (n_samples, k), or a graph
+            Node ids, or a graph for all its nodes. If `fit` was given ids, there must
+            be as many columns as then. A column that is named as a node type holds ids
+            of that type. `AttributeEmbedding` and `RoleEmbedding` compute a graph's
+            vectors from its own content, whatever its ids, and do not change.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, k * n_components)
+            The float32 vectors of each row's nodes, side by side.
+        """
+        result = self._fitted()
+        if (graph := self._graph_in(X)) is not None:
+            return self._transform_graph(result, graph)
+        if getattr(X, "ndim", 1) == 2 and not self._any_columns:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        columns = id_columns(X, types=result.graph.type_columns)
+        # A frame needs names, which exist only for the columns that fit has seen.
+        if len(columns) != self.n_features_in_ and (
+            not self._any_columns or hasattr(self.transform([]), "columns")
+        ):
+            raise ValueError(
+                f"X has {len(columns)} features, but {type(self).__name__} is "
+                f"expecting {self.n_features_in_} features as input: that many "
+                "columns of ids. Give fit the same columns."
+            )
+        rows = np.column_stack([self._rows(ids, result.graph) for ids in columns])
+        width = len(columns) * result.features.shape[1]
+        return result.vectors(rows).reshape(len(rows), width)
+
+    def _graph_in(self, X: Any) -> Graph | None:
+        """Return X as a graph, or None if it holds ids."""
+        return as_graph(X) if is_graph_object(X) else None
+
+    def _transform_graph(self, result: Embedding, graph: Graph) -> Any:
+        if result.encoder is None:
+            vectors = result.vectors(self._rows(graph.nodes, result.graph))
+        else:
+            with running(self.n_jobs):
+                vectors = result.encode(graph)
+        if isinstance(self.transform([]), pd.DataFrame):  # as set_output asks
+            return pd.DataFrame(vectors, index=graph.nodes, copy=False)
+        return vectors
+
+    def most_similar(self, ids: Any, k: int = 10, *, as_frame: bool = False) -> Any:
+        """Find the nodes whose vectors are most alike, by their cosine.
+
+        They are of the node's own type or side, such as other items for an item, and
+        may be its neighbours. Nodes without a vector are left out.
+
+        Parameters
+        ----------
+        ids : array-like of shape (n_samples,)
+            The nodes to find the like of.
+        k : int, default=10
+            The most to find for each.
+        as_frame : bool, default=False
+            Return a table, with the cosines.
+
+        Returns
+        -------
+        list of list, or DataFrame
+            For each node, up to `k` other ids, the most similar first. The table has a
+            row for each, with `source`, `target`, `rank` and `score`, and plain ids.
+        """
+        result = self._fitted()
+        return self._ranked(result, result.most_similar, ids, k, as_frame)
+
+    def _ranked(
+        self,
+        result: Embedding,
+        rank: Callable[[np.ndarray, int], ranking.Ranking],
+        ids: Any,
+        k: int,
+        as_frame: bool,
+    ) -> Any:
+        rules = {"k": integer(1), "as_frame": BOOLEAN}
+        check_parameters({"k": k, "as_frame": as_frame}, rules)
+        rows, index = self._column_rows(ids, result), result.graph.whole.index
+        # Setting up threads would take longer than one request.
+        with running(self.n_jobs) if len(rows) > 1 else nullcontext():
+            best = rank(rows, k)
+        if as_frame:
+            return ranking.as_frame(index, rows, *best)
+        return ranking.as_lists(index, best.rows)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the output columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            The names of the columns of ids.
+
+        Returns
+        -------
+        ndarray of str
+            Such as ``node2vec0``, or ``buyer_node2vec0`` with several id columns.
+        """
+        method, width = type(self).__name__.lower(), self._fitted().features.shape[1]
+        columns = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        prefixes = [""] if len(columns) == 1 else [f"{name}_" for name in columns]
+        names = [f"{prefix}{method}{i}" for prefix in prefixes for i in range(width)]
+        return np.array(names, dtype=object)
+
+    def _rows(self, ids: np.ndarray, index: Any) -> np.ndarray:
+        if self.handle_unknown == "zeros":
+            return index.find(ids)
+        return index.require(ids, _WAY_OUT)
+
+    def _column_rows(self, ids: Any, result: Embedding) -> np.ndarray:
+        return self._rows(id_column(ids, result.graph.type_columns), result.graph)
+
+    def _check_ids(self, X: Any, index: NodeIndex) -> int:
+        """Check the ids given to `fit`, and return how many columns they form."""
+        if X is None:
+            return 1
+        if isinstance(X, Iterator):  # fit would use it up, and transform get nothing
+            raise TypeError("X is an iterator. Make it a list of ids.")
+        ids = as_graph(X).nodes if is_graph_object(X) else X
+        columns = id_columns(ids, types=index.type_columns)
+        if not columns or not len(columns[0]):
+            shape = (len(X), len(columns))
+            raise ValueError(
+                f"Found 0 {'sample' if columns else 'feature'}(s) (shape={shape}) "
+                "while a minimum of 1 is required. X must hold node ids."
+            )
+        if (np.concatenate([self._rows(ids, index) for ids in columns]) < 0).all():
+            given, known = columns[0][:3].tolist(), index.take(slice(3)).tolist()
+            warnings.warn(
+                f"No id in X is known, so all vectors are zeros. X has ids such as "
+                f"{given}, and the known ones look like {known}.",
+                stacklevel=3,
+            )
+        return len(columns)
+
+    def _keep_columns(self, X: Any, n_columns: int) -> None:
+        super()._keep_columns(X, n_columns)
+        self._any_columns = X is None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_result" in vars(self)
+
+    def _state(self) -> dict[str, Any]:
+        if not self.__sklearn_is_fitted__():
+            return super()._state()
+        with self._write_lock:
+            state = super()._state() | {"_result": self._result.state()}
+        del state["_locks"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if stored := vars(self).get("_result"):
+            self._hold(Embedding.from_state(stored))
