@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..graph import as_ids
-from .keys import split_typed, to_keys
+from .keys import digit_types, split_typed, to_keys
 
 
 def fitted_table(embedder: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -83,4 +83,5 @@ def to_keyed_vectors(embedder: Any) -> Any:
     nodes, table = fitted_table(embedder)
     vectors = NodeVectors(table.shape[1])
     vectors.add_vectors(to_keys(nodes), table)
+    vectors.text_ids = "" in digit_types(nodes)
     return vectors

@@ -1,6 +1,7 @@
 """Files of vectors: word2vec's text format, and tables."""
 
 import csv
+import json
 import re
 from itertools import chain
 from pathlib import Path
@@ -14,14 +15,16 @@ from ..graph.names import is_id_name
 from .cells import is_number
 from .export import column_names, fitted_table
 from .formats import check_format
-from .keys import exportable, from_keys, to_keys
+from .keys import digit_types, exportable, from_keys, to_keys, with_text_ids
 from .node_tables import read_node_table
 from .table import Table
-from .text import WORKBOOKS, PathLike, format_suffix, read_text
+from .text import WORKBOOKS, PathLike, format_suffix, open_file, read_text
 from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines
 
 _TABLES = {*SEPARATORS, ".parquet"}
 _OTHER_FORMATS = {".bin", ".json", ".kv", ".npy", ".npz", ".pkl", ".zip", *WORKBOOKS}
+#: In Parquet all types share one column of ids, so a note says whose are strings.
+_TEXT_TYPES = b"skgraphembed.text_types"
 
 
 def write_vectors(embedder: Any, path: PathLike) -> None:
@@ -52,18 +55,30 @@ def write_vectors(embedder: Any, path: PathLike) -> None:
     keys, suffix = writable_ids(nodes, path), format_suffix(path)
     names = ["type", "id"][-len(keys) :]
     if suffix == ".parquet":
-        frame = pd.DataFrame(table, columns=column_names(embedder))
-        with replacing(path) as partial:
-            ids = pd.DataFrame(dict(zip(names, keys, strict=True)))
-            ids.join(frame).to_parquet(partial, index=False)
+        ids = pd.DataFrame(dict(zip(names, keys, strict=True)))
+        frame = ids.join(pd.DataFrame(table, columns=column_names(embedder)))
+        _write_parquet(frame, digit_types(nodes), path)
         return
-    sep = SEPARATORS.get(suffix, " ")
-    header = map(str, table.shape) if sep == " " else names + column_names(embedder)
+    sep, header = SEPARATORS.get(suffix, " "), names + column_names(embedder)
+    if sep == " ":
+        # word2vec's format has no quotes. Other readers do not mind a leading zero.
+        header = [
+            "0" * ("" in digit_types(nodes)) + str(len(table)),
+            str(table.shape[1]),
+        ]
     # Nine digits are exact for float32, and this is several times faster than to_csv.
     line = sep.join(["%s"] * len(keys) + ["%.9g"] * table.shape[1]) + "\n"
     rows = zip(*keys, map(np.ndarray.tolist, table), strict=True)
     lines = (line % (*key, *vector) for *key, vector in rows)
     write_lines(chain([sep.join(header) + "\n"], lines), path)
+
+
+def _write_parquet(frame: pd.DataFrame, text_types: set[str], path: PathLike) -> None:
+    arrow, parquet = (import_extra(m, "tables") for m in ("pyarrow", "pyarrow.parquet"))
+    table = arrow.Table.from_pandas(frame, preserve_index=False)
+    note = {_TEXT_TYPES: json.dumps(sorted(text_types))}
+    with replacing(path) as partial:
+        parquet.write_table(table.replace_schema_metadata(note), partial)
 
 
 def writable_ids(nodes: np.ndarray, path: PathLike) -> list[list]:
@@ -115,12 +130,34 @@ def load_vectors(
                 f"{path}: the vector of {ids[row : row + 1].tolist()[0]!r} holds "
                 f"{cells.iloc[row]!r} in column {name!r}, which is no plain number."
             )
+        if ids.name == "id" and not isinstance(ids[0], str):
+            ids = with_text_ids(ids, _written_as_text(path, encoding))
     else:
         ids, frame = _word2vec(path, text_ids, encoding)
     with np.errstate(over="ignore"):
         vectors = np.array(frame, np.float32, order="C")
     vectors.flags.writeable = False
     return ids, vectors
+
+
+def _written_as_text(path: PathLike, encoding: str) -> set[str]:
+    """Return the types whose ids were strings, if `write_vectors` wrote this table."""
+    if (suffix := format_suffix(path)) == ".parquet":
+        if not (file := Path(path).expanduser()).is_file():
+            return set()
+        notes = import_extra("pyarrow.parquet", "tables").read_schema(file).metadata
+        return set(json.loads((notes or {}).get(_TEXT_TYPES, "[]")))
+    if (sep := SEPARATORS.get(suffix)) is None:
+        return set()
+    with open_file(path, "r", encoding) as lines:
+        # We quote strings alone. Programs that quote numbers quote the header too.
+        header = next(lines).removeprefix("\ufeff")
+        if header.startswith(f"id{sep}"):
+            return {""} if all(line[0] in '"\n' for line in lines) else set()
+        if header.startswith(f"type{sep}id{sep}"):
+            quoted = map(re.compile(f'"(.*?)"{sep}"').match, lines)
+            return {match[1] for match in quoted if match}
+    return set()
 
 
 def _word2vec(
@@ -137,6 +174,7 @@ def _word2vec(
     sizes = len(first) == 2 and all(map(str.isdecimal, first))
     if sizes and 0 < int(first[1]) <= len(table.text) and table.head[1:]:
         (n_rows, width), start = map(int, first), start + 1
+        text_ids |= first[0].startswith("0")
     frame = table.frame(start, width + 1, {0: object})
     keys = frame.pop(0).tolist()
     for _, cells in frame.select_dtypes(exclude="number").items():

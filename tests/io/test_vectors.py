@@ -40,7 +40,8 @@ WORDS = [
 ]
 
 
-TYPED = [("user", 5), ("item", "5"), ("user", -1), ("item", "=a,b")]
+DIGITS = ["10", "-2"]
+TYPED = [("user", 5), ("item", "5"), ("user", -1), ("item", "=a,b"), ("zip", "10")]
 
 
 def stored(ids, width=3):
@@ -54,7 +55,7 @@ def assert_same(first, second):
 
 
 @pytest.mark.parametrize(
-    "ids", [INTEGERS, WORDS, TYPED, [2**70, -1], ["a", "Total"], ["1", "NA"]]
+    "ids", [INTEGERS, WORDS, DIGITS, TYPED, [2**70, -1], ["a", "Total"], ["1", "NA"]]
 )
 @pytest.mark.parametrize("name", ["v.txt", "v.CSV", "v.tsv", "v.emb.gz", "v.csv.xz"])
 @pytest.mark.parametrize("width", [1, 3])
@@ -64,6 +65,8 @@ def test_files_give_back_the_same_ids_and_bytes(tmp_path, ids, name, width):
 
 
 def test_gensim_reads_our_file_and_we_read_its(tmp_path):
+    write_vectors(stored(DIGITS), path := tmp_path / "ours.txt")
+    assert KeyedVectors.load_word2vec_format(path).index_to_key == DIGITS
     write_vectors(original := stored(WORDS), tmp_path / "ours.txt")
     theirs = KeyedVectors.load_word2vec_format(tmp_path / "ours.txt")
     assert theirs.index_to_key == WORDS
@@ -198,7 +201,7 @@ def test_bad_vectors(vectors, message):
         PrecomputedEmbedding(vectors=vectors).fit()
 
 
-@pytest.mark.parametrize("ids", [INTEGERS, WORDS, ["7", "8"], TYPED])
+@pytest.mark.parametrize("ids", [INTEGERS, WORDS, DIGITS, TYPED])
 def test_parquet_gives_back_the_same_ids_and_bytes(tmp_path, ids):
     pytest.importorskip("pyarrow")
     write_vectors(original := stored(ids), path := tmp_path / "v.parquet")
