@@ -9,6 +9,8 @@ from scipy import sparse
 
 from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
+from ..graph.edges import type_pair
+from ..graph.values import with_type
 from .cells import as_nodes, is_number
 from .comments import check_comments
 from .formats import check_format
@@ -26,6 +28,7 @@ def read_adjlist(
     path: PathLike,
     *,
     directed: bool = False,
+    types: Any = None,
     sep: str | None = None,
     comments: str | bool | None = None,
     skip_lines: int = 0,
@@ -41,6 +44,9 @@ def read_adjlist(
         first id of every line.
     directed : bool, default=False
         If False, an edge may be listed at one end or at both, and counts once.
+    types : pair of str, optional
+        What the first id of a line is and what the others are, such as
+        ``("user", "item")``. Ids are then pairs such as ``("user", 5)``.
     sep : str, optional
         The character between ids; " " is any run of spaces and tabs.
     comments : bool or str, optional
@@ -69,6 +75,7 @@ def read_adjlist(
     Graph(4 nodes, 2 edges, undirected)
     """
     check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
+    names = (None,) if types is None or types is False else type_pair(types)
     check_format(path, text := read_text(path, encoding, growth=30))
     table = Table(path, text, sep, comments, skip_lines, ragged=True)
     if table.sep == " ":  # no-break spaces would make a line one lone node
@@ -81,20 +88,40 @@ def read_adjlist(
         cells += [node, *filter(None, neighbours)]
         stops.append(len(cells))
 
-    def blame(at: int, *problem: Any) -> ValueError:
-        return table.error(table.line_of(start, bisect_right(stops, at)), *problem)
-
-    [ids] = as_nodes([np.array(cells, object)], text_ids, blame)
-    if comments is None:
-        check_comments(table, [ids] if cells else [])
     if not cells:
+        if comments is None:
+            check_comments(table)
         raise ValueError(f"{path} holds no nodes.")
-    firsts, nodes = np.array([0, *stops[:-1]]), ids.categories.to_numpy()
-    sources = ids.codes[firsts].repeat(stops - firsts - 1)
-    ends = sources, np.delete(ids.codes, firsts)
-    matrix = sparse.csr_array((np.ones(len(sources)), ends), (len(nodes),) * 2)
+    texts, firsts = np.array(cells, object), np.array([0, *stops[:-1]])
+    is_first = np.zeros(len(texts), bool)
+    is_first[firsts] = True
+
+    def ids_at(places: np.ndarray) -> Any:
+        def blame(at: int, *problem: Any) -> ValueError:
+            row = bisect_right(stops, places[at])
+            return table.error(table.line_of(start, row), *problem)
+
+        return as_nodes([texts[places]], text_ids, blame)[0]
+
+    # Each type numbers its own ids.
+    two_types = len(set(names)) == 2
+    sides = [is_first, ~is_first] if two_types else [np.ones_like(is_first)]
+    rows, nodes, found = np.empty(len(texts), int), [], []
+    for side, name in zip(sides, names, strict=False):
+        if side.any():
+            found.append(ids := ids_at(np.flatnonzero(side)))
+            rows[side] = ids.codes.astype(int) + len(nodes)
+            keys = ids.categories.to_numpy()
+            nodes += (keys if name is None else with_type(name, keys)).tolist()
+    if comments is None:
+        check_comments(table, found)
+    ends = rows[firsts].repeat(stops - firsts - 1), rows[~is_first]
+    matrix = sparse.csr_array((np.ones(len(ends[0])), ends), (len(nodes),) * 2)
     return Graph(
-        matrix if directed else matrix.maximum(matrix.T), nodes, directed=directed
+        matrix if directed else matrix.maximum(matrix.T),
+        nodes,
+        directed=directed,
+        types=[name for name, _ in nodes] if types else None,
     )
 
 

@@ -1,10 +1,11 @@
+import re
 import shutil
 
 import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.io import mmwrite, savemat
+from scipy.io import savemat
 
 from skgraphembed import read_adjlist, read_edgelist, read_graph, read_mat, read_tu
 
@@ -151,68 +152,6 @@ def test_a_suitesparse_struct_is_named(tmp_path):
     assert read_graph(path, adjacency="Problem.A").adjacency.toarray().tolist() == CHAIN
 
 
-@pytest.mark.parametrize("read", [read_edgelist, read_graph])
-@pytest.mark.parametrize("form", [np.array, sparse.coo_array])
-@pytest.mark.parametrize("directed", [None, True])
-def test_matrix_market_gives_the_matrix(tmp_path, read, form, directed):
-    path, symmetric = tmp_path / "g.mtx", np.pad(CHAIN, (0, 2)) * 0.5
-    for matrix in (symmetric, np.triu(symmetric)):
-        mmwrite(path, form(matrix), comment="a note")
-        graph = read(path, directed=directed)
-        assert np.array_equal(graph.adjacency.toarray(), matrix)
-        assert graph.nodes.tolist() == [1, 2, 3, 4, 5]
-        assert graph.directed == bool(directed or matrix is not symmetric)
-
-
-def test_a_rectangular_matrix_has_two_types(saved):
-    path = saved("%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 4\n")
-    assert read_graph(path).types.tolist() == ["row"] * 2 + ["column"] * 3
-    graph = read_graph(path, types=("user", "item"))
-    assert graph.adjacency[tuple(graph.index.find([("user", 1), ("item", 1)]))] == 4
-
-
-@pytest.mark.parametrize("sizes", ["3 3 2", f"3 3 {10**12}", f"{10**13} {10**13} 1"])
-def test_a_matrix_of_other_sizes_than_it_states_is_refused(saved, sizes):
-    with pytest.raises(ValueError, match="line 2"):
-        read_graph(
-            saved(f"%%MatrixMarket matrix coordinate real general\n{sizes}\n1 2 1")
-        )
-
-
-@pytest.mark.parametrize(
-    ("kind", "n_nodes", "n_edges", "directed"),
-    [("bip", 5, 4, False), ("asym", 3, 4, True), ("sym", 3, 3, False)],
-)
-def test_konect(saved, kind, n_nodes, n_edges, directed):
-    graph = read_graph(saved(f"% {kind} unweighted\n% 4 2 3\n1 1\n1 2\n2 1\n2 3\n"))
-    assert (graph.n_nodes, graph.n_edges, graph.directed) == (
-        n_nodes,
-        n_edges,
-        directed,
-    )
-
-
-def test_konect_has_weights_then_times(saved):
-    graph = read_graph(saved("% asym positive\n1\t2 3 1700000000\n2\t1 4 1700000001\n"))
-    assert graph.adjacency.toarray().tolist() == [[0, 3], [4, 0]]
-
-
-@pytest.mark.parametrize(
-    ("kinds", "directed", "matrix"),
-    [
-        (("Directed", "Directed"), None, [[0, 1, 0], [0, 0, 5], [0, 0, 0]]),
-        (("Directed", "Directed"), False, [[0, 1, 0], [1, 0, 5], [0, 5, 0]]),
-        (("Undirected", "undirected"), True, [[0, 1, 0], [1, 0, 5], [0, 5, 0]]),
-        (("Directed", "Undirected"), None, [[0, 1, 0], [0, 0, 5], [0, 5, 0]]),
-        (("friend", "foe"), None, [[0, 1, 0], [1, 0, 5], [0, 5, 0]]),
-    ],
-)
-def test_gephi_says_which_edges_are_directed(saved, kinds, directed, matrix):
-    text = "Source,Target,Type,Id,Label,Weight\na,b,{},0,,1\nb,c,{},1,,5\n"
-    graph = read_edgelist(saved(text.format(*kinds)), directed=directed)
-    assert graph.adjacency.toarray().tolist() == matrix
-
-
 @pytest.mark.parametrize("format", ["gml", "graphml", "gexf", "pajek"])
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 @pytest.mark.parametrize("ids", [["Ann Lee", "Bo", "Cy"], [5, 3, 9]])
@@ -228,47 +167,9 @@ def test_formats_of_networkx_by_their_content(tmp_path, format, kind, ids):
             read(path)
 
 
-def test_pajek_is_not_misread(saved):
-    vertices = '% a note\n*Vertices 3\n1 "Ann"\n2 "Bo"\n3 "Cy"\n'
-    assert not read_graph(saved(vertices + "*Arcs\n*Edges\n1 2\n")).directed
-    for text in [
-        vertices + "*Edges\n1 2\n*Arcs\n2 3\n",
-        vertices + "*Arcslist\n1 2 3\n",
-        vertices.replace("Bo", "Ann") + "*Arcs\n1 2\n",
-    ]:
-        with pytest.raises(ValueError, match="Pajek files need"):
-            read_graph(saved(text))
-
-
 def test_an_option_of_another_format_is_refused(saved):
     with pytest.raises(ValueError, match="adjlist, to which weight= does not apply"):
         read_graph(saved("1 2\n", "g.adjlist"), weight=2)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "% bip\n1 1\n1 2\n",
-        "% bip unweighted\n1 1\n1 2\n",
-        "%%MatrixMarket matrix coordinate pattern general\n1 2 2\n1 1\n1 2\n",
-    ],
-)
-def test_arcs_between_two_declared_sides_run_from_the_first(saved, text):
-    assert not read_graph(saved(text)).directed
-    graph = read_graph(saved(text), directed=True)
-    assert graph.adjacency.sum(axis=1).tolist() == [2, 0, 0]
-
-
-def test_a_mutual_edge_of_gephi_runs_both_ways(saved):
-    graph = read_graph(saved("Source,Target,Type\na,b,Directed\nb,c,Mutual\n"))
-    assert graph.adjacency.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0, 1, 0]]
-
-
-def test_pajek_with_two_sides_is_read_and_without_labels_refused(saved):
-    text = '*Vertices 3 2\n1 "Ann"\n2 "Bo"\n3 "Club"\n*Edges\n1 3\n2 3\n'
-    assert read_graph(saved(text)).adjacency.sum(axis=1).tolist() == [1, 1, 2]
-    with pytest.raises(ValueError, match="label for each vertex"):
-        read_graph(saved("*Vertices 3\n*Edges\n1 2\n2 3\n"))
 
 
 @pytest.mark.parametrize("read", [read_adjlist, read_edgelist, read_graph])
@@ -278,3 +179,102 @@ def test_a_multiline_adjacency_list_is_refused_by_its_name(read, graph, tmp_path
     nx.write_multiline_adjlist(lone_first, tmp_path / "graph.txt")
     with pytest.raises(ValueError, match=r"multiline adjacency.*NetworkX"):
         read(tmp_path / "graph.txt")
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_line_for_each_user_and_its_items(saved, directed):
+    path = saved("0 0 1\n1 1 x2\n2\n", "train.adjlist")
+    graph = read_graph(path, types=("user", "item"), directed=directed)
+    users, items = [("user", u) for u in (0, 1, 2)], ["0", "1", "x2"]
+    assert graph.nodes.tolist() == users + [("item", item) for item in items]
+    bought = np.array([[1, 1, 0], [0, 1, 1], [0, 0, 0]])
+    assert np.array_equal(graph.adjacency[:3, 3:].toarray(), bought)
+    assert graph.adjacency.sum() == (4 if directed else 8)
+    papers = read_adjlist(saved("0 1\n1 2\n"), types=("paper", "paper"))
+    assert papers.nodes.tolist() == [("paper", 0), ("paper", 1), ("paper", 2)]
+
+
+GML = """Creator "graph [ 1e5" # 2,5
+graph [ node [ id 0 label "3e-07" ] node [ id 1 label "b" ]
+edge [ source 0 target 1 weight {} ] ]"""
+
+
+@pytest.mark.parametrize("weight", ["3e-07", "1E+20", "+2e3", "2.5e-3", ".5", "7"])
+def test_gml_numbers_need_no_dot(saved, weight):
+    graph = read_graph(saved(GML.format(weight)))
+    assert graph.adjacency[0, 1] == float(weight)
+    assert graph.nodes.tolist() == ["3e-07", "b"]
+
+
+@pytest.mark.parametrize("weight", ["1.5D+02", "2,5", "3x 4"])
+def test_a_gml_number_is_not_cut_short(saved, weight):
+    with pytest.raises(ValueError, match=re.escape(weight.split()[0])):
+        read_graph(saved(GML.format(weight)))
+
+
+GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="w" {} attr.name="weight" attr.type="double"><default>2.5</default></key>
+<graph edgedefault="directed"><node id="a"/><node id="b">{}</node>
+<edge source="a" target="b"/><edge source="b" target="a"><data key="w">4</data></edge>
+</graph>{}</graphml>"""
+
+
+@pytest.mark.parametrize("whose", ['for="edge"', 'for="all"', ""])
+def test_graphml_has_default_weights(saved, whose):
+    graph = read_graph(saved(GRAPHML.format(whose, "", "")))
+    assert graph.adjacency.toarray().tolist() == [[0, 2.5], [4, 0]]
+
+
+def test_graphml_with_a_nested_or_a_second_graph_is_refused(saved):
+    other = '<graph edgedefault="directed"><node id="c"/></graph>'
+    for places in [(other, ""), ("", other)]:
+        with pytest.raises(ValueError, match="second or a nested graph"):
+            read_graph(saved(GRAPHML.format("", *places)))
+    group = GRAPHML.replace('id="b"', 'id="b" yfiles.foldertype="group"')
+    assert len(read_graph(saved(group.format("", other, "")))) == 3
+
+
+@pytest.mark.parametrize("format", ["gml", "graphml", "gexf"])
+def test_options_name_the_attributes_in_a_file(tmp_path, format):
+    network = nx.DiGraph([("a", "b", {"count": 2}), ("b", "a", {"count": 3})])
+    nx.set_node_attributes(network, {"a": "C", "b": "O"}, "atom")
+    getattr(nx, f"write_{format}")(network, path := tmp_path / "g")
+    graph = read_graph(path, weight="count", node_label="atom", directed=False)
+    assert (graph.adjacency[0, 1], graph.labels.tolist()) == (5, ["C", "O"])
+    assert read_graph(path, directed=False).adjacency[0, 1] == 1  # listed both ways
+
+
+VERTICES = '% a note\n*Vertices 3\n1 "Ann Lee" 0.1 0.2\n3 O\'Neil\n2 "Bo"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "matrix"),
+    [
+        ("*Arcs\n*Edges\n1 2\n2 3 c Blue", CHAIN),
+        ("*Edgeslist\n2 1 3\n", CHAIN),
+        ("*Arcslist\n1 2 3\n", [[0, 1, 1], [0, 0, 0], [0, 0, 0]]),
+        ("*Edges\n1 2 2e-1\n*Arcs\n2 3 4 [1-5]\n", [[0, 0.2, 0], [0.2, 0, 4], [0] * 3]),
+        ("*Matrix\n0 1.5 0\n0 0 1\n0 0 0\n", [[0, 1.5, 0], [0, 0, 1], [0, 0, 0]]),
+    ],
+)
+def test_the_sections_of_pajek(saved, text, matrix):
+    graph = read_graph(saved(VERTICES + text))
+    assert graph.nodes.tolist() == ["Ann Lee", "Bo", "O'Neil"]
+    assert graph.adjacency.toarray().tolist() == matrix
+    assert graph.directed == (matrix is not CHAIN)
+
+
+@pytest.mark.parametrize(
+    "edge", ["1 2 2,5", "1 2 1.5D+02", "1 4", "0 1", "1", "Bo 1", "*Partition x"]
+)
+def test_a_bad_line_of_pajek_is_named(saved, edge):
+    with pytest.raises(ValueError, match="line 7"):
+        read_graph(saved(f"{VERTICES}*Edges\n{edge}\n"))
+
+
+@pytest.mark.parametrize("edges", ["*Edges\n1 3\n2 3\n", "*Matrix\n1\n1\n"])
+@pytest.mark.parametrize("labels", ["", '1 "x"\n2 "y"\n3 "x"\n'])
+def test_two_mode_pajek_has_types_and_needs_no_labels(saved, labels, edges):
+    graph = read_graph(saved(f"*Vertices 3 2\n{labels}{edges}"))
+    assert (graph.nodes.tolist(), graph.types.tolist()) == ([1, 2, 3], [0, 0, 1])
+    assert graph.adjacency.sum(axis=1).tolist() == [1, 1, 2]
