@@ -11,6 +11,7 @@ from sklearn.model_selection import cross_val_score
 
 import skgraphembed
 from skgraphembed.base import NodeEmbedder
+from skgraphembed.graph import as_graph
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]
@@ -20,6 +21,15 @@ TABLES = [c for c in NODE_EMBEDDERS if not c._inductive]
 
 #: For what only holds where a node's vector says which part of the graph it is in.
 tables_only = pytest.mark.parametrize("method", TABLES)
+#: For graphs from `with_noise`, which every method can embed.
+every_method = pytest.mark.parametrize("method", NODE_EMBEDDERS)
+
+
+def with_noise(graph):
+    """Return any kind of graph as a Graph with random attributes."""
+    graph = as_graph(graph)
+    noise = np.random.default_rng(0).normal(size=(graph.n_nodes, 64))
+    return graph.with_attributes(noise, ids=graph.nodes)
 
 
 def planted_blocks(n_nodes=200, n_blocks=4, inside=8, across=1, seed=0):

@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit
 
 from .._utils.lazy import lazy
 from .._utils.storage import stored_as
-from ..linalg.dense import row_dots
+from ..linalg.dense import reciprocal, row_dots, row_lengths
 
 RowMap = Callable[[np.ndarray], np.ndarray]
 #: Row numbers, or a slice of all rows, which copies no table.
@@ -82,7 +82,9 @@ class InnerProduct(Decoder):
 
     def ranker(self, targets: Targets) -> RowMap:
         columns = self.target[targets].T
-        prior = 0 if self.prior is None else self.prior[targets]
+        if self.prior is None:
+            return lambda sources: self.source[sources] @ columns
+        prior = self.prior[targets]
         return lambda sources: self.source[sources] @ columns + prior
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
@@ -104,7 +106,7 @@ class RankedWithCosine(InnerProduct):
 
     @lazy
     def _scales(self) -> np.ndarray:
-        return _inverse_lengths(self.features)
+        return reciprocal(row_lengths(self.features)).astype(np.float32)
 
     def ranker(self, targets: Targets) -> RowMap:
         decoded = super().ranker(targets)
@@ -184,20 +186,14 @@ class TreeSoftmax(Decoder):
         return replace(self, source=remap(self.source), target=paths)
 
 
-def cosine_ranker(table: np.ndarray, targets: Targets) -> RowMap:
+def cosine_ranker(table: np.ndarray, lengths: np.ndarray, targets: Targets) -> RowMap:
     """Return a map from source rows to their cosine with each target."""
-    theirs = table[targets]
-    scales = _inverse_lengths(theirs)
+    theirs, their_lengths = table[targets].T, lengths[targets]
 
     def cosines(sources: np.ndarray) -> np.ndarray:
-        scores = table[sources] * _inverse_lengths(table[sources])[:, None] @ theirs.T
-        scores *= scales
-        scores[:, np.flatnonzero(scales == 0)] = -np.inf  # zeros have no direction
-        return scores
+        with np.errstate(invalid="ignore", divide="ignore"):
+            scores = table[sources] / lengths[sources, None] @ theirs
+            scores /= their_lengths
+        return np.fmax(scores, -np.inf, out=scores)  # a row of zeros gave NaN
 
     return cosines
-
-
-def _inverse_lengths(table: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.vecdot(table, table))
-    return np.divide(1, lengths, out=lengths, where=lengths > 0)

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from .._utils.lazy import lazy
 from .._utils.threads import blocks
 from ..graph import Graph
 from .alignment import Alignment
@@ -95,12 +96,24 @@ class Embedding:
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
         graph = self.graph.whole
-        rank = partial(self._rank, partial(cosine_ranker, self.features), rows, k, None)
+        # A table that users can write to may have changed since the last call.
+        lengths = (
+            self._lengths() if self.features.flags.writeable else self._kept_lengths
+        )
+        cosines = partial(cosine_ranker, self.features, lengths)
+        rank = partial(self._rank, cosines, rows, k, None)
         # An encoder's vectors mean the same on every side that the edges may show.
         if self.encoder is not None and not graph.type_names:
             return rank(None, lambda _: self.placed)
         sides = graph.pairing.sides
         return rank(sides, lambda side: sides == side)
+
+    def _lengths(self) -> np.ndarray:
+        return np.sqrt(np.vecdot(self.features, self.features))
+
+    @lazy
+    def _kept_lengths(self) -> np.ndarray:
+        return self._lengths()
 
     def _rank(
         self,
@@ -115,7 +128,7 @@ class Embedding:
         best = Ranking.empty(len(rows), min(k, len(self.placed)))
         asked = np.flatnonzero((rows >= 0) & self.placed[rows])
         their_sides = np.zeros(len(asked), int) if sides is None else sides[rows[asked]]
-        for side in np.unique(their_sides):
+        for side in set(their_sides.tolist()):
             group, allowed = asked[their_sides == side], open_to(side) & self.placed
             found = best_targets(ranker, rows[group], allowed, k, known)
             for whole, part in zip(best, found, strict=True):
@@ -219,8 +232,8 @@ class Embedding:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `state`."""
-        if any(state["features"] is table for table in vars(state["decoder"]).values()):
-            state["features"].flags.writeable = False  # so that users are given a copy
+        # It may be the cache's or the decoder's too, so users are given a copy.
+        state["features"].flags.writeable = False
         rest = {name: value for name, value in state.items() if name != "graph"}
         return cls(GrowingGraph.of(state["graph"]), **rest)
 

@@ -14,7 +14,7 @@ from ..embedding.encoding import as_encoding
 from ..embedding.lookup import LookupMixin
 from ..graph import Graph, as_ids
 from ..graph.names import is_id_name
-from ..io.keys import from_keys, split_typed
+from ..io.keys import ids_of_keyed_vectors, split_typed
 from ..io.text import PathLike
 from ..io.vectors import load_vectors
 
@@ -157,9 +157,7 @@ def _ids_and_rows(vectors: Any) -> tuple[Any, Any]:
         _check_indexed(vectors)
         return vectors.index.tolist(), vectors
     if hasattr(vectors, "index_to_key"):
-        keys = vectors.index_to_key
-        textual = set(map(type, keys)) == {str}
-        return from_keys(keys) if textual else keys, vectors.vectors
+        return ids_of_keyed_vectors(vectors), vectors.vectors
     if isinstance(vectors, Mapping):
         return list(vectors), list(vectors.values())
     if isinstance(vectors, tuple) and len(vectors) == 2:

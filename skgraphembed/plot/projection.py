@@ -1,6 +1,7 @@
 """From many columns to the two of a figure."""
 
 import numpy as np
+from sklearn import config_context
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
@@ -13,6 +14,7 @@ _LANDMARKS = 3_000
 _NEIGHBORS = 10
 
 
+@config_context(transform_output="default")  # arrays, whatever the user has set
 def project(table: np.ndarray, projection: str) -> tuple[np.ndarray, str]:
     """Return a point for each row, and a caption that says how it was made."""
     n_nodes, width = table.shape

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE
 from skgraphembed.embedding import ranking
 from skgraphembed.embedding.decoders import Sigmoid
-from tests.helpers import TABLES, planted_blocks, tables_only
+from tests.helpers import TABLES, every_method, planted_blocks, tables_only, with_noise
 
 MATRIX, BLOCKS = planted_blocks(240)
 OLD, NEW = np.arange(200), np.arange(200, 240)
@@ -38,9 +38,10 @@ def check_top_k(model):
         assert scores(model, node, best) == pytest.approx(highest, rel=1e-4, abs=1e-7)
 
 
+@every_method
 def test_top_k_is_the_decoders_ranking_of_strangers(method, monkeypatch):
     monkeypatch.setattr(ranking, "_SCORES_PER_BLOCK", 480)
-    model = method(n_components=16).fit(MATRIX)
+    model = method(n_components=16).fit(with_noise(MATRIX))
     if method is not ProNE:  # whose ranking also counts the cosine
         check_top_k(model)
     if method in TABLES:

@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Node2Vec, ProNE
+from tests.helpers import every_method
 
 GRAPH = nx.Graph([(2, 0), (0, 1), (1, "a"), ("a", (3, 4)), ((3, 4), 2**53 + 1)])
 
@@ -104,6 +105,7 @@ def test_bad_input_is_refused_before_any_work(params, X, cause, monkeypatch):
         Node2Vec(**params).fit(X)
 
 
+@every_method
 def test_every_parameter_is_checked(method):
     for name in method().get_params().keys() - {"graph"}:
         with pytest.raises((ValueError, TypeError), match=name):

@@ -12,7 +12,14 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from skgraphembed import Graph, clear_cache
-from tests.helpers import NODE_EMBEDDERS, accuracy, planted_blocks, tables_only
+from tests.helpers import (
+    NODE_EMBEDDERS,
+    accuracy,
+    every_method,
+    planted_blocks,
+    tables_only,
+    with_noise,
+)
 
 
 def weighted_blocks(n_nodes, directed=False):
@@ -38,11 +45,12 @@ AWKWARD = {
 
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("width, normalize", [(1, True), (2, False), (128, True)])
+@every_method
 def test_awkward_graphs_get_finite_rows(method, name, width, normalize):
     model = method(n_components=width)
     if "normalize" in model.get_params():
         model.set_params(normalize=normalize)
-    model.fit(AWKWARD[name])
+    model.fit(with_noise(AWKWARD[name]))
     assert model.embedding_.shape == (len(AWKWARD[name]), width)
     assert model.embedding_.dtype == np.float32
     assert np.isfinite(model.embedding_).all()
@@ -84,8 +92,9 @@ def test_a_tiny_component_is_not_noise(method):
     assert np.median(gaps) < unrelated / 2
 
 
+@every_method
 def test_a_large_star(method):
-    vectors = method(n_components=4).fit_transform(nx.star_graph(20_000))
+    vectors = method(n_components=4).fit_transform(with_noise(nx.star_graph(20_000)))
     assert np.isfinite(vectors).all()
     assert vectors.any()
 
@@ -109,10 +118,12 @@ def test_every_form_of_a_graph_gives_the_same_vectors_and_is_unchanged(method):
 
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("unit", [1e-6, 1e6])
+@every_method
 def test_the_unit_of_the_weights_does_not_matter(method, unit, directed):
     matrix = weighted_blocks(40, directed)
     one, other = (
-        method(n_components=6).fit_transform(m) for m in (matrix, matrix * unit)
+        method(n_components=6).fit_transform(with_noise(m))
+        for m in (matrix, matrix * unit)
     )
     assert np.allclose(one, other, atol=1e-2)
 
@@ -155,19 +166,22 @@ def test_directed_blocks_are_recovered(method):
     assert accuracy(method(n_components=16).fit_transform(matrix), blocks) > 0.9
 
 
+@every_method
 def test_numpy_scalars_as_parameters_change_nothing(method):
     model = method(n_components=4)
     if "init" in model.get_params():
         model.set_params(init="random")
-    expected = model.fit_transform(nx.barbell_graph(4, 0))
+    graph = with_noise(nx.barbell_graph(4, 0))
+    expected = model.fit_transform(graph)
     clear_cache()
     plain = model.get_params().items()
     model.set_params(**{k: np.array(v)[()] for k, v in plain if v is not None})
-    assert np.allclose(model.fit_transform(nx.barbell_graph(4, 0)), expected, atol=1e-5)
+    assert np.allclose(model.fit_transform(graph), expected, atol=1e-5)
 
 
+@every_method
 def test_a_pickle_is_whole_and_holds_no_gensim(method):
-    model = method(n_components=4).fit(nx.karate_club_graph())
+    model = method(n_components=4).fit(with_noise(nx.karate_club_graph()))
     stored = pickle.dumps(model)
     assert b"gensim" not in stored
     loaded = pickle.loads(stored)
@@ -180,10 +194,10 @@ def test_the_same_seed_gives_the_same_bytes_in_any_process():
         "import hashlib, networkx as nx\n"
         "from scipy import sparse\n"
         "from skgraphembed import Graph\n"
-        "from tests.helpers import NODE_EMBEDDERS\n"
+        "from tests.helpers import every_method, with_noise, NODE_EMBEDDERS\n"
         "graph = nx.relabel_nodes(nx.gnm_random_graph(700, 2000, seed=0), str)\n"
         "words = sparse.random_array((700, 900), density=0.02, rng=0)\n"
-        "graph = Graph.from_networkx(graph).with_attributes(words)\n"
+        "graph = Graph.from_networkx(graph).with_attributes(words, ids=list(graph))\n"
         "for method in NODE_EMBEDDERS:\n"
         "    vectors = method(n_components=8).fit_transform(graph)\n"
         "    print(method.__name__, hashlib.sha1(vectors).hexdigest())"
@@ -199,8 +213,9 @@ def test_the_same_seed_gives_the_same_bytes_in_any_process():
     assert len(one) == len(NODE_EMBEDDERS)
 
 
+@every_method
 def test_verbose_shows_a_bar_and_quiet_shows_nothing(method, capsys):
-    matrix = planted_blocks(40)[0]
+    matrix = with_noise(planted_blocks(40)[0])
     method(n_components=4).fit(matrix)
     assert capsys.readouterr() == ("", "")
     clear_cache()

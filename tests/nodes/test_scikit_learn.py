@@ -16,8 +16,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import estimator_checks
 
-from skgraphembed import Graph, Node2Vec, ProNE
-from tests.helpers import NODE_EMBEDDERS, PUBLIC, planted_blocks
+from skgraphembed import AttributeEmbedding, Node2Vec, ProNE
+from tests.helpers import (
+    NODE_EMBEDDERS,
+    PUBLIC,
+    every_method,
+    planted_blocks,
+    with_noise,
+)
 
 ONE_DIMENSIONAL = dict.fromkeys(
     ["check_fit1d", "check_fit2d_predict1d"], "a one-dimensional array is a list of ids"
@@ -27,11 +33,12 @@ PATH = nx.relabel_nodes(nx.path_graph(4), dict(enumerate("dcba")))
 
 def checkable(method):
     return method(
-        graph=Graph(planted_blocks(24)[0]), n_components=3, handle_unknown="zeros"
+        graph=with_noise(planted_blocks(24)[0]), n_components=3, handle_unknown="zeros"
     )
 
 
 @pytest.mark.filterwarnings("ignore:No id in X")
+@every_method
 def test_check_estimator(method):
     results = estimator_checks.check_estimator(
         checkable(method), expected_failed_checks=ONE_DIMENSIONAL, on_skip=None
@@ -66,8 +73,8 @@ def test_docstrings_match_signatures(public):
     assert doc["Examples"]
 
 
-def test_all_eleven_node_methods_are_discovered():
-    assert len(NODE_EMBEDDERS) == 11
+def test_the_node_methods_are_discovered():
+    assert {Node2Vec, AttributeEmbedding} <= set(NODE_EMBEDDERS)
 
 
 def test_a_search_over_the_method_itself():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import silhouette_score
 from sklearn.model_selection import GridSearchCV
@@ -161,3 +162,16 @@ def test_stored_vectors_with_types_are_coloured_and_labelled_by_them(ax):
     for labels, key in [(None, ["item", "user"]), (ages, ["old", "no label"])]:
         legend = plot_embedding(stored, labels, ax=ax).get_legend()
         assert [text.get_text() for text in legend.get_texts()] == key
+
+
+@pytest.mark.parametrize("projection", ["pca", "tsne"])
+def test_pandas_output_gives_the_same_figure(projection):
+    model = ProNE(n_components=4).fit(planted_blocks(24)[0])
+
+    def points():
+        ax = plot_embedding(model, projection=projection, ax=Figure().subplots())
+        return ax.collections[-1].get_offsets()
+
+    with config_context(transform_output="pandas"):
+        found = points()
+    assert np.array_equal(found, points())
