@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, SupportsIndex, TypeVar
 
+import numpy as np
 from scipy import sparse
 
 #: Raise this, and add a step to `migrations`, when what is stored changes.
@@ -44,13 +45,21 @@ def stored_as(kind: str) -> Callable[[Class], Class]:
 
 def pack(value: Any) -> Any:
     """Return the value with our dataclasses and CSR matrices turned into dicts."""
-    if type(value) in _kinds:
-        parts = {f.name: getattr(value, f.name) for f in fields(value) if f.init}
-        return {KIND: _kinds[type(value)], **pack(parts)}
-    if type(value) is sparse.csr_array:
-        arrays = value.data, value.indices, value.indptr
-        return {KIND: "csr", "arrays": arrays, "shape": value.shape}
-    return _map(pack, value)
+    boxes: dict[int, dict] = {}
+
+    def packed(value: Any) -> Any:
+        if type(value) in _kinds:
+            parts = {f.name: getattr(value, f.name) for f in fields(value) if f.init}
+            return {KIND: _kinds[type(value)], **packed(parts)}
+        if type(value) is sparse.csr_array:
+            arrays = value.data, value.indices, value.indptr
+            return {KIND: "csr", "arrays": packed(arrays), "shape": value.shape}
+        if type(value) is np.ndarray:
+            # joblib writes an array each time that it meets it, but a dict only once.
+            return boxes.setdefault(id(value), {KIND: "array", "array": value})
+        return _map(packed, value)
+
+    return packed(value)
 
 
 def unpack(value: Any) -> Any:
@@ -58,6 +67,8 @@ def unpack(value: Any) -> Any:
     value = _map(unpack, value)
     if type(value) is not dict or (kind := value.pop(KIND, None)) is None:
         return value
+    if kind == "array":
+        return value["array"]
     if kind == "csr":
         return sparse.csr_array(value["arrays"], value["shape"])
     return _classes[kind](**value)
