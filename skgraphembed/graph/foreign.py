@@ -130,7 +130,7 @@ class Network:
         if name is None or name is False:
             return None
         if name in self.edge_data:
-            return _flat(self.edge_data[name])
+            return flat(self.edge_data[name])
         if len(self.sources):
             known = list(self.edge_data)[:10]
             raise ValueError(f"No edge has the attribute {name!r}, only {known}.")
@@ -139,7 +139,7 @@ class Network:
     def _of_nodes(self, name: Hashable) -> np.ndarray | None:
         if name is None or name is False:
             return None
-        values = _flat(self.node_data.get(name, [None] * len(self.nodes)))
+        values = flat(self.node_data.get(name, [None] * len(self.nodes)))
         for node, value in zip(self.nodes, values.tolist(), strict=True):
             if value is None:
                 raise ValueError(f"Node {node!r} has no attribute {name!r}.")
@@ -169,9 +169,9 @@ class Network:
         )
 
     def _is_listed_both_ways(self) -> bool:
-        """Whether each arc has a mirror image of its weight, time and relation."""
+        """Whether each arc has a mirror image with the same attributes."""
         ends, n_nodes = np.array([self.sources, self.targets]), len(self.nodes)
-        for name in self.edge_data.keys() & {"time", "relation"}:
+        for name in self.edge_data.keys() & {"time", "relation", "label"}:
             # Arcs meet only those of their own value, as if on nodes of their own.
             codes = pd.factorize(self.edge_data[name], use_na_sentinel=False)[0]
             numbers, copies = pd.factorize((codes * n_nodes + ends).ravel())
@@ -205,7 +205,7 @@ def merged_labels(
     return labels
 
 
-def _flat(values: Any) -> np.ndarray:
+def flat(values: Any) -> np.ndarray:
     """Return one item for each node or edge. A row of several numbers is a tuple."""
     values = values.toarray() if sparse.issparse(values) else values
     if not isinstance(values, np.ndarray):
@@ -353,7 +353,7 @@ class _Stacked(Mapping):
     def __getitem__(self, name: Hashable) -> np.ndarray:
         if name not in self._names:
             raise KeyError(name)
-        each = (_flat(found.get(name, [None] * size)) for size, found in self._parts)
+        each = (flat(found.get(name, [None] * size)) for size, found in self._parts)
         return np.concatenate(list(each))
 
     def __iter__(self) -> Iterator:

@@ -10,26 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._utils.estimator import Estimator
 from .._utils.memory import require_memory
-from .._utils.parameters import Rule, as_seed, integer
+from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, progress, running
-from .anonymous.walker import count_kinds
 from .inputs import read_graphs
-
-ANONYMOUS_LENGTH = Rule(
-    "an integer from 3 to 16 (longer walks have more kinds than fit in memory)",
-    integer(3, 16).accepts,
-)
-
-
-def require_kinds(walk_length: int, bytes_per_kind: int) -> int:
-    """Return the number of kinds of anonymous walk, or raise if they cannot fit."""
-    n_kinds = count_kinds(walk_length)
-    require_memory(
-        n_kinds * bytes_per_kind,
-        f"Telling apart the {n_kinds:,} kinds of walk of {walk_length} nodes",
-        "Lower walk_length.",
-    )
-    return n_kinds
 
 
 class GraphEmbedder(Estimator, metaclass=ABCMeta):
@@ -40,48 +23,24 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
     verbose: bool | int = False
     _width: int
 
-    def _read(self, X: Any) -> list:
+    def _read(self, X: Any, fitting: bool) -> list:
         return read_graphs(X)
 
     @abstractmethod
-    def _learn(self, items: list, seed: int) -> None:
+    def _fit(self, samples: list, seed: int) -> None:
         """Set the fitted attributes, `_width` among them."""
 
     @abstractmethod
-    def _vectors(self, items: list) -> Any:
-        """Return a row for each item, which must not depend on the other items."""
+    def _transform(self, samples: list) -> Any:
+        """Return a row for each sample, which must not depend on the others."""
 
-    def _stack(
-        self,
-        rows_of: Callable[[slice], np.ndarray],
-        n_rows: int,
-        at_a_time: int = 1,
-        dtype: type = np.float32,
-    ) -> np.ndarray:
-        """Stack the rows of each block of positions, on threads, padded with zeros."""
-        require_memory(
-            n_rows * self._width * np.dtype(dtype).itemsize,
-            f"Holding {n_rows:,} rows of {self._width:,} columns",
-            "Ask for fewer columns, or transform fewer graphs at a time.",
-        )
-        table: np.ndarray = np.zeros((n_rows, self._width), dtype)
-        with progress("Embedding", n_rows, "graph") as bar:
-
-            def fill(block: slice) -> None:
-                rows = rows_of(block)
-                table[block, : rows.shape[-1]] = rows
-                bar.update(block.stop - block.start)
-
-            in_threads(fill, blocks(n_rows, at_a_time))
-        return table
-
-    def _fit(self, X: Any) -> list:
+    def _read_and_fit(self, X: Any) -> list:
         self._check_parameters()
-        if not (items := self._read(X)):
+        if not (samples := self._read(X, fitting=True)):
             raise ValueError("X is empty, but fit needs at least one sample.")
         with running(self.n_jobs, self.verbose):
-            self._learn(items, as_seed(self.random_state))
-        return items
+            self._fit(samples, as_seed(self.random_state))
+        return samples
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn what each column holds, for these graphs and for later ones.
@@ -99,7 +58,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         self
             The fitted transformer.
         """
-        self._fit(X)
+        self._read_and_fit(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -117,9 +76,9 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         ndarray or sparse matrix of shape (n_graphs, n_columns)
             A row for each graph.
         """
-        items = self._fit(X)
+        samples = self._read_and_fit(X)
         with running(self.n_jobs, self.verbose):
-            return self._vectors(items)
+            return self._transform(samples)
 
     def transform(self, X: Any) -> Any:
         """Give each graph its vector, leaving the fitted model as it is.
@@ -136,7 +95,7 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         """
         check_is_fitted(self)
         with running(self.n_jobs, self.verbose):
-            return self._vectors(self._read(X))
+            return self._transform(self._read(X, fitting=False))
 
     def _names(self) -> list[str]:
         return [f"{type(self).__name__.lower()}{i}" for i in range(self._width)]
@@ -167,3 +126,28 @@ class GraphEmbedder(Estimator, metaclass=ABCMeta):
         tags.input_tags.categorical = False
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def stack_rows(
+    rows_of: Callable[[slice], np.ndarray],
+    n_rows: int,
+    width: int,
+    block_size: int = 1,
+    dtype: type = np.float32,
+) -> np.ndarray:
+    """Compute blocks of rows on threads, and stack them, padded with zeros."""
+    require_memory(
+        n_rows * width * np.dtype(dtype).itemsize,
+        f"Holding {n_rows:,} rows of {width:,} columns",
+        "Ask for fewer columns, or transform fewer graphs at a time.",
+    )
+    table: np.ndarray = np.zeros((n_rows, width), dtype)
+    with progress("Embedding", n_rows, "graph") as bar:
+
+        def fill(block: slice) -> None:
+            rows = rows_of(block)
+            table[block, : rows.shape[-1]] = rows
+            bar.update(block.stop - block.start)
+
+        in_threads(fill, blocks(n_rows, block_size))
+    return table

@@ -1,4 +1,9 @@
-"""Find one vector by Newton's method, while the rest of a model stays as it is."""
+"""Find one vector by Newton's method, while the rest of a model stays as it is.
+
+scipy.optimize was tried on MUTAG, ENZYMES and REDDIT-BINARY. Its Newton methods make
+`transform` 1.5 to 3.7 times as slow. L-BFGS is as fast for the virtual node, but makes
+AnonymousWalkEmbedding 1.2 to 1.6 times as slow.
+"""
 
 from collections.abc import Callable
 
@@ -9,12 +14,12 @@ from scipy import linalg
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray, Callable[[], np.ndarray]]]
 
 _MAX_TRIALS = 60
+#: Stop when the loss is expected to be this close to its minimum.
+_TOLERANCE = 1e-4
 
 
-def minimize(
-    objective: Objective, width: int, penalty: float, tolerance: float
-) -> np.ndarray:
-    """Minimize a convex loss plus penalty / 2 · |vector|², to within `tolerance`."""
+def minimize(objective: Objective, width: int, penalty: float) -> np.ndarray:
+    """Minimize a convex loss plus penalty / 2 · |vector|², halving steps that fail."""
     vector, step = np.zeros((2, width), np.float32)
     best = np.inf
     for _ in range(_MAX_TRIALS):
@@ -26,12 +31,12 @@ def minimize(
             continue
         vector, best, gradient = trial, loss, gradient + penalty * trial
         hessian = curvature()
-        # The second term outweighs rounding. It changes steps, but not the minimum.
+        # Damping keeps it positive definite in float32, and does not move the minimum.
         hessian.flat[:: width + 1] += penalty + 1e-5 * hessian.trace()
         factor = linalg.cho_factor(
             hessian.T, True, overwrite_a=True, check_finite=False
         )
         step = linalg.cho_solve(factor, gradient, check_finite=False)
-        if gradient @ step < 2 * tolerance:
+        if gradient @ step < 2 * _TOLERANCE:
             return vector - step
     return vector

@@ -9,11 +9,12 @@ from scipy import sparse
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
 from ..base import NodeEmbedder
-from .node_based import HostedEmbedder
+from .base import GraphEmbedder
+from .node_vectors import NodeVectorsMixin
 
 
 @with_parameters
-class PooledEmbedding(HostedEmbedder):
+class PooledEmbedding(NodeVectorsMixin, GraphEmbedder):
     """The sum, or mean, of the vectors of a graph's nodes.
 
     With `graph`, samples are sets of its nodes. Otherwise they are separate graphs. A
@@ -34,13 +35,13 @@ class PooledEmbedding(HostedEmbedder):
     pooling : {"sum", "mean"}, default="sum"
         The sum also reflects a graph's size.
     node_label : attribute name or False, optional
-        The node attribute of NetworkX graphs that holds a category, such as the atom.
+        The node attribute that holds a category, such as the atom.
         A `Graph` supplies its own `labels` if it has any, unless this is False.
     node_attributes : attribute name, list of names or False, optional
-        The node attributes of NetworkX graphs that hold numbers or arrays. A `Graph`
-        supplies all its own `attributes` if it has any, unless this is False. They get
-        up to half of the columns. Like `node_label`, this is refused with `graph` or
-        with `RoleEmbedding`.
+        The node attributes that hold numbers or arrays. A `Graph` supplies all its own
+        `attributes`, and PyTorch Geometric its `x`, unless this is False. They get up
+        to half of the columns. Like `node_label`, this is refused with `graph` or with
+        `RoleEmbedding`. If neither is set but one could be, `fit` asks.
     depth : int, default=1
         How many steps from its node the largest pattern reaches. Another value is
         refused with `graph`, `AttributeEmbedding` or `RoleEmbedding`.
@@ -82,9 +83,9 @@ class PooledEmbedding(HostedEmbedder):
     random_state: Any = 0
     verbose: bool | int = False
 
-    _rules = {**HostedEmbedder._rules, "pooling": one_of("sum", "mean")}
+    _rules = {**NodeVectorsMixin._rules, "pooling": one_of("sum", "mean")}
 
-    def _combine(
+    def _readout(
         self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
     ) -> np.ndarray:
         sums = members @ table

@@ -1,24 +1,32 @@
 """The vector of an extra node that is joined to a whole graph."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from .._utils.estimator import with_parameters
 from .._utils.memory import require_memory
+from .._utils.storage import stored_as
 from .._utils.threads import thread_count
 from ..base import FEATURE_LENGTH, NodeEmbedder
 from ..linalg.dense import with_row_length
-from .extra_node import VirtualNodes
-from .joining import sample
-from .node_based import HostedEmbedder
+from .base import GraphEmbedder
+from .batch import sample_graphs
+from .newton import minimize
+from .node_vectors import HostVectors, NodeVectorsMixin, PatternVectors
+
+# More noise nodes are replaced by a sample, as each graph's loss sums over all of them.
+_MAX_NOISE_NODES = 512
+_NS_EXPONENT = 0.75  # word2vec's
 
 
 @with_parameters
-class VirtualNodeEmbedding(HostedEmbedder):
+class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
     """The vector of an extra node that is joined to every node of a graph.
 
     The extra node is trained as skip-gram trains any node, to tell its neighbours from
@@ -45,13 +53,13 @@ class VirtualNodeEmbedding(HostedEmbedder):
         Scale each row to a Euclidean length of 2, as node vectors are. If False, return
         z itself, which grows with the size of the graph.
     node_label : attribute name or False, optional
-        The node attribute of NetworkX graphs that holds a category, such as the atom.
+        The node attribute that holds a category, such as the atom.
         A `Graph` supplies its own `labels` if it has any, unless this is False.
     node_attributes : attribute name, list of names or False, optional
-        The node attributes of NetworkX graphs that hold numbers or arrays. A `Graph`
-        supplies all its own `attributes` if it has any, unless this is False. They get
-        up to half of the columns. Like `node_label`, this is refused with `graph` or
-        with `RoleEmbedding`.
+        The node attributes that hold numbers or arrays. A `Graph` supplies all its own
+        `attributes`, and PyTorch Geometric its `x`, unless this is False. They get up
+        to half of the columns. Like `node_label`, this is refused with `graph` or with
+        `RoleEmbedding`. If neither is set but one could be, `fit` asks.
     depth : int, default=1
         How many steps from its node the largest pattern reaches. Another value is
         refused with `graph`, `AttributeEmbedding` or `RoleEmbedding`.
@@ -92,28 +100,91 @@ class VirtualNodeEmbedding(HostedEmbedder):
     random_state: Any = 0
     verbose: bool | int = False
 
-    def _learn(self, items: list, seed: int) -> None:
-        super()._learn(items, seed)
+    def _fit(self, samples: list, seed: int) -> None:
+        super()._fit(samples, seed)
         require_memory(
             8 * self._width**2 * thread_count(),
             f"Solving for a virtual node in {self._width:,} columns",
             "Lower n_components.",
         )
-        if self._ranges or self._joining:  # the noise is nodes of the graphs themselves
-            table = self._bags(sample(items, seed))[1]
-            degrees = np.ones(len(table))
+        source = self._source
+        if isinstance(source, HostVectors) or (
+            isinstance(source, PatternVectors) and not source.bins
+        ):  # bags hold the embedder's own rows, so its nodes are the noise
+            graph, table = self.embedder_.graph_, self.embedder_.embedding_
+            degrees = np.diff(graph.to_undirected().adjacency.indptr)
         else:
-            host, table = self.embedder_.graph_, self.embedder_.embedding_
-            degrees = np.diff(host.to_undirected().adjacency.indptr)
-        self._virtual = VirtualNodes.beside(degrees, table, seed)
+            table = self._bags(sample_graphs(samples, seed))[1]
+            degrees = np.ones(len(table))
+        self._loss = NegativeSampling.fit(degrees, table, seed)
 
-    def _combine(
+    def _readout(
         self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
     ) -> np.ndarray:
         vectors = np.array(
             [
-                self._virtual.embed(table[members.indices[a:b]], members.data[a:b])
+                self._loss.solve(table[members.indices[a:b]], members.data[a:b])
                 for a, b in pairwise(members.indptr)
             ]
         )
         return with_row_length(vectors, FEATURE_LENGTH) if self.normalize else vectors
+
+
+@stored_as("virtual_nodes")
+@dataclass(frozen=True)
+class NegativeSampling:
+    """Skip-gram's loss for one new node, while all other vectors stay frozen.
+
+    It tells the node's neighbours from the `noise` vectors. All are centred and scaled
+    first, so that one penalty suits every embedder.
+    """
+
+    noise: np.ndarray
+    probabilities: np.ndarray
+    centre: np.ndarray
+    scale: float
+
+    @classmethod
+    def fit(cls, degrees: np.ndarray, table: np.ndarray, seed: int) -> Self:
+        """Choose the noise among nodes of these degrees and vectors."""
+        degrees = degrees * table.any(axis=1)
+        probabilities = (degrees if degrees.any() else degrees + 1) ** _NS_EXPONENT
+        probabilities /= probabilities.sum()
+        if len(probabilities) > _MAX_NOISE_NODES:
+            draws = np.random.default_rng(seed).multinomial(
+                _MAX_NOISE_NODES, probabilities
+            )
+            probabilities = draws / _MAX_NOISE_NODES
+        noise, probabilities = (
+            table[probabilities > 0],
+            probabilities[probabilities > 0].astype(np.float32),
+        )
+        centre = probabilities @ noise
+        spread = np.sqrt(probabilities @ np.square(noise - centre, dtype=float).sum(1))
+        return cls(noise, probabilities, centre, float(1 / spread) if spread else 0.0)
+
+    def solve(self, neighbours: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the vector of a node with edges of these weights to these vectors."""
+        embedded, width = neighbours.any(axis=1), neighbours.shape[1]
+        neighbours, weights = neighbours[embedded], weights[embedded]
+        if not (degree := float(weights.sum())):
+            return np.zeros(width, np.float32)
+        contexts = (np.vstack([neighbours, self.noise]) - self.centre) * self.scale
+        contexts[len(neighbours) :] *= -1
+        # The loss is divided by the degree, so that one tolerance suits every node.
+        weights = np.concatenate(
+            [weights / degree, self.probabilities], dtype=np.float32
+        )
+
+        def objective(vector: np.ndarray) -> tuple[float, np.ndarray, Callable]:
+            logits = contexts @ vector
+            errors = expit(-logits)
+
+            def curvature() -> np.ndarray:
+                rows = contexts * np.sqrt(weights * errors * (1 - errors))[:, None]
+                return rows.T @ rows
+
+            loss = weights @ np.logaddexp(0, -logits)
+            return loss, -(weights * errors) @ contexts, curvature
+
+        return minimize(objective, width, 1 / degree)

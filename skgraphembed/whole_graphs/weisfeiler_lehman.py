@@ -9,10 +9,10 @@ from scipy import sparse
 from .._utils.estimator import with_parameters
 from .._utils.parameters import instance, integer
 from .base import GraphEmbedder
-from .collection import Collection
-from .hashing import indicator, mix, refine
+from .batch import Batch
 from .inputs import NODE_LABEL, read_graphs
 from .labels import Labels
+from .refinement import hash_into, indicator, refine
 
 
 @with_parameters
@@ -30,10 +30,12 @@ class WeisfeilerLehman(GraphEmbedder):
     Parameters
     ----------
     node_label : attribute name or False, optional
-        The node attribute of NetworkX graphs that holds a category, such as the atom.
-        A `Graph` supplies its own `labels` if it has any, unless this is False.
+        The node attribute that holds a category, such as the atom, or "x" for PyTorch
+        Geometric. A `Graph` supplies its own `labels` if it has any, unless this is
+        False. If no label is named but one could be, `fit` asks.
     edge_label : attribute name or False, optional
         Likewise for edges, such as the kind of bond, and a Graph's `edge_labels`.
+        Parallel edges count as one, with the set of their labels.
     depth : int, default=3
         How many steps from its node the largest pattern reaches.
 
@@ -65,45 +67,46 @@ class WeisfeilerLehman(GraphEmbedder):
         "depth": integer(0, 100),
     }
 
-    def _read(self, X: Any) -> list:
-        return read_graphs(X, self.node_label, self.edge_label)
+    def _read(self, X: Any, fitting: bool) -> list:
+        labels = {"node_label": self.node_label, "edge_label": self.edge_label}
+        return read_graphs(X, ask=fitting, weighted=False, **labels)
 
-    def _learn(self, items: list, seed: int) -> None:
-        self._node_labels = Labels.learn("node", self.node_label, items)
-        self._edge_labels = Labels.learn("edge", self.edge_label, items)
-        graphs, self._patterns, self._roots = Collection(items), [], []
-        if not graphs.bounds[-1]:
+    def _fit(self, samples: list, seed: int) -> None:
+        self._node_labels = Labels.fit("node", self.node_label, samples)
+        self._edge_labels = Labels.fit("edge", self.edge_label, samples)
+        batch, self._patterns, self._roots = Batch(samples), [], []
+        if not batch.n_nodes:
             raise ValueError("No graph in X has a node, so there is nothing to count.")
-        roots = self._node_codes(graphs)
-        for hashes in self._hashes(graphs, roots, self.depth):
-            patterns, nodes = np.unique(hashes, return_index=True)
+        roots = self._node_codes(batch)
+        for colors in self._colors(batch, roots, self.depth):
+            patterns, nodes = np.unique(colors, return_index=True)
             self._patterns.append(patterns)
             self._roots.append(roots[nodes])
         self._width = sum(map(len, self._patterns))
 
-    def _node_codes(self, graphs: Collection) -> np.ndarray:
-        codes = self._node_labels.codes(graphs.graphs)
-        return np.zeros(graphs.bounds[-1], int) if codes is None else codes
+    def _node_codes(self, batch: Batch) -> np.ndarray:
+        codes = self._node_labels.codes(batch.graphs)
+        return np.zeros(batch.n_nodes, int) if codes is None else codes
 
-    def _hashes(
-        self, graphs: Collection, roots: np.ndarray, depth: int
+    def _colors(
+        self, batch: Batch, roots: np.ndarray, depth: int
     ) -> Iterator[np.ndarray]:
-        """Yield the pattern of each node, at one depth after another."""
-        if (codes := self._edge_labels.codes(graphs.graphs)) is None:
-            codes = np.zeros(graphs.adjacency.nnz, np.int8)
-        sides = graphs.sides(codes)
-        yield (hashes := mix(np.zeros(len(roots), np.uint64), roots))
+        """Yield the color of each node, which names its pattern, depth by depth."""
+        if (codes := self._edge_labels.codes(batch.graphs)) is None:
+            codes = np.zeros(batch.adjacency.nnz, np.int8)
+        out_and_in = batch.out_and_in(codes)
+        yield (colors := hash_into(np.zeros(len(roots), np.uint64), roots))
         for _ in range(depth):
-            yield (hashes := refine(hashes, sides))
+            yield (colors := refine(colors, out_and_in))
 
-    def _vectors(self, items: list) -> sparse.csr_array:
-        if not items:
+    def _transform(self, samples: list) -> sparse.csr_array:
+        if not samples:
             return sparse.csr_array((0, self._width), dtype=np.float32)
-        graphs = Collection(items)
-        found = self._hashes(graphs, self._node_codes(graphs), len(self._patterns) - 1)
+        batch = Batch(samples)
+        found = self._colors(batch, self._node_codes(batch), len(self._patterns) - 1)
         by_depth = [
-            graphs.totals(indicator(hashes[:, None], patterns))
-            for hashes, patterns in zip(found, self._patterns, strict=True)
+            batch.sum_by_graph(indicator(colors[:, None], patterns))
+            for colors, patterns in zip(found, self._patterns, strict=True)
         ]
         counts = sparse.hstack(by_depth, format="csr", dtype=np.float32)
         # scikit-learn's trees take only 32-bit indices.
@@ -111,7 +114,7 @@ class WeisfeilerLehman(GraphEmbedder):
         return counts
 
     def _names(self) -> list[str]:
-        known = self._node_labels.known
+        known = self._node_labels.categories
         labels = ["node"] if known is None else known.tolist()
         return [
             f"depth{depth}_{labels[root]}_{number}"

@@ -13,8 +13,8 @@ from scipy.special import log_softmax
 
 from skgraphembed import AnonymousWalkDistribution, AnonymousWalkEmbedding
 from skgraphembed.whole_graphs.anonymous import model as walk_model
-from skgraphembed.whole_graphs.anonymous import walker as anonymous
-from skgraphembed.whole_graphs.anonymous.walker import AnonymousWalker, Kinds
+from skgraphembed.whole_graphs.anonymous import walks as anonymous
+from skgraphembed.whole_graphs.anonymous.walks import AnonymousWalker, Kinds
 
 RING = nx.cycle_graph(6)
 TRIANGLES = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))

@@ -139,7 +139,7 @@ def test_labels_are_one_more_attribute_to_the_encoder():
 
 
 def test_a_large_collection_is_sampled(monkeypatch):
-    monkeypatch.setattr("skgraphembed.whole_graphs.joining._SAMPLE_NODES", 72)
+    monkeypatch.setattr("skgraphembed.whole_graphs.batch._SAMPLE_NODES", 72)
     model = PooledEmbedding(embedder=AttributeEmbedding())
     assert score(model, list(map(RING.with_attributes, MASSES))) == 1
     assert len(model.embedder_.nodes_) == 72
@@ -186,6 +186,11 @@ def test_bad_attributes_are_named(embedder, item, message):
     for call in [clone(model).fit, model.fit(good).transform]:
         with pytest.raises(ValueError, match=f"position 70.*{message}"):
             call([*good * 35, item])
+
+
+def test_attributes_that_nobody_named_are_not_ignored():
+    with pytest.raises(ValueError, match="node_attributes='mass'"):
+        PooledEmbedding().fit([ring(mass=row) for row in MASSES])
 
 
 def test_attributes_that_were_asked_for_must_be_there():

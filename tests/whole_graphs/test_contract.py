@@ -1,4 +1,4 @@
-"""What all four transformers promise about lists of graphs."""
+"""What the transformers with dense rows promise about lists of graphs."""
 
 import pickle
 
@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
@@ -107,7 +106,8 @@ def test_the_unit_of_weights_does_not(fitted):
         ({"ring": SHAPES[0]}, TypeError, "got dict"),
     ],
 )
-def test_bad_input_is_named(fitted, X, error, message):
+def test_bad_input_is_named(X, error, message):
+    fitted = PooledEmbedding(n_components=2).fit(SHAPES)
     for call in (clone(fitted).fit, fitted.transform):
         with pytest.raises(error, match=message):
             call(X)
@@ -117,8 +117,6 @@ def test_no_graphs(fitted):
     assert fitted.transform([]).shape == (0, len(fitted.get_feature_names_out()))
     with pytest.raises(ValueError, match="empty"):
         clone(fitted).fit([])
-    with pytest.raises(NotFittedError):
-        clone(fitted).transform(SHAPES)
 
 
 @every_method

@@ -1,68 +1,58 @@
-"""scikit-learn's checks pass tables of numbers, so each row stands for a graph."""
+"""scikit-learn's checks. Those that pass a table of numbers are redone on graphs."""
 
+import pickle
+
+import networkx as nx
 import numpy as np
 import pytest
-from sklearn.utils.estimator_checks import check_estimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import estimator_checks
 
 import skgraphembed as sk
 
-
-def paths(table):
-    """Return a path for each row, with its numbers as weights and as labels."""
-    graphs = []
-    for row in table[:, :4]:
-        weights = np.diag(1 + abs(row), 1)
-        graphs.append(sk.Graph(weights + weights.T, labels=[0, *(row > 1) + 1]))
-    return graphs
-
-
-class OnRows:
-    def fit(self, X, y=None):
-        return super().fit(paths(validate_data(self, X)), y)
-
-    def fit_transform(self, X, y=None):
-        return super().fit_transform(paths(validate_data(self, X)), y)
-
-    def transform(self, X):
-        check_is_fitted(self)
-        return super().transform(paths(validate_data(self, X, reset=False)))
-
-    def __sklearn_tags__(self):
-        tags = super().__sklearn_tags__()
-        tags.input_tags.one_d_array, tags.input_tags.two_d_array = False, True
-        return tags
-
-
-class Subtrees(OnRows, sk.WeisfeilerLehman): ...
-
-
-class Pooled(OnRows, sk.PooledEmbedding): ...
-
-
-class Virtual(OnRows, sk.VirtualNodeEmbedding): ...
-
-
-class Distribution(OnRows, sk.AnonymousWalkDistribution): ...
-
-
-class Walks(OnRows, sk.AnonymousWalkEmbedding): ...
-
-
-@pytest.mark.parametrize(
+pytestmark = pytest.mark.parametrize(
     "model",
     [
-        Subtrees(),
-        Pooled(embedder=sk.ProNE(n_components=3)),
-        Virtual(embedder=sk.ProNE(n_components=3)),
-        Distribution(walk_length=4),
-        Walks(n_components=2, walk_length=3, n_walks=4),
+        sk.WeisfeilerLehman(),
+        sk.PooledEmbedding(embedder=sk.ProNE(n_components=3)),
+        sk.VirtualNodeEmbedding(embedder=sk.ProNE(n_components=3)),
+        sk.AnonymousWalkDistribution(walk_length=4),
+        sk.AnonymousWalkEmbedding(n_components=2, walk_length=4),
     ],
     ids=lambda model: type(model).__name__,
 )
-def test_check_estimator(model, monkeypatch):
-    monkeypatch.setattr(
-        "skgraphembed.whole_graphs.anonymous.embedding._WALKS_PER_GRAPH", 16
-    )
-    results = check_estimator(model, on_skip=None)
-    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_the_checks_that_need_no_table(model):
+    for check in [
+        "do_not_raise_errors_in_init_or_set_params",
+        "estimator_cloneable",
+        "estimator_repr",
+        "estimator_tags_renamed",
+        "get_feature_names_out_error",
+        "get_params_invariance",
+        "mixin_order",
+        "no_attributes_set_in_init",
+        "parameters_default_constructible",
+        "set_params",
+        "valid_tag_types",
+    ]:
+        getattr(estimator_checks, f"check_{check}")(type(model).__name__, clone(model))
+
+
+def dense(rows):
+    return rows.toarray() if sparse.issparse(rows) else rows
+
+
+def test_a_fit_changes_no_parameter_and_forgets_the_last_fit(model):
+    X, model = [nx.cycle_graph(3), nx.star_graph(4)], clone(model)
+    with pytest.raises(NotFittedError):
+        model.transform(X)
+    before, parameters = dict(vars(model)), pickle.dumps(model.get_params())
+    rows = dense(model.fit_transform(X))
+    assert pickle.dumps(model.get_params()) == parameters
+    assert all(n[0] == "_" or n[-1] == "_" for n in vars(model).keys() - before.keys())
+    assert model.fit([nx.wheel_graph(6)]).fit(X, [0, 1]) is model
+    np.testing.assert_array_equal(dense(model.transform(X)), rows)

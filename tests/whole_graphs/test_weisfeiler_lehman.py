@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -52,7 +53,7 @@ def columns(counts):
 
 @pytest.mark.parametrize(
     "node_label, edge_label, depth",
-    [(None, None, 3), ("atom", None, 0), (None, "bond", 1), ("atom", "bond", 2)],
+    [(False, None, 3), ("atom", None, 0), (None, "bond", 1), ("atom", "bond", 2)],
 )
 def test_counts_follow_the_definition(node_label, edge_label, depth):
     truth = [subtrees(graph, node_label, edge_label, depth) for graph in GRAPHS]
@@ -124,3 +125,62 @@ def test_bad_input_is_named(options, X, message):
 def test_labels_that_became_text_are_not_taken_for_new_ones():
     with pytest.raises(ValueError, match="'6' was 6 at fit"):
         WeisfeilerLehman().fit([chain([6, 6, 8])]).transform([chain("668")])
+
+
+def in_networkx(atoms):
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, dict(enumerate(atoms)), "atom")
+    return graph
+
+
+def in_igraph(atoms):
+    igraph = pytest.importorskip("igraph")
+    return igraph.Graph([(0, 1), (1, 2)], vertex_attrs={"atom": list(atoms)})
+
+
+def in_pytorch_geometric(atoms):
+    x = np.eye(2)[["CO".index(atom) for atom in atoms]]
+    return SimpleNamespace(edge_index=[[0, 1, 1, 2], [1, 0, 2, 1]], num_nodes=3, x=x)
+
+
+@pytest.mark.parametrize(
+    "build, name",
+    [(in_networkx, "atom"), (in_igraph, "atom"), (in_pytorch_geometric, "x")],
+)
+def test_labels_that_nobody_named_are_asked_about(build, name):
+    X = [build("CCO"), build("COC")]
+    with pytest.raises(ValueError, match=f"node_label='{name}'.*node_label=False"):
+        WeisfeilerLehman().fit(X)
+    assert not np.array_equal(
+        *WeisfeilerLehman(node_label=name).fit_transform(X).toarray()
+    )
+    assert np.array_equal(
+        *WeisfeilerLehman(node_label=False).fit_transform(X).toarray()
+    )
+
+
+def test_only_what_could_be_a_label_is_asked_about():
+    with pytest.raises(ValueError, match="edge_label='bond'"):
+        WeisfeilerLehman().fit([nx.Graph([(0, 1, {"bond": bond})]) for bond in "-="])
+    with pytest.raises(ValueError, match="labels="):
+        WeisfeilerLehman().fit([Graph(np.ones((2, 2))).with_attributes(np.eye(2))])
+    for graph in (
+        in_networkx("CCC"),
+        in_networkx([0.1, 0.2, 0.3]),
+        nx.karate_club_graph(),
+    ):
+        assert WeisfeilerLehman(depth=0).fit_transform([graph]).shape == (1, 1)
+
+
+def test_any_weight_is_ignored():
+    X = [nx.Graph([(0, 1), (1, 2, {"weight": w})]) for w in (1, 0, -2, "heavy")]
+    rows = WeisfeilerLehman().fit_transform(X).toarray()
+    assert (rows == rows[0]).all()
+
+
+def test_the_order_of_parallel_edges_does_not_matter():
+    X = [nx.MultiGraph([(0, 1, {"bond": b}) for b in bs]) for bs in ("-=", "=-", "-")]
+    first, swapped, single = (
+        WeisfeilerLehman(edge_label="bond").fit_transform(X).toarray()
+    )
+    assert np.array_equal(first, swapped) and not np.array_equal(first, single)

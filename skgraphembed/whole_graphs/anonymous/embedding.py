@@ -9,11 +9,11 @@ from ..._utils.estimator import with_parameters
 from ..._utils.memory import require_memory
 from ..._utils.parameters import integer
 from ..._utils.threads import in_threads, thread_count
-from ..base import ANONYMOUS_LENGTH, GraphEmbedder, require_kinds
+from ..base import GraphEmbedder, stack_rows
 from .model import draw_windows, sample_windows, train
-from .walker import AnonymousWalker, Kinds
+from .walks import WALK_LENGTH, AnonymousWalker, Kinds, require_kinds
 
-_WALKS_PER_GRAPH = 8192
+_WALKS_PER_GRAPH = 8192  # 40 for each kind of the default length
 _MAX_TRAINING_GRAPHS = 512  # ample for the shared tables, which are small
 _BYTES_PER_KIND = 100
 
@@ -73,11 +73,14 @@ class AnonymousWalkEmbedding(GraphEmbedder):
     random_state: Any = 0
     verbose: bool | int = False
 
-    _rules = {"walk_length": ANONYMOUS_LENGTH, "window": integer(1, 100)}
+    _rules = {"walk_length": WALK_LENGTH, "window": integer(1, 100)}
 
-    def _learn(self, items: list, seed: int) -> None:
+    def _fit(self, samples: list, seed: int) -> None:
         n_kinds = require_kinds(self.walk_length, _BYTES_PER_KIND)
-        kinds, linked = Kinds(self.walk_length), [g for g in items if g.linked().any()]
+        kinds, linked = (
+            Kinds(self.walk_length),
+            [g for g in samples if g.linked().any()],
+        )
         chosen = np.random.default_rng(seed).permutation(len(linked))
         numbers = draw_windows(_WALKS_PER_GRAPH, self.window, kinds.length, seed)
 
@@ -94,8 +97,8 @@ class AnonymousWalkEmbedding(GraphEmbedder):
     def _n_walks(self, n_nodes: int) -> int:
         return int(self.n_walks) * n_nodes if self.n_walks else _WALKS_PER_GRAPH
 
-    def _vectors(self, items: list) -> np.ndarray:
-        most = self._n_walks(max(map(len, items), default=0))
+    def _transform(self, samples: list) -> np.ndarray:
+        most = self._n_walks(max(map(len, samples), default=0))
         require_memory(
             most * (4 * len(self._model.bias) + 500) * thread_count(),
             f"Predicting {most:,} walks of one graph",
@@ -104,7 +107,7 @@ class AnonymousWalkEmbedding(GraphEmbedder):
         kinds, numbers_for = Kinds(self._length), lru_cache(1)(draw_windows)
 
         def row_of(one: slice) -> np.ndarray:
-            [graph] = items[one]
+            [graph] = samples[one]
             walker = AnonymousWalker(graph.adjacency, kinds)
             if not walker.has_edges:
                 return np.zeros(self._width)
@@ -112,4 +115,4 @@ class AnonymousWalkEmbedding(GraphEmbedder):
             numbers = numbers_for(n_walks, self._window, self._length, self._seed)
             return self._model.infer(sample_windows(walker, numbers))
 
-        return self._stack(row_of, len(items))
+        return stack_rows(row_of, len(samples), self._width)

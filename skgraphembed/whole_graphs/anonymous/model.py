@@ -1,7 +1,8 @@
 """Predict an anonymous walk from the others that start at its node, and its graph.
 
 The logits are ``bias + by_context @ (mean of the others' vectors) + by_graph @ d``,
-where d is the graph's vector. The softmax is over all words, never sampled.
+where d is the graph's vector. A word is a kind of walk, and the softmax is over all of
+them, never sampled.
 
 gensim's Doc2Vec cannot stand in: its windows would run from one start node into the
 next, and its inference draws on the model's random state, so batches would matter.
@@ -15,18 +16,17 @@ import numpy as np
 from ..._utils.storage import stored_as
 from ..._utils.threads import progress
 from ..newton import minimize
-from .walker import AnonymousWalker
+from .walks import AnonymousWalker
 
 _MAX_WORDS = 1024  # the rarest kinds share the last
-# A sum of these names a bag of words.
-_WORD_TAGS = np.random.default_rng(0).integers(2**56, size=_MAX_WORDS)
+# A sum of these is the hash of a bag of words.
+_WORD_HASHES = np.random.default_rng(0).integers(2**56, size=_MAX_WORDS)
+# These were judged on MUTAG, IMDB-BINARY and REDDIT-BINARY only.
 _CONTEXT_WIDTH = 16
 _PENALTY = 0.05  # on d: without it, noise in the rarest walks would dominate
-_TOLERANCE = 1e-4
-_GRAPHS_PER_STEP = 16
-_WALKS_PER_VISIT = 128
-_VISITS, _MIN_STEPS = 20, 60
-_TABLE_RATE, _GRAPH_RATE = 0.1, 2.0
+_BATCH_GRAPHS, _BATCH_WALKS = 16, 128  # in a step, and from each of those graphs
+_EPOCHS, _MIN_STEPS = 20, 60
+_TABLE_LEARNING_RATE, _GRAPH_LEARNING_RATE = 0.1, 2.0
 
 
 def draw_windows(n_walks: int, window: int, length: int, seed: int) -> np.ndarray:
@@ -49,8 +49,8 @@ def _others_mean(vectors: np.ndarray) -> np.ndarray:
 
 def _distinct_contexts(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return a place where each bag of other words occurs, and its share of places."""
-    tags = _WORD_TAGS.take(words)
-    bags = tags.sum(axis=0) - tags
+    hashes = _WORD_HASHES.take(words)
+    bags = hashes.sum(axis=0) - hashes
     _, places, counts = np.unique(bags, return_index=True, return_counts=True)
     return places, (counts / words.size).astype(np.float32)
 
@@ -78,8 +78,8 @@ class WalkModel:
         places, shares = _distinct_contexts(words)
         logits = contexts.reshape(words.size, -1)[places] @ self.by_context.T
         odds = _softmax_numerators(logits)
-        seen = np.bincount(words.ravel(), minlength=len(self.bias)) / words.size
-        seen = seen.astype(np.float32)
+        observed = np.bincount(words.ravel(), minlength=len(self.bias)) / words.size
+        observed = observed.astype(np.float32)
 
         def objective(vector: np.ndarray) -> tuple[float, np.ndarray, Callable]:
             # The graph scales every walk's odds alike, so they are computed once.
@@ -94,10 +94,10 @@ class WalkModel:
                 rows *= np.sqrt(expected)[:, None]
                 return rows.T @ rows
 
-            loss = shares @ np.log(totals) - seen @ logits
-            return loss, (expected - seen) @ self.by_graph, curvature
+            loss = shares @ np.log(totals) - observed @ logits
+            return loss, (expected - observed) @ self.by_graph, curvature
 
-        return minimize(objective, self.by_graph.shape[1], _PENALTY, _TOLERANCE)
+        return minimize(objective, self.by_graph.shape[1], _PENALTY)
 
 
 def train(corpus: np.ndarray, n_kinds: int, width: int, seed: int) -> WalkModel:
@@ -112,14 +112,14 @@ def train(corpus: np.ndarray, n_kinds: int, width: int, seed: int) -> WalkModel:
     counts = np.bincount(corpus.ravel(), minlength=n_words) + 1
     width = min(width, n_words)
 
-    def noise(n_columns: int) -> np.ndarray:
+    def random_table(n_columns: int) -> np.ndarray:
         return rng.standard_normal((n_words, n_columns), np.float32) / n_columns**0.5
 
     model = WalkModel(
         words,
-        walk_vectors=noise(_CONTEXT_WIDTH),
+        walk_vectors=random_table(_CONTEXT_WIDTH),
         by_context=np.zeros((n_words, _CONTEXT_WIDTH), np.float32),
-        by_graph=noise(width),
+        by_graph=random_table(width),
         bias=np.log(counts / counts.mean(), dtype=np.float32),
     )
     n_graphs, size, n_windows = corpus.shape
@@ -128,17 +128,17 @@ def train(corpus: np.ndarray, n_kinds: int, width: int, seed: int) -> WalkModel:
     vectors = np.zeros((n_graphs, width), np.float32)
     tables = [model.walk_vectors, model.by_context, model.by_graph, model.bias]
     squares = [np.zeros_like(table) for table in tables]
-    n_steps = max(_MIN_STEPS, _VISITS * n_graphs // _GRAPHS_PER_STEP)
+    n_steps = max(_MIN_STEPS, _EPOCHS * n_graphs // _BATCH_GRAPHS)
     with progress("Training", n_steps) as bar:
         for _ in range(n_steps):
-            graphs = rng.permutation(n_graphs)[:_GRAPHS_PER_STEP]
-            windows = rng.integers(n_windows, size=-(-_WALKS_PER_VISIT // size))
+            graphs = rng.permutation(n_graphs)[:_BATCH_GRAPHS]
+            windows = rng.integers(n_windows, size=-(-_BATCH_WALKS // size))
             batch = corpus[graphs[:, None], :, windows].transpose(2, 0, 1)
             *shared, own = _gradients(model, vectors[graphs], batch)
             for table, square, gradient in zip(tables, squares, shared, strict=True):
                 square += gradient**2  # AdaGrad
-                table -= _TABLE_RATE * gradient / np.sqrt(square + 1e-8)
-            vectors[graphs] -= _GRAPH_RATE * own
+                table -= _TABLE_LEARNING_RATE * gradient / np.sqrt(square + 1e-8)
+            vectors[graphs] -= _GRAPH_LEARNING_RATE * own
             bar.update()
     return model
 

@@ -8,11 +8,17 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from ..._utils.memory import require_memory
+from ..._utils.parameters import Rule, integer
 from ...linalg.csr import entry_rows, transitions, without_loops
 from ...walks.sampling import EdgeSampler, ranges
 
 #: How many walks are held at a time: few enough to stay in cache.
 WALKS_PER_CHUNK = 2**15
+WALK_LENGTH = Rule(
+    "an integer from 3 to 16 (longer walks have more kinds than fit in memory)",
+    integer(3, 16).accepts,
+)
 
 
 def count_kinds(length: int) -> int:
@@ -21,6 +27,17 @@ def count_kinds(length: int) -> int:
     for _ in range(length - 2):
         row = np.cumsum([row[-1], *row], dtype=object).tolist()
     return row[-1]
+
+
+def require_kinds(walk_length: int, bytes_per_kind: int) -> int:
+    """Return the number of kinds of anonymous walk, or raise if they cannot fit."""
+    n_kinds = count_kinds(walk_length)
+    require_memory(
+        n_kinds * bytes_per_kind,
+        f"Telling apart the {n_kinds:,} kinds of walk of {walk_length} nodes",
+        "Lower walk_length.",
+    )
+    return n_kinds
 
 
 class Kinds:
@@ -76,26 +93,27 @@ class AnonymousWalker:
         """
         starts = (uniform[0] * self.n_nodes).astype(np.intp).clip(max=self.n_nodes - 1)
         dead_end = self._sampler.degrees == 0
-        may_strand = dead_end.any()
-        heads = self._matrix.indices.astype(np.intp)
+        any_dead_end = dead_end.any()
+        targets = self._matrix.indices.astype(np.intp)
         walks = np.empty(uniform.shape, self._matrix.indices.dtype)
         walks[0] = here = starts
-        stranded = np.zeros(len(starts), bool)
+        stopped = np.zeros(len(starts), bool)
         for at, numbers in enumerate(uniform[1:], start=1):
-            if may_strand:
-                # Going on from any other node costs less than weeding walkers out.
-                stranded |= dead_end.take(here)
-                here = np.where(stranded, dead_end.argmin(), here)
-            walks[at] = here = heads.take(self._sampler.draw(here, numbers))
-        if not may_strand:
+            if any_dead_end:
+                # Moving a stopped walk elsewhere costs less than removing it.
+                stopped |= dead_end.take(here)
+                here = np.where(stopped, dead_end.argmin(), here)
+            walks[at] = here = targets.take(self._sampler.draw(here, numbers))
+        if not any_dead_end:
             return self._kinds.of(walks)
         kinds = np.full(len(starts), len(self._kinds))
-        kinds[~stranded] = self._kinds.of(walks[:, ~stranded])
+        kinds[~stopped] = self._kinds.of(walks[:, ~stopped])
         return kinds
 
     def count(self) -> float:
         """Return how many walks, of full length or less, `enumerate` goes through."""
         matrix = self._matrix
+        # `onward` counts the walks of each length from each node.
         rows, onward, total = entry_rows(matrix), np.ones(self.n_nodes), 0.0
         for _ in range(1, self._kinds.length):
             onward = np.bincount(rows, onward.take(matrix.indices), self.n_nodes)
@@ -104,8 +122,8 @@ class AnonymousWalker:
 
     def enumerate(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the kind and chance of every walk from a random node, in chunks."""
-        heads, chances = self._matrix.indices, transitions(self._matrix).data
-        starts = np.arange(self.n_nodes, dtype=heads.dtype)
+        targets, probabilities = self._matrix.indices, transitions(self._matrix).data
+        starts = np.arange(self.n_nodes, dtype=targets.dtype)
         pending = [(starts[None], np.full(self.n_nodes, 1 / self.n_nodes))]
         while pending:
             walks, weights = pending.pop()
@@ -118,5 +136,5 @@ class AnonymousWalker:
                 pending.append((walks[:, half:], weights[half:]))
                 continue
             edges = ranges(self._sampler.starts.take(walks[-1]), degrees)
-            walks = np.vstack([walks.repeat(degrees, axis=1), heads.take(edges)])
-            pending.append((walks, weights.repeat(degrees) * chances.take(edges)))
+            walks = np.vstack([walks.repeat(degrees, axis=1), targets.take(edges)])
+            pending.append((walks, weights.repeat(degrees) * probabilities.take(edges)))

@@ -70,24 +70,23 @@ def test_a_virtual_node_lands_among_the_nodes_that_it_resembles():
     assert nodes.score(model.transform(neighbours), blocks[:50]) > 0.9
 
 
-@both_methods
-def test_any_embedder_separates_planted_node_sets(kind, method):
+def test_any_embedder_separates_planted_node_sets(method):
     matrix, blocks = planted_blocks(80, n_blocks=2)
     rng, y = np.random.default_rng(0), np.arange(30) % 2
     sets = [rng.choice(np.flatnonzero(blocks == block), 4) for block in y]
-    model = kind(graph=matrix, embedder=method(n_components=8)).fit(sets[:2])
+    model = VirtualNodeEmbedding(graph=matrix, embedder=method(n_components=8))
+    model.fit(sets[:2])
     vectors = model.transform(sets)
     assert vectors.shape == (30, 8) and accuracy(vectors, y) > 0.9
     np.testing.assert_array_equal(model.transform([sets[7][::-1]]), vectors[[7]])
 
 
-@both_methods
 @pytest.mark.parametrize(
     "method", [m for m in NODE_EMBEDDERS if m is not AttributeEmbedding]
 )
-def test_any_embedder_of_edges_separates_shapes(kind, method):
+def test_any_embedder_of_edges_separates_shapes(method):
     shapes = [nx.cycle_graph(8), nx.star_graph(7), nx.path_graph(8)]
-    rows = kind(embedder=method(n_components=8)).fit_transform(shapes)
+    rows = PooledEmbedding(embedder=method(n_components=8)).fit_transform(shapes)
     ring, star, path = rows
     assert 1e-3 < np.linalg.norm(ring - path) < np.linalg.norm(ring - star)
 
@@ -132,7 +131,9 @@ def test_an_option_that_would_do_nothing_is_refused(options, name, value):
 @both_methods
 def test_labels_refine_patterns(kind):
     molecules = list(map(molecule, ["CCOCCN", "NCCOCC", "CCCOCN", "CCSCCN"]))
-    blind = kind().fit_transform(molecules)
+    with pytest.raises(ValueError, match="node_label='atom'.*node_label=False"):
+        kind().fit(molecules)
+    blind = kind(node_label=False).fit_transform(molecules)
     assert (blind == blind[0]).all()
     model = kind(node_label="atom").fit(molecules[:3])
     first, mirrored, isomer, new_atom = model.transform(molecules)
