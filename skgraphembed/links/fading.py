@@ -1,4 +1,8 @@
-"""Counts in which an event loses half its weight with each half-life that passes."""
+"""Counts in which an event loses half its weight with each half-life that passes.
+
+Values have a row for each event, and a column for each half-life or one for all. An
+infinite half-life gives plain sums.
+"""
 
 from typing import Any
 
@@ -6,27 +10,40 @@ import numpy as np
 from scipy.linalg.lapack import dtbtrs
 
 
-def fade(age: Any, half_life: Any) -> np.ndarray:
-    """Return what is left of 1 at this age. Multiply a count by it to make it older."""
-    return np.exp2(np.divide(age, -half_life))
+def fade(values: Any, ages: np.ndarray, half_lives: Any) -> np.ndarray:
+    """Return what is left of each row of values at its age."""
+    return values * np.exp2(ages / -np.reshape(half_lives, (-1, 1))).T
 
 
-def fading_counts(
-    keys: np.ndarray, ages: np.ndarray, half_life: float, n_keys: int
-) -> np.ndarray:
-    """Return each key's count as it is now, from the key and the age of each event."""
-    return np.bincount(keys, fade(ages, half_life), n_keys)
+def fading_totals(
+    keys: np.ndarray, times: np.ndarray, values: np.ndarray, half_lives: Any
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the sorted distinct keys, the last time of each, and its sums by then.
 
-
-def running_sums(values: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """Return ``sums[i] = kept[i] * sums[i - 1] + values[i]``, for each column.
-
-    `kept` is the `fade` of the time since the event before, or 0 to start a new sum.
+    The result can be passed in again, beside later events.
     """
-    if not values.size:
-        return values.astype(float)
-    # The recurrence is a bidiagonal system. Unlike a cumulative sum of growing
-    # weights, solving it cannot overflow, and no sum depends on a later value.
+    distinct, groups = np.unique(keys, return_inverse=True)
+    last = np.full(len(distinct), -np.inf)
+    np.maximum.at(last, groups, times)
+    faded = fade(values, last[groups] - times, half_lives)
+    totals = [np.bincount(groups, column, len(distinct)) for column in faded.T]
+    return distinct, last, np.stack(totals, axis=1, dtype=float)
+
+
+def running_totals(
+    first: np.ndarray, times: np.ndarray, values: Any, half_lives: Any
+) -> np.ndarray:
+    """Return the sums of each event's key, just after that event.
+
+    Events are sorted by key and then by time, and `first` marks each key's first.
+    """
+    kept = fade(1.0, np.where(first, 0, np.diff(times, prepend=0)), half_lives)
+    kept[first] = 0
+    sums = np.array(np.broadcast_to(values, kept.shape), float, order="F")
+    # sums[i] += kept[i] * sums[i - 1] is a bidiagonal system. Unlike a cumulative sum
+    # of growing weights, solving it cannot overflow, and no sum sees a later value.
     band = np.zeros((2, len(kept)), order="F")
-    np.negative(kept[1:], out=band[1, :-1])
-    return dtbtrs(band, values, uplo="L", diag="U")[0]
+    for column in range(kept.shape[1] if len(kept) else 0):
+        np.negative(kept[1:, column], out=band[1, :-1])
+        sums[:, column] = dtbtrs(band, sums[:, column], uplo="L", diag="U")[0]
+    return sums
