@@ -2,8 +2,9 @@
 
 from .attributes import Attributes
 from .convert import as_edges, as_graph, is_graph_object
+from .events import Events
 from .graph import Graph
-from .ids import NodeIndex, as_ids
+from .ids import NodeIndex, as_ids, per_node
 from .pairing import Pairing
 from .tables import (
     column_names,
@@ -17,6 +18,7 @@ from .tables import (
 
 __all__ = [
     "Attributes",
+    "Events",
     "Graph",
     "NodeIndex",
     "Pairing",
@@ -31,4 +33,5 @@ __all__ = [
     "is_graph_object",
     "is_square",
     "pair_columns",
+    "per_node",
 ]

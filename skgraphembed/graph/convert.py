@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from .attributes import check_alike
-from .foreign import from_tensor, is_from, is_geometric, read_geometric, read_igraph
+from .foreign import from_foreign, is_foreign
 from .graph import Graph
 from .ids import NodeIndex, type_codes
 from .names import may_name_two_types
@@ -19,25 +19,15 @@ from .values import as_objects, is_collection
 
 def is_graph_object(value: Any) -> bool:
     """Whether `value` can only be a graph, unlike a table or a matrix."""
-    return (
-        isinstance(value, Graph)
-        or is_from("networkx", value)
-        or is_from("igraph", value)
-        or is_geometric(value)
-    )
+    return isinstance(value, Graph) or is_foreign(value)
 
 
 def as_graph(value: Any) -> Graph:
     """Convert any accepted kind of graph, leaving it unchanged."""
     if isinstance(value, Graph):
         return value
-    if is_from("networkx", value):
-        return Graph.from_networkx(value)
-    if is_from("igraph", value):
-        return Graph(**read_igraph(value))
-    if is_geometric(value):
-        graph, x = Graph(**read_geometric(value)), getattr(value, "x", None)
-        return graph if x is None else graph.with_attributes(from_tensor(x))
+    if is_foreign(value):
+        return from_foreign(value)
     if (order := _columns_by_row(value)) is not None:
         names = value.index.name, value.columns.name
         if value.index.dtype.kind in "iuf" and may_name_two_types(*names):

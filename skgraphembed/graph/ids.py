@@ -1,6 +1,6 @@
 """The ids and types of a graph's nodes, and the lookup from ids to rows."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import repeat
 from typing import Any, Self
@@ -10,8 +10,8 @@ import pandas as pd
 
 from .._utils.lazy import lazy
 from .._utils.storage import stored_as
-from .spelling import spelling_hint
-from .values import as_ids, as_objects, number_ids, split_types
+from .spelling import other_spelling, spellings
+from .values import as_ids, as_objects, number_ids, split_types, with_type
 
 _NAME_THE_TYPE = (
     "The ids of this graph are pairs (type, id), of the types {0}. Give such pairs, "
@@ -134,8 +134,33 @@ class NodeIndex:
         return numbers
 
     def find(self, ids: Any) -> np.ndarray:
-        """Return each id's row, or -1 for an unknown id."""
+        """Return each id's row, or -1 for an unknown id. "5" for 5 is an error."""
         ids = ids if isinstance(ids, np.ndarray) else as_ids(ids)
+        rows = self._lookup(ids)
+        if (unknown := rows < 0).any():
+            self.refuse_other_spellings(ids[unknown])
+        return rows
+
+    @lazy
+    def _spellings(self) -> set[bool]:
+        return spellings(self.keys)
+
+    def refuse_other_spellings(self, ids: np.ndarray) -> None:
+        """Raise if an id is a known number written as text, or the reverse."""
+        keys = as_objects(split_types(ids)[1]) if self.paired else ids
+        if len(self._spellings | spellings(keys)) < 2:
+            return
+        ids = number_ids(ids)[0]
+        others = as_objects(map(other_spelling, ids.tolist()))
+        differ = np.flatnonzero(others != ids)
+        if len(differ) and len(clashes := differ[self._lookup(others[differ]) >= 0]):
+            given, known = (each[clashes].tolist()[0] for each in (ids, others))
+            raise ValueError(
+                f"Got the id {given!r}, but the graph has {known!r}: one is text and "
+                "the other a number. Convert the ids with astype(str) or astype(int)."
+            )
+
+    def _lookup(self, ids: np.ndarray) -> np.ndarray:
         if not self.paired:
             # True == 1 in Python, so a mask would silently select nodes 0 and 1.
             if len(ids) and isinstance(ids[0], bool) and self.keys.dtype != object:
@@ -156,7 +181,6 @@ class NodeIndex:
         """Return each id's row, or raise an error that names the unknown ids."""
         rows = self.find(ids)
         if unknown := list(dict.fromkeys(ids[rows < 0].tolist())):
-            way_out = f"{spelling_hint(ids, self)} {way_out}".strip()
             named = ", ".join(map(repr, unknown[:5]))
             more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
             [kind] = split_types(ids[rows < 0][:1])[0]
@@ -166,6 +190,38 @@ class NodeIndex:
                 f"{self.take(like).tolist()}. {way_out}".strip()
             )
         return rows
+
+
+def per_node(values: Any, index: NodeIndex, name: str = "values") -> Any:
+    """Return a value for each node, as objects, or None for None.
+
+    A dict or Series is read by id, and gives None for the nodes that it lacks. Anything
+    else is in the order of the nodes.
+    """
+    if values is None:
+        return None
+    if not isinstance(values, Mapping | pd.Series):
+        if len(values := as_objects(values)) != len(index):
+            raise ValueError(f"Got {len(values)} {name} for {len(index)} rows.")
+        return values
+    ids = as_ids(keys := values.keys())
+    NodeIndex(ids).check_distinct()
+    kind = index.type_columns.get(getattr(keys, "name", None))
+    if kind is not None and len(ids) and type(ids[0]) is not tuple:
+        ids = with_type(kind, ids)
+    rows = index.find(ids)
+    # pandas' default index may hold the ids, or merely count values in node order.
+    counted = isinstance(keys, pd.RangeIndex) and keys.name is None
+    if (rows < 0).any() and ((rows < 0).all() or (counted and len(ids) == len(index))):
+        raise ValueError(
+            f"The {name} are read by id, but have {ids[rows < 0][:3].tolist()} where "
+            f"node ids look like {index.take(slice(3)).tolist()}. Index them by id, or "
+            "pass a list in the order of the nodes."
+        )
+    given = as_objects(values if isinstance(values, pd.Series) else values.values())
+    result = np.full(len(index), None)
+    result[rows[rows >= 0]] = given[rows >= 0]
+    return result
 
 
 def type_codes(types: Sequence, names: Sequence) -> np.ndarray:

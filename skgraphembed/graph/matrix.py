@@ -121,20 +121,25 @@ def _rounding(weights: np.ndarray) -> float:
         return 2e-6 if (weights.astype(np.float32) == weights).all() else 1e-10
 
 
+def pair_keys(
+    rows: np.ndarray, columns: np.ndarray, n_nodes: int, directed: bool
+) -> np.ndarray:
+    """Return a number for each pair; the same for u→v and v→u unless `directed`."""
+    if not directed:
+        rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
+    return rows.astype(np.int64) * n_nodes + columns
+
+
 def labels_of_entries(
     matrix: sparse.csr_array, directed: bool, ends: tuple, labels: np.ndarray
 ) -> np.ndarray:
     """Give each entry the first of the `labels` whose `ends` are its own, or None."""
-
-    def key(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        if not directed:
-            rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
-        return rows.astype(np.int64) * matrix.shape[0] + columns
-
     if len(labels) != len(ends[0]):
         raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
-    known, first = np.unique(key(*ends), return_index=True)
-    wanted = key(*matrix.tocoo().coords)
+    known, first = np.unique(
+        pair_keys(*ends, matrix.shape[0], directed), return_index=True
+    )
+    wanted = pair_keys(*matrix.tocoo().coords, matrix.shape[0], directed)
     places = np.searchsorted(known, wanted)
     found = np.append(known, -1)[places] == wanted
     result = np.full(matrix.nnz, None)

@@ -5,36 +5,40 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..linalg.csr import padded
 from .attributes import stacked
+from .events import Events
 from .graph import Graph
 from .ids import NodeIndex, type_codes
-from .matrix import from_entries, labels_of_entries, tidy
+from .matrix import from_entries, labels_of_entries, pair_keys, tidy
 from .values import first_places
 
 
-def union(graphs: Sequence[Graph], directed: bool | None = None) -> Graph:
+def union(
+    graphs: Sequence[Graph],
+    directed: bool | None = None,
+    *,
+    add: bool = False,
+    later_attributes: bool = False,
+) -> Graph:
     """Return the nodes, in order of first appearance, and the edges of all graphs.
 
-    An edge keeps its largest weight, so merging twice changes nothing. Of two types,
-    labels or attributes the first is kept, and by default the first direction.
+    An edge of one time and relation keeps its largest weight, so merging twice changes
+    nothing; with `add` the weights add up. Of two types or labels the first is kept,
+    and by default the first attributes and direction.
     """
     directed = graphs[0].directed if directed is None else directed
     index, numbers = _merged([graph.index for graph in graphs])
     moves = np.split(numbers, np.cumsum([len(graph) for graph in graphs])[:-1])
     moved = list(zip(graphs, moves, strict=True))
-    shape = (len(index),) * 2
-
-    # The first graph keeps its rows and is often the largest, so it is not sorted.
-    matrix = padded(graphs[0].adjacency, len(index))
-    if len(graphs) > 1:
-        weights = np.concatenate([graph.adjacency.data for graph in graphs[1:]])
-        matrix = matrix.maximum(_largest(*_ends(moved[1:]), weights, shape))
-    if not directed and any(graph.directed for graph in graphs):
-        matrix = matrix.maximum(matrix.T)
-    matrix = tidy(matrix if len(graphs) > 1 else matrix.copy())
+    if all(graph._events is None for graph in graphs):
+        events, matrix = None, _merged_matrix(moved, len(index), directed, add)
+    else:
+        events = _merged_events(moved, index, directed, add)
+        matrix = events.adjacency(len(index), directed)
 
     labels = edge_labels = None
     for graph, rows in reversed(moved):
@@ -48,8 +52,63 @@ def union(graphs: Sequence[Graph], directed: bool | None = None) -> Graph:
     for graph, rows in moved:
         for block in graph.attributes:
             blocks[block.node_type].append(block.moved(rows))
-    attributes = tuple(map(stacked, blocks.values()))
-    return Graph._of(matrix, index, directed, labels, edge_labels, attributes)
+    order = -1 if later_attributes else 1
+    attributes = tuple(stacked(each[::order]) for each in blocks.values())
+    return Graph._of(matrix, index, directed, labels, edge_labels, attributes, events)
+
+
+def without_pairs(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> Graph:
+    """Return the graph without any edge between these rows."""
+    events = graph._listed()
+    own, dropped = (
+        pair_keys(*ends, len(graph), graph.directed)
+        for ends in [(events.sources, events.targets), (sources, targets)]
+    )
+    return graph._keeping(~np.isin(own, dropped))
+
+
+def _merged_matrix(
+    moved: list[tuple[Graph, np.ndarray]], n_nodes: int, directed: bool, add: bool
+) -> sparse.csr_array:
+    if add and not directed:
+        moved = [(graph.to_undirected(), rows) for graph, rows in moved]
+    # The first graph keeps its rows and is often the largest, so it is not sorted.
+    matrix = padded(moved[0][0].adjacency, n_nodes)
+    if len(moved) == 1:
+        matrix = matrix.copy()
+    else:
+        weights = np.concatenate([graph.adjacency.data for graph, _ in moved[1:]])
+        later = *_ends(moved[1:]), weights, matrix.shape
+        matrix = (
+            matrix + from_entries(*later) if add else matrix.maximum(_largest(*later))
+        )
+    if not directed and any(graph.directed for graph, _ in moved):
+        matrix = matrix.maximum(matrix.T)
+    return tidy(matrix)
+
+
+def _merged_events(
+    moved: list[tuple[Graph, np.ndarray]], index: NodeIndex, directed: bool, add: bool
+) -> Events:
+    parts = []
+    for graph, rows in moved:
+        part = graph._listed().moved(rows)
+        if graph.directed and not directed and not add:  # u→v competes with v→u
+            forward = part.sources <= part.targets
+            parts += [part.take(forward), part.take(~forward)]
+        else:
+            parts.append(part.as_arcs() if directed and not graph.directed else part)
+    events = Events.concatenate(parts, index, directed)
+    if add or len(parts) == 1:
+        return events
+    # Keep the rows of the part in which an edge weighs most.
+    edges = events.edge_numbers(len(index), directed)
+    owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    totals = (
+        pd.Series(events.weights).groupby(edges * len(parts) + owners).transform("sum")
+    )
+    heaviest = totals.groupby(edges).idxmax().to_numpy(int)
+    return events.take(owners == owners[heaviest[edges]])
 
 
 def _merged(indexes: list[NodeIndex]) -> tuple[NodeIndex, np.ndarray]:

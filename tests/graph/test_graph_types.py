@@ -217,7 +217,7 @@ def test_lookup_answers_as_a_dict_would(keys):
     for asked in (
         keys,
         [0, 2, 2**63 - 2, -5],
-        [2.0, 2.5, "2", (2,), 2**80],
+        [2.0, 2.5, "two", (2,), 2**80],
         [2**80, 2],
     ):
         assert index.find(asked).tolist() == [rows.get(key, -1) for key in asked]
