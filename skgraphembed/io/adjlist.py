@@ -17,11 +17,18 @@ from .formats import check_format
 from .table import Table
 from .text import PathLike, read_text
 
-_is_header = re.compile(
-    r"(node|vertex|source|from|id)\W?_?(id)?:? "
-    r"(neighbou?r|adjacen|targets?\b|to\b|friends|links|edges).*",
-    re.IGNORECASE,
-).fullmatch
+#: Usual names for a line's first id and for the others, besides those of the types.
+_FIRST = "node", "vertex", "source", "from", "id", "user"
+_OTHERS = (
+    "neighbor",
+    "neighbour",
+    "adjacen",
+    "target",
+    "friends",
+    "links",
+    "edges",
+    "items",
+)
 
 
 def read_adjlist(
@@ -81,7 +88,7 @@ def read_adjlist(
     if table.sep == " ":  # no-break spaces would make a line one lone node
         table.text = table.text.replace("\xa0", " ")
     _drop_colons(table)
-    start = _first_line(table)
+    start = _first_line(table, names)
     # Rows of any length make no DataFrame, so the cells are taken as one column.
     cells, stops = [], []
     for _, (node, *neighbours) in table.rows(start):
@@ -133,16 +140,20 @@ def _drop_colons(table: Table) -> None:
         table.text = text
 
 
-def _first_line(table: Table) -> int:
-    """Skip a header and its title, or lines of words above lines of numbers."""
+def _first_line(table: Table, types: tuple) -> int:
+    """Skip a header and its title, or a title of words above lines of numbers."""
     rows = table.head
+    first, others = (
+        "|".join([*usual, *map(re.escape, filter(None, [name]))])
+        for usual, name in ((_FIRST, types[0]), (_OTHERS, types[-1]))
+    )
+    header = rf"(?:{first})\W?_?(?:id)?:? (?:{others}|to\b).*"
+    for line, cells in rows[:5]:
+        if re.fullmatch(header, " ".join(cells), re.IGNORECASE):
+            return line + 1
     numeric = [all(map(is_number, filter(None, row.cells))) for row in rows]
     at = numeric.index(True) if True in numeric else 0
     # A word before numbers only, as in "hub 1 2", is a node.
     wordy = not any(cells[1:] and is_number(cells[1]) for _, cells in rows[:at])
-    if at and wordy and all(numeric[at:]) and len(rows) > 2 * at:
-        return rows[at].line
-    for line, cells in rows[:5]:
-        if _is_header(" ".join(cells)):
-            return line + 1
-    return 1
+    is_title = at and wordy and all(numeric[at:]) and len(rows) > 2 * at
+    return rows[at].line if is_title else 1

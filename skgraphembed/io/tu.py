@@ -141,7 +141,9 @@ class _Collection:
         width = width or len(table.head[0].cells)
         cells = table.frame(1, width, {})
         values = cells.apply(pd.to_numeric, errors="coerce").to_numpy()
-        bad = np.isinf(values) if kind is float else values % 1 != 0
+        bad = np.isinf(values)
+        if kind is int:
+            bad |= np.trunc(values) != values
         expected = f"{width} {'whole ' * (kind is int)}number{'s' * (width > 1)}"
         if kind is float:  # "nan" is a missing attribute
             bad |= np.isnan(values) & ~cells.isin(["nan", "NaN", np.nan]).to_numpy()

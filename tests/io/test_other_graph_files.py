@@ -120,6 +120,7 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
     [
         ("T_A", "1, 2\n\n2\n2, 1\n", "line 3"),
         ("T_A", "1, 2\n\n0, 1\n", "line 3.*from 1 to 6"),
+        ("T_node_labels", "1\ninf\n", "line 2"),
         ("T_A", "1, 3\n", "two graphs"),
         ("T_graph_labels", "1\n1\n", "from 1 to 2"),
         ("T_graph_labels", "1\n1\n1\n1\n", "graph 4 of 4 no node"),
@@ -190,6 +191,8 @@ def test_a_line_for_each_user_and_its_items(saved, directed):
     bought = np.array([[1, 1, 0], [0, 1, 1], [0, 0, 0]])
     assert np.array_equal(graph.adjacency[:3, 3:].toarray(), bought)
     assert graph.adjacency.sum() == (4 if directed else 8)
+    named = read_adjlist(saved("Shop,Products\nann,tea\n"), types=("shop", "product"))
+    assert named.nodes.tolist() == [("shop", "ann"), ("product", "tea")]
     papers = read_adjlist(saved("0 1\n1 2\n"), types=("paper", "paper"))
     assert papers.nodes.tolist() == [("paper", 0), ("paper", 1), ("paper", 2)]
 
