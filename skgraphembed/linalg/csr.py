@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from .partition import on_graph
+
 
 def entry_rows(matrix: sparse.csr_array) -> np.ndarray:
     """Return the row of each stored entry."""
@@ -27,6 +29,12 @@ def without_loops(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the matrix without its diagonal, or itself if that is empty."""
     loops = matrix.diagonal()
     return matrix - sparse.diags_array(loops) if loops.any() else matrix
+
+
+@on_graph
+def symmetrized(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Add each arc's mirror image; a self-loop is its own."""
+    return matrix + without_loops(matrix).T
 
 
 def padded(matrix: sparse.csr_array, n_nodes: int) -> sparse.csr_array:

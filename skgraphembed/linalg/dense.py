@@ -10,8 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.threads import blocks, in_threads, thread_count
-from .csr import with_entries
+from .csr import transitions, with_entries
+from .partition import by_rows, on_graph, summed_over_rows
 
+# Blocks are sized to stay in the cache; timed on graphs of 10,000 to a million nodes.
 _ROWS_PER_BLOCK = 2048
 _ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 25_000, 12_000
 _BLOCKS_PER_BATCH = 200  # for each thread; Ctrl-C waits for a batch
@@ -32,6 +34,9 @@ class RowBlocks:
         self._matrix = with_entries(matrix, matrix.data.astype(dtype, copy=False))
         self.shape, self.dtype = self._matrix.shape, self._matrix.dtype
         self._blocks: dict[bool, list[_Block]] = {}
+
+    def __reduce__(self) -> tuple:
+        return RowBlocks, (self._matrix, self.dtype)  # its blocks are only views
 
     def __matmul__(self, table: np.ndarray) -> np.ndarray:
         return self.dot(table)
@@ -93,6 +98,13 @@ def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
     return [block(first, last) for first, last in pairwise(cuts.tolist())]
 
 
+@on_graph
+def walk_matrix(adjacency: sparse.csr_array) -> RowBlocks:
+    """Return the matrix that replaces each row by the mean of its neighbours'."""
+    return RowBlocks(transitions(adjacency))
+
+
+@summed_over_rows
 def gram(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Return ``left.T @ right`` for tall tables, summed in float64."""
     parts = blocks(len(left), max(_ROWS_PER_BLOCK, len(left) // 32))
@@ -100,6 +112,7 @@ def gram(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return sum(products, np.zeros((left.shape[1], right.shape[1])))
 
 
+@by_rows
 def times(table: np.ndarray, small: np.ndarray, overwrite: bool = False) -> np.ndarray:
     """Return ``table @ small`` for a tall table, in the table's precision.
 
@@ -116,6 +129,7 @@ def times(table: np.ndarray, small: np.ndarray, overwrite: bool = False) -> np.n
     return product
 
 
+@by_rows
 def widened(table: np.ndarray, width: int) -> np.ndarray:
     """Return the table cut, or padded with zero columns, to this width."""
     return np.pad(table[:, :width], [(0, 0), (0, max(0, width - table.shape[1]))])
@@ -136,6 +150,7 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
 
 
+@by_rows
 def with_row_length(
     table: np.ndarray, length: float | np.ndarray, out: np.ndarray | None = None
 ) -> np.ndarray:
@@ -153,11 +168,27 @@ def with_row_length(
     return scaled
 
 
-def mean_row(table: np.ndarray) -> np.ndarray:
-    """Return the mean of a tall table's rows, in float64."""
+@summed_over_rows
+def _sum_of_squares(table: np.ndarray) -> float:
+    return float(row_dots(table, table).sum(dtype=np.float64))
+
+
+@summed_over_rows
+def _column_sums(table: np.ndarray) -> np.ndarray:
     parts = blocks(len(table), _ROWS_PER_BLOCK)
     sums = in_threads(lambda rows: table[rows].sum(axis=0, dtype=np.float64), parts)
-    return np.sum(sums, axis=0) / len(table)
+    return np.sum(sums, axis=0)
+
+
+def mean_row(table: np.ndarray) -> np.ndarray:
+    """Return the mean of a tall table's rows, in float64."""
+    return _column_sums(table) / len(table)
+
+
+def variance(table: np.ndarray) -> float:
+    """Return the mean squared distance of a tall table's rows from their mean."""
+    mean = mean_row(table)
+    return _sum_of_squares(table) / len(table) - float(mean @ mean)
 
 
 def centred_directions(
@@ -166,5 +197,12 @@ def centred_directions(
     """Return, as rows of length 1, the direction of each row from the mean row."""
     # Not quite all of the mean: equal rows would leave only their rounding errors.
     centre = (0.999 * (mean_row(table) if mean is None else mean)).astype(np.float32)
+    return _directions_from(table, centre, out=out)
+
+
+@by_rows
+def _directions_from(
+    table: np.ndarray, centre: np.ndarray, out: np.ndarray | None = None
+) -> np.ndarray:
     centred = np.subtract(table, centre, out=out)
     return with_row_length(centred, 1, out=centred)

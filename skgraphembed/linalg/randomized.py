@@ -1,4 +1,4 @@
-"""Quick low-rank approximations, for when a good subspace is enough."""
+"""The randomized SVD: a fixed number of passes, for when a good subspace is enough."""
 
 import numpy as np
 from scipy import linalg, sparse
@@ -6,11 +6,14 @@ from scipy import linalg, sparse
 from .._utils.threads import progress
 from .csr import with_entries
 from .dense import RowBlocks, gram, times
+from .partition import Remote, by_columns, on_graph
 
 _OVERSAMPLES = 8
 _DENSE_LIMIT = 500
 # Directions this much weaker than the strongest are float32 rounding, not signal.
 _NOISE = 1e-6
+# Earlier passes underestimate the singular values too much for a shift to help.
+_UNSHIFTED_PASSES = 3
 
 
 def principal_axes(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,33 +40,103 @@ def randomized_svd(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return float32 U, s and V of at most `rank` columns, with M ≈ U diag(s) V.T.
 
-    Each pass of the subspace iteration multiplies by M and by its transpose. A small
-    matrix is solved exactly. Two tables are held, and a third at the very end.
+    Each pass multiplies by M and by its transpose. A small matrix is solved exactly.
+    Two tables are held, and a third at the very end.
     """
-    if max(matrix.shape) <= _DENSE_LIMIT:
-        # Rounded first, so that noise in the last bits cannot turn the axes.
-        dense = matrix.astype(np.float32).toarray().astype(np.float64)
-        left, values, right = linalg.svd(dense, full_matrices=False)
-        kept = np.flatnonzero(values[:rank] > _NOISE * values[0])
-        left, values, right = (
-            np.ascontiguousarray(x[..., kept], np.float32)
-            for x in (left, values, right.T)
-        )
-        return left, values, right
-    matrix = with_entries(matrix, matrix.data.astype(np.float32, copy=False))
-    forward, backward = RowBlocks(matrix), RowBlocks(matrix.T)
-    width = min(rank + _OVERSAMPLES, *matrix.shape)
-    right = rng.random((matrix.shape[1], width), np.float32)
-    right -= 0.5
-    left = np.empty((matrix.shape[0], width), np.float32)
-    with progress("Randomized SVD", passes, "pass") as bar:
-        for _ in range(passes):
-            # Each table takes its forerunner's place, unless the rank has dropped.
-            left = forward.dot(right, out=left)
-            left = reduced(left, width, power=0, overwrite=True)
-            right = backward.dot(left, out=right)
-            bar.update()
-    del forward, backward
+    if _is_small(matrix):
+        return _exact_svd(matrix, rank)
+    left, right = _subspace_iteration(matrix, rank, passes, rng)
     values, axes = principal_axes(right, rank)
     left = times(left, axes)
     return left, values.astype(np.float32), times(right, axes / values)
+
+
+def left_factor(
+    matrix: sparse.csr_array, rank: int, passes: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return U √s and s of `randomized_svd`, without the cost of V."""
+    if _is_small(matrix):
+        left, values, _ = _exact_svd(matrix, rank)
+        return left * np.sqrt(values), values
+    left, right = _subspace_iteration(matrix, rank, passes, rng)
+    values, axes = principal_axes(right, rank)
+    del right
+    return times(left, axes * np.sqrt(values)), values.astype(np.float32)
+
+
+def _is_small(matrix: sparse.csr_array) -> bool:
+    return sparse.issparse(matrix) and max(matrix.shape) <= _DENSE_LIMIT
+
+
+def _exact_svd(
+    matrix: sparse.csr_array, rank: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    # Rounded first, so that noise in the last bits cannot turn the axes.
+    dense = matrix.astype(np.float32).toarray().astype(np.float64)
+    left, values, right = linalg.svd(dense, full_matrices=False)
+    kept = np.flatnonzero(values[:rank] > _NOISE * values[0])
+    left, values, right = (
+        np.ascontiguousarray(x[..., kept], np.float32) for x in (left, values, right.T)
+    )
+    return left, values, right
+
+
+def _subspace_iteration(
+    matrix: sparse.csr_array, rank: int, passes: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return an orthonormal Q that nearly spans M's top left vectors, and M.T @ Q.
+
+    Later passes multiply by M Mᵀ less half of the smallest eigenvalue in the block,
+    which doubles the gaps that convergence depends on.
+    """
+    forward, backward = _row_blocks(matrix), _row_blocks(matrix, transposed=True)
+    width, shift = min(rank + _OVERSAMPLES, *matrix.shape), 0.0
+    left = forward @ _random_table(matrix, width, rng)
+    with progress("Randomized SVD", passes, "pass") as bar:
+        for done in range(1, passes + 1):
+            values, axes = principal_axes(left, width)
+            left = times(left, axes / values, overwrite=True)
+            # Far below the largest value, a shift would sink the others in rounding.
+            if done >= _UNSHIFTED_PASSES and (values[-1:] > values[:1] / 100).any():
+                shift = max(shift, float(values[-1] + shift) / 2)
+            if done < passes:
+                left = _power_step(left, forward, backward, shift)
+            bar.update()
+    return left, backward @ left
+
+
+@on_graph
+def _row_blocks(matrix: sparse.csr_array, transposed: bool = False) -> RowBlocks:
+    matrix = with_entries(matrix, matrix.data.astype(np.float32, copy=False))
+    return RowBlocks(matrix.T if transposed else matrix)
+
+
+def _random_table(
+    matrix: sparse.csr_array, width: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Return a row of uniform noise for each of the matrix's columns."""
+    if isinstance(matrix, Remote):
+        return matrix.generated(random_rows, width, rng)
+    return random_rows(slice(0, matrix.shape[1]), width, rng)
+
+
+def random_rows(rows: slice, width: int, rng: np.random.Generator) -> np.ndarray:
+    """Return these rows of the one table that `rng` would fill from its start."""
+    pairs, odd = divmod(rows.start * width, 2)  # a draw of 64 bits gives two numbers
+    rng.bit_generator.advance(pairs)  # type: ignore[attr-defined]
+    numbers = rng.random(odd + (rows.stop - rows.start) * width, np.float32)[odd:]
+    numbers -= 0.5
+    return numbers.reshape(-1, width)
+
+
+@by_columns
+def _power_step(
+    table: np.ndarray, forward: RowBlocks, backward: RowBlocks, shift: float
+) -> np.ndarray:
+    """Overwrite the table with its product with M Mᵀ − shift I."""
+
+    def store(rows: slice, product: np.ndarray) -> None:
+        table[rows] = product - shift * table[rows] if shift else product
+
+    forward.stream(backward @ table, store)
+    return table

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph, ProNE
-from skgraphembed.similarity.prone import propagate
+from skgraphembed.nodes.prone import band_pass, filter_matrices
 from tests.helpers import accuracy, planted_blocks
 
 
@@ -53,9 +53,8 @@ def test_propagation_is_the_band_pass_filter():
     values, vectors = np.linalg.eig(np.eye(60) - looped / looped.sum(axis=1)[:, None])
     gains = np.exp(-0.5 * ((values - 0.2) ** 2 / 2 - 1))
     expected = looped @ (vectors * (1 - gains)) @ np.linalg.inv(vectors)
-    assert np.allclose(
-        propagate(matrix, 5 * np.eye(60, dtype=np.float32)), expected, atol=1e-3
-    )
+    filtered = band_pass(np.eye(60, dtype=np.float32), filter_matrices(matrix))
+    assert np.allclose(filtered, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -72,23 +71,48 @@ def test_each_parameter_changes_the_result(change):
 def test_without_normalize_the_table_is_the_authors():
     matrix = planted_blocks(60)[0]
     factor = ProNE(n_components=8, propagate=False).fit_transform(matrix)
-    left, values, _ = np.linalg.svd(propagate(matrix, factor), full_matrices=False)
+    filtered = band_pass(factor.copy(), filter_matrices(matrix))
+    left, values, _ = np.linalg.svd(filtered, full_matrices=False)
     expected = left * np.sqrt(values)
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     table = ProNE(n_components=8, normalize=False).fit_transform(matrix)
     assert np.allclose(table @ table.T, expected @ expected.T, atol=1e-4)
 
 
-def test_default_features_add_the_direction_of_the_nodes_two_steps_away():
+def test_where_walks_mix_fast_a_row_is_blended_with_those_two_steps_away():
     def unit(table):
         return table / np.linalg.norm(table, axis=1, keepdims=True)
 
+    def centred(table):
+        return unit(table - 0.999 * table.mean(axis=0))
+
     matrix = weighted(False)
-    own = ProNE(n_components=8, normalize=False).fit_transform(matrix)
+    own = ProNE(n_components=32, normalize=False).fit_transform(matrix)
     steps = matrix.toarray() / matrix.sum(axis=1)[:, None]
-    blend = sum(unit(x - 0.999 * x.mean(axis=0)) for x in (own, steps @ steps @ own))
-    features = ProNE(n_components=8).fit_transform(matrix)
-    assert np.allclose(features, 2**0.5 * unit(blend), atol=1e-4)
+    blend = 0.4 * centred(own) + centred(steps @ steps @ own)
+    features = ProNE(n_components=32).fit_transform(matrix)
+    assert np.allclose(features, 2 * unit(blend), atol=1e-4)
+
+
+def test_communities_are_found_when_cliques_take_every_singular_vector():
+    between, communities = planted_blocks(400, inside=4, across=0.2)
+    rng, arcs = np.random.default_rng(0), sparse.triu(between, format="coo")
+    ends = [8 * end + rng.integers(8, size=arcs.nnz) for end in arcs.coords]
+    bridges = sparse.csr_array((arcs.data, ends), (3200, 3200))
+    matrix = sparse.kron(sparse.eye_array(400), 1 - np.eye(8)) + bridges + bridges.T
+    authors, ours = (
+        accuracy(model.fit_transform(matrix), np.repeat(communities, 8))
+        for model in (ProNE(n_components=32, normalize=n) for n in (False, True))
+    )
+    assert ours > authors + 0.05
+
+
+@pytest.mark.parametrize("n_leaves", [5, 600])
+@pytest.mark.parametrize("inwards", [False, True])
+def test_every_node_of_a_star_of_arcs_has_features(n_leaves, inwards):
+    star = nx.DiGraph((0, leaf + 1) for leaf in range(n_leaves))
+    features = ProNE(n_components=4).fit_transform(star.reverse() if inwards else star)
+    assert np.allclose(np.linalg.norm(features, axis=1), 2)
 
 
 @pytest.mark.parametrize("kind", ["log-uniform", "one outlier"])
