@@ -17,8 +17,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .matrix import as_weights, both_ways, from_entries, symmetric_version
-from .values import as_objects
+from .ids import NodeIndex
+from .matrix import as_weights, from_entries, symmetric_version
+from .values import as_ids, as_objects
 
 if TYPE_CHECKING:
     from .graph import Graph
@@ -97,26 +98,31 @@ class Network:
         if node_type is None:
             node_type = self.conventions.get("node_type")
         columns = {
-            "weight": self._weights(weight),
+            "weights": self._weights(weight),
             "time": self._of_edges(time),
             "relation": self._of_edges(relation),
-            "label": self._of_edges(edge_label),
+            "edge_labels": self._of_edges(edge_label),
         }
         given = {name: cells for name, cells in columns.items() if cells is not None}
         edges = replace(self, edge_data=given)._with_direction(directed)
-        arcs, shape = edges._as_arcs(), (len(self.nodes),) * 2
-        ends, labels = (arcs.sources, arcs.targets), arcs.edge_data.get("label")
-        graph = Graph(
-            sparse.coo_array((arcs.edge_data["weight"], ends), shape),
-            None if self.nodes == range(shape[0]) else self.nodes,
-            directed=edges.directed,
+        graph = Graph._from_rows(
+            self._index(node_type),
+            edges.sources,
+            edges.targets,
+            directed=bool(edges.directed),
             labels=self._of_nodes(node_label),
-            types=self._of_nodes(node_type),
-            edge_labels=None if labels is None else merged_labels(*ends, labels, True),
+            **edges.edge_data,
         )
         for name, matrix in self.features.items():
             graph = graph.with_attributes(matrix, node_type=name)
         return graph
+
+    def _index(self, node_type: Hashable) -> NodeIndex:
+        index = NodeIndex(as_ids(self.nodes))
+        if len(set(self.nodes)) < len(index):
+            index.check_distinct()
+        types = self._of_nodes(node_type)
+        return index if types is None else NodeIndex.with_types(index.keys, types)
 
     def _weights(self, name: Hashable) -> np.ndarray:
         absent = name == "weight" and name not in self.edge_data
@@ -171,12 +177,12 @@ class Network:
     def _is_listed_both_ways(self) -> bool:
         """Whether each arc has a mirror image with the same attributes."""
         ends, n_nodes = np.array([self.sources, self.targets]), len(self.nodes)
-        for name in self.edge_data.keys() & {"time", "relation", "label"}:
+        for name in self.edge_data.keys() - {"weights"}:
             # Arcs meet only those of their own value, as if on nodes of their own.
             codes = pd.factorize(self.edge_data[name], use_na_sentinel=False)[0]
             numbers, copies = pd.factorize((codes * n_nodes + ends).ravel())
             ends, n_nodes = numbers.reshape(2, -1), len(copies)
-        matrix = from_entries(*ends, self.edge_data["weight"], (n_nodes, n_nodes))
+        matrix = from_entries(*ends, self.edge_data["weights"], (n_nodes, n_nodes))
         return symmetric_version(matrix) is not None
 
     def _take(self, edges: np.ndarray) -> Self:
@@ -412,81 +418,3 @@ def _from_tensor(tensor: Any) -> Any:
     if values.ndim > 1:  # ToSparseTensor stores a row of edge_attr in each entry
         values = np.ones(len(values))
     return sparse.coo_array((values, tuple(places)), entries.shape[: len(places)])
-
-
-def read_networkx(
-    graph: Any,
-    weight: Hashable,
-    node_label: Hashable,
-    node_type: Hashable,
-    edge_label: Hashable,
-) -> dict[str, Any]:
-    """Read any NetworkX graph."""
-    graph = copy.copy(graph)  # reading `nodes` would cache a view in the user's object
-    row_of = dict(zip(graph, range(len(graph)), strict=True))
-    rows = list(map(dict(graph.adjacency()).__getitem__, graph))
-    values = methodcaller("values")
-    targets = np.fromiter(map(row_of.__getitem__, chain(*rows)), int)
-    sources = np.repeat(np.arange(len(rows)), np.fromiter(map(len, rows), int))
-    edges = list(chain(*map(values, rows)))
-    if graph.is_multigraph():
-        copies = np.fromiter(map(len, edges), int)
-        sources, targets = sources.repeat(copies), targets.repeat(copies)
-        edges = list(chain(*map(values, edges)))
-    for name in {None if weight == "weight" else weight, edge_label} - {None}:
-        if edges and name not in chain(*edges):
-            raise ValueError(f"No edge has the attribute {name!r}.")
-    weights = as_weights(list(map(methodcaller("get", weight, 1), edges)))
-
-    def of_nodes(name: Hashable) -> list | None:
-        if name is None or name is False:
-            return None
-        found = [value for _, value in graph.nodes(data=name)]
-        for node, value in zip(graph, found, strict=True):
-            if value is None:
-                raise ValueError(f"Node {node!r} has no attribute {name!r}.")
-        return found
-
-    if node_type is None and len(graph):
-        sides = (side is not None for _, side in graph.nodes(data="bipartite"))
-        node_type = "bipartite" if all(sides) else None
-    return {
-        "adjacency": sparse.coo_array((weights, (sources, targets)), (len(rows),) * 2),
-        "nodes": list(graph),
-        "directed": graph.is_directed(),
-        "labels": of_nodes(node_label),
-        "types": of_nodes(node_type),
-        "edge_labels": None
-        if edge_label is None
-        else list(map(methodcaller("get", edge_label), edges)),
-    }
-
-
-def read_igraph(graph: Any) -> dict[str, Any]:
-    """Read an igraph graph by its conventional attributes: name, type and weight."""
-    ends = np.array(graph.get_edgelist(), int).reshape(-1, 2)
-    weights = np.ones(len(ends))
-    if graph.is_weighted():
-        weights = as_weights([1 if w is None else w for w in graph.es["weight"]])
-    matrix = from_entries(ends[:, 0], ends[:, 1], weights, (graph.vcount(),) * 2)
-    sides = graph.vs["type"] if "type" in graph.vs.attributes() else []
-    return {
-        "adjacency": matrix if graph.is_directed() else both_ways(matrix),
-        "nodes": graph.vs["name"] if graph.is_named() else None,
-        "directed": graph.is_directed(),
-        "types": sides if set(sides) == {False, True} else None,
-    }
-
-
-def read_geometric(data: Any) -> dict[str, Any]:
-    """Read the edges of a Data, which lists an undirected one in both directions."""
-    sources, targets = from_tensor(data.edge_index)
-    weights = getattr(data, "edge_weight", None)
-    weights = np.ones(len(sources)) if weights is None else from_tensor(weights).ravel()
-    shape = (data.num_nodes, data.num_nodes)
-    return {"adjacency": sparse.coo_array((weights, (sources, targets)), shape)}
-
-
-def from_tensor(tensor: Any) -> np.ndarray:
-    """Return a tensor's values, wherever it is held."""
-    return np.asarray(tensor.detach().cpu() if hasattr(tensor, "detach") else tensor)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._utils.storage import stored_as
-from ..graph import Graph, NodeIndex, as_ids
+from ..graph import Graph, as_ids
 from ..graph.spelling import respelled
 from ..graph.values import number_ids
 from .inputs import are_measurements, read_each
@@ -52,15 +52,15 @@ class Labels:
         """Return the place of each label among the known ones, or -1; or None."""
         if self.categories is None:
             return None
-        labels = self._gather(graphs)
-        codes = NodeIndex(self.categories).find(labels)
-        if unseen := number_ids(labels[codes < 0])[0].tolist():
-            for new, old in respelled(unseen, self.categories.tolist()):
-                raise ValueError(
-                    f"The {self.of} label {new!r} was {old!r} at fit. Convert the "
-                    "labels to the type that they had then."
-                )
-        return codes
+        distinct, numbers = number_ids(self._gather(graphs))
+        places = {label: at for at, label in enumerate(self.categories.tolist())}
+        unseen = [label for label in distinct.tolist() if label not in places]
+        for new, old in respelled(unseen, places if unseen else ()):
+            raise ValueError(
+                f"The {self.of} label {new!r} was {old!r} at fit. Convert the labels "
+                "to the type that they had then."
+            )
+        return np.array([places.get(x, -1) for x in distinct.tolist()], int)[numbers]
 
     def _gather(self, graphs: Sequence[Graph]) -> np.ndarray:
         return np.concatenate([as_ids([]), *read_each(self._checked, graphs)])

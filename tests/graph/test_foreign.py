@@ -36,6 +36,15 @@ def test_any_attribute_can_be_the_weight(build):
         from_foreign(build(False), weight="Count")
 
 
+@pytest.mark.parametrize("build", [in_networkx, in_igraph])
+@pytest.mark.parametrize("directed", [False, True])
+def test_attributes_give_times_and_relations(build, directed):
+    graph = from_foreign(build(directed), weight="count", time="when", relation="kind")
+    rows = graph.edges[["weight", "time", "relation"]].to_numpy().tolist()
+    assert rows == [list(row[2:]) for row in ROWS]
+    assert dense(graph.until(15)) == dense(graph.select("likes"))
+
+
 def test_igraph_has_two_sides_by_its_type():
     igraph = pytest.importorskip("igraph")
     assert from_foreign(igraph.Graph.Full_Bipartite(1, 2)).types.tolist() == [0, 1, 1]
@@ -73,6 +82,12 @@ def test_pytorch_geometric(name):
         from_foreign(data(edge_index=[[0, 1], [1, 0]], edge_weight=[1]))
 
 
+def test_a_reply_is_not_the_mirror_image_of_a_message():
+    for times, n_rows in [([5, 5], 1), ([5, 6], 2)]:
+        graph = from_foreign(data(edge_index=[[0, 1], [1, 0]], t=times), time="t")
+        assert (len(graph.edges), graph.directed) == (n_rows, n_rows == 2)
+
+
 def test_adj_t_is_transposed():
     matrix = sparse.csr_array([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
     for source in (data(adj_t=matrix.T), data(adj=matrix)):
@@ -94,4 +109,5 @@ def test_hetero_data(reverse):
     assert graph.nodes.tolist()[2:4] == [("user", 2), ("item", 0)]
     assert (graph.directed, graph.n_edges) == (not reverse, 2)
     assert graph.adjacency[[0, 2], [3, 4]].tolist() == [2, 3]
+    assert graph.relations == ("buys",)
     assert [block.node_type for block in graph.attributes] == ["user"]

@@ -239,12 +239,16 @@ def test_graphml_with_a_nested_or_a_second_graph_is_refused(saved):
 
 @pytest.mark.parametrize("format", ["gml", "graphml", "gexf"])
 def test_options_name_the_attributes_in_a_file(tmp_path, format):
-    network = nx.DiGraph([("a", "b", {"count": 2}), ("b", "a", {"count": 3})])
+    network = nx.DiGraph()
+    network.add_edge("a", "b", count=2, day="2024-05-01", kind="asks")
+    network.add_edge("b", "a", count=3, day="2024-06-01", kind="answers")
     nx.set_node_attributes(network, {"a": "C", "b": "O"}, "atom")
     getattr(nx, f"write_{format}")(network, path := tmp_path / "g")
     graph = read_graph(path, weight="count", node_label="atom", directed=False)
     assert (graph.adjacency[0, 1], graph.labels.tolist()) == (5, ["C", "O"])
     assert read_graph(path, directed=False).adjacency[0, 1] == 1  # listed both ways
+    dated = read_graph(path, time="day", relation="kind")
+    assert dated.until("2024-05-15").relations == ("asks",)
 
 
 VERTICES = '% a note\n*Vertices 3\n1 "Ann Lee" 0.1 0.2\n3 O\'Neil\n2 "Bo"\n'
@@ -281,3 +285,9 @@ def test_two_mode_pajek_has_types_and_needs_no_labels(saved, labels, edges):
     graph = read_graph(saved(f"*Vertices 3 2\n{labels}{edges}"))
     assert (graph.nodes.tolist(), graph.types.tolist()) == ([1, 2, 3], [0, 0, 1])
     assert graph.adjacency.sum(axis=1).tolist() == [1, 1, 2]
+
+
+def test_pajek_keeps_its_relations(saved):
+    text = '*Arcs :1 "likes"\n1 2\n*Arcs :2 "hates"\n1 2\n1: 2 3\n'
+    edges = read_graph(saved(VERTICES + text)).edges
+    assert edges["relation"].tolist() == ["likes", "hates", "likes"]
