@@ -1,5 +1,7 @@
 """Turn whatever the user calls a graph into a `Graph`."""
 
+import inspect
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +14,8 @@ from .foreign import from_foreign, is_foreign
 from .graph import Graph
 from .ids import NodeIndex, type_codes
 from .names import may_name_two_types
-from .tables import column_names, has_named_ends, is_frame, pair_columns
+from .roles import Roles
+from .tables import as_table, is_frame, is_square, later_roles, recorded_roles
 from .union import union
 from .values import as_objects, is_collection
 
@@ -22,12 +25,20 @@ def is_graph_object(value: Any) -> bool:
     return isinstance(value, Graph) or is_foreign(value)
 
 
-def as_graph(value: Any) -> Graph:
-    """Convert any accepted kind of graph, leaving it unchanged."""
+def as_graph(value: Any, **options: Any) -> Graph:
+    """Convert any accepted kind of graph, leaving it unchanged.
+
+    `options` are those of `Graph.from_dataframe`, and apply where they can.
+    """
     if isinstance(value, Graph):
         return value
     if is_foreign(value):
-        return from_foreign(value)
+        named = options.keys() & {"weight", "time", "relation"}
+        return from_foreign(value, **{name: options[name] for name in named})
+    if isinstance(value, str | os.PathLike):
+        from ..io import read_graph  # which builds on this package
+
+        return read_graph(value, **_for_a_file(options))
     if (order := _columns_by_row(value)) is not None:
         names = value.index.name, value.columns.name
         if value.index.dtype.kind in "iuf" and may_name_two_types(*names):
@@ -38,16 +49,23 @@ def as_graph(value: Any) -> Graph:
             )
         return Graph(value.to_numpy()[:, order], value.index)
     if is_frame(value):
-        return Graph.from_dataframe(value)
+        return Graph.from_dataframe(value, **options)
     if sparse.issparse(value) or isinstance(value, np.ndarray):
         return Graph(value)
     kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
     raise TypeError(
         "Expected a Graph, a graph of NetworkX, igraph or PyTorch Geometric, a square "
-        f"matrix or a DataFrame of edges, got {kind}. For a list of edges use "
-        "Graph.from_edges, and for a file read_graph. In a Pipeline, pass the graph "
-        "as graph= and node ids as X."
+        f"matrix, a DataFrame of edges or a file's path, got {kind}. For a list of "
+        "edges use Graph.from_edges. In a Pipeline, pass the graph as graph= and node "
+        "ids as X."
     )
+
+
+def _for_a_file(options: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the defaults, which not every reader takes."""
+    usual = inspect.signature(Graph.from_dataframe).parameters
+    told = {k: v for k, v in options.items() if v != usual[k].default}
+    return told | ({"weight": False} if told.get("weight", "") is None else {})
 
 
 def _columns_by_row(value: Any) -> np.ndarray | None:
@@ -60,20 +78,40 @@ def _columns_by_row(value: Any) -> np.ndarray | None:
     return columns.get_indexer(rows) if same else None
 
 
-def as_edges(value: Any, like: Graph) -> Graph:
-    """Convert pairs, a frame or any graph, to the direction and types of `like`.
-
-    Its `type_names` begin with those of `like`, so their `type_codes` agree.
-    """
+def holds_rows(value: Any, like: Graph) -> bool:
+    """Whether `value` has a row for each edge, unlike a graph object or a matrix."""
+    if is_graph_object(value) or sparse.issparse(value):
+        return False
     # Two pairs look like a matrix, which could not be a grown graph.
     shape: tuple = getattr(value, "shape", ())
-    two_wide = shape[1:] == (2,) and (shape[0] != 2 or len(like) > 2)
-    if is_frame(value) and (two_wide or _columns_by_row(value) is None):
-        graph = _from_frame(value, like)
-    elif sparse.issparse(value) or (len(shape) == 2 and not two_wide):
-        graph = as_graph(value)
-    elif is_collection(value) and not is_graph_object(value):
+    if shape[1:] == (2,) and (shape[0] != 2 or len(like) > 2):
+        return True
+    if is_frame(value):
+        return _columns_by_row(value) is None
+    return len(shape) != 2 and (
+        is_collection(value) or isinstance(value, str | os.PathLike)
+    )
+
+
+def as_edges(value: Any, like: Graph, roles: Roles | None = None) -> Graph:
+    """Convert pairs, a frame or any graph, to the direction and types of `like`.
+
+    Columns are matched by name to `roles`, or else to those that `like` was built from.
+    Its `type_names` begin with those of `like`, so their `type_codes` agree.
+    """
+    rows = holds_rows(value, like) and not isinstance(value, str | os.PathLike)
+    if roles and (rows or (isinstance(value, np.ndarray) and not is_square(value))):
+        table = as_table(value)
+        graph = Graph._from_table(table, roles.matched(table), like.directed)
+    elif rows and is_frame(value):
+        table = as_table(value)
+        found = recorded_roles(table, like.index) or [later_roles(table, like.index)]
+        graphs = [Graph._from_table(table, each, like.directed) for each in found]
+        graph = graphs[0] if len(graphs) == 1 else union(graphs)
+    elif rows:
         graph = Graph.from_edges(value, directed=like.directed, types=False)
+    elif isinstance(value, str | os.PathLike):
+        graph = as_graph(value, **_options_like(like, roles))
     else:
         graph = as_graph(value)
     if graph.directed != like.directed:
@@ -82,28 +120,14 @@ def as_edges(value: Any, like: Graph) -> Graph:
     return graph._with(index=_typed_like(graph, like))
 
 
-def _from_frame(frame: Any, like: Graph) -> Graph:
-    """Read the columns that `like` was built from, or that are named as its types."""
-    present = {name for name in column_names(frame) if isinstance(name, str)}
-    columns, graphs = like.index.type_columns, []
-    # In a typed graph, a name that stood for several types no longer says which.
-    usable = present & set(columns) if like.index.paired else present
-    for source, target, weight, *types in like.index.relations:
-        source = source if source in usable else types[0]
-        target = target if target in usable else types[1]
-        if source != target and {source, target} <= usable:
-            bare = like.index.paired and type(next(iter(frame[source]), 0)) is not tuple
-            named = source, target, weight if weight in present else "weight"
-            kinds = types if bare else False
-            graphs.append(
-                Graph.from_dataframe(frame, *named, like.directed, types=kinds)
-            )
-    if graphs:
-        return graphs[0] if len(graphs) == 1 else union(graphs)
-    if has_named_ends(frame) or 2 not in (frame.shape[1], len(present & set(columns))):
-        return Graph.from_dataframe(frame, directed=like.directed, types=False)
-    pairs = np.column_stack(pair_columns(frame, columns))
-    return Graph.from_edges(pairs, directed=like.directed)
+def _options_like(like: Graph, roles: Roles | None) -> dict[str, Any]:
+    """Return the options that read a later file as the first table was read."""
+    roles = roles or next(iter(like.index.roles), Roles(None, None))
+    names = "source", "target", "weight", "time", "relation"
+    told = {k: v for k in names if (v := getattr(roles, k)) is not None}
+    told |= {"weight": False} if roles.unweighted else {}
+    told |= {"types": roles.types or False} if told or roles.types else {}
+    return told | {"directed": like.directed}
 
 
 def _typed_like(graph: Graph, like: Graph) -> NodeIndex:

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from .._utils.lazy import lazy
 from .._utils.storage import StoredByPublicName
 from ..linalg.csr import padded
 from .attributes import Attributes
-from .edges import edge_columns, listed_nodes, number_ends, read_biadjacency
+from .edges import listed_nodes, number_ends, read_biadjacency
 from .events import Events
 from .foreign import from_foreign, merged_labels
 from .ids import NodeIndex, per_node
@@ -30,7 +30,9 @@ from .matrix import (
     symmetric_version,
 )
 from .pairing import Pairing, find_pairing
-from .tables import select
+from .roles import Roles, settle_roles, type_pair
+from .spelling import spellings
+from .tables import as_table, split_columns
 from .times import as_moment
 from .values import as_ids, as_objects
 
@@ -131,8 +133,29 @@ class Graph(StoredByPublicName):
             A label for each edge, such as its bond. Parallel edges whose labels differ
             get the tuple of them.
         """
-        weight = getattr(weights, "name", None)  # for later tables of the same form
-        index, sources, targets = number_ends(edges, types, weight)
+        columns, names = split_columns(edges, width=2)
+        if all(isinstance(name, str) for name in names) and names[0] != names[1]:
+            table = as_table(edges)
+            roles = settle_roles(
+                table,
+                source=0,
+                target=1,
+                types=types,
+                call="Graph.from_edges(edges, {})",
+            )
+            # Later tables may have all these columns.
+            given = {"weight": weights, "time": time, "relation": relation}
+            roles = replace(
+                roles, **{k: getattr(v, "name", None) for k, v in given.items()}
+            )
+        else:
+            roles = Roles(
+                None,
+                None,
+                None,
+                *(type_pair(types) if types is not None and types is not False else ()),
+            )
+        index, sources, targets = number_ends(columns, roles)
         if nodes is not None:
             index, rows = listed_nodes(nodes, index)
             sources, targets = rows[sources], rows[targets]
@@ -165,18 +188,23 @@ class Graph(StoredByPublicName):
 
         Parameters
         ----------
-        frame : DataFrame
+        frame : DataFrame or array
             The edges, in pandas, Polars or Arrow. Other columns are ignored.
-        source, target : column name, default="source" and "target"
-            The ends of each edge. If absent, the columns that are named as `types`.
-        weight : column name or None, default="weight"
-            The weights. Only a column of the default name may be absent.
+        source, target : column name or position, optional
+            The ends of each edge. By default the columns that are named for `types`,
+            a standard pair such as "source" and "target", or the only two.
+        weight : column name, position, None or False, default="weight"
+            The weights, or none. Only a column of the default name may be absent.
         directed : bool, default=False
             Whether edges run from source to target only.
         types : pair of str, or False, optional
             What the two ends are, such as ``("user", "item")``. Ids are then pairs such
             as ``("user", 5)``. False says that an id means one node at either end. If
             unset, named columns that share integers raise an error that asks.
+        time : column name or position, optional
+            When each edge came about: numbers, datetimes, or dates as text.
+        relation : column name, position or False, optional
+            The kind of each edge. By default the middle of head, relation and tail.
 
         Examples
         --------
@@ -187,18 +215,32 @@ class Graph(StoredByPublicName):
         >>> graph.nodes.tolist()
         [('user', 1), ('user', 2), ('item', 1), ('item', 2)]
         """
-        ends, weight = edge_columns(frame, source, target, weight, types)
-        weights = None if weight is None else select(frame, [weight]).iloc[:, 0]
-        time, relation = (
-            None if n is None else select(frame, [n])[n] for n in (time, relation)
-        )
-        return cls.from_edges(
-            select(frame, ends),
-            weights,
-            directed,
-            types=types,
+        table = as_table(frame)
+        roles = settle_roles(
+            table,
+            source=source,
+            target=target,
+            weight=weight,
             time=time,
             relation=relation,
+            types=types,
+        )
+        return cls._from_table(table, roles, directed)
+
+    @classmethod
+    def _from_table(cls, table: pd.DataFrame, roles: Roles, directed: bool) -> Self:
+        if roles.holds_pairs(table):
+            plain = replace(roles, source_type=None, target_type=None)
+            graph = cls._from_table(table, plain, directed)
+            index = NodeIndex.of_pairs(graph.nodes, roles.types or ())
+            return graph._with(index=replace(index, roles=(roles,)))
+        weights, time, relation = (
+            None if name is None else table[name]
+            for name in (roles.weight, roles.time, roles.relation)
+        )
+        index, sources, targets = number_ends(roles.columns(table), roles)
+        return cls._from_rows(
+            index, sources, targets, weights, directed, time=time, relation=relation
         )
 
     @classmethod
@@ -264,7 +306,10 @@ class Graph(StoredByPublicName):
             parts = list(map(as_graph, graphs))
         if not parts:
             raise ValueError("join takes a list of one or more graphs.")
-        return union(parts, directed=any(part.directed for part in parts))
+        joined = union(parts, directed=any(part.directed for part in parts))
+        if len(spellings(joined.index.keys)) > 1:
+            joined.index.refuse_other_spellings(joined.nodes)
+        return joined
 
     @classmethod
     def from_networkx(
@@ -707,11 +752,11 @@ class Graph(StoredByPublicName):
 
     def __getstate__(self) -> dict:
         # Plain arrays outlive changes to the classes of SciPy and pandas.
-        matrix, (keys, *typing) = self._matrix, self._index.parts()
+        matrix, (keys, *typing, roles) = self._matrix, self._index.parts()
         return {
             "csr": (matrix.data, matrix.indices, matrix.indptr),
             "nodes": keys,
-            "typing": typing,
+            "typing": [*typing, tuple(map(astuple, roles))],
             "directed": self._directed,
             "labels": self._labels,
             "edge_labels": self._edge_labels,
@@ -721,6 +766,7 @@ class Graph(StoredByPublicName):
 
     def __setstate__(self, state: dict) -> None:
         index = NodeIndex(state["nodes"], *state.get("typing", ()))
+        index = replace(index, roles=tuple(Roles(*each) for each in index.roles))
         self._hold(
             sparse.csr_array(state["csr"], shape=(len(index),) * 2),
             index,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._utils.lazy import lazy
 from .._utils.storage import stored_as
+from .roles import Roles
 from .spelling import other_spelling, spellings
 from .values import as_ids, as_objects, number_ids, split_types, with_type
 
@@ -31,9 +32,8 @@ class NodeIndex:
     codes: np.ndarray | None = None
     type_names: tuple = ()
     paired: bool = False
-    #: Each table of edges that the nodes came from: the names of its source, target
-    #: and weight columns, and its two types.
-    relations: tuple[tuple, ...] = ()
+    #: The columns of each table of edges that the nodes came from.
+    roles: tuple[Roles, ...] = ()
 
     @classmethod
     def typed(
@@ -86,10 +86,16 @@ class NodeIndex:
         """The names of columns that hold ids of one type, and that type."""
         if not self.paired:
             return {}
-        seen = {(row[end], row[3 + end]) for row in self.relations for end in (0, 1)}
+        seen = {(each.source, each.source_type) for each in self.roles}
+        seen |= {(each.target, each.target_type) for each in self.roles}
         names = [name for name, _ in seen]
         certain = {name: kind for name, kind in seen if names.count(name) == 1}
         return certain | {name: name for name in self.type_names}
+
+    @property
+    def relations(self) -> tuple:
+        """The ends of each of `roles`."""
+        return tuple((each.source, each.target) for each in self.roles)
 
     def take(self, rows: Any) -> np.ndarray:
         """Return the ids of these rows, in the shape of `rows`."""

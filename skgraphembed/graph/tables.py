@@ -1,14 +1,17 @@
 """Columns of ids, from lists, arrays, and pandas, Polars or Arrow tables."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from itertools import repeat
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .values import as_ids, is_collection, with_type
+from .roles import Roles, settle_roles
+from .values import as_ids, as_objects, is_collection, with_type
 
 #: Which column names stand for which type: a graph's ``index.type_columns``. Type
 #: names alone stand for themselves.
@@ -42,7 +45,49 @@ def select(frame: Any, names: list) -> pd.DataFrame:
     """Return these columns of any table as a pandas frame."""
     if isinstance(frame, pd.DataFrame):
         return frame[names]
-    return pd.DataFrame({name: np.asarray(frame[name]) for name in names})
+    return pd.DataFrame({name: _in_pandas(frame[name]) for name in names})
+
+
+def _in_pandas(column: Any) -> Any:
+    """Convert a column of Arrow or Polars. NumPy alone would lose nulls and zones."""
+    if hasattr(column, "to_pylist"):
+        return column.to_pandas()
+    values = np.asarray(column)
+    if zone := getattr(column.dtype, "time_zone", None):
+        return pd.Series(values).dt.tz_localize("UTC").dt.tz_convert(zone)
+    return values if values.ndim == 1 else pd.Series(list(values))
+
+
+def as_table(rows: Any) -> pd.DataFrame:
+    """Return any frame, array or list of rows in pandas. Unnamed columns are 0, 1..."""
+    if is_frame(rows):
+        table = (
+            rows if isinstance(rows, pd.DataFrame) else select(rows, column_names(rows))
+        )
+        if table.columns.has_duplicates:
+            raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
+        return table
+    if is_collection(rows) and not hasattr(rows, "shape"):
+        rows = np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
+    if getattr(rows, "ndim", 1) == 2:
+        width = rows.shape[1]
+    else:
+        first = next(iter(rows), ()) if is_collection(rows) else ()
+        width = len(first) if isinstance(first, list | tuple | np.ndarray) else 0
+    columns = split_columns(rows, max(width, 2))[0]
+    return pd.DataFrame(dict(enumerate(map(_as_series, columns))), copy=False)
+
+
+def _as_series(column: Any) -> pd.Series:
+    if isinstance(column, np.ndarray) and column.dtype.kind in "iufM":
+        return pd.Series(column, copy=False)
+    cells = as_objects(column)
+    # Large integers beside floats would be rounded.
+    alike = len(set(map(type, cells))) == 1 or not any(
+        type(c) is int and abs(c) > 2**53 for c in cells
+    )
+    series = pd.Series(cells, dtype=object)
+    return series.infer_objects() if alike else series
 
 
 def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
@@ -55,11 +100,10 @@ def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
     if hasattr(table, "__array__") and not hasattr(table, "shape"):
         table = np.asarray(table)
     names = None
-    if isinstance(table, pd.DataFrame):
-        names, columns = list(table.columns), [column for _, column in table.items()]
-    elif is_frame(table):
+    if is_frame(table):
         names = column_names(table)
-        columns = [np.asarray(table[name]) for name in names]
+        table = table if isinstance(table, pd.DataFrame) else select(table, names)
+        columns = [column for _, column in table.items()]
     elif getattr(table, "ndim", 1) == 2:
         columns = list(np.asarray(table).T)
     elif not is_collection(table):
@@ -114,14 +158,57 @@ def id_column(ids: Any, types: TypeColumns = ()) -> np.ndarray:
     return columns[0]
 
 
-def pair_columns(pairs: Any, types: TypeColumns = ()) -> list[np.ndarray]:
-    """Return the source ids and the target ids of a table of pairs."""
-    if has_named_ends(pairs):
-        pairs = select(pairs, ["source", "target"])
-    elif is_frame(pairs):
-        typed = [name for name in column_names(pairs) if name in _by_column(types)]
-        pairs = select(pairs, typed) if len(typed) == 2 else pairs
-    return id_columns(pairs, 2, types)
+def recorded_roles(table: pd.DataFrame, index: Any) -> list[Roles]:
+    """Return the roles in a later table of each earlier one whose ends it has.
+
+    `index` has the `roles` and `type_columns` of a graph. A column may also be named
+    as its type.
+    """
+    usable = {name for name in table.columns if isinstance(name, str)}
+    found: dict[tuple, Roles] = {}
+    for roles in index.roles:
+        ends = [roles.source, roles.target]
+        if roles.types:  # a name that stood for several types no longer says which
+            known = usable & set(index.type_columns)
+            ends = [
+                n if n in known else t for n, t in zip(ends, roles.types, strict=True)
+            ]
+        if len(usable.intersection(ends)) == 2 and tuple(ends) not in found:
+            renamed = replace(roles, source=ends[0], target=ends[1])
+            found[tuple(ends)] = renamed.matched(table)
+    return list(found.values())
+
+
+def later_roles(table: pd.DataFrame, index: Any) -> Roles:
+    """Return the roles in a table that has the ends of no earlier one."""
+    types = _by_column(index.type_columns)
+    typed = [name for name in table.columns if name in types]
+    if len(typed) == 2 and not has_named_ends(table):
+        kinds = [types[name] for name in typed]
+        return settle_roles(table, source=typed[0], target=typed[1], types=kinds)
+    if len(index.roles) != 1 or not isinstance(index.roles[0].source, str):
+        return settle_roles(table, types=False)
+    # Nothing says that these columns have the types of the earlier ones.
+    return replace(index.roles[0], source_type=None, target_type=None).matched(table)
+
+
+def pair_columns(pairs: Any, index: Any = ()) -> list[np.ndarray]:
+    """Return the source ids and the target ids of pairs in the graph of `index`."""
+    if not hasattr(index, "roles"):
+        index = SimpleNamespace(roles=(), type_columns=_by_column(index))
+    if not is_frame(pairs):
+        return id_columns(pairs, 2)
+    table = as_table(pairs)
+    roles, *others = recorded_roles(table, index) or [later_roles(table, index)]
+    if others:
+        raise ValueError(
+            f"The columns {list(table)[:20]} hold several kinds of pair. Pass two."
+        )
+    return (
+        roles.ends(table)
+        if roles.types
+        else id_columns(table[[roles.source, roles.target]], 2, index.type_columns)
+    )
 
 
 def _by_column(types: TypeColumns) -> dict:

@@ -114,7 +114,7 @@ def _merged_events(
 def _merged(indexes: list[NodeIndex]) -> tuple[NodeIndex, np.ndarray]:
     """Return the index of all ids, and its row for each row of each index."""
     names = tuple(dict.fromkeys(name for each in indexes for name in each.type_names))
-    relations = tuple(dict.fromkeys(row for each in indexes for row in each.relations))
+    roles = tuple(dict.fromkeys(roles for each in indexes for roles in each.roles))
     if paired := any(each.paired for each in indexes):
         indexes = [
             i if i.paired else NodeIndex.of_pairs(i.keys, names) for i in indexes
@@ -124,7 +124,7 @@ def _merged(indexes: list[NodeIndex]) -> tuple[NodeIndex, np.ndarray]:
         )
     keys = np.concatenate([each.keys for each in indexes])
     codes = np.concatenate([_codes(each, names) for each in indexes]) if names else None
-    every = NodeIndex(keys, codes, names, paired, relations)
+    every = NodeIndex(keys, codes, names, paired, roles)
     numbers = every.numbers()
     index = every.subset(first_places(numbers))
     if codes is not None and not paired:  # one graph may know a type that another lacks

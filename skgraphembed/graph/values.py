@@ -26,7 +26,7 @@ def as_ids(values: Any) -> np.ndarray:
     if not is_collection(values):
         raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
     if hasattr(values, "to_pylist"):  # Arrow's own scalars equal no id
-        values = np.asarray(values)
+        values = values.to_pandas()
     if getattr(values, "ndim", 1) != 1:
         raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
     kind = getattr(getattr(values, "dtype", None), "kind", "O")
@@ -81,6 +81,20 @@ def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
         return as_ids(places), np.fromiter(map(places.get, items), int, len(items))
     numbers = pd.factorize(ids, use_na_sentinel=False)[0]
     return as_ids(ids.take(first_places(numbers))), numbers
+
+
+def number_column(column: Any) -> tuple[np.ndarray, np.ndarray]:
+    """As `number_ids`, in less memory, and with errors that name the column."""
+    try:
+        ids, numbers = number_ids(column)
+    except ValueError as error:
+        if not isinstance(name := getattr(column, "name", None), str):
+            raise
+        hint = f" In pandas: frame.dropna(subset=[{name!r}])." * bool(
+            column.isna().any()
+        )
+        raise ValueError(f"In the column {name!r}, {error}{hint}") from None
+    return ids, numbers.astype(np.int32 if len(numbers) < 2**30 else np.int64)
 
 
 def first_places(numbers: np.ndarray) -> np.ndarray:

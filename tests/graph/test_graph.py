@@ -130,8 +130,7 @@ HIDDEN_NEGATIVE = sparse.coo_array(([2.0, -1.0], ([0, 0], [1, 1])), shape=(2, 2)
         (lambda: as_graph(np.ones((3, 2))), "square"),
         (lambda: as_graph(np.eye(2) * 1j), "complex"),
         (lambda: as_graph([(0, 1), (1, 2)]), "from_edges"),
-        (lambda: as_graph("edges.csv"), "read_graph"),
-        (lambda: as_graph(pd.DataFrame({"a": [0], "b": [1]})), "no column 'source'"),
+        (lambda: as_graph(pd.DataFrame({"a": [0]})), "two columns of ids"),
     ],
 )
 def test_bad_graphs_name_the_cause(build, cause):
