@@ -1,0 +1,6 @@
+"""Features and predictions from the labels that some nodes are known to have."""
+
+from .classifier import NodeClassifier
+from .neighbor_labels import NeighborLabels
+
+__all__ = ["NeighborLabels", "NodeClassifier"]

@@ -1,0 +1,217 @@
+"""Train several models on the same nodes, and weigh them by their held-out scores."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, logit, softmax
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import KFold
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from .._utils.storage import stored_as
+from .._utils.threads import in_threads, thread_count
+
+# All constants here were tuned on the graphs of benchmarks/suites/labels.py.
+_N_LANDMARKS, _RIDGE_PENALTY = 400, 0.5
+# The second level overfits fewer labels, and is too large for more classes.
+_MIN_LABELS, _MAX_CLASSES = 200, 100
+#: The mean and the precision of each member's weight before any label is seen.
+_PRIORS = {
+    "attributes": (6, 0.2),
+    "communities": (2, 0.2),
+    "roles": (2, 0.2),
+    "labels": (0, 1),
+    "combined": (0, 1),
+    "frequency": (0.5, 1),
+}
+
+
+class Features(NamedTuple):
+    """What is known about some nodes."""
+
+    embeddings: dict[str, np.ndarray]
+    #: The columns of `NeighborLabels`, as nodes by distances by classes plus one.
+    labels: np.ndarray
+    #: Further columns for the second level.
+    others: np.ndarray
+
+
+@stored_as("label_stack")
+@dataclass(frozen=True)
+class Stack:
+    """A kernel ridge for each embedding, and above them trees and small networks.
+
+    These see the ridges' held-out scores, not whole embeddings. From a node's exact
+    place and its neighbours' labels they would learn to subtract out its own label.
+    """
+
+    exclusive: bool
+    frequency: np.ndarray
+    ridges: dict[str, Pipeline]
+    trees: ExtraTreesRegressor | None = None
+    networks: list[Pipeline] | None = None
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def fit(
+        cls, features: Features, Y: np.ndarray, exclusive: bool, seed: int
+    ) -> tuple[Self, np.ndarray, dict[str, float]]:
+        """Return the stack, its held-out probabilities, and each member's share."""
+        tables, (n_nodes, n_classes) = features.embeddings, Y.shape
+        fits = in_threads(lambda name: (name, *_ridge(tables[name], Y, seed)), tables)
+        ridges = {name: ridge for name, ridge, _ in fits}
+        scores = {name: held_out for name, _, held_out in fits}
+        total = n_nodes + (n_classes if exclusive else 2)
+        stack, upper = cls(exclusive, (Y.sum(axis=0) + 1) / total, ridges), []
+        if n_nodes >= _MIN_LABELS and n_classes <= _MAX_CLASSES:
+            narrow, wide = _second_level(features, scores)
+            trees, networks = _trees(wide, Y, seed), _networks(narrow, Y, seed)
+            stack = replace(stack, trees=trees[0], networks=networks[0])
+            upper = [trees[1], networks[1]]
+        names, members = stack._members(features, scores, upper)
+        weights = _weigh(members, Y, exclusive, np.array([_PRIORS[n] for n in names]))
+        stack = replace(stack, weights=weights)
+        influence = weights[:-1] * members.std(axis=1).mean(axis=1)
+        shares = {n: influence[np.equal(names, n)].sum() for n in names[:-1]}
+        total = sum(shares.values()) or 1
+        return (
+            stack,
+            stack._blend(members),
+            {n: float(s / total) for n, s in shares.items()},
+        )
+
+    def predict_proba(self, features: Features) -> np.ndarray:
+        """Return a probability for each node and class."""
+        tables = features.embeddings
+        scores = {n: r.predict(tables[n].astype(float)) for n, r in self.ridges.items()}
+        upper = []
+        if self.trees is not None and self.networks is not None:
+            narrow, wide = _second_level(features, scores)
+            votes = [network.predict_proba(narrow) for network in self.networks]
+            upper = [self.trees.predict(wide), np.mean(votes, axis=0)]
+        return self._blend(self._members(features, scores, upper)[1])
+
+    def _members(
+        self, features: Features, scores: dict[str, np.ndarray], upper: list[np.ndarray]
+    ) -> tuple[list[str], np.ndarray]:
+        """Return the members' names, and their scores for each node and class."""
+        link = np.log if self.exclusive else logit
+        prior = np.broadcast_to(link(self.frequency), features.labels[:, 0, 1:].shape)
+        members = [
+            *scores.items(),
+            *(
+                ("labels", shares)
+                for shares in features.labels[..., :-1].swapaxes(0, 1)
+            ),
+            *(
+                ("combined", (link(0.98 * p + 0.02 * self.frequency) - prior) / 4)
+                for p in upper
+            ),
+            ("frequency", prior),
+        ]
+        names, tables = zip(*members, strict=True)
+        return list(names), np.array(tables, np.float32)
+
+    def _blend(self, members: np.ndarray) -> np.ndarray:
+        logits = np.einsum("m,mnk->nk", self.weights[:-1], members) + self.weights[-1]
+        return softmax(logits, axis=1) if self.exclusive else expit(logits)
+
+
+def _second_level(
+    features: Features, scores: dict[str, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns for the networks, and those for the trees."""
+    labels, tables = features.labels, features.embeddings
+    columns = [labels.reshape(len(labels), -1), features.others, *scores.values()]
+    narrow = np.hstack([*columns, tables["roles"][:, :8]], dtype=np.float32)
+    return narrow, np.hstack([narrow, tables["communities"][:, :16]])
+
+
+def _ridge(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Pipeline, np.ndarray]:
+    """Return a kernel ridge regression, and its leave-one-out scores."""
+    X = X.astype(float)
+    kernel = Nystroem(
+        gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
+        n_components=min(len(X), _N_LANDMARKS),
+        random_state=seed,
+    )
+    # A fitted intercept would count against the class of each node that is left out.
+    ridge = RidgeCV(
+        [_RIDGE_PENALTY],
+        fit_intercept=False,
+        scoring="neg_mean_squared_error",  # stores the predictions, not their errors
+        store_cv_results=True,
+    )
+    model = make_pipeline(kernel, StandardScaler(with_std=False), ridge)
+    model.set_output(transform="default").fit(X, Y - Y.mean(axis=0))
+    return model, vars(ridge).pop("cv_results_")[..., 0]
+
+
+def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
+    """Return extra trees, and their out-of-bag probabilities."""
+    trees = ExtraTreesRegressor(
+        max_features=min(X.shape[1] // 3, 20),
+        min_samples_leaf=max(3, Y.size // 100_000),  # a leaf stores every class
+        bootstrap=True,
+        oob_score=True,
+        n_jobs=thread_count(),
+        random_state=seed,
+    ).fit(X, Y)
+    return trees.set_params(n_jobs=None), vars(trees).pop("oob_prediction_")
+
+
+def _networks(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[list, np.ndarray]:
+    """Return a network for each fold, and their out-of-fold probabilities."""
+    networks, held_out = [], np.empty_like(Y)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        # scikit-learn turns Ctrl-C into this warning, and we would train on.
+        warnings.filterwarnings("error", "Training interrupted")
+        for train, test in KFold(4, shuffle=True, random_state=seed).split(X):
+            network = MLPClassifier(
+                [64],
+                alpha=0.3,
+                batch_size=min(len(train), 200),
+                learning_rate_init=0.005,
+                max_iter=int(np.clip(200_000 // len(train), 10, 40)),
+                random_state=seed + len(networks),
+            )
+            model = make_pipeline(StandardScaler(), network)
+            model.set_output(transform="default").fit(X[train], Y[train])
+            held_out[test] = model.predict_proba(X[test])
+            networks.append(model)
+    return networks, held_out
+
+
+def _weigh(
+    members: np.ndarray, Y: np.ndarray, exclusive: bool, priors: np.ndarray
+) -> np.ndarray:
+    """Return the members' non-negative weights of least log loss, then an intercept.
+
+    This is a logistic regression whose classes share their coefficients, so it needs
+    few labels however many classes there are.
+    """
+    flat, (means, precisions) = members.reshape(len(members), -1), priors.T
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = (weights[:-1].astype(np.float32) @ flat + weights[-1]).reshape(Y.shape)
+        if exclusive:
+            logits = log_softmax(logits, axis=1)
+            loss, errors = -np.vdot(Y, logits), np.exp(logits) - Y
+        else:
+            loss = np.logaddexp(0, logits).sum() - np.vdot(Y, logits)
+            errors = expit(logits) - Y
+        away = weights[:-1] - means
+        gradient = flat @ errors.ravel().astype(np.float32) + precisions * away
+        return loss + precisions @ away**2 / 2, np.append(gradient, errors.sum())
+
+    bounds = [(0, None)] * len(members) + [(None, None)]
+    start = np.append(means, 0)
+    return minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
