@@ -52,9 +52,8 @@ def union(
     for graph, rows in moved:
         for block in graph.attributes:
             blocks[block.node_type].append(block.moved(rows))
-    attributes = tuple(
-        stacked(each, latest=later_attributes) for each in blocks.values()
-    )
+    order = -1 if later_attributes else 1
+    attributes = tuple(stacked(each[::order]) for each in blocks.values())
     return Graph._of(matrix, index, directed, labels, edge_labels, attributes, events)
 
 
