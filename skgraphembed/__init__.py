@@ -27,6 +27,7 @@ from .io import (
     to_keyed_vectors,
     write_vectors,
 )
+from .labels import NeighborLabels, NodeClassifier
 from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.link_features import LinkFeatures
@@ -71,9 +72,11 @@ __all__ = [
     "LaplacianEigenmaps",
     "LinkFeatures",
     "LinkRecommender",
+    "NeighborLabels",
     "NeighborhoodOverlap",
     "NetMF",
     "Node2Vec",
+    "NodeClassifier",
     "NodeEmbedder",
     "PooledEmbedding",
     "PrecomputedEmbedding",

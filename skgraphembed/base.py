@@ -20,6 +20,7 @@ from .graph import (
     as_edges,
     as_graph,
     column_names,
+    holds_rows,
     is_frame,
     is_graph_object,
     is_square,
@@ -204,8 +205,9 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
         Parameters
         ----------
         graph : graph, or array-like of shape (n_edges, 2)
-            The new edges, or the whole grown graph. `AttributeEmbedding` also takes a
-            DataFrame of the new nodes' attributes, indexed by id.
+            Rows of new edges, whose weights add to the known ones, or a graph, which
+            states its edges' weights as they now are. `AttributeEmbedding` also takes
+            a DataFrame of nodes' attributes, indexed by id.
 
         Returns
         -------
@@ -215,9 +217,10 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
         like = self._fitted().graph.first
         if not (new := self._additions(graph, like)).n_nodes:
             return self
+        add_up = holds_rows(graph, like)
         with self._write_lock, running(self.n_jobs):
             n_known = self._result.graph.n_nodes
-            self._result = result = self._result.extended(new, self._place)
+            self._result = result = self._result.extended(new, add_up, self._place)
             # Two rows of two are pairs, not a matrix.
             if is_square(graph) and not is_frame(graph) and new.n_nodes > 2:
                 self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices

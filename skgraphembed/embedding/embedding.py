@@ -135,16 +135,24 @@ class Embedding:
                 whole[group, : part.shape[1]] = part
         return best
 
-    def extended(self, new: Graph, place: Callable[[Arrivals], Any]) -> Self:
-        """Return this embedding with `new` added, and the later nodes placed again."""
-        graph, touched = self.graph.added(new)
+    def extended(
+        self, new: Graph, add_up: bool, place: Callable[[Arrivals], Any]
+    ) -> Self:
+        """Return this embedding with `new` added, and the later nodes placed again.
+
+        The weights of `new` either add up with earlier ones, or replace them.
+        """
+        graph, touched = self.graph.added(new, add_up)
         buffers, n_nodes = self._buffers, graph.n_nodes
         learned = buffers.grown("learned", self.learned, n_nodes)
         placed = buffers.grown("placed", self.placed, n_nodes)
         rows = self._later.containing(touched[~learned[touched]], graph, learned)
         edges = graph.around(rows)
-        # A node that has a vector, and still no edge, keeps it to the last bit.
+        # A node keeps its vector unless it has edges, or attributes that may be new.
         moving = (np.diff(edges.indptr) > 0) | ~placed[rows]
+        if self.encoder is not None:
+            for block in new.attributes:
+                moving |= np.isin(rows, touched[block.rows], kind="sort")
         rows, edges = rows[moving], edges[moving]
         if not len(rows):
             return replace(self, graph=graph, grown=True)
