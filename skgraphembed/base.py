@@ -145,8 +145,9 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
         Parameters
         ----------
         pairs : array-like of shape (n_pairs, 2)
-            Source and target ids, by those names if a frame has them. An unknown id is
-            an error, or with ``handle_unknown="zeros"`` is decoded from zero vectors.
+            Source and target ids. A frame's columns are found by the names that they
+            had in the fitted graph. An unknown id is an error, or with
+            ``handle_unknown="zeros"`` is decoded from zero vectors.
 
         Returns
         -------
@@ -154,7 +155,7 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
             The modelled similarity of each pair, from the unscaled tables.
         """
         result = self._fitted()
-        columns = pair_columns(pairs, result.graph.type_columns)
+        columns = pair_columns(pairs, result.graph)
         return result.decode(*(self._rows(ids, result.graph) for ids in columns))
 
     def top_k(

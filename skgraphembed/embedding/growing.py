@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -110,6 +111,12 @@ class GrowingGraph:
     def first(self) -> Graph:
         """The oldest part, which has the direction and the types of the whole."""
         return self.layers[0].graph
+
+    @property
+    def roles(self) -> tuple:
+        """The roles of the columns in each table that the edges came from."""
+        recorded = (layer.graph.index.roles for layer in self.layers)
+        return tuple(dict.fromkeys(chain.from_iterable(recorded)))
 
     @property
     def type_columns(self) -> dict:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from skgraphembed import Node2Vec, ProNE
+from skgraphembed import Graph, Node2Vec, ProNE
 from tests.helpers import every_method
 
 GRAPH = nx.Graph([(2, 0), (0, 1), (1, "a"), ("a", (3, 4)), ((3, 4), 2**53 + 1)])
@@ -110,3 +110,26 @@ def test_every_parameter_is_checked(method):
     for name in method().get_params().keys() - {"graph"}:
         with pytest.raises((ValueError, TypeError), match=name):
             method(**{name: object()}).fit(GRAPH)
+
+
+def test_later_tables_are_matched_by_the_fitted_names():
+    follows = pd.DataFrame({"follower": list("abca"), "followee": list("bcdc")})
+    graph = Graph.from_dataframe(follows, "follower", "followee", directed=True)
+    model = ProNE(n_components=2).fit(graph)
+    swapped = follows[["followee", "follower"]]
+    assert np.array_equal(model.decode(swapped), model.decode(follows.to_numpy()))
+    model.extend(pd.DataFrame({"followee": ["a"], "follower": ["new"]}))
+    assert model.graph_.adjacency[4, 0] == 1
+
+
+@pytest.mark.parametrize("call", ["transform", "top_k", "most_similar", "extend"])
+def test_a_number_as_text_is_no_unknown_node(call):
+    model = ProNE(n_components=2, handle_unknown="zeros").fit(nx.path_graph(8))
+    with pytest.raises(ValueError, match="'5'"):
+        getattr(model, call)([("5", "new")] if call == "extend" else ["5"])
+    assert len(model.nodes_) == 8
+
+
+def test_a_file_is_a_graph(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\n")
+    assert ProNE(n_components=2).fit(str(path)).nodes_.tolist() == list("abc")
