@@ -35,17 +35,17 @@ def test_rows_are_found_by_id(model, ids, rows):
 
 
 def test_unknown_ids_are_named_or_zero(model):
-    with pytest.raises(ValueError, match=f"Unknown node id 3, '1', {2**53}"):
-        model.transform([0, 3, "1", 2**53])
+    with pytest.raises(ValueError, match=f"Unknown node id 3, 'b', {2**53}"):
+        model.transform([0, 3, "b", 2**53])
     vectors = model.set_params(handle_unknown="zeros").transform([3, 0])
     assert vectors.any(axis=1).tolist() == [False, True]
     assert model.decode([(3, 0)]).tolist() == [0]
     assert model.top_k([3]) == [[]]
 
 
-def test_ids_of_the_wrong_type_do_not_pass_as_zeros_unremarked():
+def test_ids_of_another_graph_do_not_pass_as_zeros_unremarked():
     with pytest.warns(UserWarning, match="No id in X is known"):
-        ProNE(graph=GRAPH, handle_unknown="zeros").fit(["0", "1"])
+        ProNE(graph=GRAPH, handle_unknown="zeros").fit(["x", "y"])
 
 
 def test_decode_reads_the_ends_by_name():
