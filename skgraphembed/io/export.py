@@ -53,7 +53,8 @@ def to_dataframe(embedder: Any) -> pd.DataFrame:
     index = pd.Index(as_ids(ids), name="id", tupleize_cols=False)
     if types:
         index = pd.MultiIndex.from_arrays([types, index], names=["type", "id"])
-    return pd.DataFrame(table, index, column_names(embedder), copy=True)
+    # pandas would transpose the table as it copies, which is ten times slower.
+    return pd.DataFrame(table.copy(), index, column_names(embedder), copy=False)
 
 
 def to_keyed_vectors(embedder: Any) -> Any:

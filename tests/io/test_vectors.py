@@ -177,7 +177,9 @@ def test_stored_vectors_serve_a_pipeline_and_an_alignment(tmp_path):
 
 def test_clones_share_the_table_unless_it_could_change(saved):
     loaded = read_vectors(saved("a 1 2\n"))
-    assert np.shares_memory(clone(loaded).fit().embedding_, loaded.embedding_)
+    assert np.shares_memory(
+        *(m._result.features for m in (clone(loaded).fit(), loaded))
+    )
     table = np.ones((1, 2), np.float32)
     fitted = PrecomputedEmbedding(vectors=(["a"], table)).fit()
     assert clone(fitted).vectors[1] is table
