@@ -30,14 +30,26 @@ from ..graphs import power_law
 
 #: Nodes, with six edges each. A collection of graphs has as many in graphs of 25.
 SIZES = 1_000, 20_000
-EMBEDDERS = (
-    "Node2Vec DeepWalk LINE ProNE NetMF GraRep HOPE GraphFactorization "
-    "LaplacianEigenmaps RoleEmbedding AttributeEmbedding"
-).split()
-WHOLE_GRAPHS = (
-    "WeisfeilerLehman PooledEmbedding VirtualNodeEmbedding AnonymousWalkDistribution "
-    "AnonymousWalkEmbedding"
-).split()
+EMBEDDERS = [
+    "Node2Vec",
+    "DeepWalk",
+    "LINE",
+    "ProNE",
+    "NetMF",
+    "GraRep",
+    "HOPE",
+    "GraphFactorization",
+    "LaplacianEigenmaps",
+    "RoleEmbedding",
+    "AttributeEmbedding",
+]
+WHOLE_GRAPHS = [
+    "WeisfeilerLehman",
+    "PooledEmbedding",
+    "VirtualNodeEmbedding",
+    "AnonymousWalkDistribution",
+    "AnonymousWalkEmbedding",
+]
 TYPES = "user", "item"
 
 
@@ -286,7 +298,7 @@ def links(given):
         "`EdgeFeatures.fit`", partial(refit, sk.EdgeFeatures(sk.ProNE()), given.edges)
     )
 
-    model, new_ids = sk.LinkRecommender(), count(len(given.ids))
+    model = sk.LinkRecommender()
     yield Call("`LinkRecommender.fit`", partial(refit, model, train))
     for label, ids in [("one id", given.ids[:1]), ("1,000 ids", given.ids[:1000])]:
         yield Call(
@@ -302,6 +314,22 @@ def links(given):
     yield Call(
         "`recall_at_k`, 1,000 pairs", partial(sk.recall_at_k, model, X[:1000], y[:1000])
     )
+
+
+def known_labels(given):
+    known, others = given.ids[::2], given.ids[1::2]
+    y, truth = given.classes[known], np.eye(20)[given.classes]
+    columns = sk.NeighborLabels(graph=given.graph)
+    yield Call(
+        "`NeighborLabels.fit`",
+        partial(refit, columns, known, y),
+        "20 steps of spreading",
+        lambda: [given.matrix @ truth for _ in range(20)],
+    )
+    model = sk.NodeClassifier(graph=given.graph)
+    yield Call("`NodeClassifier.fit`", partial(refit, model, known, y))
+    for label, ids in [("one id", others[:1]), ("half the nodes", others)]:
+        yield Call(f"`NodeClassifier.predict`, {label}", partial(model.predict, ids))
 
 
 def whole_graphs(given):
@@ -375,6 +403,7 @@ GROUPS = (
     fits,
     queries,
     links,
+    known_labels,
     whole_graphs,
     scores_and_plots,
     command_line,

@@ -72,8 +72,8 @@ class Network:
     sources: np.ndarray
     targets: np.ndarray
     directed: bool | None
-    node_data: Mapping[Hashable, Any]
-    edge_data: Mapping[Hashable, Any]
+    node_data: Mapping[Any, Any]
+    edge_data: Mapping[Any, Any]
     #: The attribute that gives `node_type` or `relation` by the library's convention.
     conventions: Mapping[str, Hashable] = field(default_factory=dict)
     #: A matrix of node features for each type, or for None.
@@ -182,7 +182,8 @@ class Network:
             codes = pd.factorize(self.edge_data[name], use_na_sentinel=False)[0]
             numbers, copies = pd.factorize((codes * n_nodes + ends).ravel())
             ends, n_nodes = numbers.reshape(2, -1), len(copies)
-        matrix = from_entries(*ends, self.edge_data["weights"], (n_nodes, n_nodes))
+        weights = self.edge_data["weights"]
+        matrix = from_entries(ends[0], ends[1], weights, (n_nodes, n_nodes))
         return symmetric_version(matrix) is not None
 
     def _take(self, edges: np.ndarray) -> Self:

@@ -113,7 +113,8 @@ def read_adjlist(
     # Each type numbers its own ids.
     two_types = len(set(names)) == 2
     sides = [is_first, ~is_first] if two_types else [np.ones_like(is_first)]
-    rows, nodes, found = np.empty(len(texts), int), [], []
+    rows, found = np.empty(len(texts), int), []
+    nodes: list = []
     for side, name in zip(sides, names, strict=False):
         if side.any():
             found.append(ids := ids_at(np.flatnonzero(side)))

@@ -10,6 +10,7 @@ from typing import Any
 from .._utils.errors import OptionError
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..graph import Graph
+from ..graph.foreign import Network
 from .adjlist import read_adjlist
 from .cells import plain_ids
 from .edgelist import read_edgelist
@@ -104,6 +105,20 @@ def _read_network(
     encoding: str = "utf-8",
 ) -> Graph:
     check_parameters(locals(), {"directed": BOOLEAN | NONE, "text_ids": BOOLEAN})
+    return _parsed(format, path, text_ids, encoding).to_graph(
+        directed=directed,
+        weight="weight" if weight is None else weight,
+        time=time,
+        relation=relation,
+        node_type=node_type,
+        node_label=node_label,
+        edge_label=edge_label,
+    )
+
+
+def _parsed(
+    format: str, path: PathLike, text_ids: bool = False, encoding: str = "utf-8"
+) -> Network:
     text = read_text(path, encoding, growth=30)
     try:
         network = _PARSERS[format](text)
@@ -115,15 +130,13 @@ def _read_network(
     names = list(map(str, network.nodes))
     if len(set(names)) == len(names):
         network = replace(network, nodes=plain_ids(names, text_ids).tolist())
-    return network.to_graph(
-        directed=directed,
-        weight="weight" if weight is None else weight,
-        time=time,
-        relation=relation,
-        node_type=node_type,
-        node_label=node_label,
-        edge_label=edge_label,
-    )
+    return network
+
+
+def read_with_attributes(path: PathLike) -> Network | None:
+    """Return a file's graph with its named attributes, if its format has any."""
+    format = _format(path)
+    return _parsed(format, path) if format in _PARSERS else None
 
 
 _READERS: dict[str, Callable] = {

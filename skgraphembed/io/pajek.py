@@ -123,7 +123,7 @@ class _Reader:
             names = self.relation_names
             edge_data["relation"] = [names.get(r, str(r or 0)) for r in relations]
             conventions["relation"] = "relation"
-        ends = np.array([sources, targets], int)
+        ends = np.array(sources, int), np.array(targets, int)
         numbers = range(1, n_nodes + 1)
         network = Network(numbers, *ends, directed, node_data, edge_data, conventions)
         return named_by(network, self.labels)

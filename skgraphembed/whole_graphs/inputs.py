@@ -11,6 +11,8 @@ from collections.abc import (
 )
 from dataclasses import replace
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +22,7 @@ from .._utils.errors import OptionError
 from .._utils.parameters import NONE, Rule, instance
 from ..graph import Graph, as_graph, as_ids, is_frame, is_graph_object
 from ..graph.foreign import Network, as_network, flat, is_foreign
+from ..io.graphs import read_with_attributes
 
 Item = TypeVar("Item")
 
@@ -62,7 +65,19 @@ def read_graphs(
             f"X must be a list of graphs, got one table of shape {X.shape}. If that "
             "is a graph, pass [X]; if one of its columns holds graphs, pass the column."
         )
-    graphs = read_each(lambda g: as_network(g) if is_foreign(g) else as_graph(g), items)
+    weight = "weight" if weighted else False
+
+    def read(item: Any) -> Graph | Network:
+        if is_foreign(item):
+            return as_network(item)
+        if isinstance(item, str | PathLike):
+            if not Path(item).expanduser().is_file():
+                raise TypeError(f"Expected a graph, got {item!r}, which names no file.")
+            if network := read_with_attributes(item):
+                return network
+        return as_graph(item, weight=weight)
+
+    graphs = read_each(read, items)
     if ask and all(value is None for value in options.values()):
         _ask_about_attributes(graphs, options)
     names = options.pop("node_attributes", None)
@@ -72,7 +87,7 @@ def read_graphs(
             return graph
         if names and len(graph.nodes):
             graph = replace(graph, features={None: _numbers_of_nodes(graph, names)})
-        return graph.to_graph(weight=weighted and "weight", **options)
+        return graph.to_graph(weight=weight, **options)
 
     return read_each(convert, graphs)
 

@@ -7,13 +7,13 @@ of vectors, and a sparse matrix that says how much of each vector a sample holds
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from .._utils.parameters import NONE, SHARED_RULES, instance, integer
+from .._utils.parameters import NONE, SHARED_RULES, Rule, instance, integer
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..graph import Graph, as_graph
@@ -141,7 +141,7 @@ class NodeVectorsMixin:
     verbose: bool | int
     _source: HostVectors | EncodedVectors | PatternVectors
 
-    _rules = {
+    _rules: ClassVar[dict[str, Rule]] = {
         "embedder": instance("a node embedder such as Node2Vec()", NodeEmbedder) | NONE,
         "n_components": SHARED_RULES["n_components"] | NONE,
         "node_label": NODE_LABEL,

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
@@ -159,6 +160,12 @@ def test_labels_that_nobody_named_are_asked_about(build, name):
     )
 
 
+def test_files_keep_their_labels(tmp_path):
+    nx.write_graphml(in_networkx("CCO"), path := tmp_path / "ethanol.graphml")
+    model = WeisfeilerLehman(node_label="atom")
+    assert np.array_equal(*model.fit_transform([path, in_networkx("CCO")]).toarray())
+
+
 def test_only_what_could_be_a_label_is_asked_about():
     with pytest.raises(ValueError, match="edge_label='bond'"):
         WeisfeilerLehman().fit([nx.Graph([(0, 1, {"bond": bond})]) for bond in "-="])
@@ -174,6 +181,7 @@ def test_only_what_could_be_a_label_is_asked_about():
 
 def test_any_weight_is_ignored():
     X = [nx.Graph([(0, 1), (1, 2, {"weight": w})]) for w in (1, 0, -2, "heavy")]
+    X.append(pd.DataFrame({"source": [0, 1], "target": [1, 2], "weight": [1, 0]}))
     rows = WeisfeilerLehman().fit_transform(X).toarray()
     assert (rows == rows[0]).all()
 
