@@ -1,0 +1,81 @@
+"""Features of dated events: spotting bad ratings, and the time for a large log."""
+
+import time
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import average_precision_score
+from sklearn.pipeline import make_pipeline
+
+from skgraphembed import EdgeFeatures, ProNE
+from skgraphembed.links.edge_history import EdgeHistory
+
+from ..report import seconds
+
+DAY = 86_400
+ENDS = {"source": "src", "target": "dst", "types": False}
+CONTENDERS = {
+    "`EdgeFeatures(ProNE())`": EdgeFeatures(ProNE(), **ENDS, directed=True),
+    "`EdgeHistory`": EdgeHistory(**ENDS, time="time"),
+    "`EdgeHistory`, labels a week old": EdgeHistory(
+        **ENDS, time="time", label_delay=7 * DAY
+    ),
+}
+
+
+def running_counts(log, keys=("src", "dst")):
+    """Return each key's count, and its times since its last and its first row."""
+    columns = []
+    for key in keys:
+        times = log.groupby(key, sort=False)["time"]
+        columns += [times.cumcount(), times.diff(), log.time - times.transform("first")]
+    return np.column_stack(columns)
+
+
+def average_precision(X, y, *steps):
+    """Train on all earlier rows and test on a tenth, for each of the last four."""
+    scores = []
+    for tenth in range(6, 10):
+        start, end = len(X) * tenth // 10, len(X) * (tenth + 1) // 10
+        model = make_pipeline(*steps, HistGradientBoostingClassifier(random_state=0))
+        chances = model.fit(X[:start], y[:start]).predict_proba(X[start:end])[:, 1]
+        scores.append(average_precision_score(y[start:end], chances))
+    return f"{np.mean(scores):.3f}"
+
+
+def bad_ratings(data):
+    log = pd.read_csv(data / "bitcoin_otc" / "links.csv.gz")
+    log = log.sort_values("time", kind="stable")
+    y = (log.pop("rating") <= -5).to_numpy()
+    scores = {"Running counts in pandas": average_precision(running_counts(log), y)}
+    scores |= {name: average_precision(log, y, f) for name, f in CONTENDERS.items()}
+    return [{"Features": name, "Average precision": s} for name, s in scores.items()]
+
+
+def large_log(n_rows=10_000_000):
+    rng = np.random.default_rng(0)
+    ends = (n_rows // 10 * rng.random((n_rows, 2)) ** 2).astype(int)
+    log = pd.DataFrame(ends, columns=["src", "dst"])
+    log["time"] = np.sort(rng.integers(365 * DAY, size=n_rows))
+    rows = []
+    for name, describe in {
+        "Running counts in pandas": lambda X: running_counts(
+            X, ["src", "dst", ["src", "dst"]]
+        ),
+        "`EdgeHistory`": CONTENDERS["`EdgeHistory`"].fit_transform,
+    }.items():
+        start = time.process_time()
+        width, took = describe(log).shape[1], time.process_time() - start
+        cells = {
+            "Columns": width,
+            "s": seconds(took),
+            "s a column": seconds(took / width),
+        }
+        rows.append({"Features": name} | cells)
+    return rows
+
+
+def run(data):
+    yield "events", bad_ratings(data)
+    yield "event-speed", large_log()
