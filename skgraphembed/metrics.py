@@ -1,29 +1,26 @@
 """Measures of node classification, of suggested links, and of a decoder's fit."""
 
-import warnings
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import f1_score
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
+from ._utils.storage import StoredByPublicName
 from ._utils.threads import blocks
 from .graph import (
-    Graph,
     NodeIndex,
-    as_edges,
     as_graph,
     as_ids,
     has_named_ends,
     is_frame,
     is_graph_object,
-    pair_columns,
 )
-from .graph.values import number_ids
-from .linalg.csr import padded
+from .links.recall import recall_at_k
+
+__all__ = ["TopKF1Scorer", "recall_at_k", "reconstruction_loss", "top_k_f1_score"]
 
 _AVERAGE = {"average": one_of("micro", "macro")}
 _PAIRS_PER_BLOCK = 2**14
@@ -72,7 +69,7 @@ def top_k_f1_score(y_true: Any, y_score: Any, *, average: str = "micro") -> floa
     return float(f1_score(truth == 1, chosen, average=average, zero_division=0))
 
 
-class TopKF1Scorer:
+class TopKF1Scorer(StoredByPublicName):
     """`top_k_f1_score` as a scorer, for ``scoring=`` in `GridSearchCV`.
 
     With one label per node it is the ordinary F1 of the predictions.
@@ -110,90 +107,6 @@ class TopKF1Scorer:
 
     def __repr__(self) -> str:
         return f"TopKF1Scorer({self.average!r})"
-
-
-def recall_at_k(model: Any, X: Any, y: Any = None, *, k: int = 20) -> float:
-    """The share of a node's hidden edges among its `k` suggestions, on average.
-
-    The mean is over the nodes that have a hidden edge: both ends of an undirected edge,
-    but only the first of an arc or of a pair such as user and item. An edge at a node
-    that the model lacks is a miss. One that it was fitted on is not counted.
-
-    Parameters
-    ----------
-    model : fitted LinkRecommender or node embedder
-        Its `top_k` is measured.
-    X : array-like of shape (n_edges, 2), DataFrame, or graph
-        Edges that the model did not see.
-    y : array-like of shape (n_edges,), optional
-        If given, only the rows where it is positive are edges, as in the result of
-        `make_link_dataset`.
-    k : int, default=20
-        How many suggestions each node gets.
-
-    Returns
-    -------
-    float
-        From 0 to 1.
-
-    Examples
-    --------
-    >>> import networkx as nx
-    >>> from skgraphembed import LinkRecommender, make_link_dataset, recall_at_k
-    >>> train, X, y = make_link_dataset(nx.ring_of_cliques(20, 8), test_size=0.1)
-    >>> recall_at_k(LinkRecommender().fit(train), X, y, k=5) > 0.9
-    True
-    """
-    check_parameters({"k": k}, {"k": integer(1)})
-    if not hasattr(model, "top_k"):
-        raise TypeError(f"Expected a model with top_k, got {type(model).__name__}.")
-    check_is_fitted(model)
-    graph = model.graph_
-    X = model._as_edges(X) if hasattr(model, "_as_edges") else X
-    hidden = _hidden_edges(graph, X, y)
-    if not hidden.nnz:
-        warnings.warn(
-            "Recall is undefined, as X holds no edge that the model was not fitted on. "
-            "Hide some edges first, with make_link_dataset or KFold.",
-            stacklevel=2,
-        )
-        return np.nan
-    counts = np.diff(hidden.indptr)
-    sources = np.flatnonzero(counts[: graph.n_nodes])
-    lists = model.top_k(graph.index.take(sources), k=k)
-    rows = sources.repeat(np.fromiter(map(len, lists), int))
-    columns = graph.index.find(as_ids(list(chain.from_iterable(lists))))
-    found = hidden[rows, columns] @ (1 / counts[rows]) if len(rows) else 0
-    return float(found / np.count_nonzero(counts))
-
-
-def _hidden_edges(graph: Graph, X: Any, y: Any) -> sparse.csr_array:
-    """Mark the targets to find. Nodes that the graph lacks come after its own."""
-    if is_graph_object(X) or sparse.issparse(X):
-        given = as_edges(X, like=graph)
-        matrix = given.adjacency if given.directed else sparse.triu(given.adjacency)
-        X = given.index.take(np.transpose(matrix.nonzero()))
-    ids = np.column_stack(pair_columns(X, graph.index.type_columns))
-    if y is not None:
-        check_consistent_length(ids, y)
-        ids = ids[np.ravel(y) > 0]
-    rows, n_known = graph.index.find(ids := ids.ravel()), graph.n_nodes
-    if len(rows) and rows.max() < 0:
-        graph.index.require(ids, "No id in X is known.")
-    new_ids, numbers = number_ids(ids[rows < 0])
-    rows[rows < 0] = n_known + numbers
-    u, v = rows[::2], rows[1::2]
-    if not graph.directed:
-        sides, possible = graph.pairing
-        # A new node is taken to be like its partner, if that side links to itself.
-        side_u, side_v = (sides[np.minimum(a, n_known - 1)] for a in (u, v))
-        side_u = np.where(u < n_known, side_u, side_v)
-        side_v = np.where(v < n_known, side_v, side_u)
-        mutual = (side_u == side_v) & possible.diagonal()[side_u]
-        u, v = np.append(u, v[mutual]), np.append(v, u[mutual])
-    size = n_known + len(new_ids)
-    edges = sparse.csr_array((u != v, (u, v)), (size, size))
-    return edges > padded(graph.adjacency, size).astype(bool)
 
 
 def reconstruction_loss(
