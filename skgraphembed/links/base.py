@@ -1,16 +1,18 @@
-"""What the transformers of pairs share."""
+"""What the transformers of pairs share: reading pairs, refusing leaks, operators."""
 
+import warnings
 from abc import ABCMeta, abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
 
 from .._utils.estimator import Estimator
 from .._utils.parameters import instance, one_of
 from ..embedding.lookup import LookupMixin
-from ..graph import has_named_ends, is_frame
+from ..graph import Graph, column_names, is_frame, pair_columns
+from ..graph.tables import select
 
 OPERATORS = {
     "average": lambda u, v: (u + v) / 2,
@@ -21,20 +23,42 @@ OPERATORS = {
 }
 
 
-class PairTransformer(Estimator):
-    """Base of the transformers whose rows are pairs of ids."""
-
-    def _finds_by_name(self, frame: Any) -> bool:
-        return has_named_ends(frame)
-
-    def _check_columns(self, X: Any) -> None:
-        check_is_fitted(self)
-        if is_frame(X) and not self._finds_by_name(X):  # swapped columns swap the ends
-            validate_data(self, X, skip_check_array=True, reset=False)
+def later_pairs(model: BaseEstimator, X: Any, index: Any) -> list[np.ndarray]:
+    """Return the source ids and the target ids, from the columns that `fit` saw."""
+    names = list(getattr(model, "feature_names_in_", []))
+    if len(names) == 2 and is_frame(X) and set(names) <= set(column_names(X)):
+        X = select(X, names)
+    return pair_columns(X, index)
 
 
-class PairFeatures(PairTransformer, metaclass=ABCMeta):
-    """Base of those that combine an embedder's vectors."""
+def refuse_leaks(graph: Graph, ends: list[np.ndarray], y: Any) -> None:
+    """Raise if a positive pair is an edge. Without `y`, warn if any pair is."""
+    rows, columns = map(graph.index.find, ends)
+    seen = (rows >= 0) & (columns >= 0)
+    if seen.any():
+        seen[seen] = graph.adjacency[rows[seen], columns[seen]] > 0
+    if y is not None:
+        labels = np.asarray(y).ravel()
+        if len(labels) != len(seen):
+            raise ValueError(f"Got {len(labels)} labels for {len(seen)} pairs.")
+        if labels.dtype.kind in "biuf":  # of "yes" and "no", either may be positive
+            seen &= labels > 0
+    if not seen.any():
+        return
+    example = tuple(ids[seen][:1].tolist()[0] for ids in ends)
+    message = (
+        f"{seen.sum()} positive pairs, such as {example!r}, are edges of the graph "
+        "that the features come from. That leaks the answer: a classifier trained on "
+        "them misses new edges. Use the graph that make_link_dataset returns."
+    )
+    if y is not None:
+        raise ValueError(message)
+    # Without y, the features may be for something other than link prediction.
+    warnings.warn(f"If these features are to predict links: {message}", stacklevel=3)
+
+
+class PairFeatures(Estimator, metaclass=ABCMeta):
+    """Base of the transformers that combine the vectors of a pair's two nodes."""
 
     _rules = {
         "embedder": instance("a node embedder such as Node2Vec()", LookupMixin),
@@ -49,7 +73,7 @@ class PairFeatures(PairTransformer, metaclass=ABCMeta):
         return clone(self.embedder).set_output(transform="default")
 
     @abstractmethod
-    def _ends(self, X: Any, index: Any) -> list[np.ndarray]:
+    def _ends(self, X: Any) -> list[np.ndarray]:
         """Return the ids whose vectors come first and second."""
 
     def _combined(self, embedder: Any, ends: list[np.ndarray]) -> np.ndarray:
@@ -61,16 +85,15 @@ class PairFeatures(PairTransformer, metaclass=ABCMeta):
         Parameters
         ----------
         X : array-like of shape (n_pairs, 2)
-            Source and target ids.
+            Source and target ids. A frame's columns are matched by name.
 
         Returns
         -------
         ndarray of shape (n_pairs, n_components), or twice as wide for "concat"
             The features of each pair.
         """
-        self._check_columns(X)
-        index, _ = self.embedder_._table()
-        return self._combined(self.embedder_, self._ends(X, index))
+        check_is_fitted(self)
+        return self._combined(self.embedder_, self._ends(X))
 
     def extend(self, graph: Any) -> Self:
         """Place the nodes that are new in `graph`, as the embedder's `extend` does.

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._utils.parameters import as_seed, between, check_parameters, one_of
 from ..graph import Graph, as_graph
@@ -16,21 +17,31 @@ def make_link_dataset(
     graph: Any,
     *,
     test_size: float = 0.5,
+    time: Any = None,
+    until: Any = None,
     non_edges: str = "uniform",
     random_state: Any = 0,
 ) -> tuple[Graph, np.ndarray, np.ndarray]:
     """Hide edges from a graph, and pair them with as many non-edges.
 
-    The training graph keeps every node, its self-loops and a spanning forest, so no
-    component falls apart. If that leaves too few edges, all the others are hidden.
-    Two opposite arcs count as one edge: both are hidden, and one is listed.
+    A graph with times is cut at a date. The earlier rows are the training graph, and
+    the hidden edges are the new links that came later between nodes that it links.
+
+    Without times, edges are hidden at random. The training graph keeps its self-loops
+    and a spanning forest, so no component falls apart. If that leaves too few edges,
+    all the others are hidden. Two opposite arcs are hidden together, and one is listed.
 
     Parameters
     ----------
     graph : graph
         Any kind of graph that the embedders accept.
     test_size : float, default=0.5
-        The share of the edges to hide.
+        The share of the edges to hide, or of the rows if they have times. Rows with
+        the same time stay together.
+    time : column name, optional
+        The times in a frame or file of edges. A `Graph` brings its own.
+    until : number, datetime or str, optional
+        The first moment to hide, in place of `test_size`.
     non_edges : {"uniform", "near"}, default="uniform"
         Either way they join the same kinds of node as the hidden edges: a hidden
         purchase is matched by an item that the same user did not buy. "near" is the
@@ -42,7 +53,7 @@ def make_link_dataset(
     Returns
     -------
     train : Graph
-        The graph to embed, with the types and attributes of `graph`.
+        The graph to embed, with all the nodes, types and attributes of `graph`.
     X : ndarray of shape (n_pairs, 2)
         Distinct pairs of ids, shuffled.
     y : ndarray of shape (n_pairs,)
@@ -57,30 +68,64 @@ def make_link_dataset(
     (Graph(34 nodes, 39 edges, undirected), (78, 2), 39)
     """
     check_parameters(locals(), _RULES)
-    graph, rng = as_graph(graph), np.random.default_rng(as_seed(random_state))
+    graph, rng = (
+        as_graph(graph, time=time),
+        np.random.default_rng(as_seed(random_state)),
+    )
     edges = linked_pairs(graph, rng)
-    spare = outside_a_forest(edges, graph.n_nodes)
-    if not spare.size:
-        raise ValueError(
-            "No edge can be hidden: the graph is a forest, and every edge is needed "
-            "to keep its nodes connected."
-        )
-    size = max(1, round(test_size * edges.shape[1]))
-    hidden = spare[:, rng.permutation(spare.shape[1])[:size]]
-    train = without_arcs(graph, np.hstack([hidden, hidden[::-1]]))
-    absent = NonEdges(graph, edges, hidden, rng)
+    if graph.has_times or until is not None:
+        train = _earliest(graph, test_size) if until is None else graph.until(until)
+        hidden = _later_edges(graph, train)
+    else:
+        hidden = _random_edges(edges, graph.n_nodes, test_size, rng)
+        train = without_arcs(graph, np.hstack([hidden, hidden[::-1]]))
+    absent = NonEdges(train, graph.pairing.sides, edges, hidden, rng)
     if non_edges == "near":
-        absent.draw_near(train)
+        absent.draw_near()
     absent.draw_partners()
     absent.draw_uniformly()
     order = rng.permutation(2 * hidden.shape[1])
     pairs = np.hstack([hidden, absent.pairs])[:, order]
     if not graph.directed:
-        pairs = in_order(pairs, graph)
+        pairs = _in_order(pairs, graph)
     return train, graph.index.take(pairs.T), (order < hidden.shape[1]).astype(int)
 
 
-def in_order(pairs: np.ndarray, graph: Graph) -> np.ndarray:
+def _random_edges(
+    edges: np.ndarray, n_nodes: int, share: float, rng: np.random.Generator
+) -> np.ndarray:
+    spare = outside_a_forest(edges, n_nodes)
+    if not spare.size:
+        raise ValueError(
+            "No edge can be hidden: the graph is a forest, and every edge is needed "
+            "to keep its nodes connected."
+        )
+    size = max(1, round(share * edges.shape[1]))
+    return spare[:, rng.permutation(spare.shape[1])[:size]]
+
+
+def _earliest(graph: Graph, later_share: float) -> Graph:
+    """Return the graph without its latest rows."""
+    times = graph.events.numeric_times()
+    n_later = max(1, round(later_share * len(times)))
+    return graph._keeping(times < np.sort(times)[-n_later:].min(initial=np.inf))
+
+
+def _later_edges(graph: Graph, train: Graph) -> np.ndarray:
+    """Return the ends of the edges that `train` lacks, though it links both nodes."""
+    new = graph.adjacency.astype(bool) > train.adjacency.astype(bool)
+    ends = np.array((new if graph.directed else sparse.triu(new)).nonzero())
+    # A node that has no edge yet would give its later edges away.
+    ends = ends[:, train.linked()[ends].all(axis=0) & (ends[0] != ends[1])]
+    if not ends.size:
+        raise ValueError(
+            f"After the cut, which leaves {train}, there is no new link between nodes "
+            "that had edges before it. Move the cut with test_size or until."
+        )
+    return ends
+
+
+def _in_order(pairs: np.ndarray, graph: Graph) -> np.ndarray:
     """Put first the end whose side, or else whose row, comes first in the graph."""
     sides = graph.pairing.sides
     leaders = np.full(sides.max() + 1, graph.n_nodes)

@@ -1,27 +1,25 @@
 """Features for tables whose rows are observed edges."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import KFold
-from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_is_fitted
 
 from .._utils.estimator import with_parameters
-from .._utils.parameters import NONE, as_seed, instance, integer
+from .._utils.parameters import BOOLEAN, NONE, as_seed, instance, integer
 from ..base import NodeEmbedder
-from ..graph import is_graph_object
-from ..graph.spelling import refuse_other_spelling
-from ..graph.values import number_ids
+from ..graph import Graph, as_table, is_graph_object, settle_roles
+from ..graph.roles import Roles
 from .base import PairFeatures
-from .rows import ReadsEdges
 
-#: With fewer rows, or fewer nodes in several rows, the folds' fits are not comparable.
-_FEWEST_ROWS, _FEWEST_SHARED_NODES = 100, 20
+_COLUMN_PARAMETERS = "source", "target", "weight", "time", "relation", "types"
 
 
 @with_parameters
-class EdgeFeatures(PairFeatures, ReadsEdges):
+class EdgeFeatures(PairFeatures):
     """Features of observed edges, such as payments, from the graph that they form.
 
     Only the rows given to `fit` are embedded, so cross-validation, `TimeSeriesSplit`
@@ -39,9 +37,11 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
         How to combine the two vectors, as in `LinkFeatures`. "concat" puts the source's
         vector first.
     source, target : column name, default="source" and "target"
-        The ends of each edge, if X is a frame with more than two columns.
+        The ends of each edge, as in `Graph.from_dataframe`.
     weight : column name or None, default="weight"
         The weights in a frame. Only a column of the default name may be absent.
+    time, relation : column name, optional
+        When each edge came about, and of what kind it is, for the embedder's graph.
     types : pair of str, or False, optional
         What the two ends are, such as ``("customer", "shop")``, as in
         `Graph.from_edges`. Customer 5 and shop 5 are then two nodes.
@@ -72,6 +72,8 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
     source: Any = "source"
     target: Any = "target"
     weight: Any = "weight"
+    time: Any = None
+    relation: Any = None
     types: Any = None
     directed: bool = False
     cv: int | None = 5
@@ -79,9 +81,9 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
 
     _rules = {
         **PairFeatures._rules,
-        **ReadsEdges._rules,
         "embedder": instance("a node embedder such as Node2Vec()", NodeEmbedder),
-        "cv": integer(2, _FEWEST_ROWS) | NONE,
+        "directed": BOOLEAN,
+        "cv": integer(2, 100) | NONE,
     }
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -105,14 +107,17 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
                 "EdgeFeatures embeds the rows of X, so its embedder must not have "
                 "graph= set. To embed a graph of your own, use LinkFeatures."
             )
-        self.embedder_ = self._embedded(X, self.types)
-        self._keep_columns(X, 2)
+        table = as_table(X)
+        if not len(table):
+            raise ValueError("X has no rows, so there is no graph to embed.")
+        told = {name: getattr(self, name) for name in _COLUMN_PARAMETERS}
+        roles = settle_roles(table, **told, call="EdgeFeatures(embedder, {})")
+        self.embedder_, self._roles = self._embedded(table, roles), roles
+        self._keep_columns(X, table.shape[1])
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit on all rows, and describe each by a fit on the other folds.
-
-        With under 100 rows, or under 20 ids that recur, it is ``fit(X).transform(X)``.
 
         Parameters
         ----------
@@ -127,31 +132,26 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
             The features of each row, on the axes that `transform` uses.
         """
         X = X if hasattr(X, "shape") or hasattr(X, "__array__") else list(X)
-        ends = self._end_ids(X, self.fit(X).embedder_.graph_.index.type_columns)
+        table, roles = as_table(X), self.fit(X)._roles
+        ends = roles.ends(table)
         features = self._combined(self.embedder_, ends)
-        n_shared = (np.bincount(number_ids(np.concatenate(ends))[1]) > 1).sum()
-        if (
-            not self.cv
-            or len(features) < _FEWEST_ROWS
-            or n_shared < _FEWEST_SHARED_NODES
-        ):
+        if not self.cv or len(table) < 2:
             return features
-        folds = KFold(
-            self.cv, shuffle=True, random_state=as_seed(self.random_state) % 2**32
-        )
+        seed = as_seed(self.random_state) % 2**32
+        folds = KFold(min(self.cv, len(table)), shuffle=True, random_state=seed)
         for seen, unseen in folds.split(features):
-            embedder = self._embedded(_safe_indexing(X, seen), self.types or False)
+            embedder = self._embedded(table.iloc[seen], replace(roles, time=None))
             if embedder.embedding_.any():
                 embedder.align_to(self.embedder_)
             features[unseen] = self._combined(embedder, [ids[unseen] for ids in ends])
         return features
 
-    def _embedded(self, X: Any, types: Any) -> NodeEmbedder:
+    def _embedded(self, table: pd.DataFrame, roles: Roles) -> NodeEmbedder:
         embedder = self._unfitted_embedder().set_params(handle_unknown="zeros")
-        return embedder.fit(self._graph_of(X, types))
+        return embedder.fit(Graph._from_table(table, roles, self.directed))
 
     def extend(self, graph: Any) -> Self:
-        """Place the ids that are new in later rows, without refitting.
+        """Place the ids that are new in later rows, without refitting. Rows add up.
 
         Parameters
         ----------
@@ -163,15 +163,13 @@ class EdgeFeatures(PairFeatures, ReadsEdges):
         self
             This transformer, which now knows the new ids.
         """
+        check_is_fitted(self)
         if not is_graph_object(graph):
-            graph = self._graph_of(graph, self.types or False)
+            table = as_table(graph)
+            rows = Graph._from_table(table, self._roles.matched(table), self.directed)
+            graph = rows.edges
         return super().extend(graph)
 
-    def _finds_by_name(self, frame: Any) -> bool:
-        return self._named_ends(frame) is not None
-
-    def _ends(self, X: Any, index: Any) -> list[np.ndarray]:
-        ends = self._end_ids(X, index.type_columns)
-        for ids in ends:
-            refuse_other_spelling(ids, index)
-        return ends
+    def _ends(self, X: Any) -> list[np.ndarray]:
+        table = as_table(X)
+        return self._roles.matched(table).ends(table)

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from .._utils.estimator import with_parameters
+from .._utils.parameters import BOOLEAN
 from ..base import NodeEmbedder
 from ..graph import as_graph, pair_columns
-from .base import PairFeatures
-from .leaks import refuse_leaks
+from .base import PairFeatures, later_pairs, refuse_leaks
 
 
 @with_parameters
@@ -20,12 +20,15 @@ class LinkFeatures(PairFeatures):
     ----------
     embedder : node embedder
         With ``graph=`` set to the training graph from `make_link_dataset`, or a
-        `PrecomputedEmbedding`, whose graph is unknown and so cannot be checked.
+        `PrecomputedEmbedding`, which needs `assume_unseen`.
     operator : {"hadamard", "average", "l1", "l2", "concat"}, default="hadamard"
         How to combine the two vectors: ``u * v``, ``(u + v) / 2``, ``|u − v|``,
         ``(u − v)²``, or side by side. Only "concat" tells u→v from v→u, and only on
         a directed graph: on an undirected one, the end whose type, or else whose row,
         comes first in the graph is put first.
+    assume_unseen : bool, default=False
+        State that precomputed vectors were made without the positive pairs. Their
+        graph is unknown, so `fit` cannot check this, and asks.
 
     Attributes
     ----------
@@ -46,6 +49,9 @@ class LinkFeatures(PairFeatures):
 
     embedder: Any = field(kw_only=False)
     operator: str = "hadamard"
+    assume_unseen: bool = False
+
+    _rules = {**PairFeatures._rules, "assume_unseen": BOOLEAN}
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Embed the graph, once sure that it holds none of the positive pairs.
@@ -66,7 +72,16 @@ class LinkFeatures(PairFeatures):
         self._check_parameters()
         embedder = self._unfitted_embedder()
         if not isinstance(embedder, NodeEmbedder):
-            ends = pair_columns(X, embedder.fit()._table()[0].type_columns)
+            if not self.assume_unseen:
+                raise ValueError(
+                    "Vectors remember the edges that they were made from, so even a "
+                    "random graph's links would seem predictable, and precomputed ones "
+                    "cannot be checked. If they never saw the positive pairs, for "
+                    "training or for testing, or if the target is not whether a pair "
+                    "links, pass assume_unseen=True. If not, embed the graph that "
+                    "make_link_dataset returns."
+                )
+            ends = pair_columns(X, embedder.fit()._fitted().graph)
         elif embedder.graph is None:
             raise ValueError(
                 "LinkFeatures needs an embedder with graph= set, such as "
@@ -74,18 +89,19 @@ class LinkFeatures(PairFeatures):
             )
         else:
             embedder.graph = as_graph(embedder.graph)
-            ends = pair_columns(X, embedder.graph.index.type_columns)
+            ends = pair_columns(X, embedder.graph.index)
             refuse_leaks(embedder.graph, ends, y)
         self.embedder_ = embedder.fit(np.concatenate(ends))
         self._keep_columns(X, 2)
         return self
 
-    def _ends(self, X: Any, index: Any) -> list[np.ndarray]:
-        ends = pair_columns(X, index.type_columns)
+    def _ends(self, X: Any) -> list[np.ndarray]:
+        ends = later_pairs(self, X, self.embedder_._fitted().graph)
         if self.operator != "concat" or not isinstance(self.embedder_, NodeEmbedder):
             return ends
         if (graph := self.embedder_.graph_).directed:
             return ends
+        # (u, v) is (v, u) here, so both must give the same row.
         ranks = np.array([graph.index.find(ids) for ids in ends])
         if graph.type_codes is not None:
             ranks += graph.type_codes[ranks].astype(int) * graph.n_nodes

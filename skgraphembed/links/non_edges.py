@@ -8,8 +8,9 @@ from .._utils.threads import blocks
 from ..graph import Graph
 from ..linalg.csr import thinned
 from .hiding import pair_keys
-from .paths import unweighted
+from .overlap import unweighted
 
+#: Draws for one non-edge, before it falls to the next, less exacting method.
 _TRIES = 24
 #: How many neighbours a path of two steps, and of three, may go on to.
 _BRANCHES = {2: 256, 3: 40}
@@ -20,21 +21,24 @@ class NonEdges:
     """A non-edge for each hidden edge, between the same two sides.
 
     `pairs` starts as the hidden edges, which are `pending` until they are replaced.
+    `edges` are all the pairs that must not be drawn, and `train` gives the nodes.
     """
 
     def __init__(
         self,
-        graph: Graph,
+        train: Graph,
+        sides: np.ndarray,
         edges: np.ndarray,
         hidden: np.ndarray,
         rng: np.random.Generator,
     ) -> None:
         self.pairs = hidden.astype(np.int64)
         self.pending = np.ones(hidden.shape[1], bool)
-        self._n_nodes, self._sides, self._rng = len(graph), graph.pairing.sides, rng
-        self._taken = pair_keys(edges[0], edges[1], len(graph))
+        self._n_nodes, self._sides, self._rng = len(train), sides, rng
+        self._train = train
+        self._taken = pair_keys(edges[0], edges[1], len(train))
         # A lone node is at no hidden edge, so it would give a non-edge away.
-        linked = np.flatnonzero(graph.linked())
+        linked = np.flatnonzero(train.linked())
         self._members = linked[np.argsort(self._sides[linked], kind="stable")]
         self._sizes = np.bincount(self._sides[linked])
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -42,9 +46,9 @@ class NonEdges:
         sizes = self._sizes[self._sides[hidden]] + rng.random(hidden.shape)
         self._moving = sizes.argmin(axis=0)
 
-    def draw_near(self, train: Graph) -> None:
+    def draw_near(self) -> None:
         """Keep one end, and take another node that is as near to it, or as far."""
-        links = unweighted(train)
+        links = unweighted(self._train)
         one_side = np.equal(*self._sides[self.pairs])
         for n_steps, chosen in [(2, one_side), (3, ~one_side)]:
             step = thinned(links, _BRANCHES[n_steps], self._rng)

@@ -6,15 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import with_parameters
+from .._utils.estimator import Estimator, with_parameters
 from .._utils.threads import in_threads, running, spans
-from ..graph import as_graph, pair_columns
-from ..graph.spelling import refuse_other_spelling
-from ..linalg.csr import entry_rows, padded, with_entries
+from ..graph import Graph, as_graph, pair_columns
+from ..linalg.csr import entry_rows, padded, with_entries, without_loops
 from ..linalg.dense import reciprocal
-from .base import PairTransformer
-from .leaks import refuse_leaks
-from .paths import unweighted
+from .base import later_pairs, refuse_leaks
 
 _COLUMNS = [
     "common_neighbors",
@@ -25,11 +22,12 @@ _COLUMNS = [
     "target_degree",
     "three_step_paths",
 ]
+#: These bound the dense tables of a block of pairs.
 _ROWS_PER_BLOCK, _STEPS_PER_BLOCK = 256, 2**16
 
 
 @with_parameters
-class NeighborhoodOverlap(PairTransformer):
+class NeighborhoodOverlap(Estimator):
     """How much the surroundings of two nodes overlap, for link prediction.
 
     The seven columns are the number of shared neighbours; that number over all their
@@ -95,7 +93,7 @@ class NeighborhoodOverlap(PairTransformer):
                 "from make_link_dataset."
             )
         graph = as_graph(self.graph)
-        ends = pair_columns(X, graph.index.type_columns)
+        ends = pair_columns(X, graph.index)
         if self.handle_unknown == "error":
             graph.index.require(np.concatenate(ends))
         refuse_leaks(graph, ends, y)
@@ -117,12 +115,11 @@ class NeighborhoodOverlap(PairTransformer):
         ndarray of shape (n_pairs, 7)
             The features of each pair.
         """
-        self._check_columns(X)
+        check_is_fitted(self)
         index, degrees = self.graph_.index, np.diff(self._links.indptr)
         find: Any = index.find if self.handle_unknown == "zeros" else index.require
-        ends = pair_columns(X, index.type_columns)
+        ends = later_pairs(self, X, index)
         u, v = (find(ids) % len(degrees) for ids in ends)
-        refuse_other_spelling(np.concatenate(ends)[np.r_[u, v] == len(index)], index)
         with running(self.n_jobs):
             common, adamic_adar, allocation, paths = _path_sums(self._links, u, v)
         jaccard = common * reciprocal(degrees[u] + degrees[v] - common)
@@ -144,6 +141,12 @@ class NeighborhoodOverlap(PairTransformer):
         """
         check_is_fitted(self)
         return np.array(_COLUMNS, object)
+
+
+def unweighted(graph: Graph) -> sparse.csr_array:
+    """Return 1 wherever two different nodes have an edge, either way."""
+    matrix = without_loops(graph.to_undirected().adjacency)
+    return with_entries(matrix, np.ones(matrix.nnz, np.float32))
 
 
 def _path_sums(links: sparse.csr_array, u: np.ndarray, v: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -124,3 +125,35 @@ def test_types_and_attributes_survive():
     train, _, _ = make_link_dataset(graph)
     assert train.types.tolist() == graph.types.tolist()
     assert np.array_equal(train.attributes[0].values, np.eye(100))
+
+
+@pytest.mark.parametrize("cut", [{"test_size": 0.3}, {"until": 70}])
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_graph_with_times_is_cut_at_a_date(directed, cut):
+    rng = np.random.default_rng(0)
+    days = rng.permutation(np.arange(100).repeat(6))
+    log = pd.DataFrame(rng.integers(20 + days // 2, size=(2, 600)).T)
+    log = log.set_axis(["source", "target"], axis=1).assign(day=days)
+    graph = Graph.from_dataframe(log, time="day", directed=directed)
+    given = {"graph": graph} if directed else {"graph": log, "time": "day"}
+    train, X, y = make_link_dataset(**given, **cut, non_edges="near")
+    assert train.edges.equals(graph.until(70).edges)
+
+    kind = nx.DiGraph if directed else nx.Graph
+    whole, past = (
+        kind(rows.query("source != target").to_numpy()[:, :2].tolist())
+        for rows in (log, log[days < 70])
+    )
+    expected = whole.subgraph(past).edges
+    assert y.sum() == len(y) / 2 == len(expected) - past.size()
+    assert [whole.has_edge(*pair) for pair in X] == y.tolist()
+    assert not any(past.has_edge(*pair) for pair in X)
+    assert set(X.ravel()) <= set(past)
+
+
+def test_a_cut_that_hides_no_new_link_is_refused():
+    graph = Graph.from_edges([(0, 1), (1, 2), (0, 1), (2, 3)], time=[1, 1, 2, 2])
+    with pytest.raises(ValueError, match="Move the cut"):
+        make_link_dataset(graph)
+    with pytest.raises(ValueError, match="no times"):
+        make_link_dataset(nx.karate_club_graph(), until=3)

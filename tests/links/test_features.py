@@ -13,6 +13,7 @@ from skgraphembed import (
     LinkFeatures,
     NeighborhoodOverlap,
     Node2Vec,
+    PrecomputedEmbedding,
     ProNE,
     make_link_dataset,
 )
@@ -98,11 +99,29 @@ def test_edge_features_embed_the_training_rows_alone():
     assert row.tolist() == [*expected.transform([0])[0], 0, 0]
 
 
-def test_edge_features_notice_swapped_columns():
-    table = pd.DataFrame({"payer": ["a", "b"], "payee": ["b", "c"]})
-    features = EdgeFeatures(ProNE(n_components=2)).fit(table)
-    with pytest.raises(ValueError, match="same order"):
-        features.transform(table[["payee", "payer"]])
+@pytest.mark.parametrize(
+    "features",
+    [
+        EdgeFeatures(ProNE(n_components=2), types=False, directed=True),
+        LinkFeatures(ProNE(graph=KARATE.to_directed()), operator="concat"),
+        NeighborhoodOverlap(graph=KARATE),
+    ],
+)
+def test_columns_are_matched_by_name_and_text_is_not_taken_for_a_number(features):
+    table = pd.DataFrame({"payer": [0, 9, 0], "payee": [9, 16, 33]})
+    expected = features.fit(table).transform(table.to_numpy())
+    reordered = table.assign(note="")[["note", "payee", "payer"]]
+    assert np.array_equal(features.transform(reordered), expected)
+    with pytest.raises(ValueError, match="one is text"):
+        features.transform(table.astype(str))
+
+
+def test_precomputed_vectors_need_the_callers_word():
+    stored = PrecomputedEmbedding(vectors={"a": [1, 2], "b": [3, 4]})
+    with pytest.raises(ValueError, match="assume_unseen=True"):
+        LinkFeatures(stored).fit([("a", "b")], [1])
+    features = LinkFeatures(stored, assume_unseen=True)
+    assert features.fit_transform([("a", "b")], [1]).tolist() == [[3, 8]]
 
 
 @pytest.mark.parametrize(
@@ -165,10 +184,14 @@ def test_folds_are_on_the_axes_of_the_full_fit():
     assert 0.7 < np.corrcoef(np.ravel(crossed), np.ravel(full))[0, 1] < 0.99
 
 
-@pytest.mark.parametrize("rows", [list(KARATE.edges), np.arange(400).reshape(-1, 2)])
-def test_too_little_to_cross_fit(rows):
-    features = EdgeFeatures(ProNE(n_components=4))
-    assert np.array_equal(features.fit_transform(rows), features.transform(rows))
+@pytest.mark.parametrize(("n_rows", "n_shops"), [(3000, 15), (90, 3)])
+def test_one_time_customers_do_not_hide_what_their_shop_says(n_rows, n_shops):
+    shops = np.random.default_rng(0).integers(n_shops, size=n_rows)
+    rows = np.column_stack([100 + np.arange(n_rows), shops])
+    features = EdgeFeatures(ProNE(n_components=16))
+    assert not features.fit_transform(rows)[:, :16].any()
+    model = make_pipeline(features, LogisticRegression())
+    assert cross_val_score(model, rows, shops % 2, cv=2).min() == 1
 
 
 def test_edge_features_read_named_columns_and_types():
@@ -186,7 +209,7 @@ def test_edge_features_read_named_columns_and_types():
     )
     features.extend(table[:1].assign(payer=5000))
     assert features.transform(table[:1].assign(payer=5000))[0, :32].any()
-    with pytest.raises(ValueError, match="source= and target=.*weight="):
+    with pytest.raises(ValueError, match=r"(?s)source= and target=.*EdgeFeatures\("):
         EdgeFeatures(ProNE()).fit(table)
 
 
@@ -236,6 +259,14 @@ def test_overlap_agrees_with_networkx(directed, monkeypatch):
     overlap = NeighborhoodOverlap(graph=source, handle_unknown="zeros")
     assert np.allclose(overlap.fit_transform(pairs, np.zeros(len(pairs))).T, expected)
     assert overlap.transform([(99, 0)]).tolist() == [[0] * 5 + [plain.degree[0], 0]]
+
+
+def test_times_and_relations_reach_the_embedders_graph():
+    table = nx.to_pandas_edgelist(KARATE).assign(day=range(78), kind=[*"ab"] * 39)
+    features = EdgeFeatures(ProNE(n_components=2), time="day", relation="kind")
+    assert features.fit_transform(table).shape == (78, 4)
+    graph = features.embedder_.graph_
+    assert (graph.until(10).n_edges, graph.relations) == (10, ("a", "b"))
 
 
 def test_overlap_does_not_give_zeros_to_known_ids_as_text():
