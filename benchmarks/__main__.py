@@ -6,27 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-SUITES = [
-    "nodes",
-    "order",
-    "windows",
-    "walks",
-    "fidelity",
-    "stages",
-    "communities",
-    "search",
-    "links",
-    "recommend",
-    "arrivals",
-    "attributes",
-    "roles",
-    "whole_graphs",
-    "reading",
-    "com_dblp",
-    "scale",
-    "tenfold",
-    "ten_million",
-]
+SUITES = sorted(path.stem for path in Path(__file__).parent.glob("suites/[a-z]*.py"))
 
 
 def main():

@@ -17,9 +17,6 @@ RowMap = Callable[[np.ndarray], np.ndarray]
 #: Row numbers, or a slice of all rows, which copies no table.
 Targets = np.ndarray | slice
 
-#: What the cosine counts in ProNE's rankings. Tuned on the link benchmarks.
-_COSINE_WEIGHT = 3.0
-
 
 @dataclass(frozen=True)
 class Decoder(ABC):
@@ -103,6 +100,8 @@ class RankedWithCosine(InnerProduct):
     """
 
     features: np.ndarray
+    #: The default is ProNE's, tuned on the link benchmarks.
+    cosine_weight: float = 3.0
 
     @lazy
     def _scales(self) -> np.ndarray:
@@ -114,7 +113,7 @@ class RankedWithCosine(InnerProduct):
 
         def scores(sources: np.ndarray) -> np.ndarray:
             ours = self.features[sources] * self._scales[sources, None]
-            return decoded(sources) + (_COSINE_WEIGHT * ours) @ theirs * scales
+            return decoded(sources) + (self.cosine_weight * ours) @ theirs * scales
 
         return scores
 
