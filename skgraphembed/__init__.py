@@ -30,6 +30,7 @@ from .io import (
 from .labels import NeighborLabels, NodeClassifier
 from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
+from .links.edge_history import EdgeHistory
 from .links.link_features import LinkFeatures
 from .links.overlap import NeighborhoodOverlap
 from .links.recommender import LinkRecommender
@@ -66,6 +67,7 @@ __all__ = [
     "DaskBackend",
     "DeepWalk",
     "EdgeFeatures",
+    "EdgeHistory",
     "GraRep",
     "Graph",
     "GraphFactorization",

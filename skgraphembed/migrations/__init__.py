@@ -7,7 +7,7 @@ that name their kind, and returns it in the next format.
 from typing import Any
 
 from .._utils.storage import FORMAT_VERSION
-from . import attributes, format_1, links, nodes, whole_graphs
+from . import attributes, format_1, link_features, links, nodes, whole_graphs
 
 
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:
@@ -21,6 +21,6 @@ def upgraded(state: dict[str, Any]) -> dict[str, Any]:
     if version < 2:
         state = format_1.to_format_2(state)
     if version < 3:
-        for area in (nodes, attributes, links, whole_graphs):
+        for area in (nodes, attributes, links, link_features, whole_graphs):
             state = area.to_format_3(state)
     return state
