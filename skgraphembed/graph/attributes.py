@@ -2,7 +2,9 @@
 
 import copy
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from .tables import is_frame
+from .values import as_objects
+
+_EPOCH, _DAY = pd.Timestamp(0, tz="UTC"), pd.Timedelta(days=1)
 
 
 class Attributes:
@@ -36,7 +41,7 @@ class Attributes:
 
     @property
     def values(self) -> Any:
-        """A float ndarray or csr_array, or a DataFrame of numbers and categories."""
+        """A float ndarray or csr_array, or a frame of numbers, categories and text."""
         if is_frame(values := self._values):
             return values.copy(deep=False)
         return copy.copy(values) if sparse.issparse(values) else values
@@ -79,9 +84,13 @@ class Attributes:
         if isinstance(values, tuple):
             values = sparse.csr_array(values[:3], shape=values[3])
         elif isinstance(values, list):
-            decode = pd.Categorical.from_codes
-            values = pd.DataFrame(
-                {name: x if of is None else decode(x, of) for name, x, of in values}
+            values = _frame(
+                {
+                    name: x
+                    if categories is None
+                    else pd.Categorical.from_codes(x, categories)
+                    for name, x, categories in values
+                }
             )
         return cls(node_type, rows, values, names)
 
@@ -108,14 +117,19 @@ def check_alike(blocks: Sequence[Attributes]) -> None:
             )
 
 
-def stacked(blocks: Sequence[Attributes]) -> Attributes:
-    """Merge the blocks of one type. Of two values for a node, the first is kept."""
+def stacked(blocks: Sequence[Attributes], latest: bool = False) -> Attributes:
+    """Merge the blocks of one type.
+
+    Of two values for a node the first is kept, and a frame's gaps are filled from later
+    frames. With `latest`, a node's last row replaces its earlier ones whole.
+    """
     if len(blocks) == 1:
         return blocks[0]
     check_alike(blocks)
     tables = [block.values for block in blocks]
     every = np.concatenate([block.rows for block in blocks])
-    rows, first = np.unique(every, return_index=True)
+    rows, chosen = np.unique(every[::-1] if latest else every, return_index=True)
+    chosen = len(every) - 1 - chosen if latest else chosen
     if is_frame(tables[0]):
         # Categories that are numbers stay categories; a column of None says nothing.
         kept = {
@@ -124,16 +138,19 @@ def stacked(blocks: Sequence[Attributes]) -> Attributes:
             for name, column in table.select_dtypes("category").items()
             if column.notna().any()
         }
-        values = checked_frame(pd.concat(tables).groupby(every).first().astype(kept))
+        frame = pd.concat(tables)
+        frame = frame.take(chosen) if latest else frame.groupby(every).first()
+        values = checked_frame(frame.astype(kept))
     elif any(map(sparse.issparse, tables)):
         parts = list(map(sparse.csr_array, tables))
-        values = sparse.vstack(parts, format="csr", dtype=tables[0].dtype)[first]
+        values = sparse.vstack(parts, format="csr", dtype=tables[0].dtype)[chosen]
     else:
-        values = np.vstack(tables, dtype=tables[0].dtype)[first]
+        values = np.vstack(tables, dtype=tables[0].dtype)[chosen]
     return Attributes(blocks[0].node_type, rows, values, blocks[0].names)
 
 
 def checked_matrix(table: Any) -> Any:
+    """Return a copy as a dense or CSR matrix of floats."""
     if not sparse.issparse(table):
         table = np.asarray(table)
         table = table[:, None] if table.ndim == 1 else table
@@ -149,32 +166,85 @@ def checked_matrix(table: Any) -> Any:
 
 
 def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a copy whose columns are NumPy numbers or categories."""
-    if not frame.shape[1] or not frame.columns.is_unique:
+    """Return a copy whose columns are NumPy numbers, categories or objects.
+
+    Dates and durations become days. A column `x` of vectors becomes `x[0]`, `x[1]`...
+    """
+    columns = [pair for _, column in frame.items() for pair in _converted(column)]
+    names = [name for name, _ in columns]
+    if not names or len(set(names)) < len(names):
         raise ValueError(
-            f"Attributes need columns with distinct names, got {list(frame)[:10]}."
+            f"Attributes need columns with distinct names, got {names[:10]}."
         )
-    columns = {name: _plain(column) for name, column in frame.infer_objects().items()}
-    return pd.DataFrame(columns, copy=True)
+    return _frame(dict(columns))
 
 
-def _plain(column: pd.Series) -> Any:
-    if column.dtype.kind in "biuf":
-        if not isinstance(column.dtype, np.dtype):  # nullable
-            column = column.astype(np.float32 if column.dtype == "Float32" else float)
-        _check_finite(column.to_numpy(), f"The attributes in column {column.name!r}")
-        return column.to_numpy()
-    if column.dtype.kind not in "cmM":
-        with suppress(TypeError):  # lists, for example
-            codes, found = pd.factorize(column)
-            # The intervals of pandas.cut, and the like, are kept as their text.
-            own = pd.Interval | pd.Period | pd.Timestamp | pd.Timedelta
-            names = [str(each) if isinstance(each, own) else each for each in found]
-            return pd.Categorical.from_codes(codes, names)
-    raise ValueError(
-        f"Column {column.name!r} holds {type(column.iloc[0]).__name__} values, but "
-        "attributes are numbers or categories. Convert it or drop it."
-    )
+def _frame(columns: dict[Hashable, Any]) -> pd.DataFrame:
+    # With its dtype stated, so that every version of pandas leaves objects as they are.
+    series = {name: pd.Series(x, dtype=x.dtype) for name, x in columns.items()}
+    return pd.DataFrame(series, copy=True)
+
+
+def _converted(column: pd.Series) -> list[tuple[Hashable, Any]]:
+    """Return the name and the values of each column that this one becomes."""
+    name, kind = column.name, column.dtype.kind
+    if isinstance(
+        column.dtype, pd.CategoricalDtype | pd.IntervalDtype | pd.PeriodDtype
+    ):
+        codes, found = pd.factorize(column)
+        # The intervals of pandas.cut, and the like, are kept as their text.
+        of_pandas = pd.Interval | pd.Period | pd.Timestamp | pd.Timedelta
+        categories = [str(x) if isinstance(x, of_pandas) else x for x in found]
+        return [(name, pd.Categorical.from_codes(codes, categories))]
+    types = set(map(type, column.dropna().tolist())) if kind in "OVc" else set()
+
+    def holds(*classes: Any) -> bool:
+        return bool(types) and all(issubclass(each, classes) for each in types)
+
+    if kind == "M" or holds(date, np.datetime64):
+        column = (pd.to_datetime(column, utc=True) - _EPOCH) / _DAY
+    elif kind == "m" or holds(timedelta):
+        column = pd.to_timedelta(column) / _DAY
+    elif holds(list, tuple, np.ndarray) and (vectors := _vectors(column)) is not None:
+        _check_finite(vectors, f"The attributes in column {name!r}")
+        return [(f"{name}[{place}]", each) for place, each in enumerate(vectors.T)]
+    elif kind not in "biuf" and not (holds(Real, Decimal) and bool not in types):
+        return [(name, _objects(column, types))]
+    if isinstance(column.dtype, np.dtype) and column.dtype != object:
+        numbers = column.to_numpy()
+    else:  # it may have gaps
+        dtype = np.float32 if column.dtype == "Float32" else float
+        numbers = column.to_numpy(dtype, na_value=np.nan)
+    _check_finite(numbers, f"The attributes in column {name!r}")
+    return [(name, numbers)]
+
+
+def _vectors(column: pd.Series) -> np.ndarray | None:
+    """Return a row for each cell, or None unless they are equally many numbers."""
+    known = column.notna().to_numpy()
+    try:
+        given = np.array(column[known].tolist())
+    except ValueError:
+        return None
+    if given.ndim != 2 or given.dtype.kind not in "biuf" or not given.size:
+        return None
+    dtype = np.result_type(given.dtype, np.float32)
+    vectors = np.full((len(column), given.shape[1]), np.nan, dtype)
+    vectors[known] = given
+    return vectors
+
+
+def _objects(column: pd.Series, types: set[type]) -> np.ndarray:
+    """Return text or other values, of which equal ones share one object."""
+    for kind in types:
+        if not issubclass(kind, Hashable) or issubclass(kind, complex):
+            raise ValueError(
+                f"Column {column.name!r} holds {kind.__name__} values. An attribute is "
+                "a number, a date, a category, text, or a list of numbers that is as "
+                "long in every row. Convert it, such as with ' '.join, or drop it."
+            )
+    codes, found = pd.factorize(column)
+    return np.append(as_objects(found), None)[codes]
 
 
 def _check_finite(values: np.ndarray, what: str) -> None:

@@ -628,18 +628,23 @@ class Graph(StoredByPublicName):
         labels = self.edge_labels[kept]
         return labels_of_entries(matrix, directed, tuple(ends[:, kept]), labels)
 
-    def with_attributes(self, table: Any, *, node_type: Hashable = None) -> "Graph":
+    def with_attributes(
+        self, table: Any, *, ids: Any = None, node_type: Hashable = None
+    ) -> "Graph":
         """Return the graph with what is known about its nodes, such as their words.
 
         Parameters
         ----------
         table : DataFrame, sparse matrix or array-like
-            A matrix has a row for each node, in order. A frame is indexed by id, and
-            its columns are numbers or categories. Its ids that the graph lacks become
-            lone nodes, and nodes that it lacks have missing attributes.
+            A row for each node. A matrix holds numbers, and a frame also dates,
+            vectors, categories or text. An id that the graph lacks becomes a lone node,
+            and a node without a row has missing attributes.
+        ids : column name or array-like, optional
+            The node of each row. By default a pandas frame's index, or for a matrix
+            `nodes`. If that is in doubt, an error asks.
         node_type : str, optional
             Whose rows they are; other types keep their attributes. By default the
-            type that a frame's index is named as, or else all nodes.
+            type that the ids' column is named as, or else all nodes.
 
         Examples
         --------
@@ -649,7 +654,9 @@ class Graph(StoredByPublicName):
         >>> Graph.from_edges([("Ann", "Bo")]).with_attributes(people)
         Graph(3 nodes, 1 edges, undirected, 1 attributes)
         """
-        block, index = read_attributes(table, self._index, node_type)
+        block, index = read_attributes(
+            table, self._index, node_type, ids, has_edges=self._matrix.nnz > 0
+        )
         rows = np.arange(len(index))
         rows[index.rows_of(block.node_type)] = -1
         others = [other.moved(rows) for other in self.attributes]

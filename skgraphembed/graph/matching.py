@@ -1,5 +1,6 @@
-"""Match the rows of a table of attributes to nodes, by position or by id."""
+"""Settle which node each row of a table of attributes describes."""
 
+import unicodedata
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -7,23 +8,81 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._utils.extras import import_extra
 from .attributes import Attributes, checked_frame, checked_matrix
 from .ids import NodeIndex
 from .names import is_id_name, is_named_as
-from .tables import column_names, is_frame, select
-from .values import as_ids, with_type
+from .tables import column_names, is_frame
+from .values import as_ids, is_collection, with_type
+
+#: How many of a column's values are looked up to tell whether it could hold the ids.
+_PROBED_ROWS = 1000
+#: In fewer rows than this, a column such as an age may name distinct nodes by chance.
+_TELLING_ROWS = 20
+_ADD_NODES = "first call Graph.join([graph, Graph.from_edges([], nodes=new_ids)])."
 
 
 def read_attributes(
-    table: Any, index: NodeIndex, node_type: Hashable
+    table: Any,
+    index: NodeIndex,
+    node_type: Hashable,
+    ids: Any = None,
+    has_edges: bool = False,
 ) -> tuple[Attributes, NodeIndex]:
     """Check and copy the user's table. Return it, and the index with any new nodes."""
+    table = _as_pandas(table, ids)
+    if ids is not None and not is_collection(ids):
+        table, ids = _without_column(table, ids)
+    by_index = ids is None and is_frame(table)
+    ids = table.index if by_index else ids
+    node_type = _settled_type(index, node_type, getattr(ids, "name", None))
+    rows = index.rows_of(node_type)
+    values, names = _checked_values(table)
+    if ids is None:
+        _check_order_is_clear(values.shape[0], index.keys[rows], node_type, has_edges)
+        return Attributes(node_type, rows, values), index
+    if by_index and ids.name is None and ids.dtype.kind == "i":
+        _check_index_holds_ids(table, index, index.keys[rows])
+    if len(ids := as_ids(ids)) != values.shape[0]:
+        raise ValueError(
+            f"Got {len(ids)} ids for {values.shape[0]} rows of attributes."
+        )
+    rows, index = _rows_of_ids(ids, index, node_type)
+    return Attributes(node_type, rows, values, names), index
+
+
+def _as_pandas(table: Any, ids: Any) -> Any:
+    """Return any kind of frame as one of pandas, and a matrix as it is."""
     if isinstance(table, pd.Series):
-        table = table.to_frame()
-    elif is_frame(table) and not isinstance(table, pd.DataFrame):
-        table = select(table, column_names(table))
-    if node_type is None and is_frame(table):
-        node_type = index.type_columns.get(table.index.name)
+        return table.to_frame()
+    if not is_frame(table) or isinstance(table, pd.DataFrame):
+        return table
+    if ids is None:
+        raise ValueError(
+            "A table of Polars or Arrow has no index to say whose each row is. "
+            f"Pass ids= with a list, or one of the columns {column_names(table)[:10]}."
+        )
+    import_extra("pyarrow", "tables")
+    return table.to_pandas()
+
+
+def _without_column(table: Any, name: Hashable) -> tuple[pd.DataFrame, Any]:
+    """Return the table without the column of ids, and that column."""
+    if is_frame(table) and name in table:
+        return table.drop(columns=name), table[name]
+    if is_frame(table) and name == table.index.name:
+        return table, table.index
+    columns = f"the columns {list(table)[:10]}" if is_frame(table) else "no names"
+    raise ValueError(
+        f"ids={name!r} names no column: the attributes have {columns}. Pass the name "
+        "of a frame's column, or a list with an id for each row."
+    )
+
+
+def _settled_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hashable:
+    """Return the type given, or that the ids are named as, or the only one, or None."""
+    if node_type is None:
+        node_type = type_named(ids_name, index)
     if node_type is None and len(index.type_names) == 1:
         [node_type] = index.type_names
     if node_type is not None and node_type not in index.type_names:
@@ -31,30 +90,95 @@ def read_attributes(
             f"node_type={node_type!r} is not among the graph's types, "
             f"{index.type_names}. Build the graph with types=."
         )
-    rows = index.rows_of(node_type)
-    if is_frame(table):
-        rows, index = _by_id(table, index, node_type, rows)
-        kinds = set(table.dtypes)
-        if kinds and all(getattr(kind, "fill_value", None) == 0 for kind in kinds):
-            values = checked_matrix(table.sparse.to_coo())
-            return Attributes(node_type, rows, values, tuple(table)), index
-        values = checked_frame(table)
-    elif (values := checked_matrix(table)).shape[0] != len(rows):
-        whose = "" if node_type is None else f" of type {node_type!r}"
+    return node_type
+
+
+def type_named(name: Any, index: NodeIndex) -> Hashable:
+    """Return the one type whose ids a column of this name holds, or None."""
+    columns = index.type_columns
+    types = {kind for known, kind in columns.items() if is_named_as(name, known)}
+    return columns.get(name, types.pop() if len(types) == 1 else None)
+
+
+def _checked_values(table: Any) -> tuple[Any, tuple]:
+    """Return a copy of the values, and the names of a sparse frame's columns."""
+    if not is_frame(table):
+        return checked_matrix(table), ()
+    dtypes = set(table.dtypes)
+    if dtypes and all(getattr(dtype, "fill_value", None) == 0 for dtype in dtypes):
+        return checked_matrix(table.sparse.to_coo()), tuple(table)
+    return checked_frame(table), ()
+
+
+def _check_order_is_clear(
+    n_rows: int, keys: np.ndarray, node_type: Hashable, has_edges: bool
+) -> None:
+    """Raise unless a matrix without ids can only be in the order of the nodes.
+
+    Edges list their nodes as they come, whereas most matrices are sorted by number.
+    """
+    whose = "" if node_type is None else f" of type {node_type!r}"
+    if n_rows != len(keys):
         raise ValueError(
-            f"Got {values.shape[0]} rows of attributes for {len(rows)} nodes{whose}. A "
-            "matrix needs a row for each node, in order; node_type= limits it to one "
-            "type. A DataFrame is matched by the ids in its index."
+            f"Got {n_rows} rows of attributes for {len(keys)} nodes{whose}. Pass ids= "
+            "with the id of each row, or node_type= if the rows are of one type."
         )
-    return Attributes(node_type, rows, values), index
+    if has_edges and _are_numbers_out_of_order(keys):
+        raise ValueError(
+            f"Which node is each row of the attributes for? The ids{whose} are numbers "
+            f"in the order {keys[:5].tolist()}... Pass ids=range({n_rows}) if row i is "
+            "node i, ids=graph.nodes if the rows follow those, or another list of ids."
+        )
 
 
-def _by_id(
-    frame: pd.DataFrame, index: NodeIndex, node_type: Hashable, own: np.ndarray
+def _are_numbers_out_of_order(keys: np.ndarray) -> bool:
+    try:
+        return bool((np.diff(keys.astype(float)) < 0).any())
+    except (TypeError, ValueError):
+        return False
+
+
+def _check_index_holds_ids(
+    frame: pd.DataFrame, index: NodeIndex, keys: np.ndarray
+) -> None:
+    """Raise if an unnamed index of integers may merely count the rows."""
+    given, known = frame.index, pd.Index(keys, tupleize_cols=False)
+    counts_rows = given.min() == 0 and given.max() == len(given) - 1
+    for name, column in frame.items():
+        head = column.iloc[:_PROBED_ROWS]
+        if column.dtype.kind not in "iufO" or not _mostly_distinct(head):
+            continue
+        named = is_id_name(str(name)) or type_named(name, index) is not None
+        telling = counts_rows or len(given) >= _TELLING_ROWS
+        head = pd.to_numeric(head, errors="coerce") if keys.dtype != object else head
+        if head.tolist() != given[:_PROBED_ROWS].tolist() and (
+            named or (telling and np.mean(known.get_indexer(head) >= 0) > 0.5)
+        ):
+            raise ValueError(
+                f"Are the ids of the attributes in the column {name!r}, or in the "
+                f"index, which begins {given[:3].tolist()}? Pass ids={name!r} or "
+                "ids=table.index."
+            )
+    # Rows that were counted are ids if they name every node, or nothing but nodes.
+    if counts_rows and given.isin(known).sum() < min(len(given), len(known)):
+        raise ValueError(
+            f"The index of the attributes counts rows from 0, but node ids look like "
+            f"{keys[:3].tolist()}. Pass ids= with the column or list that holds the "
+            "ids, or ids=graph.nodes if the rows are in the order of the nodes."
+        )
+
+
+def _mostly_distinct(column: pd.Series) -> bool:
+    try:
+        return len(set(column.dropna().tolist())) > 0.9 * len(column)
+    except TypeError:  # vectors
+        return False
+
+
+def _rows_of_ids(
+    ids: np.ndarray, index: NodeIndex, node_type: Hashable
 ) -> tuple[np.ndarray, NodeIndex]:
-    """Return the graph's row for each of the frame's, and the index with new ids."""
-    _check_no_column_of_ids(frame, index)
-    ids = as_ids(frame.index)
+    """Return the graph's row for each id, and the index with the ids that are new."""
     NodeIndex(ids).check_distinct()
     if index.paired and not (len(ids) and type(ids[0]) is tuple):
         if node_type is None:
@@ -64,12 +188,43 @@ def _by_id(
         ids = with_type(node_type, ids)
     rows = index.find(ids)
     if (new := rows < 0).any():
-        _check_index_holds_ids(frame.index, new, index.keys[own])
+        undescribed = np.setdiff1d(index.rows_of(node_type), rows, assume_unique=True)
+        _check_are_new(ids[new], index.take(undescribed), new.all())
         rows[new] = len(index) + np.arange(new.sum())
         index = _with_nodes(index, ids[new], node_type)
     if (other := ~np.isin(rows, index.rows_of(node_type))).any():
         raise ValueError(f"Node {ids[other].tolist()[0]!r} is no {node_type!r}.")
     return rows, index
+
+
+def _check_are_new(ids: np.ndarray, nodes: np.ndarray, none_match: bool) -> None:
+    """Raise if unknown ids seem meant for these nodes, which have no row."""
+    if not len(nodes):
+        return
+    if ids.dtype == object or nodes.dtype == object:
+        by_look = {_look(node): node for node in nodes.tolist()}
+        for given in ids.tolist():
+            if (known := by_look.get(_look(given))) is not None:
+                raise ValueError(
+                    f"The attributes have the id {given!a}, but the graph has "
+                    f"{known!a}. Spell them alike, such as with str.lower, str.strip, "
+                    "astype(str) or astype(int). "
+                    f"If the id is a new node, {_ADD_NODES}"
+                )
+    if none_match:
+        raise ValueError(
+            f"No id of the attributes, such as {ids[:3].tolist()}, is a node: those "
+            f"look like {nodes[:3].tolist()}. Say where the ids are with ids=. If all "
+            f"are new nodes, {_ADD_NODES}"
+        )
+
+
+def _look(node: Any) -> Any:
+    """Return an id as it reads: without its case, spaces, type and padding zeros."""
+    if type(node) is tuple:
+        return tuple(map(_look, node))
+    text = "".join(unicodedata.normalize("NFKC", str(node)).casefold().split())
+    return text.removesuffix(".0").lstrip("0")
 
 
 def _with_nodes(index: NodeIndex, ids: np.ndarray, node_type: Hashable) -> NodeIndex:
@@ -81,31 +236,3 @@ def _with_nodes(index: NodeIndex, ids: np.ndarray, node_type: Hashable) -> NodeI
         added = NodeIndex.typed(ids, [node_type] * len(ids), False, index.type_names)
     keys, codes = np.append(index.keys, added.keys), np.r_[index.codes, added.codes]
     return replace(index, keys=keys, codes=codes, type_names=added.type_names)
-
-
-def _check_no_column_of_ids(frame: pd.DataFrame, index: NodeIndex) -> None:
-    if frame.index.name is not None or frame.index.dtype.kind != "i":
-        return
-    for name, column in frame.items():
-        typed = any(is_named_as(name, known) for known in index.type_columns)
-        named = typed or is_id_name(str(name))
-        if named and column.is_unique and column.tolist() != frame.index.tolist():
-            raise ValueError(
-                f"Attributes are matched by their index, but the ids seem to be in the "
-                f"column {name!r}. Use set_index({name!r}) in pandas, or if the index "
-                "does hold the ids, name it with rename_axis."
-            )
-
-
-def _check_index_holds_ids(given: pd.Index, new: np.ndarray, keys: np.ndarray) -> None:
-    """Refuse to make new nodes of row numbers, or of numbers that were read as text."""
-    if not len(keys) or type(given[0]) is tuple:
-        return
-    counted = isinstance(given, pd.RangeIndex) and not given.start and not given.name
-    unlike = isinstance(given[0], str) != isinstance(keys[0], str)
-    if (new.all() and (counted or unlike)) or (counted and len(given) == len(keys)):
-        raise ValueError(
-            f"The index of the attributes has {given[new][:3].tolist()}, but node ids "
-            f"look like {keys[:3].tolist()}. Put the ids there with set_index, or pass "
-            "a matrix in the order of the nodes."
-        )

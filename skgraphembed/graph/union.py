@@ -52,8 +52,9 @@ def union(
     for graph, rows in moved:
         for block in graph.attributes:
             blocks[block.node_type].append(block.moved(rows))
-    order = -1 if later_attributes else 1
-    attributes = tuple(stacked(each[::order]) for each in blocks.values())
+    attributes = tuple(
+        stacked(each, latest=later_attributes) for each in blocks.values()
+    )
     return Graph._of(matrix, index, directed, labels, edge_labels, attributes, events)
 
 

@@ -1,5 +1,7 @@
+import datetime
 import pickle
 import pickletools
+from decimal import Decimal
 
 import networkx as nx
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import sparse
 
 from skgraphembed import Graph
 from skgraphembed.graph import as_edges, as_graph
+from skgraphembed.graph.attributes import stacked
 
 PATH = as_graph(nx.path_graph(3))
 SHOP = Graph.from_edges(
@@ -116,10 +119,10 @@ def test_joined_frames_complete_each_other():
 
 def test_joined_categories_stay_categories_even_if_they_are_numbers():
     frames = (
-        pd.DataFrame({"zip": [code]}, [code], dtype="category") for code in (1, 8)
+        pd.DataFrame({"zip": [code]}, [code], dtype="category") for code in (1, 2)
     )
     [block] = Graph.join(map(PATH.with_attributes, frames)).attributes
-    assert block.values["zip"].cat.categories.tolist() == [1, 8]
+    assert block.values["zip"].cat.categories.tolist() == [1, 2]
 
 
 def test_a_sparse_frame_stays_sparse():
@@ -148,14 +151,15 @@ def test_edge_labels_from_networkx_and_from_a_matrix():
         (SHOP, np.ones((4, 4)), "item", "for 2 nodes of type 'item'"),
         (SHOP, np.ones((2, 4)), "shop", "not among"),
         (SHOP, USERS.rename_axis(None), None, "node_type="),
-        (SHOP, USERS.reset_index(), "user", r"set_index\('user'\)"),
-        (PATH, pd.DataFrame({"node_id": [2, 0, 1], "x": 1}), None, "set_index"),
-        (PATH, pd.DataFrame({"x": [1]}, index=["0"]), None, "ids look like"),
-        (SHOP, pd.DataFrame({"x": [1, 2]}), "user", "order of the nodes"),
+        (SHOP, USERS.reset_index(), "user", "ids='user'"),
+        (PATH, pd.DataFrame({"node_id": [2, 0, 1], "x": 1}), None, "ids='node_id'"),
+        (PATH, pd.DataFrame({"x": [1]}, index=["0"]), None, "one is text"),
+        (SHOP, pd.DataFrame({"x": [7, 8]}), "user", "order of the nodes"),
         (PATH, pd.DataFrame({"x": [1, 2]}, index=[1, 1]), None, "1 repeats"),
         (PATH, pd.DataFrame({"x": [np.inf]}), None, "'x'.*infinite"),
-        (PATH, pd.DataFrame({"x": [[1, 2]]}), None, "'x' holds list"),
-        (PATH, pd.DataFrame({"x": pd.to_datetime(["2020"])}), None, "Timestamp"),
+        (PATH, pd.DataFrame({"x": [[1, 2], [3]]}), None, "'x' holds list"),
+        (PATH, pd.DataFrame({"x": [["a", "b"]]}), None, "'x' holds list"),
+        (PATH, pd.DataFrame({"x": [1j]}), None, "'x' holds complex"),
         (PATH, pd.DataFrame([[1, 2]], columns=["x", "x"]), None, "distinct names"),
         (PATH, sparse.eye_array(3) * np.inf, None, "infinite"),
         (PATH, ["a", "b", "c"], None, "DataFrame"),
@@ -168,7 +172,7 @@ def test_bad_attributes_name_the_cause(graph, table, node_type, cause):
 
 @pytest.mark.parametrize("name", ["User", "User No", "users"])
 def test_a_column_named_as_a_type_is_not_matched_by_row_number(name):
-    with pytest.raises(ValueError, match="set_index"):
+    with pytest.raises(ValueError, match=f"ids={name!r}"):
         SHOP.with_attributes(pd.DataFrame({name: [2, 9, 1]}), node_type="user")
 
 
@@ -181,3 +185,29 @@ def test_joining_keeps_numbers_as_numbers_and_categories_as_categories():
     [block] = Graph.join(parts).attributes
     assert list(map(str, block.values.dtypes)) == ["float64", "category"]
     assert block.values.iloc[1].tolist() == [41, 2]
+
+
+@pytest.mark.parametrize(
+    "column, numbers",
+    [
+        ([Decimal("1.5"), None, 2], [1.5, np.nan, 2]),
+        (pd.Series([1, None, 2], dtype=object), [1, np.nan, 2]),
+        (pd.to_datetime(["1970-01-02", None, "1970-01-11"]), [1, np.nan, 10]),
+        (pd.to_datetime(["1970-01-02 12:00+12:00"] * 3), [1, 1, 1]),
+        ([datetime.date(1970, 1, 2), None, datetime.date(1970, 1, 1)], [1, np.nan, 0]),
+        (pd.to_timedelta(["12h", None, "48h"]), [0.5, np.nan, 2]),
+        ([[1, 2], None, np.array([3, 4])], [[1, 2], [np.nan] * 2, [3, 4]]),
+    ],
+)
+def test_dates_decimals_and_vectors_become_numbers(column, numbers):
+    [block] = PATH.with_attributes(pd.DataFrame({"x": column})).attributes
+    assert set(block.values.dtypes) == {np.dtype(float)}
+    assert np.array_equal(block.values.squeeze(), numbers, equal_nan=True)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, np.array, sparse.csr_array])
+def test_the_latest_row_wins_whole_when_asked(kind):
+    early = PATH.with_attributes(kind(np.ones((3, 2)))).attributes[0]
+    late = PATH.take([0]).with_attributes(kind([[5, np.nan]])).attributes[0]
+    graph = PATH._with(attributes=(stacked([early, late], latest=True),))
+    assert described(graph) == {0: [5, "-"], 1: [1, 1], 2: [1, 1]}
