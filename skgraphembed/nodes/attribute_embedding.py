@@ -1,11 +1,11 @@
 """Attributes blended along the edges, after SGC, APPNP and H2GCN, without training."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
@@ -14,12 +14,15 @@ from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..embedding.extension import Arrivals
 from ..graph import Graph, as_edges
-from .functions.bilinear import fit_bilinear
-from .functions.blend import Blend, own_room
-from .functions.columns import Columns, rows_of
-from .functions.edges import edges_around
-from .functions.surroundings import Surroundings
+from .attributes.combination import Combination, most_own_columns
+from .attributes.features import AttributeFeatures
+from .attributes.propagation import Aggregators, Neighbourhoods
+from .attributes.relations import RelationWeights, local_events
+from .attributes.schema import Schema
+from .inductive import Bilinear, edges_around
 
+#: Even a narrow vector is made from this many features, as their diffusion may bring
+#: out a weak one.
 _LEAST_RANK = 64
 
 
@@ -29,13 +32,14 @@ class UniformAttributesError(ValueError):
 
 @with_parameters
 class AttributeEmbedding(NodeEmbedder):
-    """Each node's attributes, blended with those of its surroundings.
+    """Each node's attributes, blended with those of its neighbourhood.
 
     The graph needs attributes, from `Graph.with_attributes`: counts of words, numbers
-    on any scale, categories or free text, with or without missing values. The first
-    columns of a vector are the node's own attributes, and the others those near and
-    far from it. These weigh little if the edges say nothing about the attributes. A
-    node without edges is treated as if it had the usual neighbours for its attributes.
+    on any scale, dates, categories or free text, with or without missing values. The
+    first columns of a vector are the node's own attributes, and the others those near
+    and far from it. These weigh little if the edges say nothing about the attributes,
+    and each relation is judged apart. A node without edges is treated as if it had the
+    usual neighbours for its attributes.
 
     `fit` learns a function, so `transform` also takes a graph that it never saw. The
     decoder is a least-squares estimate of which vectors link to which.
@@ -58,6 +62,8 @@ class AttributeEmbedding(NodeEmbedder):
     References
     ----------
     Wu et al., "Simplifying Graph Convolutional Networks", 2019.
+
+    Gasteiger et al., "Predict then Propagate", 2019.
 
     Zhu et al., "Beyond Homophily in Graph Neural Networks", 2020.
 
@@ -95,33 +101,27 @@ class AttributeEmbedding(NodeEmbedder):
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         _require_attributes(graph)
-        rng, width = np.random.default_rng(seed), int(self.n_components)
+        rng = np.random.default_rng(seed)
+        width, reach = int(self.n_components), int(self.reach)
         rank = max(width, _LEAST_RANK)
-        blocks = [block for block in graph.attributes if len(block.rows)]
-        names = {block.node_type: block.names for block in blocks}
-        columns = {
-            block.node_type: Columns.learn(
-                block.values, rank, own_room(width) // len(blocks), rng
-            )
-            for block in blocks
-        }
-        if graph.n_nodes > 1 and not any(c.axes.size for c in columns.values()):
+        features = AttributeFeatures.fit(graph, rank, most_own_columns(width), rng)
+        if graph.n_nodes > 1 and not features.width:
             raise UniformAttributesError(
                 "The attributes tell no nodes apart: each column has one value for "
-                "all, or is a name that no two share. For edges alone, use Node2Vec "
-                "or RoleEmbedding."
+                "all. For edges alone, use Node2Vec or RoleEmbedding."
             )
-        reach = int(self.reach)
-        found = ((b.node_type, b.rows, b.values) for b in blocks)
-        own = _own(columns, graph.n_nodes, found)
-        nodes = Surroundings(own, graph.adjacency, graph.directed, reach)
-        groups = [(b.rows, columns[b.node_type].units) for b in blocks]
-        blend = Blend.learn(nodes, groups, width, rng)
-        vectors, spread = blend(nodes, graph.n_nodes), nodes.spread
-        del nodes, own
-        kept = spread.astype(np.float16)
-        encoder = AttributeEncoder(names, columns, graph.directed, reach, blend, kept)
-        return Encoding(vectors, fit_bilinear(vectors, graph.adjacency, seed), encoder)
+        table = features.transform(graph)
+        relations = RelationWeights.fit(graph, table, rng) if reach else None
+        nodes = Neighbourhoods(table, _aggregators(graph, relations, reach), reach)
+        groups = [block.rows for block in graph.attributes if len(block.rows)]
+        scales = [encoder.unmixed_scales for encoder in features.encoders.values()]
+        combination = Combination.fit(nodes, groups, scales, width, rng)
+        vectors, diffused = combination.transform(nodes, len(graph)), nodes.diffused
+        del nodes, table  # before the peak of memory
+        encoder = AttributeEncoder(
+            features, relations, reach, combination, diffused.astype(np.float16)
+        )
+        return Encoding(vectors, Bilinear.fit(vectors, graph.adjacency, seed), encoder)
 
     @property
     def _encoder(self) -> Any:
@@ -130,14 +130,14 @@ class AttributeEmbedding(NodeEmbedder):
     def _additions(self, value: Any, like: Graph) -> Graph:
         if isinstance(value, pd.DataFrame) and not _has_two_ends(value, like):
             value = self._as_lone_nodes(value, like)
-        self._encoder.check_columns(graph := super()._additions(value, like))
+        self._encoder.check(graph := super()._additions(value, like))
         return graph
 
     def _as_lone_nodes(self, frame: pd.DataFrame, like: Graph) -> Any:
         """Make nodes of a frame that has fitted attributes; leave any other alone."""
         shared = {
-            node_type: columns.layout.n_shared(frame)
-            for node_type, columns in self._encoder.columns.items()
+            node_type: _n_fitted_columns(frame, encoder.schema)
+            for node_type, encoder in self._encoder.features.encoders.items()
         }
         if not (most := max(shared.values())):
             return frame
@@ -163,79 +163,76 @@ class AttributeEmbedding(NodeEmbedder):
 class AttributeEncoder:
     """The function that `AttributeEmbedding` learns."""
 
-    names: dict[Hashable, Any]
-    columns: dict[Hashable, Columns]
-    directed: bool
+    features: AttributeFeatures
+    #: None if the fitted graph had one relation.
+    relations: RelationWeights | None
     reach: int
-    blend: Blend
-    kept: np.ndarray
+    combination: Combination
+    #: The diffusion at the fitted nodes, from which that of later nodes goes on.
+    diffused: np.ndarray
+
+    def check(self, graph: Graph) -> None:
+        """Raise unless the graph's attributes and relations are of the fitted kind."""
+        self.features.check(graph)
+        if self.relations:
+            self.relations.check(graph)
 
     def encode(self, graph: Graph) -> np.ndarray:
+        """Return the vectors of all nodes of a graph."""
         _require_attributes(graph)
         given = {block.node_type for block in graph.attributes}
         for code, name in enumerate(graph.type_names):
-            lacking = name in self.columns and not given & {name, None}
+            lacking = name in self.features.encoders and not given & {name, None}
             if lacking and np.any(graph.type_codes == code):
                 raise ValueError(
                     f"Nodes of type {name!r} had attributes at fit, but have none "
                     f"here. Add them with with_attributes(table, node_type={name!r})."
                 )
-        return self.blend(self._surroundings(graph), graph.n_nodes)
+        self.check(graph)
+        aggregators = _aggregators(graph, self.relations, self.reach)
+        nodes = Neighbourhoods(self.features.transform(graph), aggregators, self.reach)
+        return self.combination.transform(nodes, graph.n_nodes)
 
     def encode_arrivals(self, arrivals: Arrivals) -> np.ndarray:
-        n_new = len(arrivals.rows)
-        rows, edges = edges_around(arrivals.graph, arrivals.rows)
-        found = []
-        for graph, places, own_rows in arrivals.graph.parts(rows):
-            for block in graph.attributes:
-                at = np.searchsorted(block.rows, own_rows)
-                held = at < np.searchsorted(block.rows, own_rows, side="right")
-                found.append(
-                    (block.node_type, places[held], rows_of(block.values, at[held]))
-                )
-        own = _own(
-            self.columns, len(rows), reversed(found)
-        )  # of two values the first is kept
-        kept = self.kept[rows[n_new:]]
-        nodes = Surroundings(own, edges, self.directed, self.reach, kept)
-        return self.blend(nodes, n_new)
-
-    def _surroundings(self, graph: Graph) -> Surroundings:
-        self.check_columns(graph)
-        found = ((b.node_type, b.rows, b.values) for b in graph.attributes)
-        own = _own(self.columns, graph.n_nodes, found)
-        return Surroundings(own, graph.adjacency, self.directed, self.reach)
-
-    def check_columns(self, graph: Graph) -> None:
-        for block in (block for block in graph.attributes if len(block.rows)):
-            if block.node_type not in self.columns:
-                raise ValueError(
-                    f"The attributes have node_type={block.node_type!r}, but those at "
-                    f"fit had {' and '.join(map(repr, self.columns))}. Give "
-                    "with_attributes the same node_type= as then."
-                )
-            self.columns[block.node_type].layout.check(block.values)
-            block.check_names(self.names[block.node_type])
+        """Diffuse among the later nodes, holding their fitted neighbours fixed."""
+        graph, n_new = arrivals.graph, len(arrivals.rows)
+        rows, adjacency = edges_around(graph, arrivals.rows)
+        directed = graph.first.directed
+        if self.relations:
+            edges = local_events(graph, rows, n_new, adjacency)
+            aggregators = self.relations.aggregators(edges, len(rows), directed)
+        else:
+            aggregators = Aggregators.of(_within(self.reach, adjacency), directed)
+        table = self.features.transform_rows(graph, rows)
+        fixed = self.diffused[rows[n_new:]]
+        nodes = Neighbourhoods(table, aggregators, self.reach, fixed)
+        return self.combination.transform(nodes, n_new)
 
 
-def _own(
-    columns: dict[Hashable, Columns],
-    n_nodes: int,
-    found: Iterable[tuple[Hashable, np.ndarray, Any]],
-) -> np.ndarray:
-    """Return a table with columns for each type, and zeros for what is unknown."""
-    ends = np.cumsum([each.axes.shape[1] for each in columns.values()])
-    table = np.zeros((n_nodes, ends[-1]), np.float32)
-    parts = dict(zip(columns, np.split(table, ends[:-1], axis=1), strict=True))
-    for node_type, rows, values in found:
-        if len(rows):
-            columns[node_type].fill(parts[node_type], rows, values)
-    return table
+def _aggregators(
+    graph: Graph, relations: RelationWeights | None, reach: int
+) -> Aggregators:
+    if relations:
+        return relations.aggregators(graph.events, graph.n_nodes, graph.directed)
+    return Aggregators.of(_within(reach, graph.adjacency), graph.directed)
+
+
+def _within(reach: int, adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Return the edges, or none if `reach` is 0."""
+    return adjacency if reach else sparse.csr_array(adjacency.shape)
+
+
+def _n_fitted_columns(frame: pd.DataFrame, schema: Schema) -> int:
+    """Count the frame's columns that look like fitted attributes, and not like ids."""
+    if names := set(schema.names):
+        return sum(name in names or f"{name}[0]" in names for name in frame)
+    # A matrix has no names. But fractions are no ids, whatever a weight may be.
+    return int((frame.iloc[:, :2].select_dtypes("floating") % 1 > 0).any().sum())
 
 
 def _has_two_ends(frame: pd.DataFrame, like: Graph) -> bool:
     """Whether two columns are named as the ends of an edge are."""
-    ends = {name for relation in like.index.relations for name in relation[:2]}
+    ends = {name for each in like.index.roles for name in (each.source, each.target)}
     return len(set(frame) & {"source", "target", *ends, *like.index.type_columns}) > 1
 
 

@@ -4,28 +4,33 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
 from .._utils.storage import stored_as
-from .._utils.threads import blocks, in_threads
+from .._utils.threads import blocks, in_threads, spans
 from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..embedding.extension import Arrivals
 from ..graph import Graph
-from ..linalg.csr import without_loops
-from ..linalg.dense import widened
+from ..graph.values import first_places
+from ..linalg.csr import entry_rows, transitions, with_entries, without_loops
+from ..linalg.dense import RowBlocks, widened
 from ..linalg.randomized import principal_axes
-from .functions.bilinear import fit_bilinear
-from .functions.edges import edges_around, sample
-from .functions.structure import WIDER_MEASURES, own_measures, summarised
+from .inductive import Bilinear, by_direction, edges_around, sample
 
-# Where the soft steps lie, in standard deviations, and how steep and high they are.
-_STEPS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
-_STEEPNESS, _STEP_HEIGHT, _SLOPE = 2, 0.4, 0.3
-_LEAST_SPREAD = 0.05
-_ROWS_PER_BLOCK = 512
+#: Each measure is soft-binned by sigmoids at these thresholds, in standard deviations.
+#: They, their steepness and height, and the weight of the measure itself were tuned on
+#: the airports of the roles benchmark and on planted shapes.
+_THRESHOLDS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
+_STEEPNESS, _HEIGHT, _LINEAR_WEIGHT = 2, 0.4, 0.3
+#: A measure that hardly varies is binned as if it had this standard deviation.
+_LEAST_DEVIATION = 0.05
+#: The local measures that need more than a node's own edges: triangles and inflow.
+_TWO_STEP_MEASURES = slice(-2, None)
+_ROWS_PER_BLOCK, _PATHS_PER_BLOCK = 512, 2**21
 
 
 @with_parameters
@@ -91,12 +96,10 @@ class RoleEmbedding(NodeEmbedder):
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         weights = without_loops(graph.adjacency).data
         unit = float(np.median(weights)) if len(weights) else 1.0
-        directed, reach = graph.directed, int(self.reach)
-        levels = _levels(graph.adjacency, directed, unit, reach)
-        axes = _Axes.learn(levels, self.n_components, np.random.default_rng(seed))
-        vectors = axes(levels)
-        encoder = RoleEncoder(unit, directed, reach, axes, levels[:-1])
-        return Encoding(vectors, fit_bilinear(vectors, graph.adjacency, seed), encoder)
+        levels = _measure(graph, unit, int(self.reach))
+        pca = BinnedPCA.fit(levels, self.n_components, np.random.default_rng(seed))
+        vectors, encoder = pca.transform(levels), RoleEncoder(unit, pca, levels[:-1])
+        return Encoding(vectors, Bilinear.fit(vectors, graph.adjacency, seed), encoder)
 
 
 @stored_as("role_encoder")
@@ -104,84 +107,171 @@ class RoleEmbedding(NodeEmbedder):
 class RoleEncoder:
     """The function that `RoleEmbedding` learns."""
 
-    unit: float
-    directed: bool
-    reach: int
-    axes: "_Axes"
-    kept: list[np.ndarray]
+    #: The median weight at fit, which is the unit of all weights.
+    median_weight: float
+    pca: "BinnedPCA"
+    #: The fitted nodes' measures, but for the last level: one for each step of reach.
+    levels: list[np.ndarray]
 
     def encode(self, graph: Graph) -> np.ndarray:
-        return self.axes(_levels(graph.adjacency, self.directed, self.unit, self.reach))
+        """Return the vectors of all nodes of a graph."""
+        return self.pca.transform(_measure(graph, self.median_weight, len(self.levels)))
 
     def encode_arrivals(self, arrivals: Arrivals) -> np.ndarray:
         """Measure the new nodes and their neighbours afresh, and no one farther."""
         near, _ = edges_around(arrivals.graph, arrivals.rows)
         rows, edges = edges_around(arrivals.graph, near)
-        n_new = len(arrivals.rows)
-        levels = [own_measures(edges, self.directed, self.unit)]
-        for kept in self.kept:
-            fitted = n_new + np.flatnonzero(rows[n_new:] < len(kept))
+        n_new, directed = len(arrivals.rows), arrivals.graph.first.directed
+        levels = [_local_measures(edges, directed, self.median_weight)]
+        for at_fit in self.levels:
+            fitted = n_new + np.flatnonzero(rows[n_new:] < len(at_fit))
             farther = fitted[fitted >= len(near)]
-            levels[-1][farther] = kept[rows[farther]]
+            levels[-1][farther] = at_fit[rows[farther]]
             if len(levels) == 1:
-                levels[0][fitted, WIDER_MEASURES] = kept[rows[fitted], WIDER_MEASURES]
-            levels.append(summarised(levels[-1], edges, self.directed))
-        return self.axes([level[:n_new] for level in levels])
+                columns = _TWO_STEP_MEASURES
+                levels[0][fitted, columns] = at_fit[rows[fitted], columns]
+            levels.append(_aggregated(levels[-1], edges, directed))
+        return self.pca.transform([level[:n_new] for level in levels])
 
 
-def _levels(
-    adjacency: sparse.csr_array, directed: bool, unit: float, reach: int
-) -> list[np.ndarray]:
-    """Return the nodes' own measures, then their summaries from each step away."""
-    levels = [own_measures(adjacency, directed, unit)]
+def _measure(graph: Graph, unit: float, reach: int) -> list[np.ndarray]:
+    """Return the nodes' local measures, and `reach` levels of recursive aggregates."""
+    levels = [_local_measures(graph.adjacency, graph.directed, unit)]
     for _ in range(reach):
-        levels.append(summarised(levels[-1], adjacency, directed))
+        levels.append(_aggregated(levels[-1], graph.adjacency, graph.directed))
     return levels
+
+
+def _local_measures(
+    adjacency: sparse.csr_array, directed: bool, unit: float
+) -> np.ndarray:
+    """Return the logarithms of degrees, sums of weights, triangles and inflow.
+
+    Inflow is how many walkers reach the node if every node sends out one for a step.
+    It is high for the hub of many leaves.
+    """
+    each = by_direction(adjacency, directed)
+    both = each[0] + each[1] if directed else each[0]
+    counts = [np.diff(edges.indptr) for edges in each]
+    counts += [edges.sum(axis=1) / unit for edges in each]
+    if directed:  # beside the two degrees, this tells how many edges are mutual
+        counts.append(np.diff(both.indptr))
+    counts += [np.sqrt(1 + triangles(both)) - 1, transitions(both).sum(axis=0)]
+    return np.log1p(np.column_stack(counts)).astype(np.float32)
+
+
+def _aggregated(
+    measures: np.ndarray, adjacency: sparse.csr_array, directed: bool
+) -> np.ndarray:
+    """Return the neighbours' sum and weighted mean of each measure, by direction."""
+    each, width = by_direction(adjacency, directed), measures.shape[1]
+    aggregates = np.empty((len(measures), len(each), 2, width), np.float32)
+    # In float64, or the order of a hub's neighbours would show in its sums.
+    for direction, edges in enumerate(each):
+        add = RowBlocks(with_entries(edges, np.ones(edges.nnz)), float)
+        aggregates[:, direction, 0] = np.log1p(add @ np.expm1(measures, dtype=float))
+        aggregates[:, direction, 1] = RowBlocks(transitions(edges), float) @ measures
+    return aggregates.reshape(len(measures), 2 * len(each) * width)
+
+
+def triangles(edges: sparse.csr_array) -> np.ndarray:
+    """Count the triangles at each node of a symmetric matrix without loops.
+
+    Each edge is turned towards its end of higher degree. A hub then has few edges of
+    its own, and the pairs of its neighbours are never listed.
+    """
+    degrees = np.diff(edges.indptr)
+    rank = np.argsort(np.argsort(degrees, kind="stable")).astype(edges.indices.dtype)
+    low, high = rank[entry_rows(edges)], rank[edges.indices]
+    ends = low[low < high], high[low < high]
+    up = sparse.csr_array((np.ones(len(ends[0]), np.int32), ends), edges.shape)
+    # An edge joins a triangle's lowest node to its highest, or its middle one to it.
+    outer, upper = _closed_paths(up, up), _closed_paths(up.T.tocsr(), up)
+    return (outer.sum(axis=1) + outer.sum(axis=0) + upper.sum(axis=1))[rank]
+
+
+def _closed_paths(first: sparse.csr_array, up: sparse.csr_array) -> sparse.csr_array:
+    """Return ``(first @ up) * up``, without holding the whole product."""
+    parts = spans(first @ (np.diff(up.indptr) / _PATHS_PER_BLOCK)) or [slice(0)]
+    closed = in_threads(lambda rows: (first[rows] @ up) * up[rows], parts)
+    return sparse.vstack(closed, format="csr")
 
 
 @stored_as("role_axes")
 @dataclass(frozen=True)
-class _Axes:
-    """From the measures of nodes to their vectors."""
+class BinnedPCA:
+    """The principal components of the nodes' soft-binned measures."""
 
     mean: np.ndarray
-    spread: np.ndarray
+    deviation: np.ndarray
     centre: np.ndarray
     axes: np.ndarray
 
     @classmethod
-    def learn(
+    def fit(
         cls, levels: list[np.ndarray], width: int, rng: np.random.Generator
     ) -> Self:
-        rows = sample(np.flatnonzero(levels[0].any(axis=1)), rng)
-        measures = np.hstack([level[rows if len(rows) else [0]] for level in levels])
+        """Fit the bins on the linked nodes, and the axes on their distinct roles."""
+        linked = np.flatnonzero(levels[0].any(axis=1))
+        linked = linked if len(linked) else np.arange(1)
+        measures = _side_by_side(levels, sample(linked, rng))
         mean = measures.mean(axis=0, dtype=float).astype(np.float32)
-        spread = np.maximum((measures - mean).std(axis=0), _LEAST_SPREAD)
-        table = _with_steps(measures - mean, spread)
-        centre = table.mean(axis=0, dtype=float).astype(np.float32)
+        deviation = np.maximum((measures - mean).std(axis=0), _LEAST_DEVIATION)
+        rows, counts = _distinct_roles(levels, linked, rng)
+        table = _binned(_side_by_side(levels, rows) - mean, deviation)
+        centre = (counts / counts.sum()).astype(np.float32) @ table
         table -= centre
         axes = principal_axes(table, width)[1]
-        if not axes.size:  # all nodes are alike, but those of other graphs may not be
+        if len(rows) == 1:  # all nodes are alike, but those of other graphs may not be
             axes = np.eye(table.shape[1], width)
-        return cls(mean, spread, centre, widened(axes, width).astype(np.float32))
+        return cls(mean, deviation, centre, widened(axes, width).astype(np.float32))
 
-    def __call__(self, levels: list[np.ndarray]) -> np.ndarray:
+    def transform(self, levels: list[np.ndarray]) -> np.ndarray:
+        """Return a vector for each row, and zeros for a node without edges."""
         vectors = np.empty((len(levels[0]), self.axes.shape[1]), np.float32)
 
         def fill(rows: slice) -> None:
-            measures = np.hstack([level[rows] for level in levels])
-            table = _with_steps(measures - self.mean, self.spread) - self.centre
-            vectors[rows] = table @ self.axes
+            table = _binned(_side_by_side(levels, rows) - self.mean, self.deviation)
+            vectors[rows] = (table - self.centre) @ self.axes
 
         in_threads(fill, blocks(len(vectors), _ROWS_PER_BLOCK))
         vectors[~levels[0].any(axis=1)] = 0
         return vectors
 
 
-def _with_steps(centred: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """Add soft steps along each measure, so that a linear model can pick a range."""
-    standard = centred / spread
-    steps = [
-        np.tanh(_STEEPNESS * (standard - at)) * (_STEP_HEIGHT * spread) for at in _STEPS
+def _distinct_roles(
+    levels: list[np.ndarray], rows: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return one of `rows` for each distinct role, and how many have that role.
+
+    So a rare role gets an axis as a common one does. Of many roles a sample is taken,
+    and the extremes of each local measure, such as the only triangle.
+    """
+    hashes = sum(
+        level.view(np.uint32)
+        @ rng.integers(2**63, size=level.shape[1], dtype=np.uint64)
+        for level in levels
+    )
+    roles = pd.factorize(hashes[rows])[0]
+    firsts, counts = rows[first_places(roles)], np.bincount(roles)
+    chosen = sample(np.arange(len(firsts)), rng)
+    if len(chosen) < len(firsts):
+        local = levels[0][firsts]
+        extremes = np.append(local.argmin(axis=0), local.argmax(axis=0))
+        # Repeated, or their axes would be too weak to tell from rounding errors.
+        chosen = np.append(chosen, np.unique(extremes).repeat(32))
+    return firsts[chosen], counts[chosen]
+
+
+def _side_by_side(levels: list[np.ndarray], rows: np.ndarray | slice) -> np.ndarray:
+    return np.hstack([level[rows] for level in levels])
+
+
+def _binned(centred: np.ndarray, deviation: np.ndarray) -> np.ndarray:
+    """Add sigmoids along each measure, so that a linear model can pick out a range."""
+    standard = centred / deviation
+    sigmoids = [
+        np.tanh(_STEEPNESS * (standard - threshold)) * (_HEIGHT * deviation)
+        for threshold in _THRESHOLDS
     ]
-    return np.hstack([_SLOPE * centred, *steps])
+    return np.hstack([_LINEAR_WEIGHT * centred, *sigmoids])

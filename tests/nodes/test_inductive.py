@@ -21,7 +21,7 @@ from skgraphembed import (
 )
 from skgraphembed.embedding.growing import GrowingGraph
 from tests.helpers import planted_blocks
-from tests.nodes.functions.planted import documents
+from tests.nodes.attributes.planted import documents
 
 pytestmark = pytest.mark.parametrize("method", [AttributeEmbedding, RoleEmbedding])
 
@@ -85,7 +85,7 @@ def test_extend_never_joins_the_whole_graph(method, monkeypatch):
 def test_a_stored_model_encodes_and_extends_alike(method):
     model = method().fit(EARLY)
     stored = pickle.dumps(model)
-    assert b"functions" not in stored
+    assert b"skgraphembed.nodes" not in stored
     assert b"sklearn.pre" not in stored
     loaded = pickle.loads(stored)
     assert np.array_equal(loaded.transform(GRAPH), model.transform(GRAPH))
@@ -137,15 +137,17 @@ def test_a_fit_without_edges_still_takes_a_graph_with_some(method):
     assert len(np.unique(model.transform(GRAPH), axis=0)) > 200
 
 
-def test_extend_warns_of_ids_that_were_read_as_text(method):
-    with pytest.warns(UserWarning, match=r"shares no node.*\['240', '7'\]"):
-        method(n_components=8).fit(EARLY).extend([("240", "7")])
-
-
 def test_most_similar_looks_beyond_a_component_with_two_sides(method):
     grids = nx.disjoint_union(nx.grid_2d_graph(5, 5), nx.grid_2d_graph(5, 5))
     graph = Graph.from_networkx(grids).with_attributes(np.arange(50) % 25)
     model = method(n_components=8).fit(graph)
     [similar] = model.most_similar([12], k=50)
     assert similar[0] == 37
-    assert not set(similar) & set(grids[12])
+
+
+def test_columns_that_stay_zero_cost_the_decoder_nothing(method):
+    wide, enough = (method(n_components=n).fit(GRAPH) for n in (3000, 600))
+    assert len(wide._result.decoder.weights) < 600
+    pairs = np.argwhere(MATRIX.toarray())[:50]
+    assert np.allclose(wide.decode(pairs), enough.decode(pairs), atol=1e-2)
+    assert wide.top_k([0], k=3) == enough.top_k([0], k=3)

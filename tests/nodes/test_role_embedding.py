@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from skgraphembed import Graph, RoleEmbedding
-from skgraphembed.nodes.functions import structure
+from skgraphembed.nodes import role_embedding
 
 
 def n_distinct(vectors):
@@ -79,14 +79,26 @@ def test_matrices_and_frames_are_new_graphs_too():
 
 
 def test_triangles_match_networkx(monkeypatch):
-    monkeypatch.setattr(structure, "_PATHS_PER_BLOCK", 100)
+    monkeypatch.setattr(role_embedding, "_PATHS_PER_BLOCK", 100)
     graph = nx.powerlaw_cluster_graph(300, 5, 0.5, seed=0)
-    counts = structure.triangles(Graph.from_networkx(graph).adjacency)
+    counts = role_embedding.triangles(Graph.from_networkx(graph).adjacency)
     assert counts.tolist() == list(nx.triangles(graph).values())
 
 
 def test_hubs_are_not_quadratic():
     rim = np.arange(2, 100_002)  # listing pairs of neighbours would take 10^10 steps
     edges = [[0, 1], *np.column_stack([np.repeat([0, 1], len(rim)), np.tile(rim, 2)])]
-    counts = structure.triangles(Graph.from_edges(np.array(edges)).adjacency)
+    counts = role_embedding.triangles(Graph.from_edges(np.array(edges)).adjacency)
     assert np.bincount(counts)[[1, len(rim)]].tolist() == [len(rim), 2]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("many_roles", [False, True])
+def test_a_rare_role_is_told_apart(many_roles, seed):
+    n, rng = 50_000, np.random.default_rng(0)  # more than are sampled
+    evens, odds = 2 * rng.integers(n // 2, size=(2, 3 * n)) + [[0], [1]]
+    bulk = np.c_[evens, odds] if many_roles else np.c_[np.arange(n), np.arange(n) % 999]
+    shapes = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(4))
+    graph = Graph.from_edges(np.vstack([shapes.edges, bulk + 7]))
+    triangle, square = RoleEmbedding(random_state=seed).fit(graph).transform([0, 3])
+    assert np.linalg.norm(triangle - square) > 0.1

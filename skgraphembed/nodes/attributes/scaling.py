@@ -17,56 +17,65 @@ from ..._utils.storage import stored_as
 from ...linalg.dense import reciprocal, with_row_length
 from ...linalg.randomized import principal_axes, randomized_svd
 
+#: A rare flag is scaled as if it had this deviation, or it would swamp the others.
 _LEAST_DEVIATION = 0.1
-_PASSES, _ROUNDING = 4, 1e-4
+#: A topic is scaled by its singular value to this power, since weak ones are mostly
+#: noise. Tuned on the attribute benchmarks.
 _TOPIC_POWER = 0.25
+_SVD_PASSES, _ROUNDING = 4, 1e-4
 
 
 @stored_as("attribute_numbers")
 @dataclass(frozen=True)
-class Numbers:
-    """Standardised columns with tamed outliers, and a flag for each that has gaps."""
+class NumberScaler:
+    """Standardises columns, with outliers compressed, and flags missing values."""
 
     columns: np.ndarray
     median: np.ndarray
-    per_unit: np.ndarray
+    inverse_span: np.ndarray
     mean: np.ndarray
     scale: np.ndarray
     has_gaps: np.ndarray
 
     @classmethod
-    def learn(cls, matrix: Any, columns: np.ndarray) -> Self:
-        """Learn from these columns of a dense or sparse matrix."""
-        values = np.array(_dense(matrix, columns), float, order="F")
+    def fit(cls, matrix: Any, columns: np.ndarray) -> Self:
+        """Fit on these columns of a dense or sparse matrix."""
+        values = np.array(dense_columns(matrix, columns), float, order="F")
         gaps = np.isnan(values)
         values[:, gaps.all(axis=0)] = 0
         median = np.nanmedian(values, axis=0)
-        # Most of a column may equal its median, as in a rare flag.
+        # Unlike the interquartile range, this span is not 0 if most values are equal.
         distances = (each[each > 0] for each in abs(values - median).T)
         spans = [2 * np.quantile(each, 0.9) if len(each) else 0 for each in distances]
-        per_unit = reciprocal(np.array(spans, float))
-        scaler = StandardScaler().fit(_tamed(values, median, per_unit))
+        inverse_span = reciprocal(np.array(spans, float))
+        scaler = StandardScaler().fit(_compressed(values, median, inverse_span))
         scale = 1 / np.maximum(np.sqrt(scaler.var_), _LEAST_DEVIATION)
         has_gaps = gaps.any(axis=0) & ~gaps.all(axis=0)
-        return cls(columns, median, per_unit, scaler.mean_, scale, has_gaps)
+        return cls(columns, median, inverse_span, scaler.mean_, scale, has_gaps)
 
-    def __call__(self, matrix: Any) -> np.ndarray:
-        values = _tamed(_dense(matrix, self.columns), self.median, self.per_unit)
+    def transform(self, matrix: Any) -> np.ndarray:
+        """Return the standardised columns, then the flags."""
+        values = _compressed(
+            dense_columns(matrix, self.columns), self.median, self.inverse_span
+        )
         values -= self.mean
         values *= self.scale
         values[gaps := np.isnan(values)] = 0
         return np.hstack([values, 2 * gaps[:, self.has_gaps]], dtype=np.float32)
 
 
-def _dense(matrix: Any, columns: np.ndarray) -> np.ndarray:
+def dense_columns(matrix: Any, columns: np.ndarray) -> np.ndarray:
+    """Return these ascending columns of a dense or sparse matrix."""
     if sparse.issparse(matrix):
         return _picked(matrix, columns).toarray()
     return matrix if len(columns) == matrix.shape[1] else matrix[:, columns]
 
 
-def _tamed(values: np.ndarray, median: np.ndarray, per_unit: np.ndarray) -> np.ndarray:
-    """Keep the bulk of each column as it is, and press its tails together."""
-    values = (values - median) * per_unit
+def _compressed(
+    values: np.ndarray, median: np.ndarray, inverse_span: np.ndarray
+) -> np.ndarray:
+    """Keep values within a span of the median linear, and take log log of others."""
+    values = (values - median) * inverse_span
     tails = values[far := abs(values) > 1]
     values[far] = np.copysign(1 + np.log1p(np.log(abs(tails))), tails)
     return values
@@ -74,8 +83,8 @@ def _tamed(values: np.ndarray, median: np.ndarray, per_unit: np.ndarray) -> np.n
 
 @stored_as("attribute_words")
 @dataclass(frozen=True)
-class Words:
-    """The main topics of TF-IDF rows. A category is a document of one word."""
+class TopicModel:
+    """Latent semantic analysis: the principal components of TF-IDF rows."""
 
     columns: np.ndarray
     weights: np.ndarray
@@ -83,23 +92,28 @@ class Words:
     centre: np.ndarray
 
     @classmethod
-    def learn(
+    def fit(
         cls, matrix: Any, columns: np.ndarray, rank: int, rng: np.random.Generator
     ) -> Self:
-        """Learn from these columns, none of them empty, of a dense or sparse matrix."""
+        """Fit on these columns, none of them empty, of a dense or sparse matrix."""
         counts = _counts(matrix, columns)
-        per_usual = counts.count_nonzero(axis=0) * reciprocal(abs(counts).sum(axis=0))
-        weights = (TfidfTransformer().fit(counts).idf_ * per_usual).astype(np.float32)
+        # Dividing by a column's mean count makes its unit irrelevant.
+        inverse_mean = counts.count_nonzero(axis=0) * reciprocal(
+            abs(counts).sum(axis=0)
+        )
+        weights = (TfidfTransformer().fit(counts).idf_ * inverse_mean).astype(
+            np.float32
+        )
         rows = _unit_rows(counts, weights)
-        left, values, topics = randomized_svd(rows, rank + 1, _PASSES, rng)
+        left, values, topics = randomized_svd(rows, rank + 1, _SVD_PASSES, rng)
         mean = rows.mean(axis=0)
         values, axes = principal_axes(left * values - mean @ topics, rank)
         real = values > _ROUNDING * len(left) ** 0.5  # equal rows have no topics
-        # The stronger a topic, the less of it is chance.
         topics = topics @ (axes * values**_TOPIC_POWER)[:, real].astype(np.float32)
         return cls(columns, weights, topics, mean @ topics)
 
-    def __call__(self, matrix: Any) -> np.ndarray:
+    def transform(self, matrix: Any) -> np.ndarray:
+        """Return a column for each topic."""
         rows = _unit_rows(_counts(matrix, self.columns), self.weights)
         # A text counts for more than one number, and for less than one for each topic.
         lengths = self.topics.shape[1] ** 0.25 * (abs(rows).sum(axis=1) > 0)

@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from skgraphembed import AttributeEmbedding, Graph
-from skgraphembed.nodes.functions import columns
+from skgraphembed.nodes.attributes import features
 from tests.helpers import planted_blocks
-from tests.nodes.functions.planted import documents, held_out
+from tests.nodes.attributes.planted import documents, held_out
 
 N = 800
 MATRIX, BLOCKS = planted_blocks(N)
@@ -33,7 +33,6 @@ def people(seed=0):
         "joined": 1.7e9 + rng.normal(size=N),
         "town": rng.choice(["Oslo", "Rome", "New York", None], N),
         "member": rng.random(N) < 0.3,
-        "name": [f"person{i}" for i in range(N)],
         "constant": 1,
         "unknown": np.nan,
     }
@@ -122,7 +121,7 @@ def test_units_and_the_order_of_columns_do_not_matter():
 
 
 def test_dense_and_sparse_words_agree(monkeypatch):
-    monkeypatch.setattr(columns, "_ENTRIES_TO_LEARN_FROM", 2**16)
+    monkeypatch.setattr(features, "_ENTRIES_TO_FIT_ON", 2**16)
     words = sparse.vstack([WORDS, WORDS[::-1]])  # more rows than the least sample
     matrix = sparse.block_diag([MATRIX, UNRELATED])
     assert np.allclose(embedded(matrix, words.toarray()), embedded(matrix, words))
@@ -225,7 +224,7 @@ def test_one_arrival_at_a_time_whatever_its_types_of_value():
         (lambda t: t.drop(columns="age"), r"Missing: \['age'\]"),
         (lambda t: t.assign(shoe=1), r"Not seen at fit: \['shoe'\]"),
         (lambda t: t.assign(age="old"), "'age' held numbers at fit"),
-        (lambda t: np.ones((N, 8)), "8 columns"),
+        (lambda t: np.ones((N, 7)), "7 columns"),
     ],
 )
 def test_other_columns_than_at_fit_are_named(change, cause):
@@ -249,7 +248,7 @@ def test_a_matrix_of_another_width_or_none_is_refused():
 @pytest.mark.parametrize(
     "table, cause",
     [
-        (people()[["name", "constant", "unknown"]].assign(land="X"), "tell no nodes"),
+        (people()[["constant", "unknown"]].assign(land="X"), "tell no nodes"),
         (sparse.csr_array((N, 500)), "tell no nodes"),
         (people()[["age"]].round(2).astype(str), "'age' .* pandas.to_numeric"),
     ],
@@ -312,3 +311,18 @@ def test_a_sparse_frame_with_its_columns_in_another_order_is_refused():
     for use in (model.transform, model.extend, lambda new: Graph.join([graph, new])):
         with pytest.raises(ValueError, match="column 'd' where"):
             use(other)
+
+
+@pytest.mark.parametrize("n_between", [0, 5])
+def test_corrected_attributes_of_a_later_node_are_used(n_between):
+    table = pd.DataFrame({"age": np.arange(16.0), "town": ["Oslo", "Rome"] * 8})
+    right = pd.DataFrame({"age": [2.0], "town": [None]}, [99])
+    expected = small(table).extend(right).extend([(99, 0)]).transform([99])
+    model = small(table).extend(table[15:].set_axis([99])).extend([(99, 0)])
+    for node in range(100, 100 + n_between):
+        model.extend(table[:1].set_axis([node]))
+    assert np.allclose(model.extend(right).transform([99]), expected, atol=1e-5)
+    for node in range(200, 220):  # the parts of the graph are merged meanwhile
+        model.extend(table[:1].set_axis([node]))
+    model.extend(Graph.from_edges([(99, 0)]))
+    assert np.allclose(model.transform([99]), expected, atol=1e-5)

@@ -1,0 +1,191 @@
+"""Which columns of attributes are numbers, and how the others become counts.
+
+There is one rule for all others: a value counts as itself, and as each of its words.
+So distinct categories stay distinct, and free text is a bag of words.
+"""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import filterfalse
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from ..._utils.storage import stored_as
+from ...graph import is_frame
+from ...graph.spelling import respelled
+
+#: In a column of up to this many values, even one that a single node has is kept.
+FEW_VALUES = 32
+# Chinese and Japanese are written without spaces, so each character counts as a word.
+_WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
+# An amount, a date or a vector: digits and punctuation, and at most a short unit.
+_is_measure = re.compile(r"\W*\d(?:[\d\W]|(?<=\d)[eET](?=[-+\d]))*+\w{0,3}").fullmatch
+_is_code = re.compile(r"\d+([- ]\d+)?").fullmatch
+_IF_CODES = (
+    "If its values are codes, make it a category: astype('category') in pandas, or "
+    "--categories on the command line."
+)
+
+
+@stored_as("attribute_tokenizer")
+@dataclass(frozen=True)
+class Tokenizer:
+    """From a column of categories or text to a 0/1 matrix of words and `categories`."""
+
+    categories: list
+    has_words: bool
+
+    @classmethod
+    def fit(cls, column: pd.Series) -> Self:
+        """Keep the values that repeat, or all if they are few."""
+        codes, distinct = pd.factorize(column)
+        values = np.fromiter(distinct.tolist(), object)
+        texts = [value for value in values if isinstance(value, str)]
+        has_words = any(len(re.findall(_WORD, text)) > 1 for text in texts)
+        if len(values) > FEW_VALUES:
+            _refuse_numbers_as_text(column, values)
+            values = values[np.bincount(codes[codes >= 0]) > 1]
+        return cls(values.tolist(), has_words)
+
+    def transform(self, column: pd.Series) -> sparse.csr_array:
+        """Return a row for each value. That of a missing one is empty."""
+        codes, distinct = pd.factorize(column)
+        values = [*distinct.tolist(), None]  # the code -1 picks the last row
+        width = len(self.categories)
+        places = dict(zip(self.categories, range(width), strict=True))
+        one_hot = sparse.eye_array(width + 1, width, format="csr")
+        tokens = one_hot[[places.get(value, width) for value in values]]
+        if self.has_words:
+            hasher = HashingVectorizer(
+                token_pattern=_WORD, binary=True, norm=None, alternate_sign=False
+            )
+            words = hasher.transform([*map(str, values[:-1]), ""])
+            tokens = sparse.hstack([sparse.csr_array(words), tokens], format="csr")
+        return tokens[codes]
+
+    def check(self, column: pd.Series) -> None:
+        """Raise if a code that was "102" is now 102, or the reverse."""
+        if unseen := set(column.dropna().unique().tolist()).difference(self.categories):
+            for value, old in respelled(unseen, self.categories):
+                raise ValueError(
+                    f"Column {column.name!r} has {value!r}, which was {old!r} at fit. "
+                    "Convert the column to the type that it had then."
+                )
+
+
+def _refuse_numbers_as_text(column: pd.Series, distinct: np.ndarray) -> None:
+    """Raise if most values are numbers or dates, whose order tokens would lose."""
+    if column.dtype == "category":
+        return
+    texts = list(map(str, distinct[:: 1 + len(distinct) // 1000]))
+    if 2 * sum(map(bool, map(_is_measure, texts))) <= len(texts):
+        return
+    for text in filterfalse(_is_code, map(str, distinct)):
+        raise ValueError(
+            f"Column {column.name!r} holds numbers or dates as text, or among text, "
+            f"such as {text!r}. Convert it, as with pandas.to_numeric or to_datetime; "
+            f"a vector is a list of numbers. {_IF_CODES}"
+        )
+
+
+def shared_tokens(column: pd.Series, tokens: sparse.csr_array) -> pd.Series:
+    """Return how many rows have each token that is worth keeping.
+
+    One that a single node has says nothing about any other. A column that has little
+    else, such as one of names, is refused.
+    """
+    counts = pd.Series(tokens.indices).value_counts()
+    if column.nunique() <= FEW_VALUES:
+        return counts
+    counts, n_values = counts[counts > 1], column.count()
+    telling = np.isin(tokens.indices, counts.index[counts < n_values])
+    n_told = np.count_nonzero(np.diff(np.append(0, np.cumsum(telling))[tokens.indptr]))
+    is_category = column.dtype == "category"
+    if n_told <= (0 if is_category else n_values / 2):
+        raise ValueError(
+            f"Column {column.name!r} says nothing about which nodes are alike: most "
+            f"have a value of their own, such as {column.dropna().tolist()[0]!r}. Drop "
+            "it (--drop-columns on the command line), or convert it if it holds "
+            f"numbers. {'' if is_category else _IF_CODES}".strip()
+        )
+    return counts
+
+
+@stored_as("attribute_layout")
+@dataclass(frozen=True)
+class Schema:
+    """A matrix's width, or a frame's columns of numbers and its others."""
+
+    width: int
+    numbers: tuple = ()
+    tokenizers: tuple[tuple[Hashable, Tokenizer], ...] = ()
+
+    @classmethod
+    def fit(cls, values: Any) -> Self:
+        """Tell the columns apart by their dtypes."""
+        if not is_frame(values):
+            return cls(values.shape[1])
+        numbers, tokenizers = [], []
+        for name, column in values.items():
+            if column.dtype.kind in "biuf":
+                numbers.append(name)
+            else:
+                tokenizers.append((name, Tokenizer.fit(column)))
+        return cls(values.shape[1], tuple(numbers), tuple(tokenizers))
+
+    @property
+    def names(self) -> list:
+        """A frame's columns; a matrix has none."""
+        return [*self.numbers, *dict(self.tokenizers)]
+
+    def matrices(self, values: Any) -> list:
+        """Return the numbers, then a matrix of tokens for each other column."""
+        if not is_frame(values):
+            return [values]
+        numbers = values[list(self.numbers)].astype(float).to_numpy()
+        return [numbers, *(t.transform(values[name]) for name, t in self.tokenizers)]
+
+    def by_vector(self, columns: np.ndarray) -> list[np.ndarray]:
+        """Split columns of the numbers into the single ones and each vector's."""
+        names = [self.numbers[at] if self.numbers else "" for at in columns]
+        vectors = [re.fullmatch(r"(.*)\[\d+\]", str(name)) for name in names]
+        codes, _ = pd.factorize(np.array([v[1] if v else "" for v in vectors], object))
+        return [columns[codes == code] for code in np.unique(codes)]
+
+    def check(self, values: Any) -> None:
+        """Raise unless the values have the fitted columns, in any order."""
+        names = self.names
+        same_kind = is_frame(values) == bool(names)
+        if not same_kind or (not names and values.shape[1] != self.width):
+            given = list(values) if is_frame(values) else []
+            raise ValueError(
+                f"The attributes are {_described(given, values.shape[1])}, but at fit "
+                f"they were {_described(names, self.width)}. Give the same columns."
+            )
+        if names and set(names) != set(values):
+            missing = [name for name in names if name not in values]
+            unseen = [name for name in values if name not in names]
+            raise ValueError(
+                "The attributes have other columns than at fit. Missing: "
+                f"{missing[:10]}. Not seen at fit: {unseen[:10]}."
+            )
+        for name in self.numbers:
+            if values[name].dtype.kind not in "biuf":
+                for value in values[name].dropna().unique():
+                    if not isinstance(value, Real | np.bool_):
+                        raise ValueError(
+                            f"Column {name!r} held numbers at fit, but now has "
+                            f"{value!r}. Use NaN for a missing value."
+                        )
+        for name, tokenizer in self.tokenizers:
+            tokenizer.check(values[name])
+
+
+def _described(names: list, width: int) -> str:
+    return f"a DataFrame of {names[:10]}" if names else f"a matrix of {width} columns"
