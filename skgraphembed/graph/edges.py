@@ -13,34 +13,29 @@ from .matrix import canonical
 from .names import check_order, is_id_name, is_named_as, standard_role
 from .roles import Roles, type_pair
 from .tables import as_table, is_frame
-from .values import as_ids, as_objects, first_places, number_column, number_ids
+from .values import as_ids, as_objects, number_column, number_pairs
 
 
 def number_ends(
     columns: list, roles: Roles
 ) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
     """Return the nodes in two columns, and the rows of the sources and the targets."""
-    (source_ids, sources), (target_ids, targets) = map(number_column, columns)
     if not isinstance(roles.source, str):  # a position says nothing of later tables
         roles = Roles(
             None, None, None, roles.source_type, roles.target_type, paired=roles.paired
         )
     types = tuple(dict.fromkeys([roles.source_type, roles.target_type]))
     if len(types) == 2 and roles.paired:
+        (source_ids, sources), (target_ids, targets) = map(number_column, columns)
         targets += len(source_ids)
         return two_sided(source_ids, target_ids, roles), sources, targets
-    # Merge the two numberings in reading order: source, target, source...
-    places = np.concatenate([2 * first_places(sources), 2 * first_places(targets) + 1])
-    order = np.argsort(places, kind="stable")
-    keys, merged = number_ids(np.concatenate([source_ids, target_ids])[order])
-    rows = np.empty(len(order), sources.dtype)
-    rows[order] = merged
+    keys, sources, targets = number_pairs(columns)
     index = NodeIndex(keys, roles=(roles,))
     if types != (None,):
         codes = np.full(len(keys), len(types) - 1, np.int16)
-        codes[rows[: len(source_ids)]] = 0
+        codes[sources] = 0
         index = replace(index, codes=codes, type_names=types, paired=roles.paired)
-    return index, rows[sources], rows[len(source_ids) :][targets]
+    return index, sources, targets
 
 
 def two_sided(sources: np.ndarray, targets: np.ndarray, roles: Roles) -> NodeIndex:

@@ -33,7 +33,7 @@ from .pairing import Pairing, find_pairing
 from .roles import Roles, settle_roles, type_pair
 from .spelling import spellings
 from .tables import as_table, split_columns
-from .times import as_moment
+from .times import as_moment, in_zone
 from .values import as_ids, as_objects
 
 
@@ -448,9 +448,7 @@ class Graph(StoredByPublicName):
             "weight": events.weights,
         }
         if events.times is not None:
-            times = pd.Index(events.times)
-            zoned = events.zone and times.tz_localize("UTC").tz_convert(events.zone)
-            columns["time"] = times if events.zone is None else zoned
+            columns["time"] = in_zone(events.times, events.zone)
         if events.relations is not None:
             names = pd.Index(events.relation_names, tupleize_cols=False)
             columns["relation"] = pd.Categorical.from_codes(events.relations, names)

@@ -136,7 +136,9 @@ class NodeIndex:
         """Number the ids, which may repeat, in order of first appearance."""
         numbers = number_ids(self.keys)[1]
         if self.paired:
-            numbers = number_ids(numbers * len(self.type_names) + self.codes)[1]
+            numbers = number_ids(
+                numbers.astype(np.int64) * len(self.type_names) + self.codes
+            )[1]
         return numbers
 
     def find(self, ids: Any) -> np.ndarray:

@@ -15,7 +15,7 @@ _STANDARD = {
     "target": f"(node|id)?({_TARGETS}|end(?=.)){_ENDING}",
     "weight": "(edge)?(weights?|wt|w)",
     "time": r"year|ts|(.*(date|time|timestamp))|created(at)?",
-    "row": "|index|unnamed0",
+    "row": r"|index|unnamed\d+",
 }
 #: Names, or parts of names, that say "the two ends of an edge" and not what they are.
 _USUAL_PAIRS = re.findall(

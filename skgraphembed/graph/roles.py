@@ -27,7 +27,7 @@ from .names import (
     untyped,
 )
 from .spelling import respelled
-from .values import as_ids, is_collection, number_column, number_ids, with_type
+from .values import as_ids, is_collection, number_column, number_pairs, with_type
 
 #: Years and seconds reach this, while most counts and ratings stay below.
 _LARGE = 1000
@@ -42,6 +42,7 @@ _IS_IT_A_MATRIX = (
     "Then index it by its first column, as pandas.read_csv(path, index_col=0) does, "
     "and pass that to Graph.from_biadjacency, or as the graph if it is square.",
 )
+_has_digit = re.compile(r"\d").search
 _is_amount = re.compile("quantity|qty|count$|amount|rating|score").match
 
 
@@ -97,7 +98,8 @@ class Roles:
         if isinstance(self.source, str) or table.shape[1] == 2:
             return columns
         # An array that holds weights holds its ids as floats.
-        return [c.astype(np.int64) if _is_whole(c) else c for c in columns]
+        whole = (c.dtype.kind == "f" and (c % 1 == 0).all() for c in columns)
+        return [c.astype(np.int64) for c in columns] if all(whole) else columns
 
     def ends(self, table: pd.DataFrame) -> list[np.ndarray]:
         """Return the source ids and the target ids, with their types if any."""
@@ -113,8 +115,9 @@ class Roles:
 
 
 class Question(OptionError):
-    """All that is open about a table's columns. It ends with an answer to copy."""
+    """All that is open about a table's columns, its first rows, and an answer."""
 
+    rows: list[list]
     #: The call, with {} for the options, and our best guess of those.
     call: str
     guess: dict[str, Any]
@@ -122,13 +125,17 @@ class Question(OptionError):
     def spelled(self, spell: Callable[[Option], str]) -> str:
         """Return the message, which in a shell ends with the options alone."""
         options = list(map(spell, self.guess.items()))
-        if spell is in_python:
-            start, _, end = self.call.rpartition("{}")
-            answer = start + ", ".join(options) + end
-        else:
-            answer = " ".join(options)
-        asked = super().spelled(spell)
-        return f"{asked}\nCheck this guess, then copy it:\n    {answer}"
+        start, _, end = self.call.rpartition("{}")
+        call = start + ", ".join(options) + end
+        rows = (", ".join(str(cell)[:30] for cell in row[:20]) for row in self.rows)
+        lines = [
+            super().spelled(spell),
+            "The first rows are:",
+            *(f"    {row}" for row in rows),
+            "Check this guess, then copy it:",
+            f"    {call if spell is in_python else ' '.join(options)}",
+        ]
+        return "\n".join(lines)
 
 
 def type_pair(types: Any) -> tuple:
@@ -152,6 +159,7 @@ def settle_roles(
     relation: Hashable = None,
     types: Any = None,
     ask_weight: bool = False,
+    sample: bool = False,
     call: str = "Graph.from_dataframe(frame, {})",
 ) -> Roles:
     """Return the roles of a table's columns, or raise one `Question` about them.
@@ -159,6 +167,7 @@ def settle_roles(
     Columns are given by name or position, and without a header are named 0, 1, 2...
     The defaults leave the choice to the standards; a `weight` of None or False is none.
     With `ask_weight`, as for files, no column of numbers is passed over unasked.
+    A mere `sample` of the rows raises no question about types alone.
     """
     types = types if types is None or types is False else type_pair(types)
     given = {"source": source, "target": target, "weight": weight}
@@ -167,7 +176,7 @@ def settle_roles(
     )
     draft.settle_ends()
     draft.settle_weight()
-    draft.settle_types()
+    draft.settle_types(sample)
     if draft.questions:
         raise draft.question(call)
     return draft.roles()
@@ -270,13 +279,16 @@ class _Draft:
         numbers = [name for name in self.free if _may_be_weights(table, name)]
         # Whoever names the ends of a frame would name its weights too.
         third = self.unnamed and len(self.free) == 1 and "source" not in self.told
-        offers = named or (numbers if third or self.ask_weight else [])
+        if third and any(map(_has_digit, _distinct(table[self.free[0]].head(10)))):
+            offers = self.free  # even as text, such as 5kg
+        else:
+            offers = named or (numbers if third or self.ask_weight else [])
         if not offers:
             return
         times = [name for name in numbers if _may_be_times(table[name])]
         # A rating of 0 is a rating, while a weight of 0 is no edge.
         sure = standard_role(offers[0]) or (named and _least(table[offers[0]]) > 0)
-        if len(offers) == 1 and (sure or (third and not times)):
+        if len(offers) == 1 and (sure or (third and numbers and not times)):
             self.chosen["weight"] = offers[0]
             return
         offers.sort(key=lambda name: (name in times, not _is_amount(untyped(name))))
@@ -294,14 +306,14 @@ class _Draft:
             )
         )
 
-    def settle_types(self) -> None:
+    def settle_types(self, sample: bool) -> None:
         ends = self.ends
         columns = [self.table[name] for name in ends]
         if self.types is None and all(spaces := tuple(map(id_space, ends))):
             self.types = spaces if spaces[0] != spaces[1] else False
         if self.types:
             check_order(ends, self.types)
-        if self.types is not None:
+        if self.types is not None or (sample and not self.questions):
             return
         if self.questions:  # the columns may be guesses, with cells that are no ids
             columns = [each.head(10_000).astype(str).fillna("") for each in columns]
@@ -329,13 +341,12 @@ class _Draft:
 
     def question(self, call: str) -> Question:
         rows = self.table.head(3).astype(object).to_numpy().tolist()
-        rows = rows if self.unnamed else [list(self.table.columns), *rows]
-        shown = (", ".join(str(cell)[:30] for cell in row[:20]) for row in rows)
         question = Question(
-            "The first rows are:\n    " + "\n    ".join(shown),
-            "".join(f"\n{_escaped(q)} {remedy}" for q, remedy, *_ in self.questions),
+            "",
+            "\n".join(f"{_escaped(q)} {remedy}" for q, remedy, *_ in self.questions),
             *(option for _, _, *options in self.questions for option in options),
         )
+        question.rows = rows if self.unnamed else [list(self.table.columns), *rows]
         order = "source", "target", "weight", "time", "relation", "types"
         guess = self.chosen | ({"weight": False} if self.unweighted else {})
         guess |= {} if self.types is None else {"types": self.types}
@@ -398,7 +409,7 @@ def _distinct(column: pd.Series) -> set[str]:
 
 def _is_whole(column: pd.Series) -> bool:
     kind = column.dtype.kind
-    return kind in "iu" or (kind == "f" and bool((column % 1 == 0).all()))
+    return kind in "iu" or (kind == "f" and not (column % 1 > 0).any())
 
 
 def _are_integers(ids: np.ndarray) -> bool:
@@ -413,11 +424,10 @@ def _least(column: pd.Series) -> float:
 
 def _is_row_number(table: pd.DataFrame, name: Hashable) -> bool:
     """Whether a column is the index that pandas or R write, or has no name or cell."""
-    if not isinstance(name, str):
-        return table.shape[1] > 2 and len(table) > 0 and bool(table[name].isna().all())
-    return (
-        table.shape[1] > 2 and standard_role(name) == "row" and _is_whole(table[name])
-    )
+    if table.shape[1] < 3 or (isinstance(name, str) and standard_role(name) != "row"):
+        return False
+    empty = len(table) > 0 and bool(table[name].isna().all())
+    return empty or (isinstance(name, str) and _is_whole(table[name]))
 
 
 def _may_be_weights(table: pd.DataFrame, name: Hashable) -> bool:
@@ -460,9 +470,7 @@ def _begin_with_ends(columns: list[pd.Series], typed: bool) -> bool:
 
 def _overlap(columns: list[pd.Series]) -> tuple[np.ndarray, int, float]:
     """Return the ids in both columns, and the rows with one id twice, and by chance."""
-    (source_ids, sources), (target_ids, targets) = map(number_column, columns)
-    ids, numbers = number_ids(np.concatenate([source_ids, target_ids]))
-    targets = numbers[len(source_ids) :][targets]
+    ids, sources, targets = number_pairs(columns)
     leaving, arriving = (np.bincount(e, minlength=len(ids)) for e in (sources, targets))
     by_chance = float(leaving @ arriving) / max(len(sources), 1)
     return ids[leaving * arriving > 0], np.count_nonzero(sources == targets), by_chance

@@ -1,5 +1,6 @@
 """The times of edges: numbers, or datetimes in UTC beside their time zone."""
 
+import re
 import warnings
 from contextlib import suppress
 from datetime import tzinfo
@@ -11,6 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from .._utils.errors import OptionError
 
+_is_iso = re.compile(r"\d{4}-\d\d").match
 _NUMBERS = "integer", "floating", "mixed-integer-float", "decimal", "empty"
 
 
@@ -21,7 +23,11 @@ def as_times(
 
     They may be numbers, datetimes, durations, which become seconds, or text.
     """
-    column = pd.Series(values if hasattr(values, "dtype") else list(values))
+    values = values.to_pandas() if hasattr(values, "to_pylist") else values
+    column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
+    if _is_iso(str(next(iter(column.iloc[:1]), ""))) and column.dtype.kind == "O":
+        dates = _dates(column.to_numpy(object), "ISO8601")  # the usual case, at once
+        column = column if dates is None else pd.Series(dates)
     if column.dtype.kind not in "iufmM":
         numbers, distinct = pd.factorize(column)  # each is parsed once
         parsed = _parsed(pd.Index(distinct.tolist(), tupleize_cols=False), dayfirst)
@@ -42,6 +48,11 @@ def as_times(
     if np.isinf(times).any():
         raise ValueError("Times must be finite. Drop the rows that have inf.")
     return times, None
+
+
+def in_zone(times: np.ndarray, zone: tzinfo | None) -> Any:
+    """Undo `as_times`."""
+    return pd.DatetimeIndex(times, tz="UTC").tz_convert(zone) if zone else times
 
 
 def as_moment(value: Any, times: np.ndarray, zone: tzinfo | None) -> Any:
@@ -98,7 +109,7 @@ def _format(text: str, dayfirst: bool) -> str:
     return usual if usual and usual.startswith("%Y") else wanted or "mixed"
 
 
-def _dates(texts: pd.Index, form: str, dayfirst: bool = False) -> Any:
+def _dates(texts: Any, form: str, dayfirst: bool = False) -> Any:
     """Parse dates of one format, or return None. Differing offsets become UTC."""
     for utc in (False, True):
         with suppress(ValueError, OverflowError), warnings.catch_warnings():

@@ -79,8 +79,25 @@ def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
     if ids.dtype == object:  # as the lookup does: pandas 2 ends text at a zero byte
         places = dict(zip(dict.fromkeys(items := ids.tolist()), count()))
         return as_ids(places), np.fromiter(map(places.get, items), int, len(items))
+    if isinstance(ids.dtype, np.dtype) and ids.dtype.kind == "i" and len(ids) > 1000:
+        return _number_integers(np.asarray(ids))
     numbers = pd.factorize(ids, use_na_sentinel=False)[0]
     return as_ids(ids.take(first_places(numbers))), numbers
+
+
+def _number_integers(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Ids that lie close together get a slot each, which is faster than hashing."""
+    low, high = int(ids.min()), int(ids.max())
+    if high - low > 2 * len(ids):
+        numbers, distinct = pd.factorize(ids)
+        return as_ids(distinct), numbers
+    slots = ids if 0 <= low <= len(ids) else ids.astype(np.int64) - low
+    index = np.int32 if len(ids) < 2**31 else np.int64
+    table = np.full(int(slots.max()) + 1, len(ids), index)
+    np.minimum.at(table, slots, np.arange(len(ids), dtype=index))
+    firsts = np.sort(table[table < len(ids)])
+    table[slots[firsts]] = np.arange(len(firsts))
+    return as_ids(ids[firsts]), table[slots]
 
 
 def number_column(column: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +111,34 @@ def number_column(column: Any) -> tuple[np.ndarray, np.ndarray]:
             column.isna().any()
         )
         raise ValueError(f"In the column {name!r}, {error}{hint}") from None
-    return ids, numbers.astype(np.int32 if len(numbers) < 2**30 else np.int64)
+    return ids, numbers.astype(
+        np.int32 if len(numbers) < 2**30 else np.int64, copy=False
+    )
+
+
+def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Number the ids of two columns together in reading order: source, target..."""
+    first, second = (getattr(column, "dtype", None) for column in columns)
+    if all(isinstance(each, np.dtype) and each.kind == "i" for each in (first, second)):
+        ids, codes = None, columns
+    elif _share_categories(*columns):
+        ids, codes = columns[0].cat.categories, [each.cat.codes for each in columns]
+    else:
+        (source_ids, sources), (target_ids, targets) = map(number_column, columns)
+        ids, merged = number_ids(np.concatenate([source_ids, target_ids]))
+        codes = merged[sources], merged[len(source_ids) :][targets]
+    order, numbers = number_column(np.column_stack(codes).ravel())
+    keys = order if ids is None else as_ids(ids[order])
+    return keys, numbers[::2].copy(), numbers[1::2].copy()
+
+
+def _share_categories(first: Any, second: Any) -> bool:
+    if not all(
+        hasattr(each, "cat") and isinstance(each, pd.Series) for each in (first, second)
+    ):
+        return False
+    same = first.cat.categories.equals(second.cat.categories)
+    return same and not (first.hasnans or second.hasnans)
 
 
 def first_places(numbers: np.ndarray) -> np.ndarray:

@@ -1,200 +1,177 @@
-"""Which columns of an edge list hold the source, the target and the weight."""
+"""The columns of an edge list: a sample to settle their roles, then those in use."""
 
 import re
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..graph.names import bare, is_id_name, is_named_as, named_as_types
-from .cells import is_number
-from .header import Column, Header, are_twins, position, role
+from ..graph.roles import SAMPLE_ROWS, Roles
+from ..graph.times import as_times, in_zone
+from .cells import as_nodes, as_numbers, is_number
+from .header import Header
 from .table import Table, column
 
-_is_event = re.compile("(order|invoice|receipt|transaction|payment)", re.I).match
-_is_amount = re.compile(r"quantity|qty|count$|amount|rating|score", re.I).match
-_WHICH_ENDS = (
-    "which two columns hold the ends of an edge?",
-    "Name them with {} and {}, by name or position from 0, or the separator with {}.",
-    *("source", "target", "sep"),
-)
+# Longer ids take less memory as strings than in cells of one size.
+_MAX_ID_BYTES = 128
+_BLOCK = 2**18  # characters that stay in the processor's cache
+_is_padded = re.compile(r"0\d+").fullmatch
 
 
-class Columns:
-    """Completes the user's choice of columns, or asks where it cannot be sure.
-
-    `ends` and `weight` are positions from 0. `third` is the weight, or else a column
-    that could speak against ends that were taken by position.
-    """
-
-    def __init__(self, table: Table, header: Header, types: Any, **wanted: Any) -> None:
-        if not header.edges:
-            raise ValueError(f"{table.name} holds no edges.")
-        self.table, self.header, self.names = table, header, header.names
-        self.types = types or ()
-        self.values = [column(header.edges, at) for at in range(header.width)]
-        self.roles = dict(enumerate(map(role, self.names)))
-        self.free = [at for at, values in enumerate(self.values) if values]
-        if unweighted := wanted["weight"] is False:
-            del wanted["weight"]
-        chosen = self._by_name(wanted)
-        self.weight, self.by_position = chosen.get("weight"), False
-        missing = [end for end in ("source", "target") if end not in chosen]
-        found = self._named_pair() if len(missing) == 2 else []
-        chosen |= zip(missing, found or self._first(len(missing)), strict=True)
-        self.ends = [chosen["source"], chosen["target"]]
-        idle = "id", "other", "weight"
-        rest = [at for at in self.free if self.roles.get(at) not in idle]
-        rest = [at for at in rest if at not in self.ends]
-        numbers = list(filter(self._numeric, rest))
-        for at in rest if self.weight is None and not unweighted else ():
-            if re.search(r"weight\W*[:=]", self.values[at][0]):
-                raise self._ask_for_weight(at, "the weight, though not a plain number")
-        self.weight_unnamed = bool(numbers) and self.weight is None and not unweighted
-        if self.weight_unnamed:
-            alone = len(rest) == 1 and not self.names
-            rating = [bare(self.name(at)) for at in numbers] == ["rating"]
-            if not (missing and (alone or rating)):
-                amounts = [at for at in numbers if _is_amount(self.name(at))]
-                raise self._ask_for_weight([*amounts, *numbers][0], "the weight")
-            self.weight = numbers[0]
-        doubted = self.weight is None and self.by_position and numbers
-        self.third = numbers[0] if doubted else self.weight
-
-    def name(self, at: Any) -> str:
-        """Return a column's name, or an empty one."""
-        return self.names[at] if at in self.roles else ""
-
-    def called(self, name: str) -> list[int]:
-        """Return the other columns that have this name."""
-        found = (at for at in self.roles if bare(self.names[at]) == name)
-        return [at for at in found if at not in (*self.ends, self.third)]
-
-    def hold(self, cells: list[str]) -> bool:
-        """Whether these cells could be a row of the table."""
-        weight = [] if self.weight is None else [self.weight]
-        whole = max(self.ends + weight) < len(cells) <= self.header.width
-        return whole and all(is_number(cells[at]) for at in weight)
-
-    def confirm(self, frame: pd.DataFrame) -> None:
-        """Ask if the whole table speaks against a choice by position."""
-        if self.third is None or frame[self.third].dtype.kind not in "iuf":
-            return
-        values = frame[self.third].to_numpy()
-        if self.weight_unnamed:
-            sample = values[:: len(values) // 1000 + 1]
-            if np.isin(sample, range(1800, 2101)).all() or np.median(sample) >= 1e7:
-                raise self._ask_for_weight(self.third, "a weight or a time")
-            if self.names and not values.all():
-                raise self._ask_for_weight(self.third, "a weight, with 0 for no edge")
-        if self.by_position and (self.weight_unnamed or self.weight is None):
-            three = (np.asarray(frame[at].unique()) for at in (*self.ends, self.third))
-            if _third_holds_ids(*three, n_rows=len(frame)):
-                raise self._ask(*_WHICH_ENDS)
-
-    def _by_name(self, wanted: dict[str, Column | None]) -> dict[str, int]:
-        """Take the columns that the user gave, and then those with usual names."""
-        chosen: dict[str, int] = {}
-        for option, name in wanted.items():
-            at = position(name, self.names) if isinstance(name, str) else name
-            if name is not None and (at is None or at >= self.header.width):
-                raise self._ask(f"there is no column {name!r} for the {option}.")
-            if at in chosen.values():
-                raise ValueError("source, target and weight must be different columns.")
-            if at is not None:
-                chosen[option] = int(at)
-        # Without a "target" beside it, a column "source" may tell where data came from.
-        pair = len([at for at in self.free if self.roles.get(at) != "weight"]) == 2
-        usual = pair or {"source", "target"} <= {*chosen, *self.roles.values()}
-        for option in [
-            n for n in wanted if n not in chosen and (usual or n == "weight")
-        ]:
-            for at, its in self.roles.items():
-                if its == option and at not in chosen.values():
-                    if option in chosen:
-                        raise self._ask(f"which is the {option}?", "Pass {}.", option)
-                    chosen[option] = at
-        self.free = [at for at in self.free if at not in chosen.values()]
-        return chosen
-
-    def _named_pair(self) -> list[int]:
-        """Find columns named as the types, as a triple's ends, or node1 and node2."""
-        names = {self.name(at): at for at in self.free if self.name(at)}
-        triple = len(names) > 2  # alone, an arc's tail may come before its head
-        for kinds in [self.types, ("head", "tail") * triple]:
-            if found := named_as_types(list(names), kinds):
-                return [names[name] for name in found]
-        first = next(iter(names), "")
-        twins = [at for name, at in names.items() if are_twins(bare(first), bare(name))]
-        return [names[first], *twins] if twins else []
-
-    def _first(self, n_wanted: int) -> list[int]:
-        """Take the first columns, unless something speaks against them."""
-        free = [at for at in self.free if self.roles.get(at) != "weight"]
-        plain = [at for at in free if self.roles.get(at) != "other"]
-        free = plain if len(plain) >= n_wanted else free
-        ends, others = free[:n_wanted], free[n_wanted:]
-        if len(ends) < n_wanted or (
-            ends and others and not self._stand_out(ends, others)
-        ):
-            raise self._ask(*_WHICH_ENDS)
-        self.by_position = n_wanted == 2
-        return ends
-
-    def _stand_out(self, ends: list[int], others: list[int]) -> bool:
-        """Whether the ends are alike, and the rest numbers or text that is no id."""
-        first, last = (set(self.values[at]) for at in (ends[0], ends[-1]))
-        fractions = any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in first)
-        if (fractions and self._numeric(ends[0])) or self.roles.get(ends[0]) == "id":
-            return False  # the first column may weigh or count the rows
-        # As in Order,Customer,Product,Quantity, a later number may be an id.
-        rivals = [at for at in others if self._numeric(at) and not self.roles.get(at)]
-        spare = len(rivals) > (self.weight is None)  # more than a weight explains
-        if (spare and _is_event(self.name(ends[0]))) or any(
-            is_id_name(name) or any(is_named_as(name, kind) for kind in self.types)
-            for name in map(self.name, rivals)
-        ):
-            return False
-        digits = [all(map(str.isdigit, ids)) for ids in (first, last)]
-        if digits[0] != digits[1] and not first & last and not self.names:
-            return False
-        return all(
-            first & last and (first | last).isdisjoint(self.values[at])
-            for at in others
-            if not self._numeric(at)
-        )
-
-    def _numeric(self, at: int) -> bool:
-        """Whether half of a column is quantities: one bad weight must not hide it."""
-        values = self.values[at]
-        numbers = [v for v in values if is_number(v) and not re.fullmatch(r"0\d+", v)]
-        return 2 * len(numbers) >= len(values)
-
-    def _ask_for_weight(self, at: Any, what: str) -> ValueError:
-        name = self.name(at) or at
-        remedy = "Pass {} or another column to use it, or {} for no weights."
-        options = ("weight", name), ("weight", False)
-        return self._ask(f"is column {name!r} {what}?", remedy, *options)
-
-    def _ask(self, *question: Any) -> ValueError:
-        return self.table.ask(self.header.edges[0].line, *question)
+def column_labels(header: Header) -> list:
+    """Return a distinct name for each column, or without a header its position."""
+    if not header.names:
+        return list(range(header.width))
+    names = header.names + [""] * (header.width - len(header.names))
+    return [
+        f"{name or 'Unnamed'}: {at}" if not name or names.count(name) > 1 else name
+        for at, name in enumerate(names)
+    ]
 
 
-def _third_holds_ids(*distinct: np.ndarray, n_rows: int) -> bool:
-    """Whether the last of three columns looks like an end, by the values in each."""
-    first, second, third = distinct
-    if (third % 1).any():
-        return False
-    # Row numbers or times never repeat, and the two ends after them share their ids.
-    if len(first) == n_rows >= 20:
-        shared = pd.Index(third).isin(second).sum()
-        if 2 * shared > max(len(second), len(third), 10):
-            return True
-    # In numbered triples, the few relations stand between the many entities.
-    if len(second) >= len(first) or len(second) > len(third):
-        return False
-    many = min(len(first), len(third)) > 2 * len(second)
-    numbered = first.dtype == second.dtype == np.int64
-    return (many and pd.Index(third).isin(first).mean() > 0.5) or (
-        numbered and second.max() < min(first.min(), third.min())
+def sample(table: Table, header: Header) -> pd.DataFrame:
+    """Return the first rows, with columns of numbers as numbers."""
+    rows, labels = header.edges, column_labels(header)
+    if not header.names and header.width == 3:  # only the ids can tell these apart
+        rows = list(islice(table.rows(rows[0].line), SAMPLE_ROWS))
+    cells = pd.DataFrame([row.cells for row in rows], dtype=object)
+    cells = cells.reindex(columns=range(header.width)).astype(object)
+    return pd.DataFrame({name: _typed(cells[at]) for at, name in enumerate(labels)})
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    """Half of a column decides, so that one bad weight does not hide the others."""
+    cells = cells.where(cells != "")
+    texts = cells.dropna()
+    numbers = texts[[bool(is_number(t)) and not _is_padded(t) for t in texts]]
+    if not len(numbers) or 2 * len(numbers) < len(texts):
+        return cells
+    # Roughly: without units, and with the last mark for the decimal one.
+    plain = numbers.str.replace(r"[^\d.,eE+-]|[.,](?=.*[.,])", "", regex=True)
+    return pd.to_numeric(plain.str.replace(",", "."), "coerce").reindex(cells.index)
+
+
+def parse(
+    table: Table,
+    header: Header,
+    roles: Roles,
+    others: list,
+    decimal: str | None,
+    dayfirst: bool | None,
+    text_ids: bool,
+) -> pd.DataFrame:
+    """Return the columns that have roles, checked, and the `others` as categories."""
+    labels, start = column_labels(header), header.edges[0].line
+    ends = [labels.index(name) for name in (roles.source, roles.target)]
+    weight, time, relation = (
+        None if name is None else labels.index(name)
+        for name in (roles.weight, roles.time, roles.relation)
     )
+
+    def blame(bad: Any, *problem: Any) -> ValueError:
+        row = int(bad.argmax()) if np.ndim(bad) else bad
+        return table.error(table.line_of(start, row), *problem)
+
+    # pandas finds numbers by itself. Columns that are not used are cut to one byte.
+    unused = set(range(header.width)) - {*ends, weight, time}
+    dtypes: dict[Any, Any] = dict.fromkeys(unused, "S1")
+    dtypes |= {labels.index(name): "category" for name in others}
+    if time is not None and not all(map(is_number, column(header.edges, time))):
+        dtypes[time] = object
+    if relation is not None:
+        dtypes[relation] = object
+    if weight is not None and (decimal or table.sep == ";"):  # 1.200 may be 1200
+        dtypes[weight] = object
+    frame, cells = _with_whole_ids(table, header, ends, dtypes, text_ids)
+    _check_rows(table, header, frame, dict(zip(ends, cells, strict=True)), blame)
+
+    found = {name: frame[labels.index(name)] for name in others}
+    if cells[0].dtype.kind != "i":
+        apart = roles.source_type != roles.target_type
+        groups = [[each] for each in cells] if apart else [cells]
+        cells = [each for group in groups for each in as_nodes(group, text_ids, blame)]
+    found |= {roles.source: cells[0], roles.target: cells[1]}
+    if weight is not None:
+        found[roles.weight] = _weights(frame[weight], decimal, table.sep, blame)
+    if time is not None:
+        found[roles.time] = in_zone(*as_times(frame[time], dayfirst))
+    if relation is not None:
+        [found[roles.relation]] = as_nodes([frame[relation].to_numpy()], False, blame)
+    return pd.DataFrame(found, copy=False)
+
+
+def _with_whole_ids(
+    table: Table, header: Header, ends: list[int], dtypes: dict, text_ids: bool
+) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    """Parse with the fastest form of ids that alters none: integers, bytes or text."""
+    first = [cell for at in ends for cell in column(header.edges, at)]
+    digits = "".join(first).replace("-", "").isdigit() and not text_ids
+    size = 8 * ((max(map(len, map(str.encode, ["", *first]))) + 1) // 8 + 1)
+    kinds: list[Any] = [None] if digits and not _has_odd_integers(table) else []
+    kinds += [f"S{n}" for n in (size, 3 * size) if n <= _MAX_ID_BYTES]
+    for kind in [*kinds, "O"]:
+        of_ends = dict.fromkeys(ends if kind else (), kind)
+        frame = table.frame(header.edges[0].line, header.width, dtypes | of_ends)
+        cells = [frame.pop(at).to_numpy(kind) for at in ends]
+        if all(_is_uncut(each) if kind else each.dtype.kind == "i" for each in cells):
+            break
+    return frame, cells
+
+
+def _has_odd_integers(table: Table) -> bool:
+    """Whether a cell is like 007, +7 or -0, which pandas would read as 7, 7 and 0."""
+    opens_cell = np.zeros(256, bool)
+    opens_cell[list(f'\n\t "{table.sep}'.encode())] = True
+    for at in range(0, len(table.text), _BLOCK):  # a pattern takes four times as long
+        block = (
+            table.text[at - 1 : at + _BLOCK + 2]
+            if at
+            else f" {table.text[: _BLOCK + 2]}"
+        )
+        text = np.frombuffer(block.encode(), np.uint8)
+        earlier, before, first, second = text[:-3], text[1:-2], text[2:-1], text[3:]
+        odd = (first == ord("0")) & _is_digit(second) & ~_is_digit(before)
+        odd |= (first == ord("+")) | ((first == ord("-")) & (second == ord("0")))
+        if table.sep != " ":  # not the hour in 2024-03-01 08:00
+            odd &= (before != ord(" ")) | ~_is_digit(earlier)
+        if opens_cell[before[odd]].any():
+            return True
+    return False
+
+
+def _is_digit(characters: np.ndarray) -> np.ndarray:
+    return characters - ord("0") < 10  # those below wrap around
+
+
+def _is_uncut(cells: np.ndarray) -> bool:
+    """Whether no cell fills its bytes, which may mean that it was cut short."""
+    size = cells.itemsize
+    return cells.dtype.kind != "S" or not cells.view(bool)[size - 1 :: size].any()
+
+
+def _check_rows(
+    table: Table, header: Header, frame: pd.DataFrame, ids: dict, blame: Any
+) -> None:
+    last = frame.get(header.width - 1)  # between spaces, a gap shifts the other cells
+    if table.sep == " " and last is not None and last.dtype.kind in "OS":
+        for row in np.flatnonzero(last == (b"" if last.dtype.kind == "S" else "")):
+            raise blame(row, f"expected {header.width} cells, got fewer.")
+    kind = next(iter(ids.values())).dtype.kind
+    if kind != "i" and max(ids) < len(header.names):
+        spell: Any = str if kind == "O" else str.encode
+        same = (cells == spell(header.names[at]) for at, cells in ids.items())
+        if (again := np.logical_and(*same)).any():
+            remedy = "Delete it, or pass {} and {} if it is an edge."
+            options = ("skip_lines", header.edges[0].line - 1), ("header", False)
+            raise blame(again, "this repeats the header.", remedy, *options)
+
+
+def _weights(cells: pd.Series, decimal: str | None, sep: str, blame: Any) -> np.ndarray:
+    weights = as_numbers(cells, decimal, sep, blame)
+    if (bad := ~((weights >= 0) & (weights < np.inf))).any():
+        text = str(cells.iloc[bad.argmax()])
+        problem = f"the weight {text!r} is not a plain, finite number of at least 0."
+        remedy = "Mend it, or pass {} to ignore weights or {} if it has thousands."
+        raise blame(bad, problem, remedy, ("weight", False), "decimal")
+    return weights

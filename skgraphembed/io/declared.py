@@ -1,4 +1,4 @@
-"""Lists of edges with rules of their own: Matrix Market, KONECT, Gephi, NetworkX."""
+"""Edge lists with rules of their own, such as Matrix Market, KONECT and Gephi."""
 
 import io
 import re
@@ -46,6 +46,7 @@ def read_matrix(
 ) -> Graph:
     """Read Matrix Market text. The ids count from 1, as they do in the file."""
     line, sizes = table.head[0]
+    _check_entries(table, banner.lower())
     try:
         n_rows, n_columns = map(int, sizes[:2])
         n_entries = int(sizes[2]) if sizes[2:] else n_rows * n_columns
@@ -77,10 +78,49 @@ def read_matrix(
     return Graph(square, nodes, types=[name for name, _ in nodes])
 
 
-def konect_layout(banner: str) -> tuple[bool | None, Any]:
-    """Return whether a KONECT graph is directed, if it says, and its types."""
+def _check_entries(table: Table, banner: str) -> None:
+    """SciPy cuts a number short where it stops being one, and reads 0,5 as 0."""
+    table.text = table.text.replace("D", "e").replace("d", "e")  # Fortran's exponent
+    real = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+    value = r"[-+]?\d+" if "integer" in banner else real
+    entry = value if "array" in banner else rf"\d+[ \t]+\d+(?:[ \t]+{value})*"
+    sizes = next(re.finditer(r"\S.*", table.text))
+    bad = re.compile(rf"\n(?![ \t]*(?:{entry})?[ \t]*(?:\n|$))").search(
+        table.text, sizes.end()
+    )
+    if bad:
+        line = table.text.count("\n", 0, bad.end())
+        raise table.error(line, "this is no entry of the kind that the banner states.")
+
+
+def is_directed_snap(table: Table) -> bool:
+    """Whether a comment above the edges says so, as SNAP's do."""
+    above = (text for line, text in table.comments.items() if line < table.head[0].line)
+    return any(re.match(r"#\s*Directed graph\b", text, re.IGNORECASE) for text in above)
+
+
+def is_n_triples(name: object, text: str) -> bool:
+    """Whether a text is N-Triples. A literal, which is no node, is an error."""
+    start = r"(?:<[^\s>]*>|_:\S+)[ \t]+<[^\s>]*>[ \t]+"
+    if not re.match(rf"\s*+(?:#.*+\s*+)*+{start}\S.*\.[ \t]*(?:\n|$)", text):
+        return False
+    if literal := re.search(rf'(?m)^{start}"', text):
+        line = text.count("\n", 0, literal.start()) + 1
+        raise ValueError(
+            f"{name} is N-Triples, and line {line} ends in a literal, which is a value "
+            "and no node. Delete such lines, or load the file with rdflib and pass the "
+            "triples between nodes to Graph.from_dataframe."
+        )
+    return True
+
+
+def konect_options(banner: str, weighted: bool) -> dict[str, Any]:
+    """Return the options of `read_edgelist` that KONECT's first line stands for."""
     kind = banner.lstrip("% ").split()[0].lower()
-    return (None, ("left", "right")) if kind == "bip" else (kind == "asym", False)
+    options = {"header": False, "source": 0, "target": 1, "weight": weighted and 2}
+    if kind == "bip":
+        return options | {"types": ("left", "right")}
+    return options | {"types": False, "directed": kind == "asym"}
 
 
 def gephi_directions(types: pd.Series) -> np.ndarray | None:

@@ -1,5 +1,8 @@
 """Edge lists: a row for each edge."""
 
+import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,22 +18,27 @@ from .._utils.parameters import (
     one_of,
 )
 from ..graph import Graph
-from ..graph.edges import type_pair
-from . import declared
-from .columns import Columns
-from .comments import check_comments
-from .edges import parse_edges
+from ..graph.matrix import symmetric_version
+from ..graph.names import bare
+from ..graph.roles import Question, Roles, settle_roles, type_pair
+from ..graph.times import as_times, in_zone
+from . import columns, declared
+from .comments import Layout, check_comments
 from .formats import check_format
-from .header import Column, Header, HeaderFinder
+from .header import Column, HeaderFinder
 from .table import Table
 from .text import PathLike, format_suffix, read_parquet, read_text
 
+_ROLES = "source", "target", "weight", "time", "relation"
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
 _RULES = {
     "directed": BOOLEAN | NONE,
     "source": _COLUMN,
     "target": _COLUMN,
     "weight": _COLUMN | Rule("False", lambda value: value is False),
+    "time": _COLUMN,
+    "relation": _COLUMN | Rule("False", lambda value: value is False),
+    "dayfirst": BOOLEAN | NONE,
     "header": BOOLEAN | NONE,
     "decimal": one_of(".", ",") | NONE,
     "text_ids": BOOLEAN,
@@ -45,9 +53,12 @@ def read_edgelist(
     source: Column | None = None,
     target: Column | None = None,
     weight: Column | None = None,
+    time: Column | None = None,
+    relation: Column | None = None,
     header: bool | None = None,
     sep: str | None = None,
     decimal: str | None = None,
+    dayfirst: bool | None = None,
     comments: str | bool | None = None,
     skip_lines: int = 0,
     text_ids: bool = False,
@@ -56,31 +67,38 @@ def read_edgelist(
 ) -> Graph:
     """Read a graph from a table with a row for each edge.
 
-    The separator, header and columns are told from the file. Where it could mean two
-    things, the error names the option that decides. A bad line is an error too.
+    The separator and the header are told from the file. A column's role comes from you
+    or from a standard name; otherwise an error asks. A bad line is an error too.
 
     Parameters
     ----------
     path : path
-        Text, which may end in .gz, .bz2, .xz or .zip, or an .xlsx or .parquet file.
+        Text, which may end in .gz, .bz2, .xz or .zip, an .xlsx file, or a Parquet
+        file or folder.
     directed : bool, optional
-        By default False, unless a Matrix Market, KONECT or Gephi file says otherwise.
-        If False, (u, v) and (v, u) add up, unless the file lists every edge both
-        ways with the same weight: then each counts once.
+        By default False, unless a Matrix Market, KONECT, SNAP or Gephi file says
+        otherwise. If False, (u, v) and (v, u) add up, unless the file lists every edge
+        both ways with the same weight: then each counts once.
     types : pair of str, or False, optional
         What the two ends are, such as ``("user", "item")``, or False if they are of
         one kind; as for `Graph.from_dataframe`.
     source, target : str or int, optional
         The columns of an edge's ends, by name or by position from 0.
     weight : str, int or False, optional
-        The column of weights, or False for none. By default the one called "weight",
-        or the third of three in a file without a header.
+        The column of weights, or False for none. By default the one called "weight"
+        or "rating", or the third of three in a file without a header.
+    time : str or int, optional
+        The column that says when: numbers or dates.
+    relation : str, int or False, optional
+        The column that says of what kind. By default the middle of a named triple.
     header : bool, optional
         Whether a row names the columns.
     sep : str, optional
         What stands between cells; " " is any run of spaces and tabs.
     decimal : {".", ","}, optional
         The decimal mark of the weights. The other may then group thousands.
+    dayfirst : bool, optional
+        Whether 01/02/2024 is the first of February.
     comments : bool or str, optional
         True skips all lines that start with # or %, a string those that start with
         one of its characters, and False none. By default they are skipped unless
@@ -111,88 +129,134 @@ def read_edgelist(
     >>> graph.nodes.tolist(), graph.adjacency.toarray()[1].tolist()
     (['Ann', 'Bob', 'Cy'], [0.5, 0.0, 2.0])
     """
-    check_parameters(locals(), _RULES)
-    types = types if types is None or types is False else type_pair(types)
-    wanted: dict[str, Any] = {"source": source, "target": target, "weight": weight}
-    if format_suffix(path) == ".parquet":
-        return _graph(*_parquet_edges(path, wanted, types, text_ids), directed, types)
+    options = dict(locals())
+    check_parameters(options, _RULES)
+    if types is not None and types is not False:
+        options["types"] = type_pair(types)
+    parquet = format_suffix(path) == ".parquet" or Path(path).expanduser().is_dir()
+    try:
+        return _read_parquet(options) if parquet else _read_text(options.copy())
+    except Question as question:
+        defaults = read_edgelist.__kwdefaults__ or {}
+        told = {k: options[k] for k, usual in defaults.items() if options[k] != usual}
+        question.guess |= {k: v for k, v in told.items() if k not in question.guess}
+        question.call = f"read_edgelist({os.fspath(path)!r}, {{}})"
+        raise
 
-    text = read_text(path, encoding, sheet=sheet)
+
+def _settled(table: pd.DataFrame, options: dict[str, Any], sample: bool) -> Roles:
+    told = {role: options[role] for role in _ROLES if options[role] is not None}
+    roles = settle_roles(
+        table, **told, types=options["types"], ask_weight=True, sample=sample
+    )
+    if options["weight"] == "weight" and bare(roles.weight) != "weight":
+        raise ValueError(f"There is no column 'weight', only {list(table)[:20]}.")
+    return roles
+
+
+def _read_parquet(options: dict[str, Any]) -> Graph:
+    frame = read_parquet(options["path"])
+    roles = _settled(frame, options, sample=True)
+    for name in (roles.source, roles.target):
+        if frame[name].dtype.kind == "f" and frame[name].abs().max() < 2**53:
+            frame[name] = frame[name].convert_dtypes()  # whole numbers become integers
+        if options["text_ids"]:
+            frame[name] = frame[name].map(str, na_action="ignore")
+    if roles.time is not None:
+        frame[roles.time] = in_zone(*as_times(frame[roles.time], options["dayfirst"]))
+    return _graph(frame, roles, options)
+
+
+def _read_text(options: dict[str, Any]) -> Graph:
+    path, skip_lines = options["path"], options["skip_lines"]
+    text = read_text(path, options["encoding"], sheet=options["sheet"])
     kind = None if skip_lines else check_format(path, text, "Matrix Market", "KONECT")
     banner = text[:1000].strip().partition("\n")[0]
-    text, unpacked = declared.unpack_attributes(text, weight)
-    if kind:
-        sep, comments = sep or " ", True
-    table = Table(path, text, sep, comments, skip_lines)
+    text, unpacked = declared.unpack_attributes(text, options["weight"])
+    triples = declared.is_n_triples(path, text)
+    if kind or triples:
+        options |= {"sep": options["sep"] or " ", "comments": True}
+    table = Table(path, text, options["sep"], options["comments"], skip_lines)
     del text
     if not table.head:
-        if comments is None:
+        if options["comments"] is None:
             check_comments(table)
         raise ValueError(f"{path} holds no edges.")
     if kind == "Matrix Market" and declared.has_sizes(table, banner):
+        directed, weighted = options["directed"], options["weight"] is not False
         graph = declared.read_matrix(
-            table, banner, weight is not False, directed, types, text_ids
+            table, banner, weighted, directed, options["types"], options["text_ids"]
         )
         return with_direction(graph, directed)
-    arcs, last = None, len(table.head[-1].cells) - 1
+
+    # What a format declares stands in for the options that the caller left out.
+    usual: dict[str, Any] = {}
+    last = len(table.head[-1].cells) - 1
     if kind == "KONECT":
-        arcs, sides = declared.konect_layout(banner)
-        types, header = sides if types is None else types, False
-        usual = {"source": 0, "target": 1, "weight": last > 1 and 2}
-        wanted = usual | {k: v for k, v in wanted.items() if v is not None}
+        usual = declared.konect_options(banner, weighted=last > 1)
+    elif triples:
+        usual = {"header": False, "source": 0, "relation": 1, "target": 2}
+    elif declared.is_directed_snap(table):
+        usual = {"directed": True}
     if unpacked:
-        header = unpacked > 1 if header is None else header
-        wanted["weight"] = weight is not False and last
-    found = HeaderFinder(table, types, *wanted.values()).find(header)
-    if not found.edges and comments is None:
-        check_comments(table)
-    columns = Columns(table, found, types, **wanted)
-    apart = bool(types) and types[0] != types[1]
-    frame = parse_edges(table, columns, apart, decimal, text_ids)
-    ends = [frame[at] for at in columns.ends]
-    if comments is None:
-        check_comments(table, ends, columns)
-    if header is None and not found.names:
-        declared.check_no_sizes(table, found.edges[0], ends)
-    columns.confirm(frame)
+        usual["header"] = unpacked > 1
+        options["weight"] = options["weight"] is not False and last
+    arcs = usual.pop("directed", None)
+    options |= {name: value for name, value in usual.items() if options[name] is None}
+    frame, roles = _parsed(table, options)
     del table.text  # before the peak of memory
-    return _graph(frame, columns, directed, types, arcs)
+    return _graph(frame, roles, options, arcs)
 
 
-def _parquet_edges(
-    path: PathLike, wanted: dict[str, Any], types: Any, text_ids: bool
-) -> tuple[pd.DataFrame, Columns]:
-    """Choose columns as in text, but keep the ids' own types."""
-    frame = read_parquet(path)
-    table = Table.of(path, frame)
-    header = Header(list(map(str, frame)), frame.shape[1], table.head[1:])
-    columns = Columns(table, header, types, **wanted)
-    frame.columns = range(frame.shape[1])
-    for at in columns.ends:
-        if frame[at].dtype.kind == "f" and frame[at].abs().max() < 2**53:
-            frame[at] = frame[at].convert_dtypes()  # whole numbers become integers
-        if text_ids:
-            frame[at] = frame[at].map(str, na_action="ignore")
-    columns.confirm(frame)
-    return frame, columns
+def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]:
+    """Return the columns that have roles, and those roles."""
+    finder = HeaderFinder(table, options["types"], *(options[role] for role in _ROLES))
+    header, doubt_comments = finder.find(options["header"]), options["comments"] is None
+    if not header.edges:
+        if doubt_comments:
+            check_comments(table)
+        raise ValueError(f"{table.name} holds no edges.")
+    try:
+        roles = _settled(columns.sample(table, header), options, sample=True)
+    except Question as question:  # show the rows as they are written
+        rows = [row.cells for row in header.edges[:3]]
+        question.rows = [header.names, *rows] if header.names else rows
+        raise
+    labels = columns.column_labels(header)
+    forms = (options[name] for name in ("decimal", "dayfirst", "text_ids"))
+    frame = columns.parse(table, header, roles, _gephi_types(labels, roles), *forms)
+    ends = roles.source, roles.target
+    ids = [frame[name] for name in ends]
+    if doubt_comments:
+        weight = None if roles.weight is None else labels.index(roles.weight)
+        places = list(map(labels.index, ends))
+        check_comments(
+            table, ids, Layout(header.edges[0].line, header.width, places, weight)
+        )
+    if options["header"] is None and not header.names:
+        declared.check_no_sizes(table, header.edges[0], ids)
+    return frame, roles
+
+
+def _gephi_types(labels: list, roles: Roles) -> list:
+    """Return the column that may say which edges are directed, in a list."""
+    taken = {getattr(roles, role) for role in _ROLES}
+    return [name for name in labels if bare(name) == "type" and name not in taken][:1]
 
 
 def _graph(
-    frame: pd.DataFrame, columns: Columns, directed: Any, types: Any, arcs: Any = None
+    frame: pd.DataFrame, roles: Roles, options: dict[str, Any], arcs: Any = None
 ) -> Graph:
     """Build the graph. `arcs` says which edges the file declares directed, if any."""
-    for at in columns.called("type"):
-        arcs = declared.gephi_directions(frame[at])
-    used = [at for at in (*columns.ends, columns.weight) if at is not None]
-    names = list(map(columns.name, used))
-    if len({"", *names}) <= len(names):
-        names = ["source", "target", "weight"][: len(used)]
-    frame = frame[used].set_axis(names, axis=1)
+    if roles.types is None and options["types"] is None:  # that takes all the rows
+        told = {role: getattr(roles, role) for role in _ROLES}
+        roles = replace(settle_roles(frame, **told), unweighted=roles.unweighted)
+    directed = options["directed"]
+    for name in _gephi_types(list(frame), roles):
+        arcs = declared.gephi_directions(frame[name])
 
     def build(rows: pd.DataFrame, directed: bool) -> Graph:
-        source, target, weight = [*names, None][:3]
-        graph = Graph.from_dataframe(rows, source, target, weight, True, types=types)
-        return with_direction(graph, directed)
+        return with_direction(Graph._from_table(rows, roles, True), directed)
 
     if arcs is None or directed is False:
         return build(frame, bool(directed))
@@ -208,4 +272,12 @@ def with_direction(graph: Graph, directed: bool | None) -> Graph:
     if directed:
         return graph.with_adjacency(graph.adjacency, directed=True)
     # An edge that is listed both ways, as all others are, counts once.
-    return graph.with_adjacency(graph.adjacency).to_undirected()
+    if (matrix := symmetric_version(graph.adjacency)) is None:
+        return graph.to_undirected()
+    if (events := graph._events) is not None:
+        way = np.sign(events.sources - events.targets)
+        edges = events.edge_numbers(len(graph), directed=False)
+        if not np.allclose(np.bincount(edges, way * events.weights), 0):
+            return graph.to_undirected()  # the ways differ in time or relation
+        events = events.take(way <= 0)
+    return graph._with_edges(matrix, False, events)

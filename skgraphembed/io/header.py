@@ -4,24 +4,21 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from ..graph.names import bare, is_id_name, named_as_types
+from ..graph.names import (
+    are_twins,
+    bare,
+    is_id_name,
+    is_named_as,
+    named_triple,
+    position,
+    standard_role,
+)
 from .cells import is_number, is_stray
 from .table import Row, Table, column
 
 #: A column's name or its position from 0.
 Column = str | int
 
-# Exports say "FromNodeId" or "edge_weight" as often as "from" or "weight".
-_ENDING = "(node|vertex)?(id|name)?"
-_ROLES = {
-    "source": f"(node|id)?(source|src|from|origin|sender|citing|start(?=.)){_ENDING}",
-    "target": "(node|id)?(target|tgt|trg|dst|dest|destination|to|receiver|recipient"
-    f"|cited|end(?=.)){_ENDING}",
-    "weight": "(edge)?(weights?|wt|w)",
-    "id": "(edge|row)?(id|key)",
-    "other": "|index|unnamed0|year|ts|date|(date|unix)?time(stamp)?|created(at)?"
-    "|(rel|relation|relationship|predicate)(id|type)?",
-}
 _TITLE_ROWS = 30
 _MAX_COLUMNS = 1000
 
@@ -32,23 +29,6 @@ class Header(NamedTuple):
     names: list[str]
     width: int
     edges: list[Row]
-
-
-def role(name: str) -> str | None:
-    """Return what a column of this name usually holds."""
-    return next((r for r, its in _ROLES.items() if re.fullmatch(its, bare(name))), None)
-
-
-def are_twins(first: str, second: str) -> bool:
-    """Whether two names differ as node1 and node2 do."""
-    return "1" in first[1:] and first.replace("1", "2") == second
-
-
-def position(name: str, names: list[str]) -> int | None:
-    """Find a column by its name, in another letter case if need be."""
-    if name not in names:
-        name, names = name.strip().casefold(), [other.casefold() for other in names]
-    return names.index(name) if name in names else None
 
 
 class HeaderFinder:
@@ -68,7 +48,12 @@ class HeaderFinder:
                 f"most {_MAX_COLUMNS:,} columns. Put each edge on a line of its own, "
                 "or for lists of neighbours use read_adjlist."
             )
-        if self.rows[0].cells == ["", *column(self.rows[1:], 0)]:
+        if (
+            self.rows[0].cells[1:] == column(self.rows[1:], 0)
+            and self.width > 2
+            and all(is_number(c) for r in self.rows[1:] for c in r.cells[1:] if c)
+            and not is_number(self.rows[0].cells[0])
+        ):
             raise ValueError(
                 f"{table.name} is a matrix with the ids at its top and side. Read it "
                 "with pandas.read_csv(path, index_col=0), and pass that as the graph."
@@ -88,6 +73,13 @@ class HeaderFinder:
         first, below = rows[at], rows[at + 1 :]
         if header or (header is None and (self.named or self._is_header(first, below))):
             return Header(first.cells, max(self.width, len(first.cells)), below)
+        if (
+            at
+            and self.table.sep != " "
+            and header is None
+            and len(rows[at - 1].cells) > 1
+        ):
+            self._check_long_enough(rows[at - 1], rows[at:])
         # With no header to end a title, a short line of names may be an edge.
         if not self._numeric(below):
             at = next(i for i, row in enumerate(rows) if i == at or row.cells[1:])
@@ -96,10 +88,10 @@ class HeaderFinder:
     def _names_ends(self, cells: list[str]) -> bool:
         if self.named:
             return all(position(name, cells) is not None for name in self.named)
-        usual = {"source", "target"} <= set(map(role, cells))
-        return bool(usual or named_as_types(cells, self.types)) and not _has_weight(
-            cells
-        )
+        usual = {"source", "target"} <= set(map(standard_role, cells))
+        kinds = self.types or ("user", "item")
+        typed = all(any(is_named_as(cell, kind) for cell in cells) for kind in kinds)
+        return bool(usual or typed or named_triple(cells)) and not _has_weight(cells)
 
     def _by_names(self, header: bool | None) -> Header | None:
         """Find the row that names the columns, unless that would skip an edge."""
@@ -127,9 +119,20 @@ class HeaderFinder:
             if doubtful and not header:
                 raise self._ask(row)
             if named:
+                self._check_long_enough(row, below)
                 return Header(row.cells, len(row.cells), below)
             break
         return self._in_comment()
+
+    def _check_long_enough(self, names: Row, below: list[Row]) -> None:
+        if below and (width := min(len(row.cells) for row in below)) > len(names.cells):
+            raise self.table.ask(
+                names.line,
+                f"this header names {len(names.cells)} columns, but the rows have "
+                f"{width}, as when R writes row names.",
+                "Add the missing names, or pass {} and give {} and {} by position.",
+                *(("skip_lines", names.line), "source", "target"),
+            )
 
     def _in_comment(self) -> Header | None:
         """Find a header such as ``# source target``, as SNAP and STRING write it."""
@@ -139,7 +142,7 @@ class HeaderFinder:
             if len(names) != self.width:
                 continue
             if self.table.sep == " ":  # prose such as "# from Ann to Bob" names nothing
-                first = role(names[0]) or self.named
+                first = standard_role(names[0]) or self.named
                 ids = all(map(is_id_name, names[:2]))
                 found = ids or (first and self._names_ends(names))
             else:

@@ -91,12 +91,21 @@ class Table:
 
         def take(match: re.Match) -> str:
             nonlocal line, position
+            if match[1] is None:
+                return match[0]
             line += self.text.count("\n", position, match.end())
             position, self.comments[line] = match.end(), match[1]
             return "\n"
 
         comment = rf"\n *+(?!{SPREADSHEET_ERROR})([{re.escape(marks)}].*)"
-        self.text = re.sub(comment, take, self.text)
+        last = deque(re.finditer(comment, self.text), 1)
+        end = last[0].end() if last else 0
+        if (
+            self.text.find('"', 0, end) >= 0
+        ):  # a line within a quoted cell is no comment
+            comment += r'|"(?<=[\s,;|]")(?:[^"]|"")*+"(?=[\s,;|])'
+            end = len(self.text)
+        self.text = re.sub(comment, take, self.text[:end]) + self.text[end:]
 
     def _separator(self) -> str:
         """Of those that split half of the lines, the one with the steadiest count."""

@@ -100,13 +100,14 @@ def _sheet(path: PathLike, name: str | None) -> pd.DataFrame:
 
 
 def read_parquet(path: PathLike) -> pd.DataFrame:
-    """Return a Parquet table, with an index that is more than a count as columns."""
-    parquet = import_extra("pyarrow.parquet", "tables")
+    """Return a Parquet file or folder. An index that is no mere count is a column."""
+    dataset = import_extra("pyarrow.dataset", "tables")
+    file = Path(path).expanduser().absolute()
     try:
-        shape = parquet.read_metadata(file := Path(path).expanduser().absolute())
+        parts = dataset.dataset(file, format="parquet")
+        cells = parts.count_rows() * len(parts.schema)
     except ValueError as error:
         raise ValueError(f"{path} is damaged or misnamed: {error}") from None
-    cells = shape.num_rows * shape.num_columns
     require_memory(20 * cells, f"Reading {path}", "Split the file.")
     frame = pd.read_parquet(file)
     counted = frame.index.equals(pd.RangeIndex(len(frame))) and not frame.index.name

@@ -87,3 +87,18 @@ def test_arcs_between_two_declared_sides_run_from_the_first(saved, text):
 def test_a_mutual_edge_of_gephi_runs_both_ways(saved):
     graph = read_graph(saved("Source,Target,Type\na,b,Directed\nb,c,Mutual\n"))
     assert graph.adjacency.toarray().tolist() == [[0, 1, 0], [0, 0, 1], [0, 1, 0]]
+
+
+def test_matrix_market_numbers_are_read_whole_or_refused(saved):
+    text = "%%MatrixMarket matrix coordinate {} general\n2 2 1\n1 2 {}\n"
+    assert read_graph(saved(text.format("real", "1.5D+02"))).adjacency[0, 1] == 150
+    for entry in [("real", "0,5"), ("real", "1.5+02"), ("integer", "2.5")]:
+        with pytest.raises(ValueError, match="line 3"):
+            read_graph(saved(text.format(*entry)))
+
+
+@pytest.mark.parametrize("kind", ["Directed", "Undirected"])
+def test_snap_says_whether_it_is_directed(saved, kind):
+    path = saved(f"# {kind} graph: votes.txt\n# FromNodeId\tToNodeId\n1\t2\n")
+    assert read_graph(path).directed == (kind == "Directed")
+    assert not read_graph(path, directed=False).directed
