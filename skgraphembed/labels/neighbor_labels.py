@@ -16,8 +16,8 @@ from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, integer, one_of
 from .._utils.storage import stored_as
 from .._utils.threads import blocks, running
-from ..graph import Graph, as_edges, is_graph_object
-from ..graph.union import union
+from ..embedding.growing import GrowingGraph
+from ..graph import Graph, as_edges, holds_rows
 from ..linalg.csr import marking, transitions
 from .propagation import Propagation, distances
 from .relations import choose_relations
@@ -166,7 +166,8 @@ class NeighborLabels(Estimator):
         with extending, running(self.n_jobs):
             old = self._result
             new = as_edges(graph, old.graph)
-            grown = union([old.graph, new], add=not is_graph_object(graph))
+            add_up = holds_rows(graph, old.graph)
+            grown = GrowingGraph.of(old.graph).added(new, add_up)[0].whole
             table = old.known.table(grown, held_out=old.table[old.known.rows])
             self._result = replace(old, graph=grown, table=table)
         return self

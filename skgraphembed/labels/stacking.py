@@ -10,8 +10,8 @@ from scipy.special import expit, log_softmax, logit, softmax
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import RidgeCV
-from sklearn.model_selection import KFold
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -136,23 +136,24 @@ def _second_level(
 
 
 def _ridge(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Pipeline, np.ndarray]:
-    """Return a kernel ridge regression, and its leave-one-out scores."""
-    X = X.astype(float)
+    """Return a kernel ridge regression, and its out-of-fold scores."""
+    X, Y = X.astype(float), Y - Y.mean(axis=0)
     kernel = Nystroem(
         gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
         n_components=min(len(X), _N_LANDMARKS),
         random_state=seed,
     )
-    # A fitted intercept would count against the class of each node that is left out.
-    ridge = RidgeCV(
-        [_RIDGE_PENALTY],
-        fit_intercept=False,
-        scoring="neg_mean_squared_error",  # stores the predictions, not their errors
-        store_cv_results=True,
-    )
+    # A fitted intercept would count against the classes that a fold holds out.
+    ridge = Ridge(_RIDGE_PENALTY, fit_intercept=False)
     model = make_pipeline(kernel, StandardScaler(with_std=False), ridge)
-    model.set_output(transform="default").fit(X, Y - Y.mean(axis=0))
-    return model, vars(ridge).pop("cv_results_")[..., 0]
+    columns = model.set_output(transform="default")[:-1].fit_transform(X)
+    # Few labels need small folds. But given leave-one-out scores, the second level
+    # could read the labels of equal rows from their differences.
+    n_folds = 4 if len(X) >= _MIN_LABELS else min(len(X), 20)
+    folds = KFold(n_folds, shuffle=True, random_state=seed)
+    held_out = cross_val_predict(ridge, columns, Y, cv=folds)
+    ridge.fit(columns, Y)
+    return model, held_out
 
 
 def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
 
-from ..graph import Graph, as_graph, id_column, is_frame, is_graph_object
+from ..graph import Graph, as_graph, column_names, id_column, is_frame, is_graph_object
 from ..linalg.csr import marking
 
 
@@ -66,41 +66,49 @@ def in_order_of(X: Any, y: Any, graph: Graph) -> Any:
 
 def read_targets(y: Any, n_ids: int, target_type: str) -> Targets:
     """Encode classes, an indicator matrix or numbers, as scikit-learn tells them."""
-    if y is None:
-        raise ValueError("fit requires y to be passed, but the target y is None.")
-    names = np.asarray(y.columns) if is_frame(y) else None
+    columns = np.asarray(column_names(y)) if is_frame(y) else None
     y = _checked(y, n_ids)
     kind = type_of_target(y, input_name="y", raise_unknown=True)
     if target_type == "auto" and kind.startswith("continuous"):
         target_type = "numbers"
-    if target_type == "numbers" or kind == "multilabel-indicator":
-        values = y if sparse.issparse(y) else y.reshape(n_ids, -1)
-        table = sparse.csr_array(values.astype(np.float32))
-        names = np.arange(table.shape[1]) if names is None else names
-        kind = "numbers" if target_type == "numbers" else "indicators"
-        return Targets(kind, names, table)
-    if kind not in ("binary", "multiclass"):
-        raise ValueError(
-            f"Unknown label type: {kind}. Classes are one column of integers or text, "
-            "and several labels for a node are a matrix of 0 and 1."
-        )
-    names, codes = np.unique(y, return_inverse=True)
-    table = marking(np.arange(n_ids), codes, (n_ids, len(names)))
-    return Targets("classes", names, table)
+    if target_type != "numbers" and kind in ("binary", "multiclass"):
+        classes, codes = np.unique(y, return_inverse=True)
+        table = marking(np.arange(n_ids), codes, (n_ids, len(classes)))
+        return Targets("classes", classes, table)
+    if y.dtype.kind in "biuf":
+        table = sparse.csr_array(y.reshape(n_ids, -1).astype(np.float32))
+        names = np.arange(table.shape[1]) if columns is None else columns
+        if target_type == "numbers":
+            return Targets("numbers", names, table)
+        if np.isin(table.data, [0, 1]).all():
+            return Targets("indicators", names, table)
+    raise ValueError(
+        f"Unknown label type: {kind} of {y.dtype}. Classes are one column of integers "
+        "or text, and several labels are a matrix of 0 and 1. NeighborLabels also "
+        'takes amounts, with target_type="numbers".'
+    )
 
 
 def _checked(y: Any, n_ids: int) -> Any:
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None.")
     if not sparse.issparse(y):
-        y = np.asarray(y)
-        y = y[:, 0] if y.shape[1:] == (1,) else y
+        # NumPy would turn a list of text and NaN, or of text and numbers, into text.
+        y = np.asarray(y, object if isinstance(y, list | tuple) else None)
     if not n_ids or y.shape[:1] != (n_ids,):
         raise ValueError(
             f"Expected one or more ids and a label for each, got {n_ids:,} ids and y "
             f"of shape {y.shape}."
         )
-    if pd.isna(y.data if sparse.issparse(y) else y).any():
+    if sparse.issparse(y):
+        return y
+    if pd.isna(y).any():
         raise ValueError(
             "y has missing values (None, NaN). Pass only the labelled nodes to fit, "
             "as after y.dropna(). The others need only be in the graph."
         )
-    return y
+    if y.dtype == object:
+        if len({isinstance(label, str) for label in y.flat}) > 1:
+            raise ValueError("y mixes text and numbers. Convert it to one of them.")
+        y = np.array(y.tolist()) if np.isscalar(y.flat[0]) else y
+    return y[:, 0] if y.shape[1:] == (1,) else y

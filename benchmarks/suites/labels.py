@@ -1,0 +1,245 @@
+"""Classify the nodes of every labelled graph, with no tuning and no validation set."""
+
+import tracemalloc
+import warnings
+from collections import defaultdict
+
+import networkx as nx
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import normalize
+
+import skgraphembed
+from skgraphembed import Graph, NodeClassifier, clear_cache, top_k_f1_score
+
+from ..graphs import power_law
+from ..report import seconds
+from ..runner import timed
+from . import attributes, com_dblp, roles
+
+#: How many random splits each graph gets: more where they are cheap and noisy.
+GRAPHS = {
+    "dblp": 1,
+    "facebook_pages": 2,
+    "blogcatalog": 2,
+    "tolokers": 2,
+    "amazon_photo": 2,
+    "minesweeper": 2,
+    "freebase": 2,
+    "dblp_typed": 2,
+    "acm": 2,
+    "acm_words": 2,
+    "wikipedia": 3,
+    "ppi": 3,
+    "cora": 3,
+    "cora_planetoid": 3,
+    "citeseer_planetoid": 3,
+    "chameleon_filtered": 5,
+    "email_eu": 5,
+    "usa": 10,
+    "brazil": 20,
+    "football": 20,
+}
+#: The graphs that others publish figures for, with the share that they label. None
+#: means the splits that come with the graph.
+PUBLISHED = {
+    "facebook_pages": 0.5,
+    "dblp": 0.5,
+    "cora_planetoid": None,
+    "citeseer_planetoid": None,
+    "chameleon_filtered": None,
+    "tolokers": None,
+    "minesweeper": None,
+    "amazon_photo": 0.6,
+    "dblp_typed": None,
+    "freebase": None,
+    "acm": None,
+    "acm_words": None,
+}
+#: The labelled type, and the file and the two types of each relation.
+TYPED = {
+    "acm": ("paper", {"pa": "paper author", "ps": "paper subject"}),
+    "freebase": (
+        "film",
+        {"ma": "film actor", "md": "film director", "mw": "film writer"},
+    ),
+    "dblp_typed": (
+        "author",
+        {"pa": "paper author", "pc": "paper venue", "pt": "paper term"},
+    ),
+}
+OURS, SPREADING = "`NodeClassifier`", "Label spreading"
+BOOSTING, EMBEDDER = "Boosting on neighbours' mean attributes", "The best embedder"
+SIZES, MAX_SCORED = (30_000, 300_000), 10_000
+
+
+def load(name, data):
+    """Return the graph, the labelled rows, their labels, and any splits of those."""
+    splits = None
+    if name == "com_dblp":
+        adjacency, rows, y = com_dblp.load(data)
+        return Graph(adjacency), rows, y, splits
+    if name.removesuffix("_words") in TYPED:
+        graph, y, splits = _load_typed(data / name.removesuffix("_words"))
+        if name.endswith("_words"):
+            words = sparse.load_npz(data / "acm" / "p_feat.npz")
+            graph = graph.with_attributes(words, node_type="paper")
+    elif name in attributes.GRAPHS:
+        graph, y, splits = attributes._load(data / name)
+    elif name in roles.COUNTRIES:
+        graph, y = roles._load(data / "airports", name)
+    elif name == "football":
+        teams = nx.read_gml(data / name / "football.gml")
+        graph = Graph.from_networkx(teams)
+        y = np.array([conference for _, conference in teams.nodes("value")])
+    else:
+        bunch = getattr(skgraphembed, f"fetch_{name}")(data_home=data)
+        graph, y = bunch.graph, bunch.target
+    return graph, np.arange(len(y)), y, splits and [(a, c) for a, _, c in splits]
+
+
+def _load_typed(folder):
+    labelled, files = TYPED[folder.name]
+    y = np.load(folder / "labels.npy")
+    parts = [Graph.from_edges([], nodes=[(labelled, i) for i in range(len(y))])]
+    for file, types in files.items():
+        pairs = np.loadtxt(folder / f"{file}.txt", int)
+        parts.append(Graph.from_edges(pairs, types=tuple(types.split())))
+    split = [np.load(folder / f"{part}_20.npy") for part in attributes.PARTS]
+    return Graph.join(parts), y, [split]
+
+
+def random_splits(n_labelled, share, n_splits):
+    # Low seeds would repeat the shuffles by which minesweeper was made.
+    for seed in range(100, 100 + n_splits):
+        order = np.random.default_rng(seed).permutation(n_labelled)
+        train, test = np.split(order, [round(share * n_labelled)])
+        yield train, test[:MAX_SCORED]
+
+
+def score(y, chances, classes):
+    """Return in % the accuracy, AUC for two classes, or Micro-F1 for several labels."""
+    if y.ndim == 2:
+        return 100 * top_k_f1_score(y, chances, average="micro")
+    if len(np.unique(y)) == 2:
+        return 100 * roc_auc_score(y, chances[:, 1] - chances[:, 0])
+    return 100 * np.mean(classes[chances.argmax(axis=1)] == y)
+
+
+def _label_spreading(graph, train, y):
+    edges = graph.to_undirected().adjacency
+    half = sparse.diags_array(np.maximum(edges.sum(axis=1), 1e-12) ** -0.5)
+    labels = y if y.ndim == 2 else y[:, None] == np.unique(y)
+    known = np.zeros((len(graph), labels.shape[1]), np.float32)
+    known[train] = labels
+    step, spread = (half @ edges @ half).astype(np.float32), known
+    for _ in range(20):
+        spread = 0.9 * (step @ spread) + 0.1 * known
+    return spread
+
+
+def _mean_attributes(graph):
+    """Return the attributes, or 32 axes of words, and their means at two steps."""
+    [block] = graph.attributes
+    values = block.values
+    if values.shape[1] > 64:
+        values = TruncatedSVD(32, random_state=0).fit_transform(values)
+    own = np.zeros((len(graph), values.shape[1]))
+    own[block.rows] = values
+    step = normalize(graph.to_undirected().adjacency, "l1")
+    return np.hstack([own, step @ own, step @ (step @ own)])
+
+
+def _baseline_tables(graph):
+    """Return the features of each baseline, with the classifier for them."""
+    names = ["Node2Vec", "ProNE", "RoleEmbedding"]
+    names += ["AttributeEmbedding"] * bool(graph.attributes)
+    names += (
+        ["Metapath2Vec"]
+        * (len(graph.relations) > 1)
+        * hasattr(skgraphembed, "Metapath2Vec")
+    )
+    linear = LogisticRegression(max_iter=200)
+    tables = {
+        n: (getattr(skgraphembed, n)().fit_transform(graph), linear) for n in names
+    }
+    if graph.attributes:
+        trees = HistGradientBoostingClassifier(early_stopping=False, max_bins=63)
+        tables[BOOSTING] = _mean_attributes(graph), trees
+    return tables
+
+
+def compare(name, data, shares):
+    """Return for each share of labelled nodes the mean score of each method."""
+    warnings.simplefilter("ignore")  # rare labels miss some splits
+    graph, rows, y, given = load(name, data)
+    tables, results = _baseline_tables(graph), {}
+    for share in shares:
+        splits = random_splits(len(y), share, GRAPHS[name]) if share else given
+        scores = defaultdict(list)
+        for train, test in splits:
+            known, asked = rows[train], rows[test]
+            model = NodeClassifier(graph=graph).fit(graph.nodes[known], y[train])
+            chances = {
+                OURS: model.predict_proba(graph.nodes[asked]),
+                SPREADING: _label_spreading(graph, known, y[train])[asked],
+            }
+            for method, (table, other) in tables.items():
+                other = OneVsRestClassifier(other) if y.ndim == 2 else other
+                other.fit(table[known], y[train])
+                chances[method] = other.predict_proba(table[asked])
+            for method, each in chances.items():
+                scores[method].append(score(y[test], each, model.classes_))
+        results[share] = _cells({k: np.mean(v) for k, v in scores.items()})
+    return results
+
+
+def _cells(means):
+    cells = {
+        k: f"{means.pop(k):.1f}" for k in (OURS, SPREADING, BOOSTING) if k in means
+    }
+    best = max(means, key=means.get)
+    return cells | {EMBEDDER: f"{means[best]:.1f} `{best}`"}
+
+
+def _cost(title, graph, y):
+    """Time a fit on half the labels, from an empty cache, and weigh its arrays."""
+    train, _ = next(random_splits(len(y), 0.5, 1))
+    clear_cache()
+    _, unit = timed(skgraphembed.Node2Vec(n_jobs=2).fit, graph)
+    clear_cache()
+    tracemalloc.start()
+    _, taken = timed(NodeClassifier(graph=graph, n_jobs=2).fit, train, y[train])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return {
+        "Graph": title,
+        "Seconds": seconds(taken),
+        "Times a `Node2Vec` fit": f"{taken / unit:.1f}",
+        "GB": f"{peak / 1e9:.2f}",
+    }
+
+
+def run(data):
+    shares = {
+        name: dict.fromkeys([0.5, 0.05, PUBLISHED.get(name, 0.5)]) for name in GRAPHS
+    }
+    jobs = (delayed(compare)(name, data, shares[name]) for name in GRAPHS)
+    results = dict(zip(GRAPHS, Parallel(2)(jobs), strict=True))
+    for table, share in [("labels-half", 0.5), ("labels-twentieth", 0.05)]:
+        yield table, [{"Graph": name} | results[name][share] for name in GRAPHS]
+    rows = [{"Graph": name} | results[name][share] for name, share in PUBLISHED.items()]
+    yield "labels-published", rows
+
+    graph, _, y, _ = load("facebook_pages", data)
+    costs = [_cost("facebook_pages", graph, y)]
+    for n_nodes in SIZES:
+        adjacency, communities = power_law(n_nodes)
+        costs.append(_cost(f"{n_nodes:,} nodes", Graph(adjacency), communities))
+    yield "labels-cost", costs
