@@ -93,13 +93,10 @@ class Roles:
         )
 
     def columns(self, table: pd.DataFrame) -> list[pd.Series]:
-        """Return the two columns of ids."""
-        columns = [table[self.source], table[self.target]]
-        if isinstance(self.source, str) or table.shape[1] == 2:
-            return columns
-        # An array that holds weights holds its ids as floats.
-        whole = (c.dtype.kind == "f" and (c % 1 == 0).all() for c in columns)
-        return [c.astype(np.int64) for c in columns] if all(whole) else columns
+        """Return the two columns of ids, with floats that are all whole as integers."""
+        # pandas makes floats of integers with a gap, and NumPy of those beside weights.
+        columns = table[self.source], table[self.target]
+        return [c.astype(np.int64) if _are_exact_integers(c) else c for c in columns]
 
     def ends(self, table: pd.DataFrame) -> list[np.ndarray]:
         """Return the source ids and the target ids, with their types if any."""
@@ -326,6 +323,8 @@ class _Draft:
         shared, loops, loops_by_chance = _overlap(columns)
         self.sides = named and not len(shared)
         numbered = len(shared) > 0 and _are_integers(shared)
+        if self.questions and not len(shared):  # later rows may share some
+            numbered = all(each.str.fullmatch(r"\d+(\.0)?").any() for each in columns)
         if (numbered and (loops or loops_by_chance < _TELLING_LOOPS)) or not named:
             names = tuple(ends) if named else ("user", "item")
             alike = not named and len(shared) and not (numbered and loops)
@@ -410,6 +409,12 @@ def _distinct(column: pd.Series) -> set[str]:
 def _is_whole(column: pd.Series) -> bool:
     kind = column.dtype.kind
     return kind in "iu" or (kind == "f" and not (column % 1 > 0).any())
+
+
+def _are_exact_integers(column: pd.Series) -> bool:
+    if column.dtype.kind != "f" or column.hasnans:
+        return False
+    return _is_whole(column) and bool((column.abs() < 2**53).all())
 
 
 def _are_integers(ids: np.ndarray) -> bool:

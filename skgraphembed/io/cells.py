@@ -96,8 +96,10 @@ def _checked_ids(
     if names != texts:
         merged, distinct = pd.factorize(np.array(names, object))
         names, numbers = distinct.tolist(), merged[numbers]
-    if words:
-        _warn_of_lookalikes(names)
+    if words and (alike := lookalikes(names)):
+        problem = f"The ids {alike[0]!a} and {alike[1]!a} look alike but are two nodes."
+        remedy = "Respell one if they are the same, or pass {} if not."
+        warnings.warn(OptionWarning(problem, remedy, ("text_ids", True)), stacklevel=2)
     return plain_ids(names, text_ids), numbers
 
 
@@ -105,15 +107,14 @@ def _is_whole_float(text: str) -> bool:
     return bool(_is_float(text)) and float(text).is_integer() and float(text) < 1e15
 
 
-def _warn_of_lookalikes(names: list[str]) -> None:
+def lookalikes(names: list[str]) -> list[str]:
+    """Return names that differ only in letter case, Unicode form or an ending .0."""
     text = "\n".join([*names, ""])
     folded = unicodedata.normalize("NFKC", text).casefold().replace(".0\n", "\n")
     looks = pd.Index([] if folded == text else folded.split("\n")[:-1], object)
-    if looks.has_duplicates:
-        alike = np.array(names, object)[looks == looks[looks.duplicated()][0]]
-        problem = f"The ids {alike[0]!a} and {alike[1]!a} look alike but are two nodes."
-        remedy = "Respell one if they are the same, or pass {} if not."
-        warnings.warn(OptionWarning(problem, remedy, ("text_ids", True)), stacklevel=2)
+    if not looks.has_duplicates:
+        return []
+    return np.array(names, object)[looks == looks[looks.duplicated()][0]].tolist()
 
 
 def as_numbers(cells: Any, decimal: str | None, sep: str, blame: Blame) -> np.ndarray:

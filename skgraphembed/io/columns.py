@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..graph.roles import SAMPLE_ROWS, Roles
 from ..graph.times import as_times, in_zone
-from .cells import as_nodes, as_numbers, is_number
+from .cells import as_nodes, as_numbers, is_number, lookalikes, plain_ids
 from .header import Header
 from .table import Table, column
 
@@ -88,6 +88,8 @@ def parse(
 
     found = {name: frame[labels.index(name)] for name in others}
     if cells[0].dtype.kind != "i":
+        for at, ids in zip(ends, cells, strict=True):
+            _check_filled(ids, labels[at], blame)
         apart = roles.source_type != roles.target_type
         groups = [[each] for each in cells] if apart else [cells]
         cells = [each for group in groups for each in as_nodes(group, text_ids, blame)]
@@ -97,7 +99,7 @@ def parse(
     if time is not None:
         found[roles.time] = in_zone(*as_times(frame[time], dayfirst))
     if relation is not None:
-        [found[roles.relation]] = as_nodes([frame[relation].to_numpy()], False, blame)
+        found[roles.relation] = _relations(frame[relation], text_ids, blame)
     return pd.DataFrame(found, copy=False)
 
 
@@ -165,6 +167,31 @@ def _check_rows(
             remedy = "Delete it, or pass {} and {} if it is an edge."
             options = ("skip_lines", header.edges[0].line - 1), ("header", False)
             raise blame(again, "this repeats the header.", remedy, *options)
+
+
+def _check_filled(ids: np.ndarray, name: Any, blame: Any) -> None:
+    if (empty := ids == (b"" if ids.dtype.kind == "S" else "")).any():
+        raise blame(
+            empty,
+            f"an id is missing in column {name!r}, as in {empty.sum():,} of "
+            f"{len(ids):,} rows. Fill them in or delete them. To leave them out, pass "
+            f"pandas.read_csv(path).dropna(subset=[{name!r}]) to Graph.from_dataframe.",
+        )
+
+
+def _relations(cells: pd.Series, text_ids: bool, blame: Any) -> pd.Categorical:
+    numbers, texts = pd.factorize(cells)
+    merged, distinct = pd.factorize(texts.str.strip())
+    numbers, names = merged[numbers], distinct.tolist()
+    if "" in names:
+        raise blame(numbers == names.index(""), "the relation is missing.")
+    # A stray spelling would take its edges out of `select` unseen.
+    dotted = sorted({f"{name}." for name in names}.intersection(names))
+    if not text_ids and (alike := lookalikes(names) or dotted):
+        problem = f"the relation {alike[-1]!a} looks like another."
+        remedy = "Respell it, or pass {} if they differ.", ("text_ids", True)
+        raise blame(numbers == names.index(alike[-1]), problem, *remedy)
+    return pd.Categorical.from_codes(numbers, plain_ids(names, text_ids))
 
 
 def _weights(cells: pd.Series, decimal: str | None, sep: str, blame: Any) -> np.ndarray:

@@ -157,11 +157,9 @@ def _settled(table: pd.DataFrame, options: dict[str, Any], sample: bool) -> Role
 def _read_parquet(options: dict[str, Any]) -> Graph:
     frame = read_parquet(options["path"])
     roles = _settled(frame, options, sample=True)
-    for name in (roles.source, roles.target):
-        if frame[name].dtype.kind == "f" and frame[name].abs().max() < 2**53:
-            frame[name] = frame[name].convert_dtypes()  # whole numbers become integers
-        if options["text_ids"]:
-            frame[name] = frame[name].map(str, na_action="ignore")
+    if options["text_ids"]:
+        for ids in roles.columns(frame):
+            frame[ids.name] = ids.map(str, na_action="ignore")
     if roles.time is not None:
         frame[roles.time] = in_zone(*as_times(frame[roles.time], options["dayfirst"]))
     return _graph(frame, roles, options)
@@ -216,6 +214,7 @@ def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]
         if doubt_comments:
             check_comments(table)
         raise ValueError(f"{table.name} holds no edges.")
+    table.check_width(header.edges, header.width)
     try:
         roles = _settled(columns.sample(table, header), options, sample=True)
     except Question as question:  # show the rows as they are written

@@ -192,12 +192,20 @@ class Table:
                 return frame
         except pd.errors.ParserError:
             pass
-        raise self.error(
-            next((r.line for r in self.rows(start) if len(r.cells) > width), start),
-            f"expected {width} cells, got more.",
-            "Put text that holds the separator in double quotes, or pass {}.",
-            "sep",
-        )
+        self.check_width(self.rows(start), width)
+        raise self.error(start, f"the rows from here on are no table of {width} cells.")
+
+    def check_width(self, rows: Iterable[Row], width: int) -> None:
+        """Raise for the first row that has more cells than the table."""
+        for row in rows:
+            if len(row.cells) > width:
+                raise self.error(
+                    row.line,
+                    f"expected {width} cells, got more.",
+                    "Put text that holds the separator in double quotes, or pass {}. "
+                    "For lists of neighbours, use read_graph with {}.",
+                    *("sep", ("format", "adjlist")),
+                )
 
     def line_of(self, start: int, row: int) -> int:
         """Return the line of a row, which is counted from 0 at line `start`."""

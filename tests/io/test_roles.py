@@ -125,6 +125,12 @@ def test_triples_keep_their_relations(saved, names):
     assert read_edgelist(path, relation=False).relations == ("edge",)
 
 
+@pytest.mark.parametrize("stray", ["Likes", "likes.", ""])
+def test_a_stray_spelling_of_a_relation_is_refused(saved, stray):
+    with pytest.raises(ValueError, match="line 3.*relation"):
+        read_edgelist(saved(f"head,relation,tail\na,likes,b\nb,{stray},c\n"))
+
+
 def test_n_triples_between_nodes(saved):
     graph = read_graph(saved("<a> <p> <b> .\n_:c <q> <b> .\n"))
     assert rows_of(graph) == [("<a>", "<b>", 1, "<p>"), ("_:c", "<b>", 1, "<q>")]
