@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from .._utils.storage import stored_as
-from .._utils.threads import progress
+from ..._utils.storage import stored_as
+from ..._utils.threads import progress
 
 _UNITS, _BATCH, _STEPS, _MOST_EPOCHS = 32, 512, 4000, 20
 
@@ -24,7 +24,7 @@ class Ranker:
     biases: np.ndarray
     output: np.ndarray
     #: The weight of the fixed rule, which steadies a network that saw few examples.
-    doubt: float
+    rule_weight: float
 
     @classmethod
     def trained(
@@ -60,4 +60,4 @@ class Ranker:
 
     def __call__(self, features: np.ndarray, rule: np.ndarray) -> np.ndarray:
         units = np.clip(features, self.low, self.high) @ self.weights + self.biases
-        return np.maximum(units, 0, out=units) @ self.output + self.doubt * rule
+        return np.maximum(units, 0, out=units) @ self.output + self.rule_weight * rule

@@ -1,0 +1,137 @@
+"""Hide some of a graph's edges, and teach a ranker to find them."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..._utils.threads import in_threads, progress
+from ...graph import Graph, Pairing
+from ...linalg.csr import entry_rows, kept, marking, without_loops
+from ...linalg.dense import reciprocal
+from ..hiding import linked_pairs, outside_a_forest, without_arcs
+from .candidates import BY_PATHS, Targets, draw_candidates
+from .evidence import Evidence
+from .ranker import Ranker
+
+#: So few are hidden that the ranker learns on a graph like the one that it serves.
+_HIDDEN_SHARE = 0.1
+#: A small graph hides its edges in turns, to get enough examples.
+_ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_TURNS = 10_000, 30_000, 5
+#: On the benchmarks' graphs, more sources or wrong targets added time but no recall.
+_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 12_000, 12
+
+
+class Split(NamedTuple):
+    """A graph without some of its edges, and the pairs to find from it."""
+
+    visible: Graph
+    hidden: sparse.csr_array
+
+
+def splits_at_random(graph: Graph, rng: np.random.Generator) -> Iterator[Split]:
+    """Hide a tenth of the edges in each turn, but none that would cut a part off."""
+    edges = linked_pairs(graph, rng)
+    spare = outside_a_forest(edges, graph.n_nodes)
+    if 2 * spare.shape[1] < _FEWEST_EXAMPLES:
+        return
+    spare = spare[:, rng.permutation(spare.shape[1])]
+    size = max(1, round(_HIDDEN_SHARE * edges.shape[1]))
+    for start in range(0, min(spare.shape[1], _ENOUGH_EDGES, _MOST_TURNS * size), size):
+        arcs = spare[:, start : start + size]
+        # Some arcs come with their reverse, and some answer it later: learn both.
+        together = arcs.shape[1] // 2 if graph.directed else None
+        visible = without_arcs(graph, np.hstack([arcs, arcs[::-1, :together]]))
+        yield Split(visible, graph.adjacency - visible.adjacency)
+
+
+def splits_by_time(graph: Graph, repeats: bool) -> Iterator[Split]:
+    """Look at the latest tenth of the rows from its past, then at the one before."""
+    events = graph.events
+    times, n_hidden = events.numeric_times(), 0
+    shares = 1 - _HIDDEN_SHARE * np.arange(1, _MOST_TURNS + 1)
+    end = np.inf
+    for start in np.unique(np.quantile(times, shares, method="higher"))[::-1]:
+        if n_hidden >= _ENOUGH_DATED_EDGES or start == times.min():
+            return
+        visible = graph._keeping(times < start)
+        later = events.take((start <= times) & (times < end))
+        hidden = without_loops(later.adjacency(len(graph), graph.directed)).astype(bool)
+        if not repeats:
+            hidden = hidden > visible.adjacency.astype(bool)
+        yield Split(visible, hidden)
+        end, n_hidden = start, n_hidden + hidden.nnz
+
+
+def train_ranker(
+    splits: Iterator[Split],
+    study: Callable[[Graph], Evidence],
+    pairing: Pairing,
+    repeats: bool,
+    rng: np.random.Generator,
+) -> Ranker | None:
+    """Return a ranker, or None if the splits have too few examples to learn from."""
+    parts = []
+    with progress("Hiding edges", unit="turn") as bar:
+        for split in splits:
+            parts += _examples(split, study(split.visible), pairing, repeats, rng)
+            bar.update()
+    if not parts:
+        return None
+    X, y, weights = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    if min(y.sum(), (~y).sum()) < _FEWEST_EXAMPLES:
+        return None
+    return Ranker.trained(X, y, weights, rng)
+
+
+def _examples(
+    split: Split,
+    evidence: Evidence,
+    pairing: Pairing,
+    repeats: bool,
+    rng: np.random.Generator,
+) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Describe hidden pairs, and a sample of the other candidates.
+
+    Return features, whether each pair is hidden, and how many pairs it stands for.
+    """
+    # That a node is in the graph before its first edge would give the future away.
+    present = split.visible.linked()
+    n_hidden, known = np.diff(split.hidden.indptr) * present, split.visible.adjacency
+    chosen = np.sort(rng.permutation(np.flatnonzero(n_hidden))[:_MOST_SOURCES])
+
+    def describe(job: tuple[Targets, np.ndarray, np.random.Generator]) -> tuple:
+        targets, sources, rng = job
+        paths, shape = evidence.paths(sources), (len(sources), len(evidence))
+        barred = marking(np.arange(len(sources)), sources, shape)
+        barred = barred if repeats else barred + known[sources]
+        pairs = draw_candidates(targets, sources, paths, barred, k=1)
+        rows = entry_rows(pairs)
+        hidden = (
+            split.hidden[sources[rows], pairs.indices] > 0 if pairs.nnz else rows > 0
+        )
+        # The likelier a wrong target looks, the more there is to learn from it.
+        wanted = _WRONG_PER_SOURCE * np.sqrt(n_hidden[sources])
+        chances = pairs.data * (wanted * reciprocal(pairs.sum(axis=1)))[rows]
+        chances = np.where(hidden, 1, np.minimum(chances, 1))
+        drawn = rng.random(pairs.nnz) < chances
+        # Recall is a mean over nodes, so one with many hidden edges must not dominate.
+        weights = np.where(hidden, 1, 0.25) / chances / np.sqrt(n_hidden[sources[rows]])
+        features, _ = evidence.features(sources, paths, kept(pairs, drawn))
+        return features, hidden[drawn], weights[drawn]
+
+    examples = []
+    for side in np.unique(pairing.sides[chosen]):
+        sources = chosen[pairing.sides[chosen] == side]
+        targets = Targets(evidence, open_to(pairing, side) & present)
+        parts = evidence.blocks(sources, BY_PATHS + np.diff(known.indptr)[sources])
+        seeded = zip(parts, rng.spawn(len(parts)), strict=True)
+        examples += in_threads(describe, [(targets, sources[p], r) for p, r in seeded])
+    return examples
+
+
+def open_to(pairing: Pairing, side: int) -> np.ndarray:
+    """Mark the nodes that a node of this side can link to."""
+    return pairing.possible[[side]].toarray()[0].take(pairing.sides)
