@@ -8,8 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.pipeline import make_pipeline
 
-from skgraphembed import EdgeFeatures, ProNE
-from skgraphembed.links.edge_history import EdgeHistory
+from skgraphembed import EdgeFeatures, EdgeHistory, ProNE
 
 from ..report import seconds
 

@@ -5,13 +5,14 @@ from abc import ABCMeta, abstractmethod
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.estimator import Estimator
 from .._utils.parameters import instance, one_of
 from ..embedding.lookup import LookupMixin
-from ..graph import Graph, column_names, is_frame, pair_columns
+from ..graph import Graph, as_table, column_names, is_frame, pair_columns
 from ..graph.tables import select
 
 OPERATORS = {
@@ -29,6 +30,20 @@ def later_pairs(model: BaseEstimator, X: Any, index: Any) -> list[np.ndarray]:
     if len(names) == 2 and is_frame(X) and set(names) <= set(column_names(X)):
         X = select(X, names)
     return pair_columns(X, index)
+
+
+def later_table(model: Any, X: Any) -> pd.DataFrame:
+    """Return rows as a table. Unnamed columns are those of `fit`, or just the ends."""
+    table, names = as_table(X), getattr(model, "feature_names_in_", None)
+    width = table.shape[1]
+    if is_frame(X) or not len(table) or (width == 2 and names is not None):
+        return table
+    if width != model.n_features_in_:
+        raise ValueError(
+            f"X has {width} features, but {type(model).__name__} is expecting "
+            f"{model.n_features_in_} features as input: the columns that fit saw."
+        )
+    return table if names is None else table.set_axis(names, axis=1)
 
 
 def refuse_leaks(graph: Graph, ends: list[np.ndarray], y: Any) -> None:

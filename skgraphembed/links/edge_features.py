@@ -13,7 +13,7 @@ from .._utils.parameters import BOOLEAN, NONE, as_seed, instance, integer
 from ..base import NodeEmbedder
 from ..graph import Graph, as_table, is_graph_object, settle_roles
 from ..graph.roles import Roles
-from .base import PairFeatures
+from .base import PairFeatures, later_table
 
 _COLUMN_PARAMETERS = "source", "target", "weight", "time", "relation", "types"
 
@@ -165,11 +165,11 @@ class EdgeFeatures(PairFeatures):
         """
         check_is_fitted(self)
         if not is_graph_object(graph):
-            table = as_table(graph)
+            table = later_table(self, graph)
             rows = Graph._from_table(table, self._roles.matched(table), self.directed)
             graph = rows.edges
         return super().extend(graph)
 
     def _ends(self, X: Any) -> list[np.ndarray]:
-        table = as_table(X)
+        table = later_table(self, X)
         return self._roles.matched(table).ends(table)

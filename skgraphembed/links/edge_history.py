@@ -16,6 +16,7 @@ from .._utils.parameters import NONE, instance
 from .._utils.threads import blocks, in_threads, running
 from ..graph import Graph, as_table, settle_roles
 from ..graph.roles import Roles
+from .base import later_table
 from .event_log import EventLog, Moments, RunningSums, grouped
 
 #: Counted in rows, these need no unit of time, and span logs of any size.
@@ -216,7 +217,7 @@ class EdgeHistory(Estimator):
 
     def _later_rows(self, X: Any) -> EventLog:
         """Read rows like those at `fit`, and number new ids after the known ones."""
-        table = as_table(X)
+        table = later_table(self, X)
         roles = self._roles.matched(table)
         for role in ("time", "weight"):
             name = getattr(self._roles, role)

@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from skgraphembed.links.edge_history import EdgeHistory
+from skgraphembed import EdgeHistory
 
 
 def events(n_rows=150, seed=0):
@@ -57,6 +57,7 @@ def test_columns_equal_their_definition_however_the_rows_arrive(half_life):
     expected = np.array([*by_definition(log, labels, half_life)])
     assert_allclose(model.fit_transform(log, labels), expected, rtol=1e-5)
     assert_allclose(model.transform(log[7:8]), expected[7:8], rtol=1e-5)
+    assert_allclose(model.transform(log.to_numpy()), expected, rtol=1e-5)
     assert model.transform(log[:0]).shape == (0, expected.shape[1])
 
 

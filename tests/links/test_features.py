@@ -267,9 +267,3 @@ def test_times_and_relations_reach_the_embedders_graph():
     assert features.fit_transform(table).shape == (78, 4)
     graph = features.embedder_.graph_
     assert (graph.until(10).n_edges, graph.relations) == (10, ("a", "b"))
-
-
-def test_overlap_does_not_give_zeros_to_known_ids_as_text():
-    overlap = NeighborhoodOverlap(graph=KARATE, handle_unknown="zeros").fit([(0, 9)])
-    with pytest.raises(ValueError, match="one is text"):
-        overlap.transform([("0", "9")])

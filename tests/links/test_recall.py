@@ -1,3 +1,5 @@
+import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
@@ -67,3 +69,16 @@ def test_a_model_and_its_table_have_the_same_recall():
     table = model.top_k(train.nodes, 30, as_frame=True)
     assert recall_at_k(table, hidden) == pytest.approx(recall_at_k(model, X, y))
     assert recall_at_k(table, hidden) > 0.6
+
+
+def test_both_ends_of_a_friendship_ask():
+    model = ProNE(n_components=2).fit(nx.path_graph(6))
+    model.top_k = lambda ids, k: [{0: [2, 5], 2: [4, 0]}.get(u, [])[:k] for u in ids]
+    assert recall_at_k(model, [(0, 2), (0, 3)]) == pytest.approx((1 / 2 + 1 + 0) / 3)
+    assert recall_at_k(model, [(0, 2), (2, 0), (0, 1), (3, 3)], k=1) == 1 / 2
+    assert recall_at_k(model, nx.Graph([(0, 2), (0, "new")])) == pytest.approx(1.5 / 3)
+    with pytest.warns(UserWarning, match="not fitted on"):
+        assert np.isnan(recall_at_k(model, [(0, 1)]))
+    for X, cause in [([("a", "b")], "No id in X"), ([("0", "2")], "one is text")]:
+        with pytest.raises(ValueError, match=cause):
+            recall_at_k(model, X)
