@@ -94,7 +94,7 @@ def _of_model(model: Any, X: Any, k: int) -> tuple[Any, Any]:
         )
     check_is_fitted(model)
     graph = model.graph_
-    given = _read(model._as_edges(X) if hasattr(model, "_as_edges") else X, graph)
+    given = model._as_edges(X) if hasattr(model, "_as_edges") else _read(X, graph)
     rows, size = _numbered(given.nodes, graph)
     events, known = given.events.moved(rows), padded(graph.adjacency, size).astype(bool)
     if graph.has_times and given.has_times and len(events):
