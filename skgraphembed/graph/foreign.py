@@ -114,7 +114,8 @@ class Network:
             **edges.edge_data,
         )
         for name, matrix in self.features.items():
-            graph = graph.with_attributes(matrix, node_type=name)
+            ids = graph.index.take(graph.index.rows_of(name))
+            graph = graph.with_attributes(matrix, ids=ids, node_type=name)
         return graph
 
     def _index(self, node_type: Hashable) -> NodeIndex:

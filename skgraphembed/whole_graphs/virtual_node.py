@@ -155,10 +155,8 @@ class NegativeSampling:
                 _MAX_NOISE_NODES, probabilities
             )
             probabilities = draws / _MAX_NOISE_NODES
-        noise, probabilities = (
-            table[probabilities > 0],
-            probabilities[probabilities > 0].astype(np.float32),
-        )
+        drawn = probabilities > 0
+        noise, probabilities = table[drawn], probabilities[drawn].astype(np.float32)
         centre = probabilities @ noise
         spread = np.sqrt(probabilities @ np.square(noise - centre, dtype=float).sum(1))
         return cls(noise, probabilities, centre, float(1 / spread) if spread else 0.0)

@@ -188,6 +188,17 @@ def test_bad_attributes_are_named(embedder, item, message):
             call([*good * 35, item])
 
 
+def test_attributes_follow_their_nodes_in_any_order():
+    X = [ring(mass=row) for row in MASSES[:4]]
+    backwards = nx.Graph()
+    backwards.add_nodes_from(list(X[0].nodes(data=True))[::-1])
+    backwards.add_edges_from(X[0].edges)
+    model = PooledEmbedding(embedder=AttributeEmbedding(), node_attributes="mass").fit(
+        X
+    )
+    np.testing.assert_allclose(*model.transform([X[0], backwards]), atol=1e-4)
+
+
 def test_attributes_that_nobody_named_are_not_ignored():
     with pytest.raises(ValueError, match="node_attributes='mass'"):
         PooledEmbedding().fit([ring(mass=row) for row in MASSES])
