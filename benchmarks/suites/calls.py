@@ -298,6 +298,14 @@ def links(given):
         "`EdgeFeatures.fit`", partial(refit, sk.EdgeFeatures(sk.ProNE()), given.edges)
     )
 
+    history = sk.EdgeHistory(source="user", target="item", time="time", types=TYPES)
+    yield Call(
+        "`EdgeHistory.fit_transform`",
+        partial(history.fit_transform, given.log),
+        "one `cumcount`",
+        lambda: given.log.groupby([*TYPES]).cumcount(),
+    )
+
     model = sk.LinkRecommender()
     yield Call("`LinkRecommender.fit`", partial(refit, model, train))
     for label, ids in [("one id", given.ids[:1]), ("1,000 ids", given.ids[:1000])]:

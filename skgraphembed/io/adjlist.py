@@ -11,7 +11,7 @@ from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
 from ..graph.edges import type_pair
 from ..graph.values import with_type
-from .cells import as_nodes, is_number
+from .cells import MEND, as_nodes, is_number
 from .comments import check_comments
 from .formats import check_format
 from .table import Table
@@ -103,6 +103,14 @@ def read_adjlist(
     is_first = np.zeros(len(texts), bool)
     is_first[firsts] = True
 
+    n_neighbours = stops - firsts - 1
+    lone = np.flatnonzero(n_neighbours == 0)
+    words = [row for row in lone if not is_number(texts[firsts[row]])]
+    linked = np.repeat(n_neighbours > 0, n_neighbours + 1)
+    if words and not text_ids and linked.any() and all(map(is_number, texts[linked])):
+        problem = "is this a node without edges, or a note among lines of numbers?"
+        raise table.error(table.line_of(start, words[0]), problem, *MEND)
+
     def ids_at(places: np.ndarray) -> Any:
         def blame(at: int, *problem: Any) -> ValueError:
             row = bisect_right(stops, places[at])
@@ -123,7 +131,7 @@ def read_adjlist(
             nodes += (keys if name is None else with_type(name, keys)).tolist()
     if comments is None:
         check_comments(table, found)
-    ends = rows[firsts].repeat(stops - firsts - 1), rows[~is_first]
+    ends = rows[firsts].repeat(n_neighbours), rows[~is_first]
     matrix = sparse.csr_array((np.ones(len(ends[0])), ends), (len(nodes),) * 2)
     return Graph(
         matrix if directed else matrix.maximum(matrix.T),

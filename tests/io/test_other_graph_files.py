@@ -45,6 +45,7 @@ def test_adjacency_lists_from_networkx(tmp_path, kind):
         ("1,2\n,3\n", "line 2"),
         ("1\t2\n2\t1,3\n3\t2\n4\t1\n", "line 2"),
         ("a b\n#c a\n", "comments="),
+        ("1,2\n2,3\nThe end\n", "line 3.*text_ids"),
         ("", "no nodes"),
     ],
 )
