@@ -85,7 +85,9 @@ def without_lone_nodes(embed: Callable, graph: Graph, seed: int) -> Encoding:
         return whole
 
     # One table at a time, so that only one is ever held twice.
+    shared = [name for name, table in vars(decoder).items() if table is features]
     features = spread(features)
+    decoder = replace(decoder, **dict.fromkeys(shared, features))
     if decoder.target is not decoder.source:
         decoder = replace(decoder, source=spread(decoder.source))
     origins = np.where(linked, np.cumsum(linked) - 1, -1)
