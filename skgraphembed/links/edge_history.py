@@ -47,8 +47,8 @@ class EdgeHistory(Estimator):
     (``source_out``, ``source_in``), the same for the target, the rows of this ``pair``,
     and those of its ``reverse``. Each has a ``count``, the times ``since_last`` and
     ``since_first``, and ``recent`` counts in which older rows fade. Weights and labels
-    add their sum and mean. No value is missing: without any earlier row, ``since_last``
-    is the time since the history began, and the others are 0.
+    add their sum and mean. No value is missing: without any earlier row, the two times
+    are -1 and the others 0.
 
     Parameters
     ----------
@@ -80,8 +80,8 @@ class EdgeHistory(Estimator):
     >>> features = history.fit_transform(log)
     >>> features[["pair_count", "reverse_count", "source_in_since_last"]]
        pair_count  reverse_count  source_in_since_last
-    0         0.0            0.0                   0.0
-    1         1.0            0.0                   3.0
+    0         0.0            0.0                  -1.0
+    1         1.0            0.0                  -1.0
     2         0.0            2.0                   2.0
     """
 
@@ -146,7 +146,7 @@ class EdgeHistory(Estimator):
         """
         check_is_fitted(self)
         new, history = self._later_rows(X), self._log
-        # Only rows that share a node with X can matter. The first marks the beginning.
+        # Only rows that share a node with X matter. The first keeps the log non-empty.
         involved = np.zeros(len(self._index) + 2 * len(new), bool)
         involved[new.sources] = involved[new.targets] = True
         needed = involved[history.sources] | involved[history.targets]

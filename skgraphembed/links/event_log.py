@@ -112,8 +112,9 @@ class RunningSums:
         ages = np.where(seen, moments.clock[rows] - self._clock[last], 0)
         columns = [
             count,
-            np.where(seen, now - self._elapsed[last], now),
-            np.where(seen, now - self._elapsed.take(start, mode="clip"), 0),
+            # Not NaN, which many classifiers refuse, above all in a whole column.
+            np.where(seen, now - self._elapsed[last], -1),
+            np.where(seen, now - self._elapsed.take(start, mode="clip"), -1),
             *fade(self._recent[last], ages, moments.half_lives).T * seen,
         ]
         if self._weights is not None:

@@ -36,8 +36,8 @@ def by_definition(log, labels, half_life):
         for group in (u == u[i], v == u[i], u == v[i], v == v[i], *pairs):
             past = group & (t < t[i])
             known = labels[group & (t < t[i] - 3) & ~np.isnan(labels)]
-            row += [past.sum(), t[i] - t[past].max(initial=t.min())]
-            row += [t[i] - t[past].min(initial=t[i])]
+            ages = t[i] - t[past]
+            row += [len(ages), min(ages, default=-1), max(ages, default=-1)]
             for each in [half_life] if half_life else [100, 1e4, 1e6]:
                 row += [np.sum(0.5 ** ((clock[i] - clock[past]) / each))]
             row += [amounts[past].sum(), amounts[past].sum() / max(past.sum(), 1)]
@@ -75,7 +75,7 @@ def test_an_account_that_fit_never_saw_is_counted():
     later = pd.DataFrame({"payer": 77, "payee": 78, "day": [60, 50, 50], "amount": 2})
     found = history().fit(*events()).transform(later)
     assert found.source_out_count.tolist() == [2, 0, 0]
-    assert found.pair_since_last.tolist() == [10, 45, 45]
+    assert found.pair_since_last.tolist() == [10, -1, -1]
 
 
 @pytest.mark.parametrize("form", [lambda t: t, str, lambda t: t.tz_localize("UTC")])
