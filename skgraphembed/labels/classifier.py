@@ -14,6 +14,7 @@ from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, running
 from ..graph import Graph
 from ..nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
+from ..nodes.attributes.features import AttributeFeatures
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding
 from .neighbor_labels import NeighborLabels, extending
@@ -110,11 +111,15 @@ class NodeClassifier(ClassifierMixin, Model):
         self.classes_ = targets.names
 
         # A node that is in the sample twice would never be held out.
-        sample = np.random.default_rng(seed).permutation(np.unique(rows, True)[1])
+        rng = np.random.default_rng(seed)
+        sample = rng.permutation(np.unique(rows, return_index=True)[1])
         sample = sample[: min(_MAX_NODES, self._nodes_per_block())]
         Y, exclusive = targets.table[sample].toarray(), targets.kind == "classes"
         self._always_labelled = bool(Y.any(axis=1).all())
         with running(self.n_jobs):
+            self._own = None
+            if "attributes" in self._embedders:
+                self._own = AttributeFeatures.fit(graph, _N_AXES, _FEW_ATTRIBUTES, rng)
             self._keep_graph(graph)
             features = self._features(ids[sample])
             self._stack, held_out, self.weights_ = Stack.fit(
@@ -215,12 +220,11 @@ class NodeClassifier(ClassifierMixin, Model):
         return self
 
     def _keep_graph(self, graph: Graph) -> None:
-        own = self._embedders.get("own")
-        self._others = _attribute_means(graph, own)
+        self._others = _attribute_means(graph, self._own)
         self.graph_ = graph
 
     def _features(self, ids: np.ndarray) -> Features:
-        tables = {k: m.transform(ids) for k, m in self._embedders.items() if k != "own"}
+        tables = {k: m.transform(ids) for k, m in self._embedders.items()}
         labels = self._labels.transform(ids)
         labels = labels.reshape(len(ids), -1, len(self.classes_) + 1)
         return Features(tables, labels, self._others[self.graph_.index.find(ids)])
@@ -253,20 +257,16 @@ def _embedders(graph: Graph, **shared: Any) -> dict[str, Any]:
     if any(len(block.rows) for block in graph.attributes):
         with suppress(UniformAttributesError):
             embedders["attributes"] = fitted(AttributeEmbedding)
-            embedders["own"] = fitted(AttributeEmbedding, reach=0)
     return embedders | {"communities": fitted(Node2Vec), "roles": fitted(RoleEmbedding)}
 
 
-def _attribute_means(graph: Graph, own: AttributeEmbedding | None) -> np.ndarray:
+def _attribute_means(graph: Graph, own: AttributeFeatures | None) -> np.ndarray:
     """Return each node's attributes, and their means one and two steps away."""
     if own is None:
         return np.empty((len(graph), 0), np.float32)
-    table = own.embedding_
-    used = np.flatnonzero(table[: len(own.graph)].any(axis=0))
-    table = table[:, used if len(used) <= _FEW_ATTRIBUTES else used[:_N_AXES]]
     # How much a node has, such as the length of its text, which those columns lose.
     counts = np.zeros((len(graph), 1), np.float32)
     for block in graph.attributes:
         counts[block.rows, 0] = (block.values != 0).sum(axis=1)
-    table = np.hstack([table, np.log1p(counts)])
+    table = np.hstack([own.transform(graph), np.log1p(counts)])
     return np.hstack([table, *Propagation(graph.adjacency, graph.directed).near(table)])

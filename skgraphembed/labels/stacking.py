@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
+from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
@@ -20,7 +22,7 @@ from .._utils.storage import stored_as
 from .._utils.threads import in_threads, thread_count
 
 # All constants here were tuned on the graphs of benchmarks/suites/labels.py.
-_N_LANDMARKS, _RIDGE_PENALTY = 400, 0.5
+_N_LANDMARKS, _GAMMA, _RIDGE_PENALTY = 400, 0.5, 0.5
 # The second level overfits fewer labels, and is too large for more classes.
 _MIN_LABELS, _MAX_CLASSES = 200, 100
 #: The mean and the precision of each member's weight before any label is seen.
@@ -70,23 +72,21 @@ class Stack:
         ridges = {name: ridge for name, ridge, _ in fits}
         scores = {name: held_out for name, _, held_out in fits}
         total = n_nodes + (n_classes if exclusive else 2)
-        stack, upper = cls(exclusive, (Y.sum(axis=0) + 1) / total, ridges), []
+        stack = cls(exclusive, (Y.sum(axis=0) + 1) / total, ridges)
+        names, members = stack._members(features, scores)
+        weights = _weigh(names, members, Y, exclusive)
+        influence = pd.Series(weights[:-1] * members.std(axis=1).mean(axis=1), names)
+        influence = influence.drop("frequency").groupby(level=0).sum()
+        shares = (influence / (influence.sum() or 1)).to_dict()
         if n_nodes >= _MIN_LABELS and n_classes <= _MAX_CLASSES:
             narrow, wide = _second_level(features, scores)
-            trees, networks = _trees(wide, Y, seed), _networks(narrow, Y, seed)
-            stack = replace(stack, trees=trees[0], networks=networks[0])
-            upper = [trees[1], networks[1]]
-        names, members = stack._members(features, scores, upper)
-        weights = _weigh(members, Y, exclusive, np.array([_PRIORS[n] for n in names]))
+            trees, by_trees = _trees(wide, Y, seed)
+            networks, by_networks = _networks(narrow, Y, seed)
+            stack = replace(stack, trees=trees, networks=networks)
+            names, members = stack._members(features, scores, by_trees, by_networks)
+            weights = _weigh(names, members, Y, exclusive)
         stack = replace(stack, weights=weights)
-        influence = weights[:-1] * members.std(axis=1).mean(axis=1)
-        shares = {n: influence[np.equal(names, n)].sum() for n in names[:-1]}
-        total = sum(shares.values()) or 1
-        return (
-            stack,
-            stack._blend(members),
-            {n: float(s / total) for n, s in shares.items()},
-        )
+        return stack, stack._blend(members), shares
 
     def predict_proba(self, features: Features) -> np.ndarray:
         """Return a probability for each node and class."""
@@ -97,10 +97,10 @@ class Stack:
             narrow, wide = _second_level(features, scores)
             votes = [network.predict_proba(narrow) for network in self.networks]
             upper = [self.trees.predict(wide), np.mean(votes, axis=0)]
-        return self._blend(self._members(features, scores, upper)[1])
+        return self._blend(self._members(features, scores, *upper)[1])
 
     def _members(
-        self, features: Features, scores: dict[str, np.ndarray], upper: list[np.ndarray]
+        self, features: Features, scores: dict[str, np.ndarray], *upper: np.ndarray
     ) -> tuple[list[str], np.ndarray]:
         """Return the members' names, and their scores for each node and class."""
         link = np.log if self.exclusive else logit
@@ -136,24 +136,23 @@ def _second_level(
 
 
 def _ridge(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Pipeline, np.ndarray]:
-    """Return a kernel ridge regression, and its out-of-fold scores."""
-    X, Y = X.astype(float), Y - Y.mean(axis=0)
+    """Return a kernel ridge regression, and its out-of-fold scores.
+
+    Scores leave out the classes' frequencies, which count against a held-out node.
+    """
     kernel = Nystroem(
-        gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
+        gamma=_GAMMA / max(X.var(axis=0, dtype=float).sum(), 1e-6),
         n_components=min(len(X), _N_LANDMARKS),
         random_state=seed,
-    )
-    # A fitted intercept would count against the classes that a fold holds out.
-    ridge = Ridge(_RIDGE_PENALTY, fit_intercept=False)
-    model = make_pipeline(kernel, StandardScaler(with_std=False), ridge)
-    columns = model.set_output(transform="default")[:-1].fit_transform(X)
+    ).set_output(transform="default")
+    columns, ridge = kernel.fit_transform(X.astype(float)), Ridge(_RIDGE_PENALTY)
     # Few labels need small folds. But given leave-one-out scores, the second level
     # could read the labels of equal rows from their differences.
     n_folds = 4 if len(X) >= _MIN_LABELS else min(len(X), 20)
     folds = KFold(n_folds, shuffle=True, random_state=seed)
-    held_out = cross_val_predict(ridge, columns, Y, cv=folds)
-    ridge.fit(columns, Y)
-    return model, held_out
+    held_out = cross_val_predict(ridge, columns.astype(np.float32), Y, cv=folds)
+    held_out -= cross_val_predict(DummyRegressor(), X, Y, cv=folds)
+    return make_pipeline(kernel, ridge.fit(columns, Y - Y.mean(axis=0))), held_out
 
 
 def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
@@ -192,14 +191,15 @@ def _networks(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[list, np.ndarray
 
 
 def _weigh(
-    members: np.ndarray, Y: np.ndarray, exclusive: bool, priors: np.ndarray
+    names: list[str], members: np.ndarray, Y: np.ndarray, exclusive: bool
 ) -> np.ndarray:
     """Return the members' non-negative weights of least log loss, then an intercept.
 
     This is a logistic regression whose classes share their coefficients, so it needs
     few labels however many classes there are.
     """
-    flat, (means, precisions) = members.reshape(len(members), -1), priors.T
+    flat = members.reshape(len(members), -1)
+    means, precisions = np.array([_PRIORS[name] for name in names]).T
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = (weights[:-1].astype(np.float32) @ flat + weights[-1]).reshape(Y.shape)
