@@ -1,38 +1,23 @@
 """Describe each row of events by what its ends did before."""
 
 from dataclasses import replace
-from datetime import timedelta
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.errors import OptionError
 from .._utils.estimator import Estimator, with_parameters
 from .._utils.memory import require_memory
 from .._utils.parameters import NONE, instance
-from .._utils.threads import blocks, in_threads, running
-from ..graph import Graph, as_table, settle_roles
-from ..graph.roles import Roles
+from .._utils.threads import running
+from ..graph import as_table, settle_roles
 from .base import later_table
-from .event_log import EventLog, Moments, RunningSums, grouped
+from .event_log import EventLog, as_duration, as_labels, as_number, read_log
+from .running_sums import GROUPS, Moments, RunningSums, sum_up
 
 #: Counted in rows, these need no unit of time, and span logs of any size.
 _HALF_LIVES = [100, 10_000, 1_000_000]
-#: Few enough for a block's columns to stay in the processor's cache.
-_ROWS_PER_BLOCK = 2**14
-#: Each group of columns: the key of the earlier rows, and the key of this row that
-#: they share. So "source_in" sums up the rows whose target is this row's source.
-_GROUPS = {
-    "source_out": ("source", "source"),
-    "source_in": ("target", "source"),
-    "target_out": ("source", "target"),
-    "target_in": ("target", "target"),
-    "pair": ("pair", "pair"),
-    "reverse": ("pair", "reverse"),
-}
 _BETWEEN_TWO_TYPES = "source_out", "target_in", "pair"
 
 
@@ -202,43 +187,36 @@ class EdgeHistory(Estimator):
             types=self.types,
             call="EdgeHistory({})",
         )
-        graph, log = _read(table, roles)
+        log, index, form = read_log(table, roles)
         if not len(log):
             raise ValueError("X has no rows, so there is no history to keep.")
         if self.label_delay is not None:
-            _duration(self.label_delay, log.times, "label_delay")
-            log = replace(log, labels=_labels(y, len(log)))
-        self._half_lives(log.times)
+            as_duration(self.label_delay, log.times, "label_delay")
+            log = replace(log, labels=as_labels(y, len(log)))
+        self._half_lives(log.times)  # to refuse them now
         order = np.argsort(log.times, kind="stable")
         self._keep_columns(X, table.shape[1])
-        self._roles, self._index, self._log = roles, graph.index, log[order]
-        self._has_zone = graph.events.zone is not None
+        self._roles, self._index, self._log = roles, index, log[order]
+        self._time_form = form
         return order
 
     def _later_rows(self, X: Any) -> EventLog:
         """Read rows like those at `fit`, and number new ids after the known ones."""
-        table = later_table(self, X)
+        if not len(table := later_table(self, X)):
+            return self._log[:0]
         roles = self._roles.matched(table)
+        if self._roles.weight is None:
+            roles = replace(roles, weight=None)
         for role in ("time", "weight"):
             name = getattr(self._roles, role)
             if name is not None and getattr(roles, role) is None:
                 raise ValueError(f"X lacks the column {name!r}, the {role} at fit.")
-        graph, log = _read(table, roles)
-        if not len(log):
-            return self._log[:0]
-        forms = (
-            (each.times.dtype.kind == "M", has_zone)
-            for each, has_zone in [
-                (self._log, self._has_zone),
-                (log, graph.events.zone is not None),
-            ]
-        )
-        if len(set(forms)) > 1:
+        log, index, form = read_log(table, roles)
+        if form != self._time_form:
             raise ValueError(
-                "The times of X and those at fit must both be numbers, both dates with "
-                "a time zone, or both dates without one."
+                f"The times of X are {form}, but fit saw {self._time_form}."
             )
-        numbers = self._index.find(graph.nodes)
+        numbers = self._index.find(index.nodes)
         numbers[numbers < 0] = len(self._index) + np.arange((numbers < 0).sum())
         ends = {"sources": numbers[log.sources], "targets": numbers[log.targets]}
         return replace(log, labels=np.full(len(log), np.nan), **ends)
@@ -246,21 +224,23 @@ class EdgeHistory(Estimator):
     def _groups(self) -> list[str]:
         # As told, not as found in the ids: later rows must not change the columns.
         two_types = self.types and self.types[0] != self.types[1]
-        return list(_BETWEEN_TWO_TYPES if two_types else _GROUPS)
+        return list(_BETWEEN_TWO_TYPES if two_types else GROUPS)
 
     def _half_lives(self, times: np.ndarray) -> list[float]:
         """Return those that were given, in seconds or in the numbers' own unit."""
-        spans = [_duration(each, times, "half_lives") for each in self.half_lives or []]
-        if not all(half_lives := [float(_as_number(span)) for span in spans]):
+        spans = [
+            as_duration(each, times, "half_lives") for each in self.half_lives or []
+        ]
+        if not all(half_lives := [float(as_number(span)) for span in spans]):
             raise ValueError(f"half_lives must be above 0, got {self.half_lives}.")
         return half_lives
 
     def _moments(self, log: EventLog, n_in_history: np.ndarray) -> Moments:
         times, n_labeled = log.times, None
         if log.labels is not None:
-            delay = _duration(self.label_delay, times, "label_delay")
+            delay = as_duration(self.label_delay, times, "label_delay")
             n_labeled = np.searchsorted(times, times - delay)
-        elapsed, half_lives = _as_number(times - times[0]), self._half_lives(times)
+        elapsed, half_lives = as_number(times - times[0]), self._half_lives(times)
         fading = (elapsed, half_lives) if half_lives else (n_in_history, _HALF_LIVES)
         return Moments(np.searchsorted(times, times), n_labeled, elapsed, *fading)
 
@@ -272,11 +252,7 @@ class EdgeHistory(Estimator):
         places: np.ndarray,
         n_in_history: np.ndarray,
     ) -> np.ndarray:
-        """Describe the `asked` rows of a sorted log by its earlier `counted` rows.
-
-        For each row, `places` says where it goes in the result, and `n_in_history` how
-        many rows came before it, be they in this log or not.
-        """
+        """Call `sum_up`. `n_in_history` also counts earlier rows that `log` omits."""
         groups, n_columns = self._groups(), len(self.get_feature_names_out())
         require_memory(
             4 * n_columns * len(asked) + 200 * len(log),
@@ -284,93 +260,8 @@ class EdgeHistory(Estimator):
             "Fit on all rows, and transform a part of them at a time.",
         )
         result = np.empty((len(asked), len(groups), n_columns // len(groups)), "f4")
-        moments, keys = self._moments(log, n_in_history), _keys(log)
+        tables = dict(zip(groups, result.swapaxes(0, 1), strict=True))
         with running(self.n_jobs):
-            for key in ("source", "target", "pair"):
-                sums = RunningSums(log, moments, keys[key], grouped(keys[key], counted))
-                for group, (earlier, own) in enumerate(map(_GROUPS.get, groups)):
-                    if earlier == key:
-                        _fill(result[:, group], places, sums, keys[own], asked)
+            moments = self._moments(log, n_in_history)
+            sum_up(log, moments, counted, asked, places, tables)
         return result.reshape(len(asked), n_columns)
-
-
-def _fill(
-    result: np.ndarray,
-    places: np.ndarray,
-    sums: RunningSums,
-    keys: np.ndarray,
-    asked: np.ndarray,
-) -> None:
-    def fill(rows: np.ndarray) -> None:
-        result[places[rows]] = sums.before(keys[rows], rows)
-
-    rows = grouped(keys, asked)
-    in_threads(fill, (rows[part] for part in blocks(len(rows), _ROWS_PER_BLOCK)))
-
-
-def _keys(log: EventLog) -> dict[str, np.ndarray]:
-    """Number each row's source, target, pair, and that pair in reverse."""
-    u, v = log.sources, log.targets
-    unordered = np.minimum(u, v).astype(np.int64) << 32 | np.maximum(u, v)
-    even = 2 * pd.factorize(unordered)[0]
-    return {"source": u, "target": v, "pair": even + (u > v), "reverse": even + (u < v)}
-
-
-def _read(table: pd.DataFrame, roles: Roles) -> tuple[Graph, EventLog]:
-    # A graph would drop the rows of weight 0, and refuse refunds.
-    graph = Graph._from_table(table, replace(roles, weight=None, relation=None), True)
-    weights, events = None, graph.events
-    if roles.weight is not None:
-        weights = pd.to_numeric(table[roles.weight], errors="coerce").to_numpy(float)
-        if not (finite := np.isfinite(weights)).all():
-            raise ValueError(
-                f"The weights in {roles.weight!r} must be finite numbers, but row "
-                f"{finite.argmin()} (from 0) is not. Fill it in, or pass weight=None."
-            )
-    return graph, EventLog(events.sources, events.targets, events.times, weights, None)
-
-
-def _labels(y: Any, n_rows: int) -> np.ndarray:
-    if y is None:
-        raise ValueError("With label_delay set, fit needs the labels as y.")
-    try:
-        labels = (
-            pd.Series(np.ravel(y)).astype("Float64").to_numpy(float, na_value=np.nan)
-        )
-    except (TypeError, ValueError):
-        raise ValueError(
-            "With label_delay set, y must hold booleans or numbers, which can be "
-            'summed. Convert it, as with y == "fraud".'
-        ) from None
-    if len(labels) != n_rows:
-        raise ValueError(f"Got {len(labels)} labels for {n_rows} rows.")
-    return labels
-
-
-def _duration(value: Any, times: np.ndarray, name: str) -> Any:
-    """Return a length of time that can be subtracted from `times`."""
-    dated = times.dtype.kind == "M"
-    is_number = isinstance(value, Real) and not isinstance(value, np.timedelta64)
-    if dated and (isinstance(value, str | timedelta | np.timedelta64) or value == 0):
-        span = pd.to_timedelta(value, errors="coerce")
-        # pandas would read a bare number as nanoseconds.
-        if span >= timedelta(0) and not (span and str(value).strip().isdecimal()):
-            return span.to_timedelta64()
-    elif not dated and is_number and 0 <= value < np.inf:
-        return value
-    kind, wanted = (
-        ("dates", 'a duration such as "7D"')
-        if dated
-        else ("numbers", "a number in their unit")
-    )
-    raise ValueError(
-        f"The times are {kind}, so {name} takes {wanted}, not below 0. Got {value!r}."
-    )
-
-
-def _as_number(span: Any) -> np.ndarray:
-    """Return lengths of time as floats: seconds, if they lie between dates."""
-    span = np.asarray(span)
-    return (
-        span / np.timedelta64(1, "s") if span.dtype.kind == "m" else span.astype(float)
-    )

@@ -1,13 +1,16 @@
-"""Dated rows, and sums over those that came before a row."""
+"""A table of dated events as arrays, and lengths of time that suit its times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._utils.storage import stored_as
-from .fading import fade, running_totals
+from ..graph import Graph, NodeIndex
+from ..graph.roles import Roles
 
 
 @stored_as("event_log")
@@ -45,87 +48,66 @@ class EventLog:
         return held
 
 
-@dataclass(frozen=True)
-class Moments:
-    """When each row of a log happened. The log is sorted by time."""
-
-    #: How many rows are strictly earlier, and how many so early that labels are known.
-    n_earlier: np.ndarray
-    n_labeled: np.ndarray | None
-    #: The time since the history began, as a number.
-    elapsed: np.ndarray
-    #: The time in the unit of `half_lives`.
-    clock: np.ndarray
-    half_lives: list[float]
-
-
-def grouped(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Sort some rows by their key and then by their number."""
-    # Sorting one integer for each row is several times as fast as an argsort.
-    return np.sort(keys[rows] * np.int64(len(keys)) + rows) % len(keys)
+def read_log(table: pd.DataFrame, roles: Roles) -> tuple[EventLog, NodeIndex, str]:
+    """Return the rows, the ids of their node numbers, and the form of their times."""
+    # A graph would drop the rows of weight 0, and refuse refunds.
+    graph = Graph._from_table(table, replace(roles, weight=None, relation=None), True)
+    weights, events = None, graph.events
+    if roles.weight is not None:
+        weights = pd.to_numeric(table[roles.weight], errors="coerce").to_numpy(float)
+        if not (finite := np.isfinite(weights)).all():
+            raise ValueError(
+                f"The weights in {roles.weight!r} must be finite numbers, but row "
+                f"{finite.argmin()} (from 0) is not. Fill it in, or pass weight=None."
+            )
+    assert events.times is not None
+    form = "dates with a time zone" if events.zone else "dates without a time zone"
+    log = EventLog(events.sources, events.targets, events.times, weights, None)
+    return log, graph.index, form if log.times.dtype.kind == "M" else "numbers"
 
 
-class RunningSums:
-    """What each key, such as a source or a pair, has done up to any row of a log.
+def as_labels(y: Any, n_rows: int) -> np.ndarray:
+    """Return a float for each row, and NaN where its label is unknown."""
+    if y is None:
+        raise ValueError("With label_delay set, fit needs the labels as y.")
+    try:
+        labels = (
+            pd.Series(np.ravel(y)).astype("Float64").to_numpy(float, na_value=np.nan)
+        )
+    except (TypeError, ValueError):
+        raise ValueError(
+            "With label_delay set, y must hold booleans or numbers, which can be "
+            'summed. Convert it, as with y == "fraud".'
+        ) from None
+    if len(labels) != n_rows:
+        raise ValueError(f"Got {len(labels)} labels for {n_rows} rows.")
+    return labels
 
-    `rows` are those that count, as `grouped` by `keys`.
-    """
 
-    def __init__(
-        self, log: EventLog, moments: Moments, keys: np.ndarray, rows: np.ndarray
-    ) -> None:
-        self._moments, self._n_rows = moments, np.int64(len(log))
-        keys = keys[rows]
-        self._codes = keys * self._n_rows + rows
-        self._elapsed, self._clock = moments.elapsed[rows], moments.clock[rows]
-        first = np.diff(keys, prepend=-1) > 0
-        self._recent = running_totals(first, self._clock, 1.0, moments.half_lives)
+def as_duration(value: Any, times: np.ndarray, name: str) -> Any:
+    """Return a length of time that can be subtracted from `times`."""
+    dated = times.dtype.kind == "M"
+    is_number = isinstance(value, Real) and not isinstance(value, np.timedelta64)
+    if dated and (isinstance(value, str | timedelta | np.timedelta64) or value == 0):
+        span = pd.to_timedelta(value, errors="coerce")
+        # pandas would read a bare number as nanoseconds.
+        if span >= timedelta(0) and not (span and str(value).strip().isdecimal()):
+            return span.to_timedelta64()
+    elif not dated and is_number and 0 <= value < np.inf:
+        return value
+    kind, wanted = (
+        ("dates", 'a duration such as "7D"')
+        if dated
+        else ("numbers", "a number in their unit")
+    )
+    raise ValueError(
+        f"The times are {kind}, so {name} takes {wanted}, not below 0. Got {value!r}."
+    )
 
-        def sums(*columns: np.ndarray) -> np.ndarray:
-            values = np.transpose(columns)
-            return running_totals(first, self._clock, values, [np.inf] * len(columns))
 
-        self._weights = None if log.weights is None else sums(log.weights[rows])
-        self._labels = None
-        if log.labels is not None:
-            labels = log.labels[rows]
-            self._labels = sums(~np.isnan(labels), np.nan_to_num(labels))
-
-    @staticmethod
-    def names(log: EventLog, half_lives: list[str]) -> list[str]:
-        """Name the columns of `before`."""
-        names = ["count", "since_last", "since_first"]
-        names += [f"recent_{half_life}" for half_life in half_lives]
-        if log.weights is not None:
-            names += ["weight_sum", "weight_mean"]
-        if log.labels is not None:
-            names += ["label_count", "label_sum", "label_mean"]
-        return names
-
-    def before(self, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Sum up what each key did strictly before a row. Sorted keys are fastest."""
-        moments, now = self._moments, self._moments.elapsed[rows]
-        start = self._end(keys, 0)
-        end = self._end(keys, moments.n_earlier[rows])
-        count, last = end - start, end - 1
-        seen = count > 0
-        ages = np.where(seen, moments.clock[rows] - self._clock[last], 0)
-        columns = [
-            count,
-            # Not NaN, which many classifiers refuse, above all in a whole column.
-            np.where(seen, now - self._elapsed[last], -1),
-            np.where(seen, now - self._elapsed.take(start, mode="clip"), -1),
-            *fade(self._recent[last], ages, moments.half_lives).T * seen,
-        ]
-        if self._weights is not None:
-            total = np.where(seen, self._weights[last, 0], 0)
-            columns += [total, total / np.maximum(count, 1)]
-        if self._labels is not None and moments.n_labeled is not None:
-            end = self._end(keys, moments.n_labeled[rows])
-            known, total = np.where(end > start, self._labels[end - 1].T, 0)
-            columns += [known, total, total / np.maximum(known, 1)]
-        return np.stack(columns, axis=1, dtype=np.float32)
-
-    def _end(self, keys: np.ndarray, n_rows: Any) -> np.ndarray:
-        """Return where each key's part of the log's first `n_rows` rows ends."""
-        return np.searchsorted(self._codes, keys * self._n_rows + n_rows)
+def as_number(span: Any) -> np.ndarray:
+    """Return lengths of time as floats: seconds, if they lie between dates."""
+    span = np.asarray(span)
+    return (
+        span / np.timedelta64(1, "s") if span.dtype.kind == "m" else span.astype(float)
+    )

@@ -88,7 +88,7 @@ def test_dates_give_what_seconds_give(form):
     numbered = history(label_delay=3 * 86400, half_lives=[3600])
     expected = numbered.fit_transform(log.assign(day=log.day * 86400), labels)
     assert_allclose(dated.transform(log.assign(day=dates)), expected)
-    with pytest.raises(ValueError, match="both be numbers"):
+    with pytest.raises(ValueError, match="are numbers, but fit saw dates"):
         dated.transform(log)
 
 
