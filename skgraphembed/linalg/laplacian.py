@@ -7,15 +7,15 @@ from scipy.sparse.linalg import splu
 
 from .csr import entry_rows, without_loops
 from .dense import times
-from .eigen import DENSE_LIMIT, Solver
 from .operators import operator, product
+from .solvers import DENSE_LIMIT, Solver
 
 # A Laplacian is factorized only if its factor has short columns, or few of them.
 _MAX_FILL = 64
 _MAX_FULL_FACTOR = 5000
-# Beyond this range on the diagonal, dividing by it is quicker than a filter.
-_UNEVEN = 300
-_SHIFT = 1e-11
+# Beyond this range on the diagonal, LOBPCG preconditioned by it is the quicker solver.
+_MAX_DIAGONAL_RANGE = 300
+_SHIFT = 1e-11  # makes the Laplacian invertible
 
 
 def laplacian_eigenpairs(
@@ -40,7 +40,7 @@ def laplacian_eigenpairs(
         )
         if minor and len(found) >= rank:
             break
-        rows = _from_the_rim(links, np.argmax(components == component))
+        rows = _banded_order(links, np.argmax(components == component))
         values, vectors = _solve_connected(
             links[rows][:, rows], masses[rows], rank, solver
         )
@@ -52,20 +52,20 @@ def laplacian_eigenpairs(
     return np.array([pair[0] for pair in found]), np.ascontiguousarray(columns.T)
 
 
-def _from_the_rim(links: sparse.csr_array, start: np.integer) -> np.ndarray:
+def _banded_order(links: sparse.csr_array, start: np.integer) -> np.ndarray:
     """List a component in reversed breadth-first order, which keeps neighbours near."""
     far = csgraph.breadth_first_order(links, start, return_predecessors=False)[-1]
     return csgraph.breadth_first_order(links, far, return_predecessors=False)[::-1]
 
 
-def _is_thin(links: sparse.csr_array) -> bool:
-    """Whether a graph in `_from_the_rim` order is nearly a chain or a tree."""
+def _has_sparse_factor(links: sparse.csr_array) -> bool:
+    """Whether a graph in `_banded_order` order is nearly a chain or a tree."""
     n_cycles = links.nnz // 2 - links.shape[0] + 1
     bandwidth = (entry_rows(links) - links.indices).max()
     return min(bandwidth, 2 * n_cycles + 1) <= _MAX_FILL
 
 
-def _is_stiff(links: sparse.csr_array) -> bool:
+def _is_ill_conditioned(links: sparse.csr_array) -> bool:
     """Whether a graph has weights far apart, and is small enough for any fill."""
     return links.shape[0] <= _MAX_FULL_FACTOR and links.data.min() < 1e-5 * links.max()
 
@@ -79,17 +79,17 @@ def _solve_connected(
     unit = laplacian.diagonal().max()
     laplacian = laplacian / unit
     large = size > max(DENSE_LIMIT, rank)
-    uneven = large and np.sort(laplacian.diagonal())[rank] < 1 / _UNEVEN
-    if (large and _is_thin(links)) or (uneven and _is_stiff(links)):
+    uneven = large and np.sort(laplacian.diagonal())[rank] < 1 / _MAX_DIAGONAL_RANGE
+    if (large and _has_sparse_factor(links)) or (uneven and _is_ill_conditioned(links)):
         # Such graphs have eigenvalues too close to iterate on, but invert cheaply.
         shifted = sparse.csc_array(laplacian + _SHIFT * sparse.eye_array(size))
         factors = splu(shifted, "NATURAL", 0, options={"SymmetricMode": True})
         constant = roots / linalg.norm(roots)
 
-        def varying(table: np.ndarray) -> np.ndarray:
+        def deflated(table: np.ndarray) -> np.ndarray:
             return table - np.multiply.outer(constant, constant @ table)
 
-        inverse = operator(size, lambda table: varying(factors.solve(varying(table))))
+        inverse = operator(size, lambda table: deflated(factors.solve(deflated(table))))
         values, vectors = solver.largest(inverse, rank, np.float64)
         return unit * (1 / values - _SHIFT), vectors
     if uneven:

@@ -12,7 +12,7 @@ from functools import wraps
 from typing import Any, Literal, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable)
-Division = Literal["rows", "columns", "sum", "graph", "summary"]
+Division = Literal["rows", "columns", "sum", "graph"]
 
 
 class Remote(ABC):
@@ -23,10 +23,6 @@ class Remote(ABC):
         self, division: Division, function: Callable, args: tuple, options: dict
     ) -> Any:
         """Call the function on the workers that hold its arguments."""
-
-    @abstractmethod
-    def generated(self, function: Callable, *args: Any) -> Any:
-        """Return the table whose blocks are ``function(rows, *args)``, for slices."""
 
 
 def _divided(division: Division, function: Function) -> Function:
@@ -43,7 +39,7 @@ def _divided(division: Division, function: Function) -> Function:
 def by_rows(function: Function) -> Function:
     """Mark a function that makes each row of a table from that row of its tables.
 
-    It may overwrite its first table.
+    It may overwrite its first argument.
     """
     return _divided("rows", function)
 
@@ -61,8 +57,3 @@ def summed_over_rows(function: Function) -> Function:
 def on_graph(function: Function) -> Function:
     """Mark a function of the graph whose result, such as a matrix, stays on workers."""
     return _divided("graph", function)
-
-
-def graph_summary(function: Function) -> Function:
-    """Mark a function of the graph whose result is small, and is sent back."""
-    return _divided("summary", function)

@@ -1,12 +1,14 @@
 """The randomized SVD: a fixed number of passes, for when a good subspace is enough."""
 
+from typing import Any
+
 import numpy as np
 from scipy import linalg, sparse
 
 from .._utils.threads import progress
 from .csr import with_entries
 from .dense import RowBlocks, gram, times
-from .partition import Remote, by_columns, on_graph
+from .partition import by_columns, on_graph
 
 _OVERSAMPLES = 8
 _DENSE_LIMIT = 500
@@ -111,16 +113,14 @@ def _row_blocks(matrix: sparse.csr_array, transposed: bool = False) -> RowBlocks
     return RowBlocks(matrix.T if transposed else matrix)
 
 
-def _random_table(
-    matrix: sparse.csr_array, width: int, rng: np.random.Generator
-) -> np.ndarray:
+def _random_table(matrix: Any, width: int, rng: np.random.Generator) -> np.ndarray:
     """Return a row of uniform noise for each of the matrix's columns."""
-    if isinstance(matrix, Remote):
-        return matrix.generated(random_rows, width, rng)
-    return random_rows(slice(0, matrix.shape[1]), width, rng)
+    if sparse.issparse(matrix):
+        return _random_rows(slice(0, matrix.shape[1]), width, rng)
+    return matrix.generated(_random_rows, width, rng)  # each worker makes its rows
 
 
-def random_rows(rows: slice, width: int, rng: np.random.Generator) -> np.ndarray:
+def _random_rows(rows: slice, width: int, rng: np.random.Generator) -> np.ndarray:
     """Return these rows of the one table that `rng` would fill from its start."""
     pairs, odd = divmod(rows.start * width, 2)  # a draw of 64 bits gives two numbers
     rng.bit_generator.advance(pairs)  # type: ignore[attr-defined]

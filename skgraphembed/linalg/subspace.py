@@ -1,6 +1,7 @@
 """The block solver: randomized subspace iteration, with Chebyshev acceleration.
 
-It multiplies many vectors at once, which on a large graph is far quicker than ARPACK.
+It multiplies many vectors at once. For the crowded eigenvalues of a large graph's
+Laplacian that is several times quicker than ARPACK: see the benchmark "solvers".
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 from .._utils.threads import blocks, in_threads, progress
 from .dense import gram, reciprocal, row_dots, times
 
-_SURVEY_STEPS = 40
+_LANCZOS_STEPS = 40
 _MAX_ROUNDS = 200
 _MAX_DEGREE = 100
 _ENTRIES_IN_CACHE = 2**16
@@ -26,31 +27,31 @@ def block_width(rank: int) -> int:
 
 
 class Spectrum:
-    """A semi-definite matrix, and a survey of its eigenvalues by Lanczos steps."""
+    """A semi-definite matrix, and an estimate of its spectrum by Lanczos steps."""
 
     def __init__(
         self, matrix: LinearOperator, rng: np.random.Generator, dtype: type
     ) -> None:
         vector: np.ndarray = rng.standard_normal(matrix.shape[0]).astype(dtype)
         vector /= linalg.norm(vector)
-        before, diagonal, beside = vector, [], [0.0]
-        for _ in range(_SURVEY_STEPS):
-            image = matrix @ vector - beside[-1] * before
+        before, diagonal, off_diagonal = vector, [], [0.0]
+        for _ in range(_LANCZOS_STEPS):
+            image = matrix @ vector - off_diagonal[-1] * before
             diagonal.append(float(image @ vector))
             image -= diagonal[-1] * vector
-            beside.append(float(linalg.norm(image)))
-            before, vector = vector, image / (beside[-1] or 1)
-        self._marks, axes = linalg.eigh_tridiagonal(diagonal, beside[1:-1])
-        self._counts = len(vector) * axes[0] ** 2  # of eigenvalues near each mark
+            off_diagonal.append(float(linalg.norm(image)))
+            before, vector = vector, image / (off_diagonal[-1] or 1)
+        self._ritz_values, axes = linalg.eigh_tridiagonal(diagonal, off_diagonal[1:-1])
+        self._counts = len(vector) * axes[0] ** 2  # eigenvalues near each
         self.matrix, self.dtype = matrix, dtype
-        end = 1.01 * max(self._marks.tolist(), key=abs)
+        end = 1.01 * max(self._ritz_values.tolist(), key=abs)
         self.lowest, self.highest, self.norm = min(0, end), max(0, end), abs(end)
 
     def below(self, count: float) -> float:
         """Return a value that has about `count` eigenvalues above it, or more."""
         enough = np.cumsum(self._counts[:0:-1])[::-1] >= count
-        height = float(self._marks[max(0, enough.sum() - 1)]) - self.lowest
-        # A little lower, in case the mark is itself an eigenvalue with many copies.
+        height = float(self._ritz_values[max(0, enough.sum() - 1)]) - self.lowest
+        # A little lower, in case that is itself an eigenvalue with many copies.
         return self.lowest + max(0.995 * height, 1e-9 * self.norm)
 
     def rounding(self, dtype: np.dtype) -> float:
@@ -64,7 +65,7 @@ class Spectrum:
     def filtered(
         self, block: np.ndarray, image: np.ndarray, cut: float, degree: int
     ) -> np.ndarray:
-        """Return the block under the polynomial that stays within ±1 up to `cut`.
+        """Multiply the block by a Chebyshev polynomial that damps all below `cut`.
 
         `image` is the block's product with the matrix, and is overwritten.
         """
@@ -84,7 +85,7 @@ class Spectrum:
             in_threads(recur, parts)
         return image
 
-    def best_within(
+    def rayleigh_ritz(
         self, block: np.ndarray, rank: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Return the Ritz values, vectors and products, and the worst residual."""
@@ -107,7 +108,7 @@ def iterate_block(
     block = block.astype(spectrum.dtype, copy=False)
     with progress("Eigenvectors", unit="product") as bar:
         for n_rounds in range(_MAX_ROUNDS):
-            values, block, image, residual = spectrum.best_within(block, rank)
+            values, block, image, residual = spectrum.rayleigh_ritz(block, rank)
             last, rounding = float(values[rank - 1]), spectrum.rounding(block.dtype)
             goal = max(tol * abs(last), rounding)
             # A hub's long sum rounds far worse than the rest.

@@ -1,15 +1,18 @@
 """Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
-from ..base import Encoding, NodeEmbedder
+from .._utils.storage import stored_as
+from ..base import NodeEmbedder
+from ..embedding.decoders import RowMap, SquaredDistance, Targets
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.eigen import SOLVER_RULES, Solver
-from .components import DistanceInComponents
+from ..linalg.solvers import SOLVER_RULES, Solver
 from .features import eigenmaps, without_unit
 
 
@@ -33,7 +36,8 @@ class LaplacianEigenmaps(NodeEmbedder):
     solver : {"auto", "arpack", "block"}, default="auto"
         "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
     tol : float, optional
-        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+        The solver's relative residual: by default 1e-4, but 0.02 for "block",
+        and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Give the smoother eigenvectors more weight, give unconnected parts different
         vectors, and scale each row to a Euclidean norm of 2. If False, return the
@@ -85,3 +89,29 @@ class LaplacianEigenmaps(NodeEmbedder):
         table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
         decoder = DistanceInComponents(table, table, components)
         return Encoding(features if self.normalize else table, decoder)
+
+
+@stored_as("distance_in_components")
+@dataclass(frozen=True)
+class DistanceInComponents(SquaredDistance):
+    """Squared distance, ranking a node's own component first.
+
+    Every component is centred on the origin, so nearness across them means nothing.
+    """
+
+    components: np.ndarray
+
+    def ranker(self, targets: Targets) -> RowMap:
+        nearness, theirs = super().ranker(targets), self.components[targets]
+
+        def own_first(sources: np.ndarray) -> np.ndarray:
+            scores = nearness(sources)
+            apart = self.components[sources, None] != theirs
+            spread = np.ptp(scores, axis=1, keepdims=True)
+            return scores - apart * np.where(spread > 0, 2 * spread, 1)
+
+        return own_first
+
+    def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
+        moved = super().with_rows(remap, origins)
+        return replace(moved, components=self.components[origins])

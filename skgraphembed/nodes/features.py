@@ -1,27 +1,40 @@
 """What the factorizations share: weights without a unit, and tables as features."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..base import FEATURE_LENGTH
-from ..linalg.csr import transitions, with_entries
-from ..linalg.dense import RowBlocks, reciprocal, row_lengths, widened, with_row_length
-from ..linalg.eigen import Solver
+from ..linalg.csr import with_entries
+from ..linalg.dense import (
+    reciprocal,
+    row_lengths,
+    walk_matrix,
+    widened,
+    with_row_length,
+)
 from ..linalg.laplacian import laplacian_eigenpairs
-from .components import component_directions
+from ..linalg.solvers import Solver
 
-_LIGHTEST = 1e-30
-_ROUNDING = 1e-9
+# Against the heaviest weight, and against the longest row.
+_LIGHTEST, _ROUNDING = 1e-30, 1e-9
+# The rest are tuned on the F1 of the labelled graphs in the benchmarks.
 #: Eigenvectors fade as heat would in this many steps of a walk.
 _DIFFUSION_TIME = 2
-#: A component that holds less of the table than this gets one vector.
-_SHARE_OF_A_COLUMN = 0.1
-#: Shares of the table, against the mean node's: below these a component or a node is
-#: left out, and a node's row is noisy.
+#: A node's leverage is its share of each column's squares, summed over the columns.
+#: A component with less than this in all gets one vector.
+_LEAST_LEVERAGE = 0.1
+#: Against the mean leverage: below these, a component or a node counts as left out,
+#: and a node's row as noisy.
 _COMPONENT_LEFT_OUT, _NODE_LEFT_OUT, _NOISY = 0.25, 1e-4, 0.02
+#: A node with at most so many paths of two steps has a noisy row too.
 _FEW_PATHS = 10
-BLENDS = 3
+#: How often such a row is averaged with its neighbours'.
+N_SMOOTHINGS = 3
+#: How far at least the vectors of small components lie from their common direction.
+_LEAST_SPREAD = 0.3
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:
@@ -55,23 +68,26 @@ def features_by_component(
     _, components = csgraph.connected_components(adjacency, directed=False)
     squares = np.square(table, dtype=np.float32)
     strengths = squares.sum(axis=0)
-    won = squares @ reciprocal(strengths)  # each node's share of the columns
-    totals, sizes = (np.bincount(components, w)[components] for w in (won, None))
-    lost = totals < _SHARE_OF_A_COLUMN
-    directions = component_directions(components, table.shape[1], solver.rng)
+    leverage = squares @ reciprocal(strengths)
+    del squares
+    totals, sizes = (np.bincount(components, w)[components] for w in (leverage, None))
+    minor = totals < _LEAST_LEVERAGE
+    directions = _component_directions(components, table.shape[1], solver.rng)
     directions[:, np.argsort(-strengths)] = directions.copy()  # weakest columns last
-    features[lost] = FEATURE_LENGTH * directions[components[lost]]
-    mean = won.mean()
-    out = (won < _NODE_LEFT_OUT * mean) | (totals < _COMPONENT_LEFT_OUT * mean * sizes)
-    _embed_large_parts(features, np.flatnonzero(out), adjacency, solver)
+    features[minor] = FEATURE_LENGTH * directions[components[minor]]
+    mean = leverage.mean()
+    left_out = (leverage < _NODE_LEFT_OUT * mean) | (
+        totals < _COMPONENT_LEFT_OUT * mean * sizes
+    )
+    _embed_large_parts(features, np.flatnonzero(left_out), adjacency, solver)
     # A faint row, or one with few paths of two steps, is noisy: neighbours steady it.
     links = (adjacency + adjacency.T).sign()
     degrees = np.diff(links.indptr)
-    noisy = (won < _NOISY * mean) | (links @ degrees <= _FEW_PATHS)
+    noisy = (leverage < _NOISY * mean) | (links @ degrees <= _FEW_PATHS)
     # Not if they are much of the graph, as in a matrix of similarities.
-    rows = np.flatnonzero(noisy & ~lost & (degrees < len(degrees) / 4))
-    around = RowBlocks(transitions(links[rows]))
-    for _ in range(BLENDS if len(rows) else 0):
+    rows = np.flatnonzero(noisy & ~minor & (degrees < len(degrees) / 4))
+    around = walk_matrix(links[rows])
+    for _ in range(N_SMOOTHINGS if len(rows) else 0):
         features[rows] = as_features(features[rows] + around @ features)
     return features
 
@@ -101,26 +117,46 @@ def eigenmaps(
     table = widened(vectors * heat, width)
     if n_parts > 1:
         constant = np.sqrt(masses / np.bincount(parts, masses)[parts])
-        directions = component_directions(parts, width, solver.rng)
+        directions = _component_directions(parts, width, solver.rng)
         table += with_row_length(directions[parts], constant)
     return with_row_length(table, FEATURE_LENGTH, out=table), vectors, parts
 
 
+def _component_directions(
+    components: np.ndarray, width: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Return a direction for each component, to stand in for its constant vector.
+
+    Major components point away from each other, so a lone giant gets zeros. Minor
+    ones gather around one direction if they outnumber the columns: thousands of
+    unrelated ones would be noise to a classifier.
+    """
+    sizes = np.bincount(components)
+    major = sizes >= sizes.max() / 10
+    directions = rng.standard_normal((len(sizes) + 1, width))
+    # Minor ones keep to the last columns, which the major ones need least.
+    directions[np.append(~major, True), : -max(8, width // 4)] = 0
+    directions, shared = np.split(with_row_length(directions, 1), [-1])
+    directions[major] -= directions[major].mean(axis=0)
+    spread = max(_LEAST_SPREAD, width / len(sizes))
+    directions[~major] = shared + spread * directions[~major]
+    return with_row_length(directions, 1)
+
+
 def with_neighbours(features: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
     """Add to each row the mean of its neighbours', and restore its length."""
-    return as_features(features + RowBlocks(transitions(adjacency)) @ features)
+    return as_features(features + walk_matrix(adjacency) @ features)
 
 
-def popularity(adjacency: sparse.csr_array, n_steps: int) -> np.ndarray | None:
-    """Return what turns log ratios against chance into a ranking of likely links.
+def ranking_terms(adjacency: sparse.csr_array, n_steps: int) -> dict[str, Any]:
+    """Return what `RankedWithCosine` adds to log ratios of walks of up to `n_steps`.
 
-    That is the log of the target's degree, but halved: a factorization shrinks the
-    ratios. One step needs none, as only edges have ratios and hubs have most of those.
+    The ratios are highest among rare nodes, whose cliques take most columns. So the
+    cosine says who is near, and the log of the degree who is likely to gain a link.
+    Longer walks give larger ratios. The weights are tuned on the recall of
+    ego_facebook, astroph and wiki_vote.
     """
+    cosine_weight, degree_weight = (3.0, 0.15) if n_steps == 1 else (8.0, 1.0)
     degrees = np.maximum(np.bincount(adjacency.indices, None, adjacency.shape[0]), 0.5)
-    return np.log(degrees / degrees.min(), dtype="f4") / 2 if n_steps > 1 else None
-
-
-def shares(width: int, n_parts: int) -> list[int]:
-    """Divide columns among parts, earlier ones taking what is left over."""
-    return [len(part) for part in np.array_split(range(width), min(width, n_parts))]
+    prior = degree_weight * np.log(degrees / degrees.min(), dtype=np.float32)
+    return {"prior": prior, "cosine_weight": cosine_weight}

@@ -3,17 +3,25 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, number, one_of
-from ..base import Encoding, NodeEmbedder
+from .._utils.threads import blocks, in_threads, progress
+from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.edge_descent import descend_on_edges
-from ..linalg.eigen import SOLVER_RULES, Solver
-from ..linalg.operators import as_operator
-from ..linalg.svd import best_eigenpairs
+from ..linalg.csr import entry_rows, with_entries
+from ..linalg.dense import RowBlocks, row_dots
+from ..linalg.solvers import SOLVER_RULES, Solver
+from ..linalg.subspace import ConvergenceError
 from .features import features_by_component, without_unit
+
+#: Stop when a step gains less than this share of the loss of all-zero vectors.
+_TOLERANCE = 1e-4
+_MAX_STEPS = 2_000
+_EDGES_PER_BLOCK = 2048
 
 
 @with_parameters
@@ -38,9 +46,10 @@ class GraphFactorization(NodeEmbedder):
         The L2 penalty, in the unit of the weights. By default a hundredth of their
         median.
     solver : {"auto", "arpack", "block"}, default="auto"
-        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+        "auto" takes SciPy's ARPACK, and "block" if that does not converge.
     tol : float, optional
-        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+        The solver's relative residual: by default 1e-4, but 0.02 for "block",
+        and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Scale each row to a Euclidean norm of 2, which suits a classifier. If False,
         return z.
@@ -86,20 +95,20 @@ class GraphFactorization(NodeEmbedder):
         adjacency, unit = without_unit(graph.to_undirected().adjacency)
         typical = float(np.median(adjacency.data))
         penalty = typical / 100 if self.alpha is None else self.alpha / unit
-        values, vectors = best_eigenpairs(
-            as_operator(adjacency), self.n_components, lambda x: x, solver
-        )
+        values, vectors = solver.eigenpairs(adjacency, self.n_components)
         if values[0] <= penalty / 2:
             raise ValueError(
                 f"alpha={self.alpha} shrinks every vector to zero. On this graph it "
                 f"must be below {2 * values[0] * unit:.4g}."
             )
-        table = (vectors * np.sqrt(np.maximum(values - penalty / 2, 0))).astype("f4")
+        roots = np.sqrt(np.maximum(values - penalty / 2, 0))
+        table = np.multiply(vectors, roots, dtype=np.float32)
+        del vectors
         if self.pairs == "edges":
             # Descent cannot move the rows of a component that starts at zero.
             jitter = 0.1 * np.sqrt(typical / table.shape[1])
             table += jitter * solver.rng.random(table.shape, np.float32)
-            table = descend_on_edges(adjacency, table, penalty)
+            table = _descend_on_edges(adjacency, table, penalty)
         scaled = table * np.float32(np.sqrt(unit))
         features = (
             features_by_component(table, adjacency, solver)
@@ -107,3 +116,44 @@ class GraphFactorization(NodeEmbedder):
             else scaled
         )
         return Encoding(features, InnerProduct(scaled, scaled))
+
+
+def _descend_on_edges(
+    adjacency: sparse.csr_array, start: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Lower Σ (A[u, v] − z_u · z_v)² + penalty Σ ‖z_u‖², over a symmetric A's entries.
+
+    Each node's step is divided by a bound on its own curvature, so hubs and leaves
+    move at one pace. The rate grows after a gain and is halved after a loss.
+    """
+    sources, targets = entry_rows(adjacency), adjacency.indices
+    pattern = with_entries(adjacency, np.ones(adjacency.nnz))
+    enough = _TOLERANCE * (adjacency.data**2).sum()
+
+    def evaluate(table: np.ndarray) -> tuple[float, sparse.csr_array]:
+        dots = in_threads(
+            lambda part: row_dots(table[sources[part]], table[targets[part]]),
+            blocks(adjacency.nnz, _EDGES_PER_BLOCK),
+        )
+        errors = adjacency.data - np.concatenate(dots)
+        size = row_dots(table, table).sum(dtype=float)
+        return errors @ errors + penalty * size, with_entries(adjacency, errors)
+
+    table, rate = start, 0.5
+    loss, errors = evaluate(table)
+    with progress("Descent") as bar:
+        for _ in range(_MAX_STEPS):
+            bar.update()
+            curvature = pattern @ row_dots(table, table) + abs(errors).sum(axis=1)
+            trial = RowBlocks(errors) @ table - float(penalty / 2) * table
+            trial *= (rate / (curvature + penalty / 2))[:, None].astype(np.float32)
+            trial += table
+            trial_loss, trial_errors = evaluate(trial)
+            if (gain := loss - trial_loss) >= 0:
+                table, loss, errors = trial, trial_loss, trial_errors
+                if gain <= enough:
+                    return table
+            rate *= 1.2 if gain >= 0 else 0.5
+    raise ConvergenceError(
+        f"The descent did not converge in {_MAX_STEPS:,} steps. Use pairs='all'."
+    )

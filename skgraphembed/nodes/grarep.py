@@ -1,27 +1,40 @@
 """GraRep (Cao, Lu and Xu, 2015)."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
+from .._utils.lazy import lazy
 from .._utils.parameters import integer
-from ..base import Encoding, NodeEmbedder
-from ..embedding.decoders import InnerProduct
+from .._utils.storage import stored_as
+from .._utils.threads import in_threads, spans
+from ..base import NodeEmbedder
+from ..embedding.decoders import RankedWithCosine, RowMap, Targets
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.dense import row_dots, widened
-from ..linalg.eigen import SOLVER_RULES, Solver
+from ..linalg.csr import among_largest, entry_rows, kept, transitions, with_entries
+from ..linalg.dense import reciprocal, row_dots, widened
 from ..linalg.operators import as_operator
-from ..linalg.svd import balanced, truncated_svd
-from ..similarity.powers import log_transition_powers
+from ..linalg.pmi import positive_log
+from ..linalg.solvers import SOLVER_RULES, Solver, balanced
 from .features import (
-    BLENDS,
+    N_SMOOTHINGS,
     features_by_component,
-    popularity,
-    shares,
+    ranking_terms,
     with_neighbours,
     without_unit,
 )
+
+#: Each power keeps about this many entries, or more if rows would be too short. Tuned
+#: on the F1 of the labelled graphs in the benchmarks, com_dblp included.
+_ENTRIES, _SHORTEST_ROW = 2_500_000, 24
+_ENTRIES_PER_BLOCK = 1_000_000
+#: BLAS does about this many multiplications in the time of a sparse one.
+_BLAS_SPEEDUP = 40
 
 
 @with_parameters
@@ -44,9 +57,10 @@ class GraRep(NodeEmbedder):
     negative : int, default=1
         Ignore pairs that walks join less than this many times as often as chance.
     solver : {"auto", "arpack", "block"}, default="auto"
-        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+        "auto" takes SciPy's ARPACK, and "block" if that does not converge.
     tol : float, optional
-        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+        The solver's relative residual: by default 1e-4, but 0.02 for "block",
+        and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Scale each row to a Euclidean norm of 2, which suits a classifier. On a directed
         graph, or one of users and items, also blend it with its neighbours' rows. If
@@ -87,27 +101,116 @@ class GraRep(NodeEmbedder):
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
-        powers = log_transition_powers(without_unit(graph.adjacency)[0], self.negative)
-        sources, contexts = [], []
-        for width in shares(self.n_components, self.n_steps):
-            factors = truncated_svd(as_operator(next(powers)), width, solver)
-            source, context = balanced(*factors)
-            sources.append(widened(source, width))
-            contexts.append(widened(context, width))
-        source, context = np.hstack(sources), np.hstack(contexts)
+        source, context, n_first = self._factorize(graph, solver)
         features = source
         if self.normalize:
-            # On two sides, a column and its context lie on one side each.
-            first = sources[0].T
-            overlaps = abs(row_dots(first, contexts[0].T))
-            two_sided = np.mean(overlaps < 0.03 * row_dots(first, first)) > 0.25
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
             features = features_by_component(table, graph.adjacency, solver)
-            if graph.directed or two_sided:
+            if graph.directed or _is_bipartite(
+                source[:, :n_first], context[:, :n_first]
+            ):
                 # Such walks miss most neighbours, so linked nodes would share little.
                 links = graph.to_undirected().adjacency
-                for _ in range(BLENDS):
+                for _ in range(N_SMOOTHINGS):
                     features = with_neighbours(features, links)
-        prior = popularity(graph.adjacency, len(sources))
-        return Encoding(features, InnerProduct(source, context, prior))
+        terms = ranking_terms(graph.adjacency, 1) | {"n_first": n_first}
+        decoder = RankedByFirstStep(source, context, features=features, **terms)
+        return Encoding(features, decoder)
+
+    def _factorize(
+        self, graph: Graph, solver: Solver
+    ) -> tuple[np.ndarray, np.ndarray, int]:
+        """Return the steps' tables side by side, and the width of the first."""
+        powers = _log_transition_powers(without_unit(graph.adjacency)[0], self.negative)
+        width = self.n_components
+        steps = np.array_split(range(width), min(width, self.n_steps))
+        source, context = (np.empty((len(graph), width), np.float32) for _ in range(2))
+        for columns in steps:
+            factors = balanced(*solver.svd(as_operator(next(powers)), len(columns)))
+            for table, factor in zip((source, context), factors, strict=True):
+                table[:, columns[0] : columns[-1] + 1] = widened(factor, len(columns))
+        return source, context, len(steps[0])
+
+
+def _is_bipartite(source: np.ndarray, context: np.ndarray) -> bool:
+    """Whether the graph nearly is: then a column and its context have one side each."""
+    overlaps = abs(row_dots(source.T, context.T))
+    return bool(np.mean(overlaps < 0.03 * row_dots(source.T, source.T)) > 0.25)
+
+
+def _row_length(size: int) -> int:
+    return min(size, max(_SHORTEST_ROW, _ENTRIES // size))
+
+
+def _log_transition_powers(
+    adjacency: sparse.csr_array, negative: int
+) -> Iterator[sparse.csr_array]:
+    """Yield max(0, log(Pᵏ[u, v] / mean(Pᵏ[:, v]) / negative)) for k = 1, 2, ….
+
+    The first is exact. In later ones a row keeps only its largest ratios, and the
+    probability that it drops counts as spread like the column means.
+    """
+    size = adjacency.shape[0]
+    longest = _row_length(size)
+    step = transitions(adjacency)
+    power = single_step = step.astype(np.float32)
+    means, totals = step.mean(axis=0), step.sum(axis=1)
+    while True:
+        dropped = np.maximum(totals - power.sum(axis=1), 0) * reciprocal(means.sum())
+        ratios = power.data * reciprocal(means)[power.indices]
+        ratios += dropped[entry_rows(power)]
+        logs = positive_log(ratios / negative).astype(np.float32)
+        matrix = with_entries(power, logs).copy()
+        matrix.eliminate_zeros()
+        yield matrix
+        if power is single_step:
+            identity = sparse.eye_array(size, dtype=np.float32, format="csr")
+            power = _pruned_product(identity, power, means, longest)
+        means, totals = means @ step, step @ totals
+        # Multiplying from the left costs each edge one pruned row, even at a hub.
+        power = _pruned_product(single_step, power, means, longest)
+
+
+def _pruned_product(
+    left: sparse.csr_array, right: sparse.csr_array, means: np.ndarray, longest: int
+) -> sparse.csr_array:
+    """Return the product, with the `longest` entries of each row that top `means`."""
+    pattern = with_entries(left, np.ones(left.nnz))
+    work = pattern @ np.diff(right.indptr)
+    # On a dense graph, BLAS is quicker even though it multiplies the zeros too.
+    dense = right.toarray() if len(work) ** 3 < _BLAS_SPEEDUP * work.sum() else None
+    scale = reciprocal(means)
+
+    def multiply(rows: slice) -> sparse.csr_array:
+        block = left[rows] @ right if dense is None else left[rows].toarray() @ dense
+        block = sparse.csr_array(block)
+        ratios = block.data * scale[block.indices]
+        return kept(block, among_largest(ratios, block.indptr, longest))
+
+    parts = spans(np.minimum(work, len(work)) / _ENTRIES_PER_BLOCK)
+    return sparse.vstack(in_threads(multiply, parts), format="csr")
+
+
+@stored_as("ranked_by_first_step")
+@dataclass(frozen=True, kw_only=True)
+class RankedByFirstStep(RankedWithCosine):
+    """GraRep's decoder. Its rankings read only the first step's `n_first` columns.
+
+    A link is one step. The later steps' ratios are far larger, and would drown it.
+    """
+
+    n_first: int
+
+    @lazy
+    def _first_step(self) -> RankedWithCosine:
+        return RankedWithCosine(
+            self.source[:, : self.n_first],
+            self.target[:, : self.n_first],
+            self.prior,
+            features=self.features,
+            cosine_weight=self.cosine_weight,
+        )
+
+    def ranker(self, targets: Targets) -> RowMap:
+        return self._first_step.ranker(targets)

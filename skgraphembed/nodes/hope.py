@@ -4,24 +4,28 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator
+from scipy import linalg, sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, between, instance, one_of
-from ..base import Encoding, NodeEmbedder, without_lone_nodes
+from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct
+from ..embedding.encoding import Encoding
+from ..embedding.fitting import without_lone_nodes
 from ..graph import Graph
-from ..linalg.csr import transitions
+from ..linalg.csr import entry_rows, transitions, with_entries
 from ..linalg.dense import widened
-from ..linalg.eigen import SOLVER_RULES, Solver
-from ..linalg.operators import as_operator
-from ..linalg.svd import balanced, best_eigenpairs, truncated_svd
-from ..similarity import proximity
+from ..linalg.operators import Product, as_operator, operator, product
+from ..linalg.solvers import DENSE_LIMIT, SOLVER_RULES, Solver, balanced
+from ..linalg.subspace import ConvergenceError
 from .features import as_features, features_by_component, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
+# Limits on a sum over paths, and on the power iteration for the spectral radius.
+_MAX_TERMS, _MAX_GROWTH, _RADIUS_STEPS = 2_000, 1e8, 300
 
 
 @with_parameters
@@ -53,9 +57,10 @@ class HOPE(NodeEmbedder):
         larger. Rooted PageRank needs it below 1, and by default takes 0.5. With
         any other proximity it has no effect, so that one search can cover them all.
     solver : {"auto", "arpack", "block"}, default="auto"
-        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+        "auto" takes SciPy's ARPACK, and "block" if that does not converge.
     tol : float, optional
-        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+        The solver's relative residual: by default 1e-4, but 0.02 for "block",
+        and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Return s + t and then s − t, with each row scaled to a Euclidean norm of 2. If
         False, return the paper's tables: s and then t.
@@ -123,16 +128,18 @@ class HOPE(NodeEmbedder):
             matrix, scale, symmetric = (
                 self._operator(adjacency, unit, graph.directed)
                 if kept is None
-                else proximity.restricted(self.proximity, kept)
+                else _own_proximity(self.proximity, kept)
             )
-            factors = truncated_svd(matrix, width if symmetric else half, solver)
+            factors = solver.svd(matrix, width if symmetric else half)
         source, target = balanced(*factors)
+        del factors
         table = source
         if not symmetric:
             table = np.hstack([widened(source, half), widened(target, width - half)])
         root = np.float32(np.sqrt(scale))
-        features = table * root
-        if self.normalize:
+        if not self.normalize:
+            features = table * root
+        else:
             if not symmetric:
                 # A rotation, after which a product of two rows holds s_u · t_v.
                 ends = widened(source, half), widened(target, half)
@@ -142,17 +149,19 @@ class HOPE(NodeEmbedder):
                 if kept is None
                 else as_features(table)  # the user's proximity may join components
             )
-        return Encoding(features, InnerProduct(source * root, target * root))
+        source *= root
+        target *= root
+        return Encoding(features, InnerProduct(source, target))
 
     def _katz_decay(self, graph: Graph, solver: Solver) -> float:
         """Return β for the weights without their unit."""
         adjacency, unit = without_unit(graph.adjacency)
-        radius = proximity.spectral_radius(adjacency)
+        radius = _spectral_radius(adjacency)
         if self.beta is None:
             if not graph.directed:
                 return 0.5 / radius
             # With few cycles, paths can multiply far faster than the radius says.
-            (norm,) = truncated_svd(as_operator(adjacency), 1, solver)[1]
+            (norm,) = solver.svd(as_operator(adjacency), 1)[1]
             return 0.5 / max(radius, 0.6 * norm)
         if self.beta * unit * radius >= 1 - 1e-6:
             raise ValueError(
@@ -169,12 +178,12 @@ class HOPE(NodeEmbedder):
         if self.proximity == "rooted_pagerank":
             if (beta := self.beta or 0.5) >= 1:
                 raise ValueError(f"Rooted PageRank needs beta below 1, got {beta}.")
-            return proximity.damped_paths(transitions(adjacency), beta), 1 - beta, False
+            return _damped_paths(transitions(adjacency), beta), 1 - beta, False
         degrees = adjacency.sum(axis=0) + adjacency.sum(axis=1)
         if self.proximity == "adamic_adar":
-            return proximity.two_steps(adjacency, 1 / degrees), unit, not directed
+            return _two_steps(adjacency, 1 / degrees), unit, not directed
         middles = np.ones(len(degrees))
-        return proximity.two_steps(adjacency, middles), unit * unit, not directed
+        return _two_steps(adjacency, middles), unit * unit, not directed
 
 
 def _factorize_katz(
@@ -186,12 +195,116 @@ def _factorize_katz(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the truncated SVD of A + βA² + …, which is the Katz matrix over β."""
     if not symmetric:
-        paths = proximity.damped_paths(adjacency, beta)
-        return truncated_svd(as_operator(adjacency) @ paths, rank, solver)
+        paths = _damped_paths(adjacency, beta)
+        return solver.svd(as_operator(adjacency) @ paths, rank)
 
-    def strength(values: np.ndarray) -> np.ndarray:
+    def singular_value(values: np.ndarray) -> np.ndarray:
         return abs(values / (1 - beta * values))
 
     # The sum has the eigenvectors of A, so it need not be added up.
-    values, vectors = best_eigenpairs(as_operator(adjacency), rank, strength, solver)
-    return vectors, strength(values), vectors * np.sign(values).astype(vectors.dtype)
+    values, vectors = solver.eigenpairs(adjacency, rank, singular_value)
+    return (
+        vectors,
+        singular_value(values),
+        vectors * np.sign(values).astype(vectors.dtype),
+    )
+
+
+def _spectral_radius(matrix: sparse.csr_array) -> float:
+    """Return a tight upper bound on the spectral radius of a non-negative matrix.
+
+    For a positive x, the ratios (Mx)ᵢ / xᵢ bracket the radius of each strong
+    component (Collatz and Wielandt). Unlike Arnoldi's estimate, this holds on cycles
+    and gives exactly zero without one.
+    """
+    n_parts, parts = csgraph.connected_components(matrix, connection="strong")
+    inside = parts[entry_rows(matrix)] == parts[matrix.indices]
+    cyclic = with_entries(matrix, matrix.data * inside)
+    vector = np.ones(len(parts))
+    for _ in range(_RADIUS_STEPS):
+        image = cyclic @ vector
+        ratios, least = image / vector, np.full(n_parts, np.inf)
+        np.minimum.at(least, parts, ratios)
+        if (bound := ratios.max()) <= 1.00001 * least.max():
+            break
+        vector = vector / 4 + image / bound  # a lazy step cannot oscillate
+    return float(bound)
+
+
+def _damped_paths(step: sparse.csr_array, damping: float) -> LinearOperator:
+    """Return I + dM + d²M² + …, for a damping d at which that converges."""
+    size = step.shape[0]
+    if size <= DENSE_LIMIT:
+        identity = np.eye(size)
+        total = np.linalg.solve(identity - damping * step.toarray(), identity)
+        _require_bounded(abs(total).max())
+        return aslinearoperator(total)
+    return operator(size, _series(damping * step), _series(damping * step.T))
+
+
+def _norm(table: np.ndarray) -> float:
+    return linalg.norm(table.ravel(), check_finite=False)
+
+
+def _require_bounded(growth: float) -> None:
+    """Without cycles any damping converges, but the sum can still overflow."""
+    if not growth < _MAX_GROWTH:
+        raise ValueError("The sum over paths grows too large to factorize. Lower beta.")
+
+
+def _series(step: sparse.sparray) -> Product:
+    multiply = product(step)
+
+    def add_up(term: np.ndarray) -> np.ndarray:
+        total = term.copy()
+        first = _norm(term)
+        for _ in range(_MAX_TERMS):
+            term = multiply(term)
+            total += term
+            if (norm := _norm(term)) <= 1000 * np.finfo(term.dtype).eps * first:
+                return total
+            _require_bounded(norm / first)
+        raise ConvergenceError(
+            f"The sum over paths did not converge in {_MAX_TERMS:,} steps. Lower beta."
+        )
+
+    return add_up
+
+
+def _two_steps(adjacency: sparse.csr_array, middles: np.ndarray) -> LinearOperator:
+    """Return A diag(middles) A: paths of two edges, weighed by their middle node."""
+    weighed = with_entries(adjacency, adjacency.data * middles[adjacency.indices])
+    return as_operator(weighed) @ as_operator(adjacency)
+
+
+def _own_proximity(matrix: Any, kept: np.ndarray) -> tuple[LinearOperator, float, bool]:
+    """Return a user's matrix on the rows and columns in the mask `kept`.
+
+    It comes divided by a unit that keeps float32 in range, with that unit and with
+    whether it is symmetric.
+    """
+    whole = aslinearoperator(matrix)
+
+    def on_kept(multiply: Product, unit: float) -> Product:
+        def multiply_kept(table: np.ndarray) -> np.ndarray:
+            padded = np.zeros((len(kept), *table.shape[1:]))
+            padded[kept] = table
+            return (np.asarray(multiply(padded))[kept] / unit).astype(table.dtype)
+
+        return multiply_kept
+
+    probe = np.random.default_rng(0).uniform(1, 2, (np.count_nonzero(kept), 2))
+    image = on_kept(whole.dot, 1)(probe)
+    if not np.isfinite(image).all():
+        raise ValueError("proximity must be finite, but it holds NaN or infinity.")
+    try:
+        mirror = on_kept(whole.H.dot, 1)(probe)
+    except (NotImplementedError, TypeError) as error:
+        raise TypeError(
+            "A LinearOperator given as proximity needs rmatvec, the product with its "
+            "transpose. If it is symmetric, pass the same function as for matvec."
+        ) from error
+    unit = float(abs(image).max()) or 1.0
+    forward, backward = on_kept(whole.dot, unit), on_kept(whole.H.dot, unit)
+    symmetric = np.allclose(image, mirror, rtol=1e-6, atol=1e-12 * unit)
+    return operator(len(probe), forward, backward), unit, symmetric

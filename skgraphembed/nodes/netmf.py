@@ -1,26 +1,45 @@
 """NetMF (Qiu et al., 2018)."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import get_blas_funcs
+from scipy.sparse import csgraph
 
 from .._utils.estimator import with_parameters
+from .._utils.memory import require_memory
 from .._utils.parameters import NONE, integer
-from ..base import Encoding, NodeEmbedder
-from ..embedding.decoders import InnerProduct
+from .._utils.threads import blocks, in_threads
+from ..base import NodeEmbedder
+from ..embedding.decoders import RankedWithCosine
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.eigen import SOLVER_RULES, Solver
-from ..linalg.landmarks import landmark_factors
-from ..linalg.operators import as_operator
-from ..linalg.svd import balanced, truncated_svd
-from ..similarity.deepwalk import one_step_matrix, window_matrix
-from .features import features_by_component, popularity, with_neighbours, without_unit
+from ..linalg.csr import entry_rows, with_entries
+from ..linalg.dense import times
+from ..linalg.laplacian import laplacian_eigenpairs
+from ..linalg.operators import as_operator, operator
+from ..linalg.pmi import positive_log
+from ..linalg.solvers import SOLVER_RULES, Solver, balanced
+from .features import (
+    features_by_component,
+    ranking_terms,
+    with_neighbours,
+    without_unit,
+)
 
 #: Graphs up to this size use all their eigenpairs.
 _EXACT_LIMIT = 1500
-#: Shorter than usual: these columns are so even that a classifier overfits sooner.
+#: Rows are shorter than usual, or a classifier overfits. Tuned on the labelled graphs
+#: of the benchmarks, like the number of landmarks.
 _SHORTER = 0.75
+_LANDMARKS, _LANDMARKS_PER_COLUMN = 4096, 8
+_ROWS_PER_BLOCK = 256
+
+#: From row numbers to those rows of a matrix.
+Rows = Callable[[np.ndarray], np.ndarray]
 
 
 @with_parameters
@@ -48,9 +67,11 @@ class NetMF(NodeEmbedder):
         otherwise it has no effect. By default all of them up to 1,500 nodes, and
         beyond that 256 or twice `n_components`, whichever is more.
     solver : {"auto", "arpack", "block"}, default="auto"
-        "auto" takes SciPy's ARPACK up to 10,000 nodes, then the quicker "block".
+        "auto" takes SciPy's ARPACK, but the quicker "block" for the eigenpairs of P
+        above 10,000 nodes.
     tol : float, optional
-        The solver's relative residual: by default 1e-4, or 0.02 for "block".
+        The solver's relative residual: by default 1e-4, but 0.02 for "block",
+        and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Add to each row the mean of its neighbours' rows, and scale it to a Euclidean
         norm of 1.5, which suits a classifier. If False, return the paper's table z.
@@ -105,20 +126,21 @@ class NetMF(NodeEmbedder):
             own = features_by_component(source, adjacency, solver)
             # A weakly linked node's own row is noisy; its neighbours steady it.
             features = _SHORTER * with_neighbours(own, adjacency)
-        prior = popularity(adjacency, window)
-        return Encoding(features, InnerProduct(source, context, prior))
+        terms = ranking_terms(adjacency, window)
+        decoder = RankedWithCosine(source, context, features=features, **terms)
+        return Encoding(features, decoder)
 
     def _factorize(
         self, adjacency: sparse.csr_array, window: int, solver: Solver
     ) -> tuple[np.ndarray, np.ndarray]:
         if window == 1:
-            matrix = as_operator(one_step_matrix(adjacency, self.negative))
-            return balanced(*truncated_svd(matrix, self.n_components, solver))
+            matrix = as_operator(_one_step_matrix(adjacency, self.negative))
+            return balanced(*solver.svd(matrix, self.n_components))
         size = adjacency.shape[0]
         enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
         rank = min(size, self.rank or enough)
-        entries = window_matrix(adjacency, window, self.negative, rank, solver)
-        return landmark_factors(entries, size, self.n_components, solver)
+        entries = _window_matrix(adjacency, window, self.negative, rank, solver)
+        return _landmark_factors(entries, size, self.n_components, solver)
 
 
 def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
@@ -126,3 +148,89 @@ def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
     degrees = np.sort(adjacency.sum(axis=1))[::-1]
     share_of_hubs = degrees[: len(degrees) // 100].sum() / degrees.sum()
     return share_of_hubs > 1 / 3 and np.median(np.diff(adjacency.indptr)) >= 10
+
+
+def _one_step_matrix(adjacency: sparse.csr_array, negative: int) -> sparse.csr_array:
+    """Return the matrix for a window of one, which is as sparse as the graph."""
+    degrees = adjacency.sum(axis=1)
+    chance = degrees[entry_rows(adjacency)] * degrees[adjacency.indices] / degrees.sum()
+    ratios = adjacency.data / (chance * negative)
+    return with_entries(adjacency, positive_log(ratios))
+
+
+def _window_matrix(
+    adjacency: sparse.csr_array,
+    window: int,
+    negative: int,
+    rank: int,
+    solver: Solver,
+) -> Callable[[np.ndarray], Rows]:
+    """Return a map from columns, then rows, to a block of the matrix.
+
+    The powers of P come from `rank` eigenpairs, besides each component's constant.
+    """
+    degrees = adjacency.sum(axis=1)
+    _, components = csgraph.connected_components(adjacency, directed=False)
+    values, vectors = laplacian_eigenpairs(adjacency, degrees, components, rank, solver)
+    gains = np.polynomial.polynomial.polyval(1 - values, [0] + [1 / window] * window)
+    tied = values > values[-1] * (1 - 1e-5)
+    if tied.sum() > 1 and len(values) < len(degrees) - components.max() - 1:
+        gains[tied] = 0  # some copies of an eigenvalue, without the rest, are noise
+    scale = degrees.sum() / negative
+    vectors *= np.sqrt(scale / degrees)[:, None]
+    constants = (scale / np.bincount(components, degrees)).astype(np.float32)
+
+    def on_columns(columns: np.ndarray) -> Rows:
+        right = (vectors[columns] * gains).T.astype(np.float32)
+
+        def on_rows(rows: np.ndarray) -> np.ndarray:
+            block, own = vectors[rows] @ right, components[rows, None]
+            np.add(block, constants[own], out=block, where=own == components[columns])
+            return positive_log(block)
+
+        return on_rows
+
+    return on_columns
+
+
+def _landmark_factors(
+    on_columns: Callable[[np.ndarray], Rows],
+    size: int,
+    rank: int,
+    solver: Solver,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return two tables whose product is the matrix at this rank (Nyström).
+
+    ``on_columns(columns)(rows)`` computes a float32 block. The block among the
+    landmarks is factorized and the other nodes are projected onto it, so the work is
+    linear in `size`. A small matrix is all landmarks, and the result is exact.
+    """
+    n_landmarks = min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
+    require_memory(
+        16.0 * n_landmarks**2,
+        f"Factorizing among {n_landmarks:,} landmarks",
+        "Lower n_components.",
+    )
+    landmarks = np.sort(solver.rng.choice(size, n_landmarks, replace=False))
+    rows_of = on_columns(landmarks)
+    parts = blocks(n_landmarks, _ROWS_PER_BLOCK)
+    core = np.vstack(in_threads(lambda part: rows_of(landmarks[part]), parts))
+    core = np.maximum(core, core.T)  # rounding leaves it not quite symmetric
+    in_precision = cache(lambda dtype: core.astype(dtype, copy=False))
+
+    def multiply(x: np.ndarray) -> np.ndarray:
+        matrix = in_precision(x.dtype)
+        if x.ndim == 1:  # reads only half of the matrix
+            return get_blas_funcs("symv", [x])(1, matrix.T, x)
+        return times(matrix, x)
+
+    left, values, right = solver.svd(operator(n_landmarks, multiply), rank)
+    axes = (np.hstack([right, left]) / np.tile(np.sqrt(values), 2)).astype(np.float32)
+    source, context = (np.empty((size, len(values)), np.float32) for _ in range(2))
+
+    def project(part: slice) -> None:
+        rows = np.arange(part.start, part.stop)
+        source[part], context[part] = np.hsplit(rows_of(rows) @ axes, 2)
+
+    in_threads(project, blocks(size, _ROWS_PER_BLOCK))
+    return source, context

@@ -14,7 +14,6 @@ from .._utils.parameters import BOOLEAN
 from ..base import FEATURE_LENGTH, NodeEmbedder
 from ..embedding.decoders import InnerProduct, RankedWithCosine
 from ..embedding.encoding import Encoding
-from ..embedding.fitting import without_lone_nodes
 from ..graph import Graph
 from ..linalg.csr import symmetrized, transitions, with_entries, without_loops
 from ..linalg.dense import (
@@ -104,13 +103,6 @@ class ProNE(NodeEmbedder):
         table = 4.0 * graph.n_nodes * self.n_components
         return _TABLES_AT_PEAK * table + _BYTES_PER_ARC * graph.adjacency.nnz
 
-    def _embed_all(self, graph: Graph, seed: int) -> Encoding:
-        # Joined only now, so that making room for lone nodes copies the features once.
-        features, decoder, _ = without_lone_nodes(self._embed, graph, seed)
-        if self.propagate:
-            decoder = RankedWithCosine(**vars(decoder), features=features)
-        return Encoding(features, decoder)
-
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         adjacency = with_lighter_loops(graph.adjacency)
         similarity = log_lift(adjacency, self.ns_exponent, self.negative)
@@ -119,8 +111,11 @@ class ProNE(NodeEmbedder):
         # V √s is made only now, so as not to be held through the filter.
         target = RowBlocks(similarity.T) @ source
         target /= values
-        prior = _log_noise(adjacency, self.ns_exponent) if self.propagate else None
-        return Encoding(features, InnerProduct(source, target, prior))
+        if not self.propagate:
+            return Encoding(features, InnerProduct(source, target))
+        prior = _log_noise(adjacency, self.ns_exponent)
+        decoder = RankedWithCosine(source, target, prior, features=features)
+        return Encoding(features, decoder)
 
     def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
         """Return the features alone, from a matrix that workers hold."""

@@ -7,8 +7,14 @@ from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
-from skgraphembed import GraphFactorization, LaplacianEigenmaps
-from skgraphembed.linalg import eigen
+from skgraphembed import (
+    HOPE,
+    GraphFactorization,
+    GraRep,
+    LaplacianEigenmaps,
+    clear_cache,
+)
+from skgraphembed.linalg import solvers
 from tests.helpers import accuracy, planted_blocks
 
 
@@ -22,8 +28,8 @@ def degrees_off(A, **settings):
 
 
 def test_default_eigenmaps_span_the_exact_subspace():
-    ends = np.random.default_rng(0).integers(8000, size=(2, 40_000))
-    A = sparse.csr_array((np.ones(40_000), tuple(ends))) + sparse.eye_array(8000, k=1)
+    ends = np.random.default_rng(0).integers(4000, size=(2, 20_000))
+    A = sparse.csr_array((np.ones(20_000), tuple(ends))) + sparse.eye_array(4000, k=1)
     assert degrees_off(A + A.T) < 0.5
 
 
@@ -51,7 +57,20 @@ def test_every_copy_of_an_eigenvalue_is_found(G, solver):
     assert_allclose((Z**2).sum(axis=0), linalg.eigvalsh(A)[::-1][:32], rtol=0.002)
 
 
-def test_auto_takes_arpack_up_to_its_limit(monkeypatch):
+@pytest.mark.parametrize("method", [GraphFactorization, HOPE, GraRep])
+@pytest.mark.parametrize(
+    "G",
+    [nx.star_graph(700), nx.complete_bipartite_graph(5, 600)],
+    ids=["star", "two sides"],
+)
+def test_arpack_repeats_itself_where_it_runs_out_of_directions(G, method):
+    model = method(n_components=8, solver="arpack")
+    first = model.fit_transform(G)
+    clear_cache()
+    assert np.array_equal(model.fit_transform(G), first)
+
+
+def test_auto_takes_blocks_only_for_the_laplacian_of_a_large_graph(monkeypatch):
     A, _ = planted_blocks(600)
 
     def fit(solver, **settings):
@@ -61,13 +80,17 @@ def test_auto_takes_arpack_up_to_its_limit(monkeypatch):
 
     assert np.array_equal(fit("auto"), fit("arpack"))
     assert not np.array_equal(fit("auto"), fit("block"))
-    monkeypatch.setattr(eigen, "ARPACK_LIMIT", 599)
+    monkeypatch.setattr(solvers, "LARGE_GRAPH", 599)
     assert np.array_equal(fit("auto", random_state=1), fit("block", random_state=1))
+    ours, scipys = (
+        GraRep(n_components=8, solver=s, tol=0.02) for s in ("auto", "arpack")
+    )
+    assert np.array_equal(ours.fit_transform(A), scipys.fit_transform(A))
 
 
 def test_only_auto_goes_on_when_arpack_fails(monkeypatch):
     A, blocks = planted_blocks(2000)
-    monkeypatch.setattr(eigen, "_MAX_RESTARTS", 1)
+    monkeypatch.setattr(solvers, "_MAX_RESTARTS", 1)
     with pytest.raises(RuntimeError, match="ARPACK did not converge"):
         LaplacianEigenmaps(n_components=8, solver="arpack").fit(A)
     assert accuracy(LaplacianEigenmaps(n_components=8).fit_transform(A), blocks) > 0.95

@@ -4,9 +4,10 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse.linalg import ArpackNoConvergence
 
-from skgraphembed.linalg import eigen, laplacian
-from skgraphembed.similarity import proximity
+from skgraphembed.linalg import laplacian, solvers
+from skgraphembed.nodes import hope
 from tests.helpers import planted_blocks
 
 
@@ -42,11 +43,16 @@ def A(request):
     return GRAPHS[request.param]()
 
 
+def _fail(*args, **options):
+    raise ArpackNoConvergence("", [], [])
+
+
 @pytest.fixture(params=["dense", "arpack", "block"])
 def every_solver(request, monkeypatch):
     """Make "auto" take each solver in turn."""
     if request.param != "dense":
-        for module in (eigen, laplacian, proximity):
+        for module in (solvers, laplacian, hope):
             monkeypatch.setattr(module, "DENSE_LIMIT", 0)
     if request.param == "block":
-        monkeypatch.setattr(eigen, "ARPACK_LIMIT", 0)
+        monkeypatch.setattr(solvers, "svds", _fail)
+        monkeypatch.setattr(solvers, "eigsh", _fail)

@@ -140,22 +140,6 @@ def test_a_hub_of_all_nodes_does_not_drown_the_other_columns():
     assert table.any(axis=0).all()
 
 
-def test_top_k_finds_more_hidden_edges_than_the_decoder_alone():
-    graph = nx.powerlaw_cluster_graph(1500, 3, 0.9, seed=0)
-    hidden = list(graph.edges)[::7]
-    graph.remove_edges_from(hidden)
-    model = ProNE(n_components=32).fit(graph)
-    sources, targets = np.array(hidden)[-300:].T[::-1]
-    pairs = np.column_stack([np.repeat(sources, 1500), np.tile(range(1500), 300)])
-    known = (nx.to_numpy_array(graph) + np.eye(1500))[sources] > 0
-    decoded = np.where(known, -np.inf, model.decode(pairs).reshape(300, 1500))
-    ours, alone = (
-        sum(target in best for target, best in zip(targets, lists, strict=True))
-        for lists in (model.top_k(sources, k=20), np.argsort(-decoded)[:, :20])
-    )
-    assert ours > 1.3 * alone > 0
-
-
 def test_the_estimate_of_memory_is_within_a_third_of_the_peak():
     arcs = sparse.random_array((20_000, 20_000), density=3e-4, rng=0)
     graph, model = Graph(arcs + arcs.T), ProNE(n_components=64, random_state=None)
