@@ -1,0 +1,115 @@
+"""From a Dask table of edges to the ids and the sparse matrix, on the workers."""
+
+import os
+import warnings
+from dataclasses import replace
+from functools import partial
+from operator import getitem
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._utils.errors import OptionError
+from .._utils.extras import import_extra
+from ..graph import Graph, NodeIndex, Roles, settle_roles
+from ..graph.roles import SAMPLE_ROWS
+from ..graph.union import union
+from ..linalg.csr import symmetrized, with_entries
+from .remote import RemoteValue, Workers
+
+#: Against the heaviest weight. float32 holds little less, and halves the matrices.
+_LIGHTEST = 1e-30
+
+
+def read_edges(
+    workers: Workers, edges: Any, directed: bool, **columns: Any
+) -> tuple[Any, RemoteValue]:
+    """Return the future of the nodes' index, and the matrix of those that are linked.
+
+    They come first in the index. Each partition becomes a `Graph`, and those are
+    merged two by two, so that no process holds the ids of all rows.
+    """
+    client, frame = workers.client, _as_frame(edges)
+    with client.as_current():
+        roles = _roles_in(frame, columns)
+        used = [roles.source, roles.target, roles.weight]
+        parts = frame[[name for name in used if name is not None]].to_delayed()
+    delayed = import_extra("dask", "dask").delayed
+    graphs = [
+        delayed(_as_graph)(part, delayed(roles, traverse=False)) for part in parts
+    ]
+    while len(graphs) > 1:
+        graphs = [
+            delayed(_merged)(*graphs[i : i + 2]) for i in range(0, len(graphs), 2)
+        ]
+    both = workers.submit(
+        0, partial(_linked_first, roles, directed), client.compute(graphs[0])
+    )
+    index, matrix = (workers.submit(0, getitem, both, i) for i in (0, 1))
+    return index, RemoteValue(workers, matrix)
+
+
+def _as_frame(edges: Any) -> Any:
+    frames = import_extra("dask.dataframe", "dask")
+    if isinstance(edges, str | os.PathLike):
+        return frames.read_parquet(edges)
+    if not isinstance(edges, frames.DataFrame):
+        raise TypeError(
+            "DaskEmbedding takes a Dask DataFrame of edges or the path of Parquet "
+            f"files, got {type(edges).__name__}. Fit the embedder itself on a graph "
+            "that is in memory, or use dask.dataframe.from_pandas."
+        )
+    return edges
+
+
+def _roles_in(frame: Any, columns: dict[str, Any]) -> Roles:
+    """Settle the columns' roles on the first partition that has rows."""
+    for partition in frame.partitions:
+        with warnings.catch_warnings(action="ignore"):  # that it has fewer rows
+            sample = partition.head(SAMPLE_ROWS)
+        if len(sample):
+            roles = settle_roles(sample, call="DaskEmbedding(embedder, {})", **columns)
+            return replace(roles, time=None, relation=None)
+    raise ValueError("The table has no rows, so there is nothing to embed.")
+
+
+def _as_graph(table: pd.DataFrame, roles: Roles) -> Graph | None:
+    if not roles.paired:
+        roles = replace(roles, source_type=None, target_type=None)
+    return Graph._from_table(table, roles, directed=True) if len(table) else None
+
+
+def _merged(*graphs: Graph | None) -> Graph | None:
+    found = [graph for graph in graphs if graph is not None]
+    return union(found, add=True) if len(found) > 1 else next(iter(found), None)
+
+
+def _linked_first(
+    roles: Roles, directed: bool, graph: Graph
+) -> tuple[NodeIndex, sparse.csr_array]:
+    if not roles.paired:
+        _refuse_shared_numbers(graph, roles)
+    index, linked = graph.index, graph.linked()
+    if not linked.any():
+        raise ValueError("No edge joins two nodes, so there is nothing to embed.")
+    matrix = graph.adjacency
+    weights = np.maximum(matrix.data / matrix.data.max(), _LIGHTEST, dtype=np.float32)
+    matrix = with_entries(matrix, weights)
+    if not linked.all():
+        index = index.subset(np.argsort(~linked, kind="stable"))
+        matrix = matrix[linked][:, linked]
+    return index, matrix if directed else symmetrized(matrix)
+
+
+def _refuse_shared_numbers(graph: Graph, roles: Roles) -> None:
+    """The first rows had two sides without a common id. Ask if later ones have one."""
+    matrix = graph.adjacency
+    if graph.nodes.dtype.kind == "i" and np.diff(matrix.indptr)[matrix.indices].any():
+        raise OptionError(
+            f"Do columns {roles.source!r} and {roles.target!r} hold different things?",
+            "If so, pass {}. If an id means the same node in both, pass {}.",
+            ("types", (roles.source_type, roles.target_type)),
+            ("types", False),
+        )

@@ -1,0 +1,246 @@
+"""One fit, with its tables spread over a Dask cluster."""
+
+import os
+from functools import partial
+from operator import attrgetter
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.estimator import Model
+from .._utils.extras import import_extra
+from .._utils.parameters import BOOLEAN, as_seed
+from .._utils.threads import progress, running
+from ..graph import NodeIndex, id_column
+from ..io.vectors import writable_ids
+from ..linalg.dense import widened
+from .edges import read_edges
+from .remote import Workers
+
+
+class DaskEmbedding(Model):
+    """Fit one embedding on a Dask cluster, when its tables outgrow a machine.
+
+    Each worker holds a share of every table, and the whole graph as a sparse matrix.
+    The vectors stay on the workers. If a worker is lost, Dask computes its share again.
+
+    Parameters
+    ----------
+    embedder : ProNE, Node2Vec or DeepWalk
+        The method and its parameters. `Node2Vec` and `DeepWalk` give their spectral
+        start, and no skip-gram follows it.
+    client : dask.distributed.Client, optional
+        The connection to the cluster; by default the one that was made last.
+    source, target, weight, types
+        What the columns hold, as in `Graph.from_dataframe`.
+    directed : bool, default=False
+        Whether an edge goes only from its source to its target.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    n_nodes_ : int
+        The number of nodes.
+    nodes_ : ndarray of shape (n_nodes,)
+        Their ids, fetched from the cluster at each use.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> import networkx as nx
+    >>> from dask.distributed import Client
+    >>> from skgraphembed import DaskEmbedding, ProNE
+    >>> edges = dd.from_pandas(nx.to_pandas_edgelist(nx.barbell_graph(5, 0)), 2)
+    >>> with Client(processes=False, dashboard_address=None):
+    ...     model = DaskEmbedding(ProNE(n_components=4)).fit(edges)
+    ...     first, second, last = model.transform([0, 1, 9])
+    >>> bool(first @ second > first @ last)
+    True
+    """
+
+    _rules = {"directed": BOOLEAN}
+    _shared_parameter = "client"
+
+    def __init__(
+        self,
+        embedder: Any,
+        *,
+        client: Any = None,
+        source: Any = "source",
+        target: Any = "target",
+        weight: Any = "weight",
+        types: Any = None,
+        directed: bool = False,
+        verbose: bool | int = False,
+    ) -> None:
+        self.embedder, self.client = embedder, client
+        self.source, self.target, self.weight = source, target, weight
+        self.types, self.directed, self.verbose = types, directed, verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Embed every node of a table of edges.
+
+        Parameters
+        ----------
+        X : dask.dataframe.DataFrame or path
+            A row for each edge, or a Parquet file or folder that the workers can read.
+            The weights of repeated edges add up.
+        y : ignored
+            Never used.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
+        self._check_parameters()
+        embedder = _checked(self.embedder)
+        workers = Workers(self.client or _default_client())
+        columns = {n: getattr(self, n) for n in ("source", "target", "weight", "types")}
+        seed = as_seed(embedder.random_state)
+        with (
+            running(verbose=self.verbose or embedder.verbose),
+            progress("Reading edges", 2, "stage") as bar,
+        ):
+            index, adjacency = read_edges(workers, X, self.directed, **columns)
+            n_nodes = workers.submit(0, len, index).result()
+            bar.set_description(type(embedder).__name__)
+            bar.update()
+            table = embedder._embed_on_cluster(adjacency, self.directed, seed)
+            if table.shape[1] != embedder.n_components:
+                table = widened(table, embedder.n_components)
+            bar.update()
+        self._index, self._table, self.n_nodes_ = index, table, n_nodes
+        self._prefix = type(embedder).__name__.lower()
+        return self
+
+    @property
+    def nodes_(self) -> np.ndarray:
+        """The ids, in the order in which `write_vectors` writes them."""
+        return self._ask_index(attrgetter("nodes"))
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Fetch the vectors of some nodes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples,)
+            Node ids. The embedder's `handle_unknown` says what an unknown one gets.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            Their float32 vectors.
+        """
+        strict = self.embedder.handle_unknown == "error"
+        rows = self._ask_index(partial(_rows_of, X, strict))
+        return self._table.take(rows)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns of the vectors.
+
+        Parameters
+        ----------
+        input_features : ignored
+            Never used.
+
+        Returns
+        -------
+        ndarray of str
+            "prone0", "prone1" and so on, after the embedder.
+        """
+        check_is_fitted(self)
+        width = self._table.shape[1]
+        return np.array([f"{self._prefix}{i}" for i in range(width)], object)
+
+    def write_vectors(self, path: Any) -> None:
+        """Have the workers write each node's id and vector to a folder of Parquet.
+
+        Parameters
+        ----------
+        path : path or URL
+            A new or empty folder that all workers can reach. The columns are `type`
+            if the nodes have types, `id`, and `get_feature_names_out()`.
+        """
+        names = self.get_feature_names_out().tolist()
+        require_empty_folder(path)
+        table, submit = self._table, self._table.workers.submit
+        blocks = table.row_blocks()
+        if self.n_nodes_ > len(table):  # nodes without an edge to another get zeros
+            shape = self.n_nodes_ - len(table), len(names)
+            zeros = submit(0, partial(np.zeros, shape, np.float32))
+            blocks.append((slice(len(table), None), zeros))
+        ids = submit(0, _id_frame, self._index)
+        parts = [
+            submit(i, partial(_with_ids, names), submit(0, _rows_in, ids, rows), block)
+            for i, (rows, block) in enumerate(blocks)
+        ]
+        columns = submit(0, _rows_in, parts[0], slice(0)).result()
+        frames = import_extra("dask.dataframe", "dask")
+        frame = frames.from_delayed(parts, meta=columns, verify_meta=False)
+        writing = frame.to_parquet(os.fspath(path), write_index=False, compute=False)
+        table.workers.client.compute(writing, sync=True)
+
+    def _ask_index(self, question: Any) -> Any:
+        check_is_fitted(self)
+        return self._table.workers.submit(0, question, self._index).result()
+
+    def _state(self) -> dict[str, Any]:
+        if hasattr(self, "n_nodes_"):
+            raise TypeError(
+                "A fitted DaskEmbedding cannot be stored, as its vectors are on the "
+                "cluster. Keep them with write_vectors."
+            )
+        return super()._state()
+
+
+def require_empty_folder(path: Any) -> None:
+    """Refuse a place whose old files would be read as part of the new vectors."""
+    files, folder = import_extra("fsspec", "dask").url_to_fs(os.fspath(path))
+    if files.exists(folder) and files.ls(folder):
+        raise FileExistsError(f"{path} is not an empty folder. Give a new one.")
+
+
+def _checked(embedder: Any) -> Any:
+    if isinstance(embedder, type) or not getattr(embedder, "_embed_on_cluster", None):
+        raise TypeError(
+            f"DaskEmbedding takes ProNE(), Node2Vec() or DeepWalk(), got {embedder!r}. "
+            "Other methods fit on one machine; DaskBackend spreads a search over them."
+        )
+    if embedder.graph is not None:
+        raise ValueError("Give the edges to fit, and leave the embedder's graph unset.")
+    embedder._check_parameters()
+    return embedder
+
+
+def _default_client() -> Any:
+    try:
+        return import_extra("distributed", "dask").get_client()
+    except ValueError:
+        raise ValueError(
+            "DaskEmbedding needs a cluster. Start one with dask.distributed.Client(), "
+            "or pass client=."
+        ) from None
+
+
+def _rows_of(ids: Any, strict: bool, index: NodeIndex) -> np.ndarray:
+    ids = id_column(ids, index.type_columns)
+    if not strict:
+        return index.find(ids)
+    return index.require(ids, 'Give the embedder handle_unknown="zeros" to allow it.')
+
+
+def _id_frame(index: NodeIndex) -> pd.DataFrame:
+    keys = writable_ids(index.take(slice(None)), "vectors.parquet")
+    return pd.DataFrame(dict(zip(["type", "id"][-len(keys) :], keys, strict=True)))
+
+
+def _rows_in(frame: pd.DataFrame, rows: slice) -> pd.DataFrame:
+    return frame.iloc[rows].reset_index(drop=True)
+
+
+def _with_ids(names: list[str], ids: pd.DataFrame, block: np.ndarray) -> pd.DataFrame:
+    return ids.join(pd.DataFrame(block, columns=names, copy=False))
