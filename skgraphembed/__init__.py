@@ -3,6 +3,7 @@
 from ._utils.cache import clear_cache
 from .base import NodeEmbedder
 from .cluster.backend import DaskBackend
+from .cluster.embedding import DaskEmbedding
 from .datasets.loaders import (
     fetch_astroph,
     fetch_blogcatalog,
@@ -65,6 +66,7 @@ __all__ = [
     "AnonymousWalkEmbedding",
     "AttributeEmbedding",
     "DaskBackend",
+    "DaskEmbedding",
     "DeepWalk",
     "EdgeFeatures",
     "EdgeHistory",
