@@ -28,6 +28,8 @@ _THRESHOLDS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
 _STEEPNESS, _HEIGHT, _LINEAR_WEIGHT = 2, 0.4, 0.3
 #: A measure that hardly varies is binned as if it had this standard deviation.
 _LEAST_DEVIATION = 0.05
+#: A role counts as at most this many nodes, so that a common one drowns no rare one.
+_MOST_COPIES = 32
 #: The local measures that need more than a node's own edges: triangles and inflow.
 _TWO_STEP_MEASURES = slice(-2, None)
 _ROWS_PER_BLOCK, _PATHS_PER_BLOCK = 512, 2**21
@@ -221,6 +223,7 @@ class BinnedPCA:
         table = _binned(_side_by_side(levels, rows) - mean, deviation)
         centre = (counts / counts.sum()).astype(np.float32) @ table
         table -= centre
+        table *= np.sqrt(np.minimum(counts, _MOST_COPIES), dtype=np.float32)[:, None]
         axes = principal_axes(table, width)[1]
         if len(rows) == 1:  # all nodes are alike, but those of other graphs may not be
             axes = np.eye(table.shape[1], width)
@@ -244,8 +247,8 @@ def _distinct_roles(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return one of `rows` for each distinct role, and how many have that role.
 
-    So a rare role gets an axis as a common one does. Of many roles a sample is taken,
-    and the extremes of each local measure, such as the only triangle.
+    Of many roles a sample is taken. The extremes of each local measure, such as the
+    only triangle, are then added and counted as common.
     """
     hashes = sum(
         level.view(np.uint32)
@@ -258,8 +261,7 @@ def _distinct_roles(
     if len(chosen) < len(firsts):
         local = levels[0][firsts]
         extremes = np.append(local.argmin(axis=0), local.argmax(axis=0))
-        # Repeated, or their axes would be too weak to tell from rounding errors.
-        chosen = np.append(chosen, np.unique(extremes).repeat(32))
+        chosen, counts[extremes] = np.union1d(chosen, extremes), _MOST_COPIES
     return firsts[chosen], counts[chosen]
 
 

@@ -138,7 +138,8 @@ class NeighbourhoodPCA:
         views, n_rows = nodes.views(rows), max(len(rows), 1)
         counts = np.maximum(views.any(axis=2).sum(axis=0), 1)[:, None]
         centres = (views.sum(axis=0, dtype=float) / counts).astype(np.float32)
-        squares = np.square(_centred(views, centres)).sum(axis=(0, 2))[:, None] / counts
+        views = _centred(views, centres)
+        squares = np.einsum("ijk,ijk->ij", views, views).sum(axis=0)[:, None] / counts
         degree = float(np.log1p(nodes.degrees[rows]).sum() / n_rows)
         pca = cls(centres, squares, degree, np.empty(0), 0)
 
@@ -146,19 +147,20 @@ class NeighbourhoodPCA:
         few = _FEW_FEATURES / (_FEW_FEATURES + nodes.width)
         weights = np.full(table.shape[1], max(_MEAN_WEIGHT, few), np.float32)
         weights[: nodes.width], weights[-1] = 1, _DEGREE_WEIGHT
-        values, axes = principal_axes(table * weights, width)
+        table *= weights
+        values, axes = principal_axes(table, width)
         axes *= (values / values[:1]) ** (_COMPONENT_POWER * (1 - few))
+        square = float(np.square(values * np.linalg.norm(axes, axis=0)).sum()) / n_rows
         axes = widened(weights[:, None] * axes, width).astype(np.float32)
-        square = float(np.square(table @ axes).sum()) / n_rows
         return replace(pca, axes=axes, square=square)
 
     def transform(self, nodes: Neighbourhoods, rows: np.ndarray | slice) -> np.ndarray:
         """Return rows of a length near 1."""
-        table = self._inputs(nodes.views(rows), nodes.degrees[rows]) @ self.axes
+        views = _centred(nodes.views(rows), self.centres)
+        table = self._inputs(views, nodes.degrees[rows]) @ self.axes
         return _normalised(table, self.square, nodes.width)
 
     def _inputs(self, views: np.ndarray, degrees: np.ndarray) -> np.ndarray:
-        views = _centred(views, self.centres)
         views = _normalised(views, self.view_squares, views.shape[2])
         flat = views.reshape(len(views), self.centres.size)
         log_degrees = np.log1p(degrees[:, None]) - self.mean_log_degree
@@ -210,8 +212,11 @@ def _with_kernel(features: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 
 def _centred(views: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """Subtract the mean, but not where no feature has arrived."""
-    return views - centres * views.any(axis=2, keepdims=True)
+    """Subtract the mean in place, but not where no feature has arrived."""
+    empty = ~views.any(axis=2)
+    views -= centres
+    views[empty] = 0
+    return views
 
 
 def _normalised(

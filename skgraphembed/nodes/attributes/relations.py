@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from ..._utils.storage import stored_as
 from ...embedding.growing import GrowingGraph
@@ -36,8 +37,8 @@ _incidences = WeakKeyDictionary()
 class RelationWeights:
     """Each relation's weight among a node's relations, and its group.
 
-    A weight does not depend on how many edges the relation has. Each group has a mean
-    of its own; the last one pools the least telling relations and any unseen at fit.
+    Each group has a mean of its own. The last one pools the least telling relations,
+    and any that the fit did not see.
     """
 
     weights: dict[Hashable, float]
@@ -107,15 +108,19 @@ def _confidences(
         features = features @ axes.astype(np.float32)
     test = PermutationTest(features, [block.rows for block in graph.attributes], rng)
     [arcs] = _by_direction(edges, directed=False)
+    known = features.any(axis=1)[arcs.targets]
     confidence = np.zeros(len(edges.relation_names))
     places = pd.Series(arcs.relations).groupby(arcs.relations).indices
     for code, at in places.items():
+        if not len(at := at[known[at]]):
+            continue
         numbers, nodes = pd.factorize(arcs.sources[at], sort=True)
         entries = arcs.weights[at], (numbers, arcs.targets[at])
         matrix = sparse.csr_array(entries, (len(nodes), len(features)))
         tested = sample(np.arange(len(nodes)), rng, _TESTED_NODES)
-        means = mean_aggregator(matrix[tested])
-        confidence[code] = test.confidence(nodes[tested], means)
+        # At unit length every row is as noisy by chance, and a hub's tells the most.
+        sums = normalize(matrix[tested]).astype(np.float32)
+        confidence[code] = test.confidence(nodes[tested], sums)
     return confidence
 
 
@@ -132,10 +137,15 @@ def _by_direction(edges: Events, directed: bool) -> list[Events]:
 
 
 def _shares(arcs: Events) -> np.ndarray:
-    """Return each arc's share of the weight that its source has in its relation."""
+    """Scale weights so that a node's k arcs of one relation add up to √k.
+
+    So relations may have different units, and a large one has less of a lead. On the
+    typed benchmarks, totals of 1 did better on DBLP and worse on ACM.
+    """
     keys = arcs.relations * np.int64(1 + arcs.sources.max(initial=0)) + arcs.sources
     numbers = pd.factorize(keys)[0]
-    return arcs.weights / np.bincount(numbers, arcs.weights)[numbers]
+    scales = np.sqrt(np.bincount(numbers)) / np.bincount(numbers, arcs.weights)
+    return arcs.weights * scales[numbers]
 
 
 def local_events(
