@@ -49,7 +49,7 @@ class Events:
         time: Any,
         relation: Any,
     ) -> Self:
-        """Copy edges with the user's times and relations; one name stands for all."""
+        """Hold edges with the user's times and relations; one name stands for all."""
         parts: dict[str, Any] = {}
         if time is not None:
             if not is_collection(time):
@@ -65,9 +65,8 @@ class Events:
                 raise ValueError(
                     f"Got {len(parts[name])} {name} for {len(sources)} edges."
                 )
-        return cls(sources.view(), targets.view(), weights.view(), **parts).take(
-            weights > 0
-        )
+        events = cls(sources.view(), targets.view(), weights.copy(), **parts)
+        return events if len(events) and weights.all() else events.take(weights > 0)
 
     @classmethod
     def of_matrix(cls, matrix: sparse.csr_array, directed: bool) -> Self:

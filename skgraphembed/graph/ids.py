@@ -92,11 +92,6 @@ class NodeIndex:
         certain = {name: kind for name, kind in seen if names.count(name) == 1}
         return certain | {name: name for name in self.type_names}
 
-    @property
-    def relations(self) -> tuple:
-        """The ends of each of `roles`."""
-        return tuple((each.source, each.target) for each in self.roles)
-
     def take(self, rows: Any) -> np.ndarray:
         """Return the ids of these rows, in the shape of `rows`."""
         keys = self.keys[rows]

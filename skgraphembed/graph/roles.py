@@ -29,6 +29,7 @@ from .names import (
 from .spelling import respelled
 from .values import as_ids, is_collection, number_column, number_pairs, with_type
 
+ROLES = "source", "target", "weight", "time", "relation"
 #: Years and seconds reach this, while most counts and ratings stay below.
 _LARGE = 1000
 #: No weight is as large as this, unless it is a time in seconds since 1970.
@@ -74,23 +75,22 @@ class Roles:
 
     def matched(self, table: pd.DataFrame) -> Self:
         """Return the roles in a later table. A column that it lacks is None."""
-        names, ends = list(table.columns), [self.source, self.target]
-        own = {"weight": self.weight, "time": self.time, "relation": self.relation}
-        told: dict[str, Any] = {}
-        for role, name in own.items():
-            if name is not None:  # `Graph.edges` names each column for its role
-                told[role] = next((n for n in (name, role) if n in names), None)
-        if self.unweighted or told.get("weight") is None:
-            told["weight"] = None if self.unweighted else "weight"
-        if set(ends) <= set(names):
+        names = list(table.columns)
+        told: dict[str, Any] = {"weight": "weight", "time": None, "relation": False}
+        if {self.source, self.target} <= set(names):
             told |= {"source": self.source, "target": self.target}
+        elif not isinstance(self.source, str):  # other columns than those counted
+            names = []
+        for role in ("weight", "time", "relation"):
+            # `Graph.edges` names each column for its role.
+            if (own := getattr(self, role)) is not None:
+                told[role] = next((n for n in (own, role) if n in names), told[role])
+        if self.unweighted:
+            told["weight"] = None
         found = settle_roles(table, types=self.types or False, **told)
-        if self.source == found.target or self.target == found.source:
+        if names and (self.source == found.target or self.target == found.source):
             found = replace(found, source=found.target, target=found.source)
-        return replace(
-            self,
-            **{role: getattr(found, role) for role in ("source", "target", *own)},
-        )
+        return replace(self, **{role: getattr(found, role) for role in ROLES})
 
     def columns(self, table: pd.DataFrame) -> list[pd.Series]:
         """Return the two columns of ids, with floats that are all whole as integers."""
@@ -167,10 +167,8 @@ def settle_roles(
     A mere `sample` of the rows raises no question about types alone.
     """
     types = types if types is None or types is False else type_pair(types)
-    given = {"source": source, "target": target, "weight": weight}
-    draft = _Draft(
-        table, given | {"time": time, "relation": relation}, types, ask_weight
-    )
+    given = dict(zip(ROLES, [source, target, weight, time, relation], strict=True))
+    draft = _Draft(table, given, types, ask_weight)
     draft.settle_ends()
     draft.settle_weight()
     draft.settle_types(sample)
@@ -199,7 +197,9 @@ class _Draft:
             if given["relation"] is None:
                 self.chosen["relation"] = triple[1]
         self.weights = [name for name in free if standard_role(name) == "weight"]
-        if ask_weight and not self.weights:
+        if "weight" in self.weights:
+            self.weights = ["weight"]
+        elif ask_weight and not self.weights:
             self.weights = [name for name in free if untyped(name) == "rating"]
         self.free = [
             name
@@ -212,6 +212,7 @@ class _Draft:
         return [self.chosen["source"], self.chosen["target"]]
 
     def settle_ends(self) -> None:
+        """Choose the ends that the caller has not named."""
         missing = [role for role in ("source", "target") if role not in self.chosen]
         if len(missing) > len(self.free):
             raise ValueError(
@@ -253,7 +254,7 @@ class _Draft:
 
     def _other_ends(self, missing: list[str]) -> list:
         named = [name for name in self.free if standard_role(name) in missing]
-        return named or self.free if missing else []
+        return (named or self.free) if missing else []
 
     def _likeliest_ends(self) -> list:
         """Guess, for a question only: the pair that shares most ids, or the first."""
@@ -270,6 +271,7 @@ class _Draft:
         return list(max(pairs, key=lambda p: len(values[p[0]] & values[p[-1]])))
 
     def settle_weight(self) -> None:
+        """Choose a column by its name, or the third of three that have no names."""
         if self.unweighted or "weight" in self.chosen:
             return
         table, named = self.table, self.weights
@@ -304,6 +306,7 @@ class _Draft:
         )
 
     def settle_types(self, sample: bool) -> None:
+        """Ask if one number may mean two things, and notice two separate sides."""
         ends = self.ends
         columns = [self.table[name] for name in ends]
         if self.types is None and all(spaces := tuple(map(id_space, ends))):
@@ -346,10 +349,10 @@ class _Draft:
             *(option for _, _, *options in self.questions for option in options),
         )
         question.rows = rows if self.unnamed else [list(self.table.columns), *rows]
-        order = "source", "target", "weight", "time", "relation", "types"
         guess = self.chosen | ({"weight": False} if self.unweighted else {})
         guess |= {} if self.types is None else {"types": self.types}
-        question.call, question.guess = call, {k: guess[k] for k in order if k in guess}
+        question.guess = {k: guess[k] for k in (*ROLES, "types") if k in guess}
+        question.call = call
         return question
 
     def roles(self) -> Roles:
@@ -366,9 +369,13 @@ class _Draft:
 def _told(table: pd.DataFrame, given: dict[str, Any]) -> dict[str, Hashable]:
     """Return the columns that the caller names, by role."""
     names, told = list(table.columns), {}
+    # Defaults are left to the standards: a lone "source" may say where data came from.
+    unset = {"weight"} if given["weight"] == "weight" else set()
+    for end, other in [("source", "target"), ("target", "source")]:
+        if given[end] == end and (given[other] == other or end not in names):
+            unset.add(end)
     for role, name in given.items():
-        standard = name == role and role in ("source", "target", "weight")
-        if name is None or name is False or (standard and name not in names):
+        if name is None or name is False or role in unset:
             continue
         if isinstance(name, str):
             name = name if (at := position(name, names)) is None else names[at]
@@ -380,18 +387,6 @@ def _told(table: pd.DataFrame, given: dict[str, Any]) -> dict[str, Hashable]:
                 f"{names[:20]}."
             )
         told[role] = name
-    # A lone column "source" may tell where the data came from.
-    if (given["source"], given["target"]) == ("source", "target"):
-        told = {
-            role: name
-            for role, name in told.items()
-            if role not in ("source", "target")
-        }
-    if (
-        told.get("weight") == given["weight"] == "weight"
-        and list(told.values()).count("weight") > 1
-    ):
-        del told["weight"]
     if len(set(told.values())) < len(told):
         raise ValueError(f"{', '.join(told)} must be different columns.")
     return told

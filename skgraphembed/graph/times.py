@@ -26,7 +26,7 @@ def as_times(
     values = values.to_pandas() if hasattr(values, "to_pylist") else values
     column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
     if _is_iso(str(next(iter(column.iloc[:1]), ""))) and column.dtype.kind == "O":
-        dates = _dates(column.to_numpy(object), "ISO8601")  # the usual case, at once
+        dates = _dates(pd.Index(column), "ISO8601")  # the usual case, at once
         column = column if dates is None else pd.Series(dates)
     if column.dtype.kind not in "iufmM":
         numbers, distinct = pd.factorize(column)  # each is parsed once
@@ -109,7 +109,7 @@ def _format(text: str, dayfirst: bool) -> str:
     return usual if usual and usual.startswith("%Y") else wanted or "mixed"
 
 
-def _dates(texts: Any, form: str, dayfirst: bool = False) -> Any:
+def _dates(texts: pd.Index, form: str, dayfirst: bool = False) -> Any:
     """Parse dates of one format, or return None. Differing offsets become UTC."""
     for utc in (False, True):
         with suppress(ValueError, OverflowError), warnings.catch_warnings():

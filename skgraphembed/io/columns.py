@@ -35,9 +35,9 @@ def sample(table: Table, header: Header) -> pd.DataFrame:
     rows, labels = header.edges, column_labels(header)
     if not header.names and header.width == 3:  # only the ids can tell these apart
         rows = list(islice(table.rows(rows[0].line), SAMPLE_ROWS))
-    cells = pd.DataFrame([row.cells for row in rows], dtype=object)
-    cells = cells.reindex(columns=range(header.width)).astype(object)
-    return pd.DataFrame({name: _typed(cells[at]) for at, name in enumerate(labels)})
+    padded = [(row.cells + [""] * header.width)[: header.width] for row in rows]
+    cells = pd.DataFrame(padded, columns=labels, dtype=object)
+    return pd.DataFrame({name: _typed(each) for name, each in cells.items()})
 
 
 def _typed(cells: pd.Series) -> pd.Series:
@@ -77,8 +77,6 @@ def parse(
     unused = set(range(header.width)) - {*ends, weight, time}
     dtypes: dict[Any, Any] = dict.fromkeys(unused, "S1")
     dtypes |= {labels.index(name): "category" for name in others}
-    if time is not None and not all(map(is_number, column(header.edges, time))):
-        dtypes[time] = object
     if relation is not None:
         dtypes[relation] = object
     if weight is not None and (decimal or table.sep == ";"):  # 1.200 may be 1200
@@ -126,12 +124,8 @@ def _has_odd_integers(table: Table) -> bool:
     opens_cell = np.zeros(256, bool)
     opens_cell[list(f'\n\t "{table.sep}'.encode())] = True
     for at in range(0, len(table.text), _BLOCK):  # a pattern takes four times as long
-        block = (
-            table.text[at - 1 : at + _BLOCK + 2]
-            if at
-            else f" {table.text[: _BLOCK + 2]}"
-        )
-        text = np.frombuffer(block.encode(), np.uint8)
+        block = table.text[max(at - 1, 0) : at + _BLOCK + 2]
+        text = np.frombuffer(f" {block}".encode(), np.uint8)
         earlier, before, first, second = text[:-3], text[1:-2], text[2:-1], text[3:]
         odd = (first == ord("0")) & _is_digit(second) & ~_is_digit(before)
         odd |= (first == ord("+")) | ((first == ord("-")) & (second == ord("0")))

@@ -20,7 +20,7 @@ from .._utils.parameters import (
 from ..graph import Graph
 from ..graph.matrix import symmetric_version
 from ..graph.names import bare
-from ..graph.roles import Question, Roles, settle_roles, type_pair
+from ..graph.roles import ROLES, Question, Roles, settle_roles, type_pair
 from ..graph.times import as_times, in_zone
 from . import columns, declared
 from .comments import Layout, check_comments
@@ -29,7 +29,6 @@ from .header import Column, HeaderFinder
 from .table import Table
 from .text import PathLike, format_suffix, read_parquet, read_text
 
-_ROLES = "source", "target", "weight", "time", "relation"
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
 _RULES = {
     "directed": BOOLEAN | NONE,
@@ -145,7 +144,7 @@ def read_edgelist(
 
 
 def _settled(table: pd.DataFrame, options: dict[str, Any], sample: bool) -> Roles:
-    told = {role: options[role] for role in _ROLES if options[role] is not None}
+    told = {role: options[role] for role in ROLES if options[role] is not None}
     roles = settle_roles(
         table, **told, types=options["types"], ask_weight=True, sample=sample
     )
@@ -208,7 +207,7 @@ def _read_text(options: dict[str, Any]) -> Graph:
 
 def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]:
     """Return the columns that have roles, and those roles."""
-    finder = HeaderFinder(table, options["types"], *(options[role] for role in _ROLES))
+    finder = HeaderFinder(table, options["types"], *(options[role] for role in ROLES))
     header, doubt_comments = finder.find(options["header"]), options["comments"] is None
     if not header.edges:
         if doubt_comments:
@@ -239,7 +238,7 @@ def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]
 
 def _gephi_types(labels: list, roles: Roles) -> list:
     """Return the column that may say which edges are directed, in a list."""
-    taken = {getattr(roles, role) for role in _ROLES}
+    taken = {getattr(roles, role) for role in ROLES}
     return [name for name in labels if bare(name) == "type" and name not in taken][:1]
 
 
@@ -248,7 +247,7 @@ def _graph(
 ) -> Graph:
     """Build the graph. `arcs` says which edges the file declares directed, if any."""
     if roles.types is None and options["types"] is None:  # that takes all the rows
-        told = {role: getattr(roles, role) for role in _ROLES}
+        told = {role: getattr(roles, role) for role in ROLES}
         roles = replace(settle_roles(frame, **told), unweighted=roles.unweighted)
     directed = options["directed"]
     for name in _gephi_types(list(frame), roles):

@@ -146,8 +146,7 @@ def test_networkx_keeps_its_ids():
 
 
 def test_columns_named_as_types_hold_their_ids():
-    types = ratings().index.type_columns
-    users, movies = pair_columns(RATINGS, types)
+    users, movies = pair_columns(RATINGS, ratings().index)
     assert (users[0], movies[0]) == (("user", 1), ("movie", 1))
     assert id_columns(pd.Series([3], name="movie"), types=TYPES)[0][0] == ("movie", 3)
     again = pd.Series(users, name="user")
@@ -258,7 +257,7 @@ def test_other_tables(library, build):
     table = build(RATINGS.to_dict("list"))
     graph = Graph.from_dataframe(table, *RATINGS.columns, types=TYPES)
     assert edges(graph) == edges(ratings()) == edges(as_edges(table, like=graph))
-    assert pair_columns(table, graph.index.type_columns)[1][3] == ("movie", 3)
+    assert pair_columns(table, graph.index)[1][3] == ("movie", 3)
     assert id_columns(table["userId"])[0].tolist() == [1, 1, 2, 2]
     named = build({"source": ["a"], "target": ["b"], "weight": [2]})
     assert edges(as_graph(named)) == {("a", "b"): 2, ("b", "a"): 2}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from skgraphembed import Graph, read_edgelist, read_graph
-from skgraphembed.graph import as_edges, as_graph, pair_columns
+from skgraphembed.graph import as_edges, as_graph, as_table, pair_columns, settle_roles
 from skgraphembed.graph.roles import Question
 
 SHOP = ("user", "item")
@@ -164,6 +164,12 @@ def test_later_tables_are_matched_by_name():
         ]
         assert ends_of(as_edges(later, graph)) == [(1, 2), (2, 3)]
     assert rows_of(as_edges(first.iloc[:, ::-1], graph)) == rows_of(graph)
+
+
+def test_positions_hold_for_later_arrays_only_if_they_have_those_columns():
+    roles = settle_roles(as_table([(0.5, 7, 8)]), source=1, target=2, weight=0)
+    for later in map(as_table, [[(0.5, 7, 8)], [(7, 8)]]):
+        assert np.ravel(roles.matched(later).ends(later)).tolist() == [7, 8]
 
 
 def test_named_columns_that_share_no_id_are_two_sides():
