@@ -116,8 +116,14 @@ def as_edges(value: Any, like: Graph, roles: Roles | None = None) -> Graph:
         graph = as_graph(value)
     if graph.directed != like.directed:
         graph = union([graph], like.directed)
+    if _named_relations(like) == 1 and not _named_relations(graph):
+        graph = graph._named(like.relations[0])
     check_alike(like.attributes + graph.attributes)
     return graph._with(index=_typed_like(graph, like))
+
+
+def _named_relations(graph: Graph) -> int:
+    return 0 if graph._events is None else len(graph._events.relation_names)
 
 
 def _options_like(like: Graph, roles: Roles | None) -> dict[str, Any]:

@@ -132,10 +132,12 @@ class Events:
             return self
         if index.codes is None:
             codes = np.broadcast_to(np.int16(0), len(self))
-            names = (UNNAMED,) if len(self) else ()
+            names: tuple = (UNNAMED,) if len(self) else ()
             return replace(self, relations=codes, relation_names=names)
-        types, ends = index.type_names, (self.sources, self.targets)
-        pairs = pair_keys(*(index.codes[end] for end in ends), len(types), directed)
+        types, sides = index.type_names, index.codes
+        pairs = pair_keys(
+            sides[self.sources], sides[self.targets], len(types), directed
+        )
         codes, pairs = pd.factorize(pairs, sort=True)
         names = tuple(
             f"{types[p // len(types)]}-{types[p % len(types)]}" for p in pairs
@@ -200,9 +202,9 @@ def _numbered(relation: Any, sources: np.ndarray) -> tuple[np.ndarray, tuple]:
 
 
 def _concatenated_times(parts: Sequence[Events]) -> np.ndarray:
-    dated = [part for part in parts if part.times is not None]
+    dated: list[Any] = [part for part in parts if part.times is not None]
     dated = [part for part in dated if len(part)] or dated[:1]
-    forms = {(p.times.dtype.kind == "M", bool(p.zone)) for p in dated}  # type: ignore[union-attr]
+    forms = {(part.times.dtype.kind == "M", bool(part.zone)) for part in dated}
     if len(forms) > 1:
         raise ValueError(
             "These edges cannot be put in one order: their times must all be numbers, "

@@ -30,7 +30,7 @@ from .matrix import (
     symmetric_version,
 )
 from .pairing import Pairing, find_pairing
-from .roles import Roles, settle_roles, type_pair
+from .roles import Question, Roles, settle_roles, type_pair
 from .spelling import spellings
 from .tables import as_table, split_columns
 from .times import as_moment, in_zone
@@ -135,26 +135,21 @@ class Graph(StoredByPublicName):
         """
         columns, names = split_columns(edges, width=2)
         if all(isinstance(name, str) for name in names) and names[0] != names[1]:
-            table = as_table(edges)
-            roles = settle_roles(
-                table,
-                source=0,
-                target=1,
-                types=types,
-                call="Graph.from_edges(edges, {})",
-            )
-            # Later tables may have all these columns.
-            given = {"weight": weights, "time": time, "relation": relation}
-            roles = replace(
-                roles, **{k: getattr(v, "name", None) for k, v in given.items()}
-            )
+            call = "Graph.from_edges(edges, {})"
+            try:
+                roles = settle_roles(
+                    as_table(edges), source=0, target=1, types=types, call=call
+                )
+            except Question as question:  # this call takes no columns
+                question.guess = {"types": question.guess["types"]}
+                raise
+            # A later table may have these columns too.
+            names = [getattr(each, "name", None) for each in (weights, time, relation)]
+            roles = replace(roles, weight=names[0], time=names[1], relation=names[2])
+        elif types is None or types is False:
+            roles = Roles(None, None)
         else:
-            roles = Roles(
-                None,
-                None,
-                None,
-                *(type_pair(types) if types is not None and types is not False else ()),
-            )
+            roles = Roles(None, None, None, *type_pair(types))
         index, sources, targets = number_ends(columns, roles)
         if nodes is not None:
             index, rows = listed_nodes(nodes, index)
@@ -757,11 +752,12 @@ class Graph(StoredByPublicName):
 
     def __getstate__(self) -> dict:
         # Plain arrays outlive changes to the classes of SciPy and pandas.
-        matrix, (keys, *typing, roles) = self._matrix, self._index.parts()
+        matrix, index = self._matrix, self._index
+        roles = tuple(map(astuple, index.roles))
         return {
             "csr": (matrix.data, matrix.indices, matrix.indptr),
-            "nodes": keys,
-            "typing": [*typing, tuple(map(astuple, roles))],
+            "nodes": index.keys,
+            "typing": [index.codes, index.type_names, index.paired, roles],
             "directed": self._directed,
             "labels": self._labels,
             "edge_labels": self._edge_labels,

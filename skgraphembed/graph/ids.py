@@ -130,7 +130,7 @@ class NodeIndex:
     def numbers(self) -> np.ndarray:
         """Number the ids, which may repeat, in order of first appearance."""
         numbers = number_ids(self.keys)[1]
-        if self.paired:
+        if self.paired and self.codes is not None:
             numbers = number_ids(
                 numbers.astype(np.int64) * len(self.type_names) + self.codes
             )[1]

@@ -136,10 +136,11 @@ def labels_of_entries(
     """Give each entry the first of the `labels` whose `ends` are its own, or None."""
     if len(labels) != len(ends[0]):
         raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
+    n_nodes, entries = matrix.shape[0], matrix.tocoo()
     known, first = np.unique(
-        pair_keys(*ends, matrix.shape[0], directed), return_index=True
+        pair_keys(ends[0], ends[1], n_nodes, directed), return_index=True
     )
-    wanted = pair_keys(*matrix.tocoo().coords, matrix.shape[0], directed)
+    wanted = pair_keys(entries.row, entries.col, n_nodes, directed)
     places = np.searchsorted(known, wanted)
     found = np.append(known, -1)[places] == wanted
     result = np.full(matrix.nnz, None)

@@ -123,7 +123,7 @@ def named_ends(names: Sequence, types: Any) -> list:
     if twins := [name for name in rest if are_twins(first, name)]:
         return [first, twins[0]]
     found = [n for kind in ("user", "item") for n in names if is_named_as(n, kind)]
-    return in_order(*found, types) if len(names) > len(found) == 2 else []
+    return in_order(found[0], found[1], types) if len(names) > len(found) == 2 else []
 
 
 def are_twins(first: str, second: str) -> bool:

@@ -473,7 +473,7 @@ def _overlap(columns: list[pd.Series]) -> tuple[np.ndarray, int, float]:
     ids, sources, targets = number_pairs(columns)
     leaving, arriving = (np.bincount(e, minlength=len(ids)) for e in (sources, targets))
     by_chance = float(leaving @ arriving) / max(len(sources), 1)
-    return ids[leaving * arriving > 0], np.count_nonzero(sources == targets), by_chance
+    return ids[leaving * arriving > 0], int((sources == targets).sum()), by_chance
 
 
 def _check_spelled_alike(columns: Sequence[pd.Series]) -> None:

@@ -67,8 +67,10 @@ def as_table(rows: Any) -> pd.DataFrame:
         if table.columns.has_duplicates:
             raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
         return table
-    if is_collection(rows) and not hasattr(rows, "shape"):
-        rows = np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
+    if not hasattr(rows, "shape") and hasattr(rows, "__array__"):
+        rows = np.asarray(rows)
+    elif not hasattr(rows, "shape") and is_collection(rows):
+        rows = list(rows)
     if getattr(rows, "ndim", 1) == 2:
         width = rows.shape[1]
     else:

@@ -25,7 +25,7 @@ def as_times(
     """
     values = values.to_pandas() if hasattr(values, "to_pylist") else values
     column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
-    if _is_iso(str(next(iter(column.iloc[:1]), ""))) and column.dtype.kind == "O":
+    if isinstance(first := next(iter(column.iloc[:1]), None), str) and _is_iso(first):
         dates = _dates(pd.Index(column), "ISO8601")  # the usual case, at once
         column = column if dates is None else pd.Series(dates)
     if column.dtype.kind not in "iufmM":

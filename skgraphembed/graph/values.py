@@ -92,7 +92,7 @@ def _number_integers(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         numbers, distinct = pd.factorize(ids)
         return as_ids(distinct), numbers
     slots = ids if 0 <= low <= len(ids) else ids.astype(np.int64) - low
-    index = np.int32 if len(ids) < 2**31 else np.int64
+    index: Any = np.int32 if len(ids) < 2**31 else np.int64
     table = np.full(int(slots.max()) + 1, len(ids), index)
     np.minimum.at(table, slots, np.arange(len(ids), dtype=index))
     firsts = np.sort(table[table < len(ids)])

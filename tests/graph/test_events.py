@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from skgraphembed import Graph
+from skgraphembed.graph import as_edges
 from skgraphembed.graph.times import as_times
 from skgraphembed.graph.union import union, without_pairs
 
@@ -88,6 +89,11 @@ def test_two_relations_on_one_pair_stay_two():
     for graph in Graph.join(named), Graph.join({"likes": plain, "hates": plain}):
         assert graph.relations == ("likes", "hates")
         assert (graph.adjacency[0, 1], graph.select("hates").adjacency[0, 1]) == (2, 1)
+
+
+def test_later_edges_join_the_only_relation():
+    graph = Graph.from_edges([(0, 1), (1, 2)], relation="likes")
+    assert as_edges([(2, 3)], graph).relations == ("likes",)
 
 
 def test_pairs_of_types_are_relations_and_undated_edges_always_existed():

@@ -106,6 +106,14 @@ def test_ordinary_files_do_not_ask(saved, text):
     assert read_edgelist(saved(text)).n_edges == 1
 
 
+@pytest.mark.parametrize("build", [Graph.from_edges, Graph.from_dataframe])
+def test_the_call_for_a_frame_runs(build):
+    frame = pd.DataFrame({"user": [1, 2], "item": [1, 3]})
+    with pytest.raises(Question) as error:
+        build(frame)
+    assert copied(error.value, frame=frame, edges=frame).n_nodes == 4
+
+
 def test_one_question_covers_ends_weight_and_types_and_its_call_runs(saved):
     path = saved("1::1::5::980000000\n1::2::3::980000100\n2::1::4::980000200\n")
     with pytest.raises(Question, match=r"(?s)ends.*weight.*types=.*1, 1, 5, 98") as e:
