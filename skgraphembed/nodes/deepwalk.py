@@ -4,13 +4,16 @@ from typing import Any
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
-from ..base import Encoding
+from ..base import NodeEmbedder
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from .walk_embedder import WalkEmbedder
+from ..linalg.csr import symmetrized
+from ..walks.embed import WalkOptions, embed_start_alone, embed_walks, peak_bytes
+from ..walks.walker import Walker
 
 
 @with_parameters
-class DeepWalk(WalkEmbedder):
+class DeepWalk(NodeEmbedder):
     """Skip-gram on first-order random walks.
 
     The decoder is ``σ(z_u · c_v)``, with a node table z and a context table c. With
@@ -42,8 +45,8 @@ class DeepWalk(WalkEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return z + c with each row scaled to a Euclidean norm of 2, which suits a
-        classifier. If False, return the paper's table z.
+        Return z + c with rows of equal length, which suits a classifier: 2, growing
+        to 4 on large graphs. If False, return the paper's table z.
     n_jobs : int, optional
         Threads; -1 for all cores. Only one thread gives repeatable vectors.
     handle_unknown, random_state, memory, verbose
@@ -82,4 +85,12 @@ class DeepWalk(WalkEmbedder):
     _rules = {"negative": integer(0, 1_000)}
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        return self._embed_walks(graph, seed)
+        walker = Walker(graph)
+        return embed_walks(walker, WalkOptions.of(self), seed)
+
+    def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+        flows = symmetrized(adjacency) if directed else adjacency
+        return embed_start_alone(flows, WalkOptions.of(self), seed)
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, self.n_components)

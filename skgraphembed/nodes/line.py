@@ -1,37 +1,39 @@
 """LINE (Tang et al., 2015)."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, integer, one_of
 from .._utils.threads import blocks
-from ..base import FEATURE_LENGTH, Encoding, NodeEmbedder
+from ..base import NodeEmbedder
 from ..embedding.decoders import Sigmoid
+from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.dense import with_row_length
-from ..walks.calibration import (
+from ..walks.embed import edge_prior, feature_length, peak_bytes
+from ..walks.start import (
     SAMPLE_SIZE,
     Sample,
     calibrated_tables,
-    direction_count,
+    random_tables,
+    spectral_directions,
 )
-from ..walks.sampling import WeightedEdges
-from ..walks.training import (
-    SkipGram,
-    edge_prior,
-    noise_weights,
-    random_start,
-    require_feasible,
-)
-from .walk_embedder import peak_bytes, shared_start
+from ..walks.training import SkipGram, noise_weights, require_feasible
+from ..walks.walker import Walker
 
-_SAMPLES_PER_NODE = {"spectral": 15, "random": 500}
+_PAPER_SAMPLES, _PAPER_RATE = 500, 0.025
+# After the spectral start. Tuned on the benchmarks of node labels and of link ranking.
+# Samples cost about twice as much once the tables outgrow the cache.
+_SHORT_SAMPLES, _SHORT_SAMPLES_IF_LARGE, _LARGE = 12, 7, 2**15
 _MIN_SAMPLES = 10_000
-# LINE's products understate how unlike two nodes are, so popularity counts for less.
-_PRIOR_SHARE = 0.75
-_RATES = {"spectral": 0.02, "random": 0.025}
+_SHORT_RATE, _FINAL_RATE_SHARE = 0.02, 0.3
+_PRIOR_SHARE = 0.75  # LINE's products span a narrower range than node2vec's
+
+_EDGES_PER_WALK, _WALKS_PER_CHUNK = 5, 2**14
 
 
 @with_parameters
@@ -52,8 +54,8 @@ class LINE(NodeEmbedder):
     order : {1, 2, "both"}, default="both"
         The proximity to learn. With both, order 1 fills the first half of the columns.
     n_samples : int, optional
-        Edges drawn for each order, per node. By default 15, and more on a small graph;
-        500 with ``init="random"``.
+        Edges drawn for each order, per node. By default 12, more on a small graph and
+        7 on a large one; 500 with ``init="random"``.
     negative : int, default=5
         How many random (noise) nodes each true pair is compared with.
     ns_exponent : float, default=0.75
@@ -64,8 +66,8 @@ class LINE(NodeEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Use z + c for order 2, weigh both orders alike, and scale each row to a
-        Euclidean norm of 2. If False, return the paper's tables z.
+        Use z + c for order 2, weigh both orders alike, and give rows equal length: 2,
+        growing to 4 on large graphs. If False, return the paper's tables z.
     n_jobs : int, optional
         Threads; -1 for all cores. Only one thread gives repeatable vectors.
     handle_unknown, random_state, memory, verbose
@@ -104,13 +106,12 @@ class LINE(NodeEmbedder):
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
 
     def _peak_bytes(self, graph: Graph) -> float:
-        one_way = graph.directed and self.order == 2  # its training copies the tables
-        return peak_bytes(graph, self.n_components, 5 if one_way else 4)
+        directed = graph.directed and self.order == 2  # its training copies the tables
+        return peak_bytes(graph, self.n_components, 5 if directed else 4)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        samples = int(self.n_samples or _SAMPLES_PER_NODE[self.init])
         require_feasible(
-            2 * samples * (1 + int(self.negative)),
+            2 * self._samples_per_node(graph) * (1 + int(self.negative)),
             graph.n_nodes,
             "Lower n_samples, which counts edges for each node, or negative.",
         )
@@ -129,43 +130,77 @@ class LINE(NodeEmbedder):
             features = source + target
             for part in columns.values():
                 with_row_length(features[:, part], 1, out=features[:, part])
-            with_row_length(features, FEATURE_LENGTH, out=features)
+            with_row_length(features, feature_length(graph.n_nodes), out=features)
         target /= len(columns)
-        prior = edge_prior(graph.adjacency, _PRIOR_SHARE * self.ns_exponent)
+        prior = edge_prior(graph, _PRIOR_SHARE * self.ns_exponent)
         return Encoding(features, Sigmoid(source, target, prior))
+
+    def _samples_per_node(self, graph: Graph) -> int:
+        if self.n_samples or self.init == "random":
+            return int(self.n_samples or _PAPER_SAMPLES)
+        short = _SHORT_SAMPLES if graph.n_nodes <= _LARGE else _SHORT_SAMPLES_IF_LARGE
+        return max(short, -(-_MIN_SAMPLES // graph.n_nodes))
 
     def _train(
         self, graph: Graph, order: int | str, width: int, seed: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return one order's source table and target table."""
+        """Return one order's source table and context table."""
         graph = graph.to_undirected() if order == 1 else graph
-        rng, edges = np.random.default_rng(seed), WeightedEdges(graph.adjacency)
-        arrivals = graph.adjacency.sum(axis=0)
-        arrivals /= arrivals.mean()
+        n_nodes, rng = graph.n_nodes, np.random.default_rng(seed)
+        walker = Walker(_bipartite_double(graph) if graph.directed else graph)
+        in_degrees = graph.adjacency.sum(axis=0)
+        noise = noise_weights(in_degrees / in_degrees.mean(), self.ns_exponent)
+
         if self.init == "random":
-            source, context = random_start(graph.n_nodes, width, rng)
+            source, context = random_tables(n_nodes, width, rng)
         else:
-            pairs = edges.draw(SAMPLE_SIZE, rng)
-            noise = noise_weights(arrivals, self.ns_exponent)
-            sample = Sample(pairs[:, 0], pairs[:, 1], noise, self.negative)
-            # One shared table cannot hold a negative bias.
-            columns = width if order == 1 else direction_count(width)
-            # With one seed, the two orders would start alike and repeat each other.
-            directions = shared_start(graph, columns, seed + (order == 2), near=1)
+            edges = next(_stationary_walks(walker, SAMPLE_SIZE, 2, rng))
+            if graph.directed:
+                edges = np.sort(edges) % n_nodes
+            sample = Sample(edges[:, 0], edges[:, 1], noise, self.negative)
+            directions = spectral_directions(
+                graph.to_undirected().adjacency,
+                width,
+                seed + (order == 2),  # or the two orders would repeat each other
+                local_weight=1,
+                bias=order == 2,  # one shared table cannot hold a negative bias
+            )
             source, context = calibrated_tables(directions, width, sample, rng)
             del directions
         if order == 1:
             context = source
-        n_edges = max(_SAMPLES_PER_NODE[self.init] * graph.n_nodes, _MIN_SAMPLES)
-        if self.n_samples:
-            n_edges = self.n_samples * graph.n_nodes
-        rate = self.learning_rate or _RATES[self.init]
-        trainer = SkipGram(1, self.negative, self.ns_exponent, rate, seed)
-        train = trainer.train_one_way if graph.directed else trainer.train
-        decoder = train(
-            edges.stream(n_edges, rng), (n_edges, 2), arrivals, source, context
-        )
-        source, context = decoder.source, decoder.target
-        if self.init == "random":  # nothing trained the noise in a dead end's row
+
+        n_edges = self._samples_per_node(graph) * n_nodes
+        shape = -(-n_edges // _EDGES_PER_WALK), _EDGES_PER_WALK + 1
+        rate = self.learning_rate or _PAPER_RATE
+        skipgram = SkipGram(1, int(self.negative), rate, seed)
+        if self.init == "spectral":
+            rate = self.learning_rate or _SHORT_RATE
+            skipgram = SkipGram(
+                1, int(self.negative), rate, seed, rate * _FINAL_RATE_SHARE
+            )
+        train = skipgram.train_directed if graph.directed else skipgram.train
+        train(_stationary_walks(walker, *shape, rng), shape, noise, source, context)
+        if self.init == "random":  # a dead end's row is still random
             source[np.diff(graph.adjacency.indptr) == 0] = 0
         return source, context
+
+
+def _stationary_walks(
+    walker: Walker, n_walks: int, length: int, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Yield chunks of walks whose every step is an edge drawn by its weight.
+
+    That holds on a symmetric graph if walks start in proportion to degree. With a
+    window of 1, gensim then gets LINE's pairs in far fewer sentences.
+    """
+    total_degrees = np.cumsum(walker.graph.adjacency.sum(axis=1))
+    for chunk in blocks(n_walks, _WALKS_PER_CHUNK):
+        points = rng.random(chunk.stop - chunk.start) * total_degrees[-1]
+        yield walker.walk(total_degrees.searchsorted(points, "right"), length, rng)
+
+
+def _bipartite_double(graph: Graph) -> Graph:
+    """Return the graph with an edge between u and n + v for each arc from u to v."""
+    arcs = graph.adjacency
+    return Graph(sparse.block_array([[None, arcs], [arcs.T, None]]), directed=True)

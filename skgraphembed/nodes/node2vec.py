@@ -3,13 +3,17 @@
 from typing import Any
 
 from .._utils.estimator import with_parameters
-from ..base import Encoding
+from ..base import NodeEmbedder
+from ..embedding.encoding import Encoding
 from ..graph import Graph
-from .walk_embedder import WalkEmbedder
+from ..linalg.csr import symmetrized
+from ..walks.embed import WalkOptions, embed_start_alone, embed_walks, peak_bytes
+from ..walks.flows import node2vec_flows
+from ..walks.second_order import SecondOrderWalker
 
 
 @with_parameters
-class Node2Vec(WalkEmbedder):
+class Node2Vec(NodeEmbedder):
     """Skip-gram with negative sampling on second-order random walks.
 
     Nodes that walks visit close together get close vectors. The decoder is
@@ -44,8 +48,8 @@ class Node2Vec(WalkEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Return z + c with each row scaled to a Euclidean norm of 2, which suits a
-        classifier. If False, return the paper's table z.
+        Return z + c with rows of equal length, which suits a classifier: 2, growing
+        to 4 on large graphs. If False, return the paper's table z.
     n_jobs : int, optional
         Threads; -1 for all cores. Only one thread gives repeatable vectors.
     handle_unknown, random_state, memory, verbose
@@ -86,4 +90,13 @@ class Node2Vec(WalkEmbedder):
     verbose: bool | int = False
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        return self._embed_walks(graph, seed, self.p, self.q)
+        walker = SecondOrderWalker(graph, self.p, self.q)
+        return embed_walks(walker, WalkOptions.of(self), seed)
+
+    def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+        adjacency = symmetrized(adjacency) if directed else adjacency
+        flows = node2vec_flows(adjacency, self.p, self.q, seed)
+        return embed_start_alone(flows, WalkOptions.of(self), seed)
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, self.n_components)

@@ -1,1 +1,1 @@
-"""Random walks: the samplers, and the corpus that they make."""
+"""Walkers, and skip-gram on their corpus. `embed.embed_walks` is the whole fit."""

@@ -10,7 +10,8 @@ from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
 from .._utils.threads import blocks
 from ..graph import as_graph
-from .corpus import Corpus, Walker, chunks_of
+from .corpus import Corpus
+from .second_order import SecondOrderWalker
 
 _TASKS_PER_CORE = 4
 
@@ -71,8 +72,9 @@ def random_walks(
     )
     walks = np.empty(shape, adjacency.indices.dtype)
     seed = as_seed(random_state)
-    corpus = Corpus(Walker(adjacency, p, q), n_walks, walk_length, seed, shuffled=False)
-    chunks = chunks_of(len(walks), walk_length)
+    walker = SecondOrderWalker(graph, p, q)
+    corpus = Corpus(walker, np.arange(graph.n_nodes), n_walks, walk_length, seed)
+    chunks = corpus.chunks()
     # Few tasks, because on a cluster each one carries the graph.
     n_tasks = _TASKS_PER_CORE * max(2, effective_n_jobs(-1))
     shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // n_tasks))]

@@ -3,15 +3,10 @@
 An edge is named by its position in the matrix's `indices` and `data`.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
-from .._utils.threads import blocks
-from ..linalg.csr import entry_rows, transitions
-
-_EDGES_PER_CHUNK = 2**16
+from ..linalg.csr import entry_rows, transitions, with_entries
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -93,19 +88,12 @@ class EdgeFinder:
         return edges
 
 
-class WeightedEdges:
-    """Draws (source, target) rows from all edges, in proportion to their weight."""
-
-    def __init__(self, matrix: sparse.csr_array) -> None:
-        self._ends = np.column_stack([entry_rows(matrix), matrix.indices])
-        one_row = (matrix.data, np.arange(matrix.nnz), [0, matrix.nnz])
-        self._sampler = EdgeSampler(sparse.csr_array(one_row, (1, matrix.nnz)))
-
-    def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        """Return `size` edges."""
-        return self._ends[self._sampler.draw(np.zeros(size, int), rng.random(size))]
-
-    def stream(self, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-        """Yield `size` edges in chunks."""
-        for chunk in blocks(size, _EDGES_PER_CHUNK):
-            yield self.draw(chunk.stop - chunk.start, rng)
+def reverse_edges(adjacency: sparse.csr_array) -> np.ndarray:
+    """Return the position of v→u for each edge u→v, or -1."""
+    dtype = adjacency.indices.dtype
+    numbers = with_entries(adjacency, np.arange(1, adjacency.nnz + 1, dtype=dtype))
+    reverse = numbers.T.tocsr()
+    if np.array_equal(reverse.indices, adjacency.indices):  # the pattern is symmetric
+        return reverse.data - 1
+    ones = with_entries(adjacency, np.ones(adjacency.nnz, dtype))
+    return (ones + ones.multiply(reverse)).data - 2

@@ -1,152 +1,192 @@
 """Skip-gram training: the only module that runs gensim."""
 
-from collections.abc import Iterable
-from contextlib import nullcontext
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import count
 from operator import getitem
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from tqdm import tqdm
 
-from .._utils.threads import blocks, importing, in_threads, progress
+from .._utils.threads import blocks, importing, progress, thread_count
 from ..embedding.decoders import Decoder, Sigmoid, TreeSoftmax
-from .local_batches import local_batch, noise_table
 
-_MAX_BATCH = 10_000  # gensim drops the tokens beyond
-_MIN_BATCHES = 50  # the rate falls only between batches
-_WORK_PER_BATCH = 2**25  # Ctrl-C waits for the batch
-_MAX_CACHED_ROWS = 2**15
-_FINAL_RATE = 1e-4
+_MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond
+_MIN_BATCHES = 50  # the learning rate falls only between batches
+_MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
+_TOTAL_COUNT = 2**40  # so large that a count of 1, gensim's least, is never drawn
 # The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
 _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
 
 
 @dataclass(frozen=True)
 class SkipGram:
-    """One pass of skip-gram at a rate that falls linearly.
+    """One epoch of gensim's skip-gram, at a learning rate that falls linearly.
 
     `negative=0` trains a hierarchical softmax in place of negative sampling.
     """
 
     window: int
     negative: int
-    ns_exponent: float
-    rate: float
+    learning_rate: float
     seed: int
+    final_rate: float = 1e-4
 
     def train(
         self,
         chunks: Iterable[np.ndarray],
         shape: tuple[int, int],
-        visits: np.ndarray,
+        noise: np.ndarray,
         source: np.ndarray,
         context: np.ndarray,
     ) -> Decoder:
-        """Train the two starting tables, in place, and return their decoder.
+        """Train two contiguous float32 tables in place, and return their decoder.
 
-        `chunks` stack up to `shape`: a sentence of row numbers per row, padded with -1.
-        `visits` says how often each row occurs, up to a factor.
+        `chunks` stack up to `shape`, with a walk in each row, padded with -1. `noise`
+        is each node's chance as a negative, or its frequency for the Huffman tree.
         """
-        model = self._model(visits, source, context)
-        self._run(model, chunks, shape)
+        model = self._model(shape, noise, source, context)
+        _train(model, chunks, shape[0])
         if self.negative:
-            return Sigmoid(model.wv.vectors, model.syn1neg)
-        return TreeSoftmax(model.wv.vectors, _paths(model.wv), model.syn1)
+            return Sigmoid(source, context)
+        return TreeSoftmax(source, _huffman_paths(model.wv), context)
 
-    def train_one_way(
+    def train_directed(
         self,
         chunks: Iterable[np.ndarray],
         shape: tuple[int, int],
-        visits: np.ndarray,
+        noise: np.ndarray,
         source: np.ndarray,
         context: np.ndarray,
     ) -> Decoder:
-        """Like `train` on (u, v) rows, but u predicts v and v does not predict u.
+        """Like `train`, but of n nodes, word u predicts word n + v and not back.
 
-        gensim's windows are symmetric, so each node gets a second token for when it is
-        the target. That token's own vector is locked at zero, and so teaches nothing.
+        gensim's windows are symmetric. So the vector of word n + v, which stands for v
+        as a target, is locked at zero, where it teaches nothing.
         """
         n_nodes = len(source)
         # The two padded tables overlap in their zeros, which training leaves alone.
         stacked = np.vstack([source, np.zeros_like(source), context])
-        model = self._model(
-            np.append(np.zeros(n_nodes), visits),
-            stacked[: 2 * n_nodes],
-            stacked[n_nodes:],
-        )
+        noise = np.append(np.zeros(n_nodes), noise)
+        model = self._model(shape, noise, stacked[: 2 * n_nodes], stacked[n_nodes:])
         model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
-        self._run(model, (chunk + np.array([0, n_nodes]) for chunk in chunks), shape)
+        _train(model, chunks, shape[0])
         source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
         return Sigmoid(source, context)
 
     def _model(
-        self, visits: np.ndarray, source: np.ndarray, context: np.ndarray
+        self,
+        shape: tuple[int, int],
+        noise: np.ndarray,
+        source: np.ndarray,
+        context: np.ndarray,
     ) -> Any:
+        """Return a `Word2Vec` whose word i is node i, with the tables as weights."""
         with importing:
             from gensim.models import Word2Vec
 
+        (n_walks, length), width = shape, source.shape[1]
+        cost_per_word = min(self.window, length) * (self.negative or 10) * width
+        batch_words = min(
+            _MAX_BATCH_WORDS,
+            _MULTIPLY_ADDS_PER_BATCH // cost_per_word,
+            n_walks * length // _MIN_BATCHES,
+        )
         model = Word2Vec(
-            vector_size=source.shape[1],
             sg=1,
-            hs=int(not self.negative),
-            negative=self.negative,
+            vector_size=width,
             window=self.window,
             shrink_windows=True,
-            sample=0,
+            hs=int(not self.negative),
+            negative=self.negative,
+            ns_exponent=1,  # `noise` has been raised to its power
+            alpha=self.learning_rate,
+            min_alpha=min(self.final_rate, self.learning_rate),
+            sample=0,  # on a small graph, subsampling would drop most of each walk
+            min_count=1,
+            sorted_vocab=0,
+            batch_words=max(batch_words, length),
+            workers=thread_count(),
             seed=self.seed % 2**32,
         )
-        # Token i is row i. build_vocab would make Python objects for every node.
-        words = model.wv
-        words.index_to_key = words.key_to_index = range(len(source))
-        words.vectors = np.require(source, np.float32, ["C", "W"])
-        context = np.require(context, np.float32, ["C", "W"])
+        model.wv.vectors = source  # gensim keeps vectors that have the right shape
+        counts = 1 + (noise * _TOTAL_COUNT).astype(np.int64)
+        model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
         if self.negative:
             model.syn1neg = context
-            model.cum_table = noise_table(noise_weights(visits, self.ns_exponent))
         else:
             model.syn1 = context
-            words.key_to_index = dict(enumerate(words.index_to_key))
-            words.expandos["count"] = visits
-            model.create_binary_tree()
         return model
 
-    def _run(
-        self, model: Any, chunks: Iterable[np.ndarray], shape: tuple[int, int]
-    ) -> None:
-        """Hand the batches to gensim on the fit's own threads.
 
-        `Word2Vec.train` would hang if one of its threads raised, and has no stop.
-        """
-        from gensim.models.word2vec import train_batch_sg
+class _Sentences:
+    """Chunks of walks as gensim reads them, on a thread of its own.
 
-        n_sentences, length = shape
-        cost = min(self.window, length) * (self.negative or 10) * model.vector_size
-        tokens = min(_MAX_BATCH, _WORK_PER_BATCH // cost)
-        size = min(tokens // length, n_sentences // _MIN_BATCHES)
-        fall = max(self.rate - _FINAL_RATE, 0) / n_sentences
-        large = self.negative and len(model.wv.vectors) > _MAX_CACHED_ROWS
-        numbers = count()
+    That thread must not raise, or `train` would wait for ever, and it has no stop
+    signal. So an error or a stop just ends the sentences.
+    """
 
-        def learn(batch: tuple[int, np.ndarray]) -> None:
-            done, rows = batch
-            scratch = np.empty(model.vector_size, np.float32)
-            rate = self.rate - fall * done
-            with (
-                local_batch(model, rows, next(numbers))
-                if large
-                else nullcontext((model, rows))
-            ) as (learner, sentences):
-                train_batch_sg(learner, _as_lists(sentences), rate, scratch, False)
-            bar.update(len(rows))
+    def __init__(self, chunks: Iterable[np.ndarray], bar: tqdm) -> None:
+        self._chunks, self._bar = chunks, bar
+        self.stop = threading.Event()
+        self.error: BaseException | None = None
+        self.n_words = 0
 
-        done = 0
-        with progress("Training", n_sentences, "sample") as bar:
-            for chunk in chunks:
-                parts = blocks(len(chunk), size)
-                in_threads(learn, [(done + rows.start, chunk[rows]) for rows in parts])
-                done += len(chunk)
+    def __iter__(self) -> Iterator[list[int]]:
+        try:
+            for chunk in self._chunks:
+                for part in blocks(len(chunk), _MAX_BATCH_WORDS // chunk.shape[1]):
+                    walks = chunk[part]
+                    self.n_words += int(np.count_nonzero(walks >= 0))
+                    for sentence in _without_padding(walks):
+                        if self.stop.is_set():
+                            return
+                        yield sentence
+                    self._bar.update(len(walks))
+        except Exception as error:
+            self.error = error
+
+
+def _train(model: Any, chunks: Iterable[np.ndarray], n_walks: int) -> None:
+    # Ctrl-C inside `train` would strand gensim's threads, so it runs on another.
+    with progress("Training", n_walks, "walk") as bar, ThreadPoolExecutor(1) as pool:
+        sentences = _Sentences(chunks, bar)
+        try:
+            run = pool.submit(model.train, sentences, total_examples=n_walks, epochs=1)
+            n_trained, _ = run.result()
+        finally:
+            sentences.stop.set()
+    if sentences.error:
+        raise sentences.error
+    if n_trained != sentences.n_words:
+        raise RuntimeError(
+            f"gensim trained on {n_trained:,} of the {sentences.n_words:,} nodes in "
+            "the walks. Please report this, with your version of gensim."
+        )
+
+
+def _without_padding(walks: np.ndarray) -> list[list[int]]:
+    if walks[:, -1].min() >= 0:
+        return walks.tolist()
+    lengths = np.count_nonzero(walks >= 0, axis=1)
+    lists = walks[:, : lengths.max()].tolist()
+    return list(map(getitem, lists, map(slice, lengths.tolist())))
+
+
+def _huffman_paths(words: Any) -> np.ndarray:
+    """Return gensim's Huffman tree in the form that `TreeSoftmax` reads."""
+    forks, codes = (
+        [words.get_vecattr(word, name) for word in range(len(words))]
+        for name in ("point", "code")
+    )
+    depths = np.fromiter(map(len, codes), int)
+    paths = np.zeros((len(depths), depths.max()), np.int32)
+    signs = 1 - 2 * np.concatenate(codes).astype(np.int32)
+    on_path = np.arange(depths.max()) < depths[:, None]
+    paths[on_path] = (np.concatenate(forks) + 1) * signs
+    return paths
 
 
 def require_feasible(updates_per_node: int, n_nodes: int, way_out: str) -> None:
@@ -158,52 +198,9 @@ def require_feasible(updates_per_node: int, n_nodes: int, way_out: str) -> None:
         )
 
 
-def edge_prior(adjacency: sparse.csr_array, exponent: float) -> np.ndarray:
-    """Return what to add to each target's product, to rank by the chance of an edge.
-
-    Training divides by the target's chance as noise, which grows as its degree to
-    this power. Nor can it tell how many of a node's arcs come in.
-    """
-    incoming = np.bincount(adjacency.indices, minlength=adjacency.shape[0])
-    degrees = incoming + np.diff(adjacency.indptr)
-    prior = exponent * np.log(degrees) + np.log((incoming + 0.1) / (degrees + 0.2))
-    return (prior - prior.min()).astype(np.float32)
-
-
 def noise_weights(visits: np.ndarray, exponent: float) -> np.ndarray:
-    """Return each row's chance of being drawn as a negative."""
+    """Return each node's chance of being drawn as a negative."""
     weights = np.power(
         visits, exponent, np.zeros(len(visits)), where=visits > 0, dtype=float
     )
     return weights / weights.sum()
-
-
-def random_start(
-    n_nodes: int, width: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return word2vec's own starting tables: small noise, and zeros."""
-    source = rng.random((n_nodes, width), np.float32)
-    source -= 0.5
-    source /= width / 2
-    return source, np.zeros_like(source)
-
-
-def _as_lists(rows: np.ndarray) -> list[list[int]]:
-    """Return the sentences without their padding."""
-    if rows[:, -1].min() >= 0:
-        return rows.tolist()
-    lengths = np.count_nonzero(rows >= 0, axis=1)
-    lists = rows[:, : lengths.max()].tolist()
-    return list(map(getitem, lists, map(slice, lengths.tolist())))
-
-
-def _paths(words: Any) -> np.ndarray:
-    """Return gensim's Huffman tree in the form that `TreeSoftmax` reads."""
-    forks, codes = words.expandos["point"], words.expandos["code"]
-    depths = np.fromiter(map(len, codes), int)
-    paths = np.zeros((len(depths), depths.max()), np.int32)
-    signs = 1 - 2 * np.concatenate(codes).astype(np.int32)
-    paths[np.arange(depths.max()) < depths[:, None]] = (
-        np.concatenate(forks) + 1
-    ) * signs
-    return paths

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from skgraphembed import LINE, Graph, Node2Vec, random_walks
 from skgraphembed.linalg.dense import row_dots
-from skgraphembed.walks.flows import edge_flows, triangle_shares
-from skgraphembed.walks.training import SkipGram
+from skgraphembed.walks import training
+from skgraphembed.walks.flows import node2vec_flows
 from tests.helpers import accuracy
 
 UNTRAINED = {"learning_rate": 1e-12}
@@ -29,7 +29,7 @@ def test_flows_are_how_often_walks_cross_each_edge(p, q, weighted):
     counts = np.zeros(matrix.shape)
     np.add.at(counts, (walks[:, :-1], walks[:, 1:]), 1)
     crossed = counts[matrix.nonzero()]
-    flows = edge_flows(matrix, triangle_shares(matrix, 0), p, q)
+    flows = node2vec_flows(matrix, p, q, seed=0)
 
     def error(guess):
         return np.log(guess / crossed).std()
@@ -42,7 +42,7 @@ def test_flows_are_how_often_walks_cross_each_edge(p, q, weighted):
 @pytest.mark.parametrize("q", [1e-100, 1e100])
 def test_no_p_or_q_cuts_an_edge(p, q):
     matrix = CLUSTERED.adjacency
-    assert edge_flows(matrix, triangle_shares(matrix, 0), p, q).data.min() > 0.01
+    assert node2vec_flows(matrix, p, q, seed=0).data.min() > 0.01
 
 
 def test_q_decides_which_groups_the_start_finds():
@@ -142,7 +142,7 @@ def test_a_random_start_finds_groups_where_walks_end_early(shape):
 def test_the_memory_estimate_follows_the_peak(model, directed, monkeypatch):
     from gensim.models import word2vec  # noqa: F401  (loading is not part of the fit)
 
-    monkeypatch.setattr(SkipGram, "_run", lambda *args: None)  # slow when traced
+    monkeypatch.setattr(training, "_train", lambda *args: None)  # slow when traced
     ends = np.random.default_rng(0).integers(10_000, size=(2, 60_000))
     matrix = sparse.csr_array((np.ones(60_000), tuple(ends)))
     graph = Graph(matrix if directed else matrix + matrix.T)

@@ -1,20 +1,19 @@
 import signal
 import threading
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy import sparse
 from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
 from skgraphembed._utils import cache as reuse
+from skgraphembed.walks import training
 from skgraphembed.walks.corpus import Corpus
-from skgraphembed.walks.sampling import WeightedEdges
 from skgraphembed.walks.training import SkipGram
 from tests.helpers import accuracy, planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(120)
-TRAIN_BATCH = "gensim.models.word2vec.train_batch_sg"
 SHARED = {
     "negative": 2,
     "ns_exponent": 0,
@@ -109,11 +108,25 @@ def test_line_lowers_its_objective(order, init):
     assert trained < untrained - 0.02
 
 
-def test_line_draws_edges_by_weight():
-    matrix = sparse.csr_array(np.array([[0, 1.0, 0], [0, 0, 9], [0, 0, 0]]))
-    edges = WeightedEdges(matrix).draw(20_000, np.random.default_rng(0))
-    assert np.mean(edges[:, 0] == 0) == pytest.approx(0.1, abs=0.01)
-    assert (edges[:, 1] == edges[:, 0] + 1).all()
+def record_sentences(monkeypatch):
+    seen = []
+
+    def train(model, sentences, **options):
+        seen.extend(sentences)
+        return sum(map(len, seen)), None
+
+    monkeypatch.setattr("gensim.models.Word2Vec.train", train)
+    return seen
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_line_draws_edges_by_weight(monkeypatch, directed):
+    seen, arcs = record_sentences(monkeypatch), [(0, 1), (1, 2), (0, 2), (3, 4)]
+    graph = Graph.from_edges(arcs, weights=[1, 4, 2, 3], directed=directed)
+    LINE(order=2, n_samples=20_000).fit(graph)
+    steps = np.sort([step for walk in seen for step in pairwise(walk)]) % 5
+    shares = [(steps == arc).all(axis=1).mean() for arc in arcs]
+    assert shares == pytest.approx([0.1, 0.4, 0.2, 0.3], abs=0.015)
 
 
 def test_line_order_1_has_one_table():
@@ -150,25 +163,22 @@ def test_a_dead_end_that_no_walk_reached_is_not_noise():
 
 
 def test_padding_never_reaches_gensim(monkeypatch):
-    seen = []
-    monkeypatch.setattr(TRAIN_BATCH, lambda model, batch, *rest: seen.extend(batch))
+    seen = record_sentences(monkeypatch)
     Node2Vec(n_walks=1).fit(
         Graph.from_edges([(1, 2), (2, 3)], directed=True, nodes=range(4))
     )
     assert sorted(seen) == [[0, 1, 2], [1, 2], [2]]
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-@pytest.mark.parametrize("method", [Node2Vec, LINE])
-def test_an_error_inside_gensim_is_raised_from_fit(monkeypatch, method, n_jobs):
-    def failing(*args):
-        raise MemoryError("inside gensim")
+def test_words_that_gensim_drops_are_an_error(monkeypatch):
+    monkeypatch.setattr(training, "_MAX_BATCH_WORDS", 10**6)  # beyond gensim's limit
+    with pytest.raises(RuntimeError, match="gensim trained on"):
+        DeepWalk(n_components=2, n_walks=60, walk_length=80, window=1).fit(MATRIX)
 
-    monkeypatch.setattr(TRAIN_BATCH, failing)
-    before = set(threading.enumerate())
-    with pytest.raises(MemoryError, match="inside gensim"):
-        method(n_components=8, n_jobs=n_jobs).fit(MATRIX)
-    assert set(threading.enumerate()) <= before
+
+def test_the_longest_walks_lose_no_word():
+    model = DeepWalk(n_components=2, n_walks=1, walk_length=10_000, window=1)
+    assert model.fit_transform(Graph.from_edges([(0, 1), (1, 2)])).all()
 
 
 @pytest.mark.parametrize(
@@ -194,7 +204,7 @@ def test_an_error_in_the_stream_is_raised_and_does_not_hang():
 
     tables = np.ones((2, 2, 4), np.float32)
     with pytest.raises(MemoryError, match="from the stream"):
-        SkipGram(1, 1, 0.75, 0.01, 0).train(chunks(), (2, 2), np.ones(2), *tables)
+        SkipGram(1, 1, 0.01, 0).train(chunks(), (2, 2), np.full(2, 0.5), *tables)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

@@ -1,0 +1,271 @@
+"""From a walker to vectors: the fit that all the walk methods share."""
+
+from dataclasses import dataclass, fields, replace
+from math import ceil
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._utils.threads import progress
+from ..base import FEATURE_LENGTH
+from ..embedding.decoders import Decoder, Sigmoid
+from ..embedding.encoding import Encoding
+from ..embedding.placement import Placement
+from ..graph import Graph
+from ..linalg.dense import with_row_length
+from .corpus import Corpus
+from .spectral_start import lazy_steps, spectral_start
+from .start import (
+    MAX_REUSED_VALUES,
+    MIN_WIDTH_FOR_BIAS,
+    SAMPLE_SIZE,
+    Sample,
+    calibrated_tables,
+    random_tables,
+    spectral_directions,
+)
+from .training import SkipGram, noise_weights, require_feasible
+from .walker import Walker
+
+# The node2vec paper's recipe, for a random start.
+_PAPER_WALKS, _PAPER_LENGTH, _PAPER_RATE = 10, 80, 0.025
+# After the spectral start: one short walk from each node, or more on a small graph.
+# All are tuned on the benchmarks of node labels, of link ranking and of p and q.
+_SHORT_LENGTH, _MIN_TOTAL_LENGTH, _MAX_SHORT_WALKS = 12, 40_000, 20
+_SHORT_RATE, _FINAL_RATE_SHARE = 0.05, 0.3  # smoothing removes the noise of high rates
+_LOCAL_WEIGHT = 0.8
+# The share of the negatives that short training draws, up to each number of nodes.
+# They are most of its cost, and more so once the tables outgrow the cache.
+_NEGATIVES_DRAWN = {2**15: 0.6, 2**16: 0.4, np.inf: 0.2}
+
+_TRIAL_WALKS = 500
+_BYTES_PER_ARC, _BYTES_PER_WORD = 30, 100
+
+
+@dataclass(frozen=True)
+class WalkOptions:
+    """The parameters that the walk methods have in common, as `Node2Vec` lists them."""
+
+    n_components: int
+    n_walks: int | None
+    walk_length: int | None
+    window: int
+    negative: int
+    ns_exponent: float
+    learning_rate: float | None
+    init: str
+    normalize: bool
+
+    @classmethod
+    def of(cls, method: Any) -> Self:
+        """Return an estimator's options."""
+        return cls(**{each.name: getattr(method, each.name) for each in fields(cls)})
+
+
+def embed_walks(walker: Walker, options: WalkOptions, seed: int) -> Encoding:
+    """Train skip-gram on a walker's walks. Every node must have an edge."""
+    graph, rng = walker.graph, np.random.default_rng(seed)
+    width, negative = options.n_components, int(options.negative)
+
+    corpus = _corpus(walker, options, seed, rng)
+    visits, in_a_pair, pairs = _count(corpus, options.window, rng)
+    noise = noise_weights(visits, options.ns_exponent)
+
+    if options.init == "spectral":
+        flows = walker.flows(seed)
+        directions = spectral_directions(flows, width, seed, _LOCAL_WEIGHT)
+        sample = Sample(pairs[0], pairs[1], noise, max(negative, 1))
+        source, context = calibrated_tables(directions, width, sample, rng)
+        del directions
+    else:
+        source, context = random_tables(graph.n_nodes, width, rng)
+    if not negative:  # its rows will be the forks of a Huffman tree, not nodes
+        context[:], noise = 0, visits / visits.sum()
+
+    if options.init == "spectral" and negative:
+        n_short_walks = visits.mean() / _SHORT_LENGTH
+        decoder = _refine(source, context, corpus, noise, flows, n_short_walks, options)
+    else:
+        rate = options.learning_rate or _PAPER_RATE
+        skipgram = SkipGram(int(options.window), negative, rate, seed)
+        decoder = skipgram.train(corpus, corpus.shape, noise, source, context)
+    if options.init == "random" and not in_a_pair.all():  # those rows are still random
+        placement = Placement(graph.adjacency, in_a_pair)
+        decoder = decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
+
+    if isinstance(decoder, Sigmoid):
+        decoder = replace(decoder, prior=edge_prior(graph, options.ns_exponent))
+    return Encoding(_features(decoder, options.normalize), decoder)
+
+
+def embed_start_alone(flows: sparse.csr_array, options: WalkOptions, seed: int) -> Any:
+    """Return the features of the spectral start, which can run on a cluster."""
+    if options.init != "spectral":
+        raise ValueError(
+            'On a cluster only the spectral start is computed, so init="random" has '
+            'nothing to give. Pass init="spectral", or fit on one machine.'
+        )
+    table = spectral_start(flows, options.n_components, seed, _LOCAL_WEIGHT)
+    return with_row_length(table, feature_length(len(table)), out=table)
+
+
+def _corpus(
+    walker: Walker, options: WalkOptions, seed: int, rng: np.random.Generator
+) -> Corpus:
+    """Return the walks that the options ask for, with the nodes in random order."""
+    n_nodes, paper = walker.graph.n_nodes, options.init == "random"
+    length = int(options.walk_length or (_PAPER_LENGTH if paper else _SHORT_LENGTH))
+    enough = min(-(-_MIN_TOTAL_LENGTH // (n_nodes * length)), _MAX_SHORT_WALKS)
+    n_walks = int(options.n_walks or (_PAPER_WALKS if paper else enough))
+    n_pairs = n_walks * length * min(int(options.window) + 1, length)
+    require_feasible(
+        n_pairs * (1 + int(options.negative or 10)),
+        n_nodes,
+        "Lower n_walks, walk_length, window or negative.",
+    )
+    if not options.n_walks:  # more of them make up for those that dead ends cut short
+        trial = walker.walk(rng.integers(n_nodes, size=_TRIAL_WALKS), length, rng)
+        n_walks = round(n_walks / np.mean(trial >= 0))
+    return Corpus(walker, rng.permutation(n_nodes), n_walks, length, seed)
+
+
+class _Counts(NamedTuple):
+    """Each node's visits, whether it is in any pair, and a sample of the pairs."""
+
+    visits: np.ndarray
+    in_a_pair: np.ndarray
+    pairs: np.ndarray
+
+
+def _count(corpus: Corpus, window: int, rng: np.random.Generator) -> _Counts:
+    """Read the corpus once before training, as word2vec does for its vocabulary."""
+    n_nodes = corpus.walker.graph.n_nodes
+    visits, has_left, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
+    with progress("Walks", len(corpus), "walk") as bar:
+        for walks in corpus:
+            np.add.at(visits, walks[walks >= 0], 1)
+            has_left[walks[walks[:, 1] >= 0, 0]] = True
+            size = -(-SAMPLE_SIZE * len(walks) // len(corpus))
+            pairs.append(_window_pairs(walks, window, size, rng))
+            bar.update(len(walks))
+    return _Counts(visits, has_left | (visits > corpus.n_walks), np.hstack(pairs))
+
+
+def _window_pairs(
+    walks: np.ndarray, window: int, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Return up to `size` (source, target) columns, drawn as skip-gram draws them."""
+    reached = walks >= 0
+    reached[:, 0] = False
+    if not reached.any():
+        return np.empty((2, 0), walks.dtype)
+    later = rng.choice(np.flatnonzero(reached), size)
+    # Each centre's window is shrunk at random, so near pairs are likelier.
+    gaps = np.arange(1, min(window, walks.shape[1] - 1) + 1)
+    odds = window + 1 - gaps
+    gap = rng.choice(gaps, size, p=odds / odds.sum())
+    ends = np.stack([later - gap, later])[:, gap <= later % walks.shape[1]]
+    return rng.permuted(walks.ravel()[ends], axis=0)
+
+
+def _refine(
+    source: np.ndarray,
+    context: np.ndarray,
+    corpus: Corpus,
+    noise: np.ndarray,
+    flows: sparse.csr_array,
+    n_short_walks: float,
+    options: WalkOptions,
+) -> Decoder:
+    """Train the spectral start in place, and smooth the updates."""
+    (n_nodes, width), negative = source.shape, int(options.negative)
+    drawn = negative
+    if not options.n_walks and width >= MIN_WIDTH_FOR_BIAS:
+        share = next(v for most, v in _NEGATIVES_DRAWN.items() if n_nodes <= most)
+        drawn = ceil(share * negative)
+    rate = options.learning_rate or _SHORT_RATE
+    final_rate = rate * _FINAL_RATE_SHARE / max(n_short_walks, 1)
+    skipgram = SkipGram(int(options.window), drawn, rate, corpus.seed, final_rate)
+
+    start, start_bias = source.copy(), context[:, -1].copy()
+    # With k negatives the best product is PMI − log k, so fewer only shift the bias.
+    context[:, -1] += np.log(negative / drawn)
+    decoder = skipgram.train(corpus, corpus.shape, noise, source, context)
+    context[:, -1] -= np.log(negative / drawn)
+    _smooth_updates(source, context, start, start_bias, flows, n_short_walks)
+    return decoder
+
+
+def _smooth_updates(
+    source: np.ndarray,
+    context: np.ndarray,
+    start: np.ndarray,
+    start_bias: np.ndarray,
+    flows: sparse.csr_array,
+    n_short_walks: float,
+) -> None:
+    """Average out, in place, the noise that a short training left in both tables.
+
+    A node's two rows, and those of its neighbours, are pulled the same way but each by
+    a few random pairs, so their mean update has less noise. The more short walks there
+    were for each node, the less is averaged. Both tables began as `start`, but for the
+    context's last column, `start_bias`.
+    """
+    share = 1 / max(n_short_walks, 1)
+    smooth = lazy_steps(flows, 1 - share / 2, share)
+    # The last column means something else in each table, so it is smoothed apart.
+    last_start = np.column_stack([start[:, -1], start_bias])
+    last = np.column_stack([source[:, -1], context[:, -1]])
+    last = last_start + smooth @ (last - last_start)
+
+    half_gap = np.subtract(context, source, out=context)
+    half_gap /= 2
+    mean_update = np.add(source, half_gap, out=source)
+    mean_update -= start
+
+    def add_to_start(rows: slice, update: np.ndarray) -> None:
+        start[rows] += update
+
+    smooth.stream(mean_update, add_to_start)
+    half_gap *= 1 - share
+    np.subtract(start, half_gap, out=source)
+    np.add(start, half_gap, out=context)
+    source[:, -1], context[:, -1] = last.T
+
+
+def _features(decoder: Decoder, normalize: bool) -> np.ndarray:
+    if not normalize:
+        return decoder.source
+    table = decoder.source + (decoder.target if isinstance(decoder, Sigmoid) else 0)
+    return with_row_length(table, feature_length(len(table)), out=table)
+
+
+def feature_length(n_nodes: int) -> float:
+    """Return the length of normalized rows: 2 up to 20,000 nodes, and 4 from 320,000.
+
+    Longer rows weaken a classifier's penalty. A large graph has more classes for a
+    vector to tell apart, and rarer ones, which the default penalty would ignore.
+    """
+    return FEATURE_LENGTH * float(np.clip((n_nodes / 20_000) ** 0.25, 1, 2))
+
+
+def edge_prior(graph: Graph, exponent: float) -> np.ndarray:
+    """Return what to add to each target's product, to rank by the chance of an edge.
+
+    Training divides by the target's chance as a negative, which grows as its degree to
+    this power. Nor can it tell how many of a node's arcs come in.
+    """
+    incoming = np.bincount(graph.adjacency.indices, minlength=graph.n_nodes)
+    degrees = incoming + np.diff(graph.adjacency.indptr)
+    prior = exponent * np.log(degrees) + np.log((incoming + 0.1) / (degrees + 0.2))
+    return (prior - prior.min()).astype(np.float32)
+
+
+def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
+    """Estimate the memory of a fit that holds this many tables at once."""
+    arcs = graph.adjacency.nnz * (1 + graph.directed)  # flows go both ways
+    values = graph.n_nodes * width
+    kept = min(values, MAX_REUSED_VALUES)  # a reused start, and buffers
+    tables = 4.0 * (n_tables * values + 1.5 * kept)
+    return tables + _BYTES_PER_ARC * arcs + _BYTES_PER_WORD * graph.n_nodes
