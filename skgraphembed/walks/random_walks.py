@@ -9,9 +9,11 @@ from joblib import Parallel, delayed, effective_n_jobs
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
 from .._utils.threads import blocks
-from ..graph import as_graph
+from ..graph import Graph, as_graph
 from .corpus import Corpus
+from .metapaths import METAPATHS, MetapathWalker, as_metapaths, metapath_steps
 from .second_order import SecondOrderWalker
+from .walker import Walker
 
 _TASKS_PER_CORE = 4
 
@@ -23,10 +25,11 @@ def random_walks(
     walk_length: int = 80,
     p: float = 1,
     q: float = 1,
+    metapaths: Any = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> np.ndarray:
-    """Draw random walks from every node, by node2vec's exact law.
+    """Draw random walks from every node, by node2vec's exact law or along metapaths.
 
     A step follows an edge in proportion to its weight, times 1/p if it returns to the
     previous node, 1 if that node has an edge to the same place, and 1/q otherwise.
@@ -43,6 +46,9 @@ def random_walks(
         The return parameter: below 1, walks step back more often.
     q : float, default=1
         The in-out parameter: below 1 walks go outward, above 1 they stay close.
+    metapaths : list of tuples, optional
+        Sequences of types or relations to follow, as for `Metapath2Vec`, in place of
+        p and q. Walks then start only from the nodes that can follow one to its end.
     random_state : int, NumPy generator or None, default=0
         The same integer gives the same walks, whatever `n_jobs` is.
     n_jobs : int, optional
@@ -50,9 +56,9 @@ def random_walks(
 
     Returns
     -------
-    ndarray of shape (n_walks * n_nodes, walk_length)
+    ndarray of shape (n_walks * n_starts, walk_length)
         Row numbers of the graph, with -1 after a dead end. Walk i starts at row
-        ``i % n_nodes``.
+        ``i % n_nodes``. With `metapaths`, the walks of each follow those of the last.
 
     Examples
     --------
@@ -61,19 +67,42 @@ def random_walks(
     >>> random_walks(chain, n_walks=1, walk_length=3).tolist()
     [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
     """
-    check_parameters(locals(), {"n_walks": integer(1), "walk_length": integer(1)})
-    graph = as_graph(graph)
-    adjacency = graph.adjacency
-    shape = (int(n_walks) * adjacency.shape[0], int(walk_length))
+    rules = {"n_walks": integer(1), "walk_length": integer(1), "metapaths": METAPATHS}
+    check_parameters(locals(), rules)
+    graph, seed = as_graph(graph), as_seed(random_state)
+    corpora = [
+        Corpus(walker, starts, int(n_walks), int(walk_length), seed + number)
+        for number, (walker, starts) in enumerate(_walkers(graph, p, q, metapaths))
+    ]
+    sizes = [corpus.n_walks * len(corpus.starts) for corpus in corpora]
+    dtype = graph.adjacency.indices.dtype
     require_memory(
-        shape[0] * shape[1] * adjacency.indices.itemsize,
-        f"Holding {shape[0]:,} walks of {shape[1]:,} nodes",
+        sum(sizes) * int(walk_length) * dtype.itemsize,
+        f"Holding {sum(sizes):,} walks of {walk_length:,} nodes",
         "Lower n_walks or walk_length. The embedders stream theirs instead.",
     )
-    walks = np.empty(shape, adjacency.indices.dtype)
-    seed = as_seed(random_state)
-    walker = SecondOrderWalker(graph, p, q)
-    corpus = Corpus(walker, np.arange(graph.n_nodes), n_walks, walk_length, seed)
+    walks = np.empty((sum(sizes), walk_length), dtype)
+    parts = np.split(walks, np.cumsum(sizes)[:-1])
+    for corpus, part in zip(corpora, parts, strict=True):
+        _fill(part, corpus, n_jobs)
+    return walks
+
+
+def _walkers(
+    graph: Graph, p: float, q: float, metapaths: Any
+) -> list[tuple[Walker, np.ndarray]]:
+    """Return each kind of walk that is asked for, and the nodes that it starts from."""
+    if metapaths is None:
+        return [(SecondOrderWalker(graph, p, q), np.arange(graph.n_nodes))]
+    if not p == q == 1:
+        raise ValueError("Walks follow either metapaths or p and q. Leave one out.")
+    walkers = (
+        MetapathWalker(metapath_steps(graph, m)) for m in as_metapaths(metapaths)
+    )
+    return [(walker, walker.first_nodes) for walker in walkers]
+
+
+def _fill(walks: np.ndarray, corpus: Corpus, n_jobs: int | None) -> None:
     chunks = corpus.chunks()
     # Few tasks, because on a cluster each one carries the graph.
     n_tasks = _TASKS_PER_CORE * max(2, effective_n_jobs(-1))
@@ -82,7 +111,6 @@ def random_walks(
     made = parallel(delayed(_make)(corpus, share) for share in shares)
     for chunk, part in zip(chunks, chain.from_iterable(made), strict=True):
         walks[chunk] = part
-    return walks
 
 
 def _make(corpus: Corpus, chunks: list[slice]) -> list[np.ndarray]:

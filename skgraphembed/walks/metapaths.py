@@ -1,0 +1,166 @@
+"""Walks that follow a metapath: a repeating sequence of node types or of relations."""
+
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._utils.parameters import NONE, Rule
+from ..graph import Graph
+from ..linalg.csr import entry_rows, kept
+from .walker import Walker
+
+Metapath = tuple[Hashable, ...]
+
+METAPATHS = NONE | Rule(
+    'a list of metapaths, such as [("author", "paper", "author")]',
+    lambda value: isinstance(value, list | tuple) and len(value) > 0,
+)
+#: A walker holds a copy of the nodes for each step.
+_MAX_STEPS = 30
+_MAX_LISTED = 30
+
+
+class MetapathWalker(Walker):
+    """Walks that take their steps in turn, each along the edges of its own matrix.
+
+    These are first-order walks on a graph of states, with a layer of nodes for each
+    step and arcs from each layer to the next. `graph` holds the edges of all the steps,
+    weighted so that each step carries as much as any other.
+    """
+
+    def __init__(self, steps: Sequence[sparse.csr_array]) -> None:
+        n_steps, n_nodes = len(steps), steps[0].shape[0]
+        flows = sum(step / step.sum() for step in steps)
+        super().__init__(Graph(flows + flows.T))
+        layers: list[list] = [[None] * n_steps for _ in steps]
+        for layer, step in enumerate(steps):
+            layers[layer][(layer + 1) % n_steps] = step
+        states = Graph(sparse.block_array(layers), directed=True)
+        self._on_states = Walker(states)
+        # A walk enters the metapath where it can go furthest, and early if that ties.
+        reach = _reach(steps)
+        self._entry = reach.argmax(axis=0) * n_nodes + np.arange(n_nodes)
+        #: The nodes that can follow the metapath from its first step to its last.
+        self.first_nodes = np.flatnonzero(reach[0] == n_steps)
+
+    def walk(
+        self, starts: np.ndarray, length: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        states = self._on_states.walk(self._entry[starts], length, rng)
+        return np.fmod(states, self.graph.n_nodes)  # which keeps the padding, -1
+
+
+def _reach(steps: Sequence[sparse.csr_array]) -> np.ndarray:
+    """Return, for each step and node, how much of one round can follow from there."""
+    reach = np.zeros((len(steps), steps[0].shape[0]), np.int8)
+    for done in range(len(steps)):
+        going = np.roll(reach == done, -1, axis=0)
+        reach += [step @ ends > 0 for step, ends in zip(steps, going, strict=True)]
+    return reach
+
+
+def as_metapaths(value: Sequence) -> list[Metapath]:
+    """Return a list of metapaths, or one alone, as a list of tuples."""
+    if not all(isinstance(each, list | tuple) for each in value):
+        value = [value]
+    return [tuple(metapath) for metapath in value]
+
+
+def default_metapaths(graph: Graph, most: int) -> list[Metapath]:
+    """Return a metapath there and back along each relation.
+
+    If they are more than `most`, relations of similar size share one, so that no large
+    relation drowns a small one.
+    """
+    names = graph.relations
+    if len(names) > most:
+        by_size = np.argsort(-np.bincount(graph.events.relations), kind="stable")
+        groups = (
+            tuple(names[i] for i in part) for part in np.array_split(by_size, most)
+        )
+        return [(group, group) for group in groups]
+    by_types = {f"{a}-{b}": (a, b, a) for a, b in _linked_types(graph)}
+    if set(names) <= by_types.keys():  # the relations are the pairs of types
+        return [by_types[name] for name in names]
+    return [(name, name) for name in names]
+
+
+def metapath_steps(graph: Graph, metapath: Metapath) -> list[sparse.csr_array]:
+    """Return the edges that each step may take, or raise if no walk can take them all.
+
+    A step may cross an edge in either direction.
+    """
+    graph, types = graph.to_undirected(), graph.type_names
+    if len(metapath) > _MAX_STEPS:
+        raise ValueError(
+            f"A metapath may list {_MAX_STEPS} names, got {len(metapath)}."
+        )
+    groups = [_relation_group(name, graph) for name in metapath]
+    if len(metapath) > 1 and all(name in types for name in metapath):
+        if metapath[0] != metapath[-1]:
+            there_and_back = (*metapath, *metapath[-2::-1])
+            raise ValueError(
+                "A metapath repeats, so it must end with the type that it begins with. "
+                f"For {metapath}, try {there_and_back}."
+            )
+        steps = [_edges_between(graph, *pair) for pair in pairwise(metapath)]
+    elif metapath and all(groups):
+        edges = {group: graph.select(*group).adjacency for group in set(groups)}
+        steps = [edges[group] for group in groups]
+    else:
+        raise _cannot_follow(
+            graph, metapath, "it must list only types or only relations"
+        )
+    if _reach(steps)[0].max() < len(steps):
+        raise _cannot_follow(graph, metapath, "no path has these steps")
+    return steps
+
+
+def _relation_group(name: Any, graph: Graph) -> tuple:
+    """Return the relations that a step names, or none if one is unknown."""
+    several = isinstance(name, list | tuple) and name not in graph.relations
+    group = tuple(name) if several else (name,)
+    return group if all(each in graph.relations for each in group) else ()
+
+
+def _edges_between(
+    graph: Graph, source: Hashable, target: Hashable
+) -> sparse.csr_array:
+    adjacency, codes = graph.adjacency, graph.type_codes
+    is_source, is_target = (
+        codes == graph.type_names.index(t) for t in (source, target)
+    )
+    return kept(
+        adjacency, is_source[entry_rows(adjacency)] & is_target[adjacency.indices]
+    )
+
+
+def _linked_types(graph: Graph) -> list[tuple]:
+    """Return the pairs of types that an edge joins, in both orders."""
+    if (codes := graph.type_codes) is None:
+        return []
+    adjacency, names = graph.to_undirected().adjacency, graph.type_names
+    pairs = (
+        codes[entry_rows(adjacency)].astype(int) * len(names) + codes[adjacency.indices]
+    )
+    return [
+        (names[pair // len(names)], names[pair % len(names)])
+        for pair in np.unique(pairs)
+    ]
+
+
+def _cannot_follow(graph: Graph, metapath: Metapath, cause: str) -> ValueError:
+    def listed(items: Sequence) -> str:
+        more = ", ..." * (len(items) > _MAX_LISTED)
+        return ", ".join(map(repr, items[:_MAX_LISTED])) + more
+
+    types = "It has no types, which types= would give it."
+    if pairs := _linked_types(graph):
+        types = f"It can step between the types {listed(pairs)}."
+    return ValueError(
+        f"The graph cannot follow the metapath {metapath}: {cause}. {types} Its "
+        f"relations are {listed(graph.relations) or 'none'}."
+    )
