@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN
-from ..base import FEATURE_LENGTH, NodeEmbedder
+from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct, RankedWithCosine
 from ..embedding.encoding import Encoding
 from ..graph import Graph
@@ -26,6 +26,7 @@ from ..linalg.dense import (
 from ..linalg.partition import by_columns, by_rows, on_graph
 from ..linalg.pmi import RAREST_NOISE, lift, noise_distribution
 from ..linalg.randomized import left_factor, reduced
+from ..walks.embed import feature_length
 
 # The authors' filter, and the degree in (L − μ)² that comes within 0.001 of it.
 _MU, _THETA, _DEGREE = 0.2, 0.5, 3
@@ -64,8 +65,8 @@ class ProNE(NodeEmbedder):
         Whether to filter the factors over the graph, which ignores direction.
     normalize : bool, default=True
         Average each row over short random walks if `propagate`, and scale it to a
-        Euclidean norm of 2. If False, return the authors' table, whose rows have
-        norm 1, or without `propagate` the decoder's unscaled z.
+        Euclidean norm of 2, or up to 4 on a large graph. If False, return the authors'
+        table, whose rows have norm 1, or without `propagate` the decoder's unscaled z.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
     handle_unknown, random_state, memory, verbose
@@ -134,12 +135,16 @@ class ProNE(NodeEmbedder):
     def _features(
         self, source: np.ndarray, adjacency: sparse.csr_array, directed: bool
     ) -> np.ndarray:
+        length = feature_length(len(source))
         if not self.propagate:
-            return with_row_length(source, FEATURE_LENGTH) if self.normalize else source
+            return with_row_length(source, length) if self.normalize else source
         adjacency = symmetrized(adjacency) if directed else adjacency
         table = band_pass(with_row_length(source, 1), filter_matrices(adjacency))
         table = _principal_directions(table)
-        return _smoothed(table, walk_matrix(adjacency)) if self.normalize else table
+        if not self.normalize:
+            return table
+        table = _smoothed(table, walk_matrix(adjacency))
+        return with_row_length(table, length, out=table)
 
 
 @on_graph
@@ -248,7 +253,7 @@ def _smoothed(table: np.ndarray, walk: RowBlocks) -> np.ndarray:
     # Halfway, restore the weaker directions, or the strongest would take every column.
     far = _principal_directions(with_row_length(far, 1, out=far))
     far = _walked(far, walk, _LONG_WALK)
-    return with_row_length(centred_directions(far, out=far), FEATURE_LENGTH, out=far)
+    return centred_directions(far, out=far)
 
 
 @by_columns
@@ -264,4 +269,4 @@ def _walked(table: np.ndarray, walk: RowBlocks, n_steps: int) -> np.ndarray:
 def _blended(far: np.ndarray, own: np.ndarray) -> np.ndarray:
     far /= _OWN_WEIGHT
     far += own
-    return with_row_length(far, FEATURE_LENGTH, out=far)
+    return far

@@ -1,1 +1,0 @@
-"""The matrices that methods factorize."""
