@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_info
 from skgraphembed import HOPE, Node2Vec, ProNE
 from skgraphembed._utils import cache as reuse
 from skgraphembed._utils.threads import running, thread_count
-from skgraphembed.nodes import walk_embedder as walk_base
+from skgraphembed.walks import start as walk_base
 from tests.helpers import planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(60)
