@@ -15,7 +15,7 @@ from .names import is_id_name, is_named_as
 from .tables import column_names, is_frame
 from .values import as_ids, is_collection, with_type
 
-#: How many of a column's values are looked up to tell whether it could hold the ids.
+#: How many of a column's values are looked at to tell whether it could hold the ids.
 _PROBED_ROWS = 1000
 #: In fewer rows than this, a column such as an age may name distinct nodes by chance.
 _TELLING_ROWS = 20
@@ -142,25 +142,24 @@ def _check_index_holds_ids(
     frame: pd.DataFrame, index: NodeIndex, keys: np.ndarray
 ) -> None:
     """Raise if an unnamed index of integers may merely count the rows."""
-    given, known = frame.index, pd.Index(keys, tupleize_cols=False)
+    given = frame.index
     counts_rows = given.min() == 0 and given.max() == len(given) - 1
     for name, column in frame.items():
-        head = column.iloc[:_PROBED_ROWS]
-        if column.dtype.kind not in "iufO" or not _mostly_distinct(head):
+        if not mostly_distinct(column):
+            continue
+        head = pd.to_numeric(column.iloc[:_PROBED_ROWS], errors="coerce")
+        if head.tolist() == given[:_PROBED_ROWS].tolist():
             continue
         named = is_id_name(str(name)) or type_named(name, index) is not None
         telling = counts_rows or len(given) >= _TELLING_ROWS
-        head = pd.to_numeric(head, errors="coerce") if keys.dtype != object else head
-        if head.tolist() != given[:_PROBED_ROWS].tolist() and (
-            named or (telling and np.mean(known.get_indexer(head) >= 0) > 0.5)
-        ):
+        if named or (telling and share_of_nodes(column, keys) > 0.5):
             raise ValueError(
                 f"Are the ids of the attributes in the column {name!r}, or in the "
                 f"index, which begins {given[:3].tolist()}? Pass ids={name!r} or "
                 "ids=table.index."
             )
     # Rows that were counted are ids if they name every node, or nothing but nodes.
-    if counts_rows and given.isin(known).sum() < min(len(given), len(known)):
+    if counts_rows and given.isin(keys).sum() < min(len(given), len(keys)):
         raise ValueError(
             f"The index of the attributes counts rows from 0, but node ids look like "
             f"{keys[:3].tolist()}. Pass ids= with the column or list that holds the "
@@ -168,11 +167,22 @@ def _check_index_holds_ids(
         )
 
 
-def _mostly_distinct(column: pd.Series) -> bool:
+def mostly_distinct(column: pd.Series) -> bool:
+    """Whether a column's first values could be ids, since hardly any repeat."""
+    head = column.iloc[:_PROBED_ROWS]
+    if head.dtype.kind not in "iufO" or (head.dtype.kind == "f" and (head % 1).any()):
+        return False
     try:
-        return len(set(column.dropna().tolist())) > 0.9 * len(column)
+        return len(set(head.dropna().tolist())) > 0.9 * len(head)
     except TypeError:  # vectors
         return False
+
+
+def share_of_nodes(column: pd.Series, keys: np.ndarray) -> float:
+    """Return the share of the values that are among the ids, as numbers or as text."""
+    if keys.dtype != object:
+        return pd.to_numeric(column.astype(object), errors="coerce").isin(keys).mean()
+    return (column.isin(keys) | column.astype(str).isin(keys)).mean()
 
 
 def _rows_of_ids(

@@ -1,6 +1,8 @@
-"""Tables with a row for each node, such as its vector or its attributes."""
+"""Tables with a row for each node, such as its vector, its attributes or its label."""
 
 import re
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 from warnings import catch_warnings
 
@@ -9,17 +11,93 @@ import pandas as pd
 
 from .._utils.errors import OptionError
 from ..graph import Graph
-from ..graph.names import bare, is_id_name
-from .cells import MEND, as_nodes, as_numbers, is_number, is_total, plain_ids
+from ..graph.matching import mostly_distinct, share_of_nodes, type_named
+from ..graph.names import bare, is_id_name, position
+from .cells import MEND, as_nodes, is_number, is_total, plain_ids
 from .formats import check_format
-from .header import Column, position
+from .header import Column
 from .keys import with_types
-from .table import Row, Table, column
+from .node_values import parse_values
+from .table import HEAD_ROWS, Row, Table, column
 from .text import PathLike, format_suffix, read_parquet, read_text
 from .writing import FORMULA
 
 _is_fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+
+
+def with_attribute_file(
+    graph: Graph, path: PathLike, node_type: Any = None, **options: Any
+) -> Graph:
+    """Return the graph with a file's attributes. Options are `read_node_table`'s."""
+    frame, node_type = _read_for(graph, path, node_type, options)
+    return graph.with_attributes(frame, node_type=node_type)
+
+
+def read_labels(
+    graph: Graph, path: PathLike, node_type: Any = None, **options: Any
+) -> pd.DataFrame:
+    """Return a file's labels as written, indexed by the graph's ids, which may repeat.
+
+    A column of nothing but integers holds integers, and an empty cell is NaN.
+    """
+    frame, node_type = _read_for(graph, path, node_type, options | {"as_text": True})
+    if graph.index.paired and type(frame.index[0]) is not tuple:
+        pairs = [(node_type, key) for key in frame.index.tolist()]
+        frame.index = pd.Index(pairs, name=frame.index.name, tupleize_cols=False)
+    for name, cells in frame.select_dtypes(exclude=["number", "bool"]).items():
+        if cells.dtype != "category" and set(map(type, cells.dropna())) == {str}:
+            texts = cells.dropna().unique().tolist()
+            labels = dict(zip(texts, plain_ids(texts).tolist(), strict=True))
+            plain = np.fromiter((labels.get(x, np.nan) for x in cells), object)
+            frame[name] = plain if cells.hasnans else plain.tolist()
+    return frame
+
+
+def _read_for(
+    graph: Graph, path: PathLike, node_type: Any, options: dict
+) -> tuple[pd.DataFrame, Any]:
+    """Return a table whose ids are spelled as the graph's, and its nodes' type."""
+    frame, index = read_node_table(path, **options), graph.index
+    if type(frame.index[0]) is tuple:
+        return frame, node_type
+    if index.paired and node_type is None:
+        only = index.type_names[0] if len(index.type_names) == 1 else None
+        if (node_type := type_named(frame.index.name, index) or only) is None:
+            raise OptionError(
+                f"Whose rows are in {path}: {' or '.join(index.type_names)}?",
+                "Say so, as in {}.",
+                ("attributes", f"{index.type_names[0]}={path}"),
+            )
+    keys = index.keys[
+        index.rows_of(node_type if node_type in index.type_names else None)
+    ]
+    told = options.get("id_column")
+    if not isinstance(told, str) and frame.index.name in set(map(str, keys.tolist())):
+        frame = read_node_table(
+            path, header=False, **options
+        )  # its first row is a node
+    if frame.index.dtype.kind == "i" and set(map(type, keys.tolist())) == {str}:
+        frame.index = frame.index.map(str)
+    _check_ids_are_nodes(path, frame, keys, told is not None)
+    return frame, node_type
+
+
+def _check_ids_are_nodes(
+    path: PathLike, frame: pd.DataFrame, keys: np.ndarray, told: bool
+) -> None:
+    """Raise if no id is a node, or if the first column was taken and another fits."""
+    ids, remedy = frame.index, ("Name their column with {}.", "id_column")
+    if not (share := share_of_nodes(ids.to_series(), keys)):
+        problem = f"No id in {path}, such as {ids[:3].tolist()}, is a node."
+        raise OptionError(f"{problem} Those look like {keys[:3].tolist()}.", *remedy)
+    for name, cells in () if told else frame.items():
+        # A few ages may name distinct nodes by chance, but not all of the graph's.
+        doubtful = not is_id_name(ids.name) or len(frame) > len(keys) / 2
+        if not (doubtful and mostly_distinct(cells)) or cells.tolist() == ids.tolist():
+            continue
+        if share_of_nodes(cells, keys) >= max(share, 0.5):
+            problem = f"Are the ids in {path} in the column {ids.name!r} or {name!r}?"
+            raise OptionError(problem, *remedy)
 
 
 def read_node_table(
@@ -30,35 +108,73 @@ def read_node_table(
     decimal: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    *,
+    header: bool = True,
+    categories: Sequence[Column] = (),
+    drop_columns: Sequence[Column] = (),
+    dayfirst: bool | None = None,
+    as_text: bool = False,
 ) -> pd.DataFrame:
-    """Return a table indexed by id. A column "type" before the ids makes them pairs."""
-    if format_suffix(path) == ".parquet":
+    """Return a table indexed by id. A column "type" before the ids makes them pairs.
+
+    Cells become numbers, dates and vectors, except in `categories` or with `as_text`.
+    `header=False` says that there is none, whatever the first row looks like.
+    """
+    if is_parquet := format_suffix(path) == ".parquet":
         frame = read_parquet(path)
-        table, names = Table.of(path, frame), list(map(str, frame))
-        keys = _key_columns(table, names, table.head[1:], id_column)
+        text = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
+        table = Table(path, text, ",", comments=False)
+        names, rows = list(map(str, frame)), table.head[1:]
+    else:
+        check_format(path, text := read_text(path, encoding, 5, sheet))
+        table = Table(path, text, sep or _double_colon(text), comments=False)
+        names, rows = _header(table, id_column)
+        if not header:
+            names, rows = [], table.head[-len(rows) - bool(names) :]
+    del text
+    width = max(len(row.cells) for row in table.head)
+    keys = _key_columns(table, names, rows, id_column)
+    codes, dropped = (
+        _places(each, names, width) for each in (categories, drop_columns)
+    )
+    if is_parquet:
         frame.columns = range(len(names))
         *types, ids = (frame[at].tolist() for at in keys)
         ids = list(map(str, ids)) if text_ids else ids
         ids = with_types(types[0], ids, text_ids) if types else ids
     else:
-        check_format(path, text := read_text(path, encoding, 5, sheet))
-        table = Table(path, text, sep, comments=False)
-        del text
-        names, rows = _header(table, id_column)
-        keys = _key_columns(table, names, rows, id_column)
-        width = max(len(row.cells) for row in table.head)
-        frame = table.frame(rows[0].line, width, dict.fromkeys(keys, object))
+        # Where commas may be decimal marks, pandas must not take 1.234 for a fraction.
+        unparsed = as_text or decimal == "," or table.sep == ";"
+        texts = range(width) if unparsed else [*keys, *codes]
+        frame = table.frame(rows[0].line, width, dict.fromkeys(texts, object))
         ids = _ids(table, rows[0].line, frame, keys, text_ids)
-        _parse_numbers(table, rows[0].line, frame, keys, decimal)
-    labels = dict(enumerate(names))
-    # Neither a row count that pandas saved nor a blank margin says anything of a node.
-    counts = [0] * (len(names) > 0 and _is_unnamed(names[0]))
-    counts += [at for at, name in labels.items() if name.startswith("Unnamed: 0")]
-    blank = [at for at in frame if not labels.get(at) and frame[at].isna().all()]
-    frame = frame.drop(columns=list({*keys, *counts, *blank}))
-    name = labels.get(keys[-1]) or "id"
+    # A row count that pandas saved says nothing of a node.
+    dropped += [at for at, name in enumerate(names) if name.startswith("Unnamed: 0")]
+    dropped += [0] * (len(names) > 0 and _is_unnamed(names[0]))
+    frame = frame.drop(columns=list({*keys, *dropped}))
+    labels = {at: names[at] if names[at : at + 1] else at for at in range(width)}
+    if not is_parquet:
+        verbatim = list(frame) if as_text else codes
+        parse_values(frame, labels, verbatim, decimal, dayfirst, table, rows[0].line)
+    margins = [at for at in frame if labels[at] in ("", at) and frame[at].isna().all()]
+    frame = frame.astype({at: "category" for at in codes if at in frame})
+    name = str(labels[keys[-1]] or "id") if names else "id"
     frame.index = pd.Index(ids, name=name, tupleize_cols=False)
-    return frame.rename(columns=labels)
+    return frame.drop(columns=margins).rename(columns=labels)
+
+
+def _double_colon(text: str) -> str | None:
+    """Return "::" if it splits the first lines alike, as in MovieLens."""
+    lines = (line[0] for line in islice(re.finditer(".+", text), HEAD_ROWS))
+    counts = {line.count("::") * bool(re.match(r"[\w ]+::", line)) for line in lines}
+    return "::" if len(counts) == 1 and 0 not in counts else None
+
+
+def _places(given: Sequence[Column], names: list[str], width: int) -> list[int]:
+    """Return the places of those of these columns that the table has."""
+    names = names or list(map(str, range(width)))
+    found = (position(str(name), names) for name in given)
+    return [at for at in found if at is not None]
 
 
 def _header(table: Table, id_column: Column | None) -> tuple[list[str], list[Row]]:
@@ -145,70 +261,3 @@ def _ids(
     if types:
         return with_types(types[0], ids.tolist(), text_ids)
     return plain_ids(ids.tolist(), text_ids) if as_text else np.asarray(ids)
-
-
-def _parse_numbers(
-    table: Table, start: int, frame: pd.DataFrame, keys: list[int], decimal: str | None
-) -> None:
-    """Convert the columns of numbers that pandas left as text, and mark the gaps."""
-    texts = [at for at in frame if at not in keys and frame[at].dtype.kind == "O"]
-    cells = {at: frame[at].astype(str).str.strip() for at in texts}
-    gaps = {at: cells[at].str.lower().isin(_MISSING) for at in texts}
-    numeric = [at for at in texts if _mostly_numbers(cells[at][~gaps[at]])]
-    for at in texts:
-        frame[at] = cells[at].mask(cells[at] == "")
-    if not numeric:
-        return
-
-    def blame(at: int, *problem: Any) -> ValueError:
-        return table.error(table.line_of(start, at % len(frame)), *problem)
-
-    # One decimal mark holds for all columns.
-    joined = np.concatenate([cells[at].to_numpy(object) for at in numeric])
-    numbers = as_numbers(joined, decimal, table.sep, blame)
-    bad = np.isnan(numbers) & ~np.concatenate([gaps[at] for at in numeric])
-    for at in np.flatnonzero(bad).tolist():
-        problem = f"{joined[at]!r} stands among plain numbers."
-        remedy = (
-            "Mend it, or pass {} if it groups thousands. Spell categories as words."
-        )
-        raise blame(at, problem, remedy, "decimal")
-    frame[numeric] = numbers.reshape(len(numeric), -1).T
-
-
-def _mostly_numbers(cells: pd.Series) -> bool:
-    """Whether a column holds numbers, so that one bad cell makes no category of it."""
-    distinct = cells.unique().tolist()
-    numbers = re.compile(r"[-+]?[\d.,\s]*\d(e[-+]?\d+)?", re.IGNORECASE).fullmatch
-    counted = [x for x in distinct if numbers(x) and x.count(".") < 2]  # not 1.5.2024
-    return not distinct or 2 * len(counted) > len(distinct)
-
-
-def with_attribute_file(
-    graph: Graph, path: PathLike, node_type: Any = None, **options: Any
-) -> Graph:
-    """Return the graph with the attributes in a table, whose ids it spells alike."""
-    frame = read_node_table(path, **options)
-    index, pairs = graph.index, type(frame.index[0]) is tuple
-    if index.paired and node_type is None and not pairs:
-        lone = index.type_names[0] if len(index.type_names) == 1 else None
-        names = {bare(str(name)): kind for name, kind in index.type_columns.items()}
-        label = bare(frame.index.name)
-        node_type = names.get(label, names.get(label.removesuffix("id"), lone))
-        if node_type is None:
-            problem = (
-                f"Whose attributes are in {path}: {' or '.join(index.type_names)}?"
-            )
-            example = "attributes", f"{index.type_names[0]}={path}"
-            raise OptionError(problem, "Say so, as in {}.", example)
-    keys = index.keys
-    if node_type in index.type_names:
-        keys = keys[index.codes == index.type_names.index(node_type)]
-    if frame.index.name in set(map(str, keys.tolist())):
-        raise ValueError(f"{path} needs a first row that names its columns.")
-    if frame.index.dtype.kind == "i" and set(map(type, keys.tolist())) == {str}:
-        frame.index = frame.index.map(str)
-    if not pairs and not frame.index.isin(keys).any():
-        problem = f"No id in {path}, such as {frame.index[:3].tolist()}, is a node."
-        raise OptionError(problem, "Name their column with {}.", "id_column")
-    return graph.with_attributes(frame, node_type=node_type)
