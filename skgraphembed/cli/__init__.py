@@ -1,13 +1,19 @@
-"""The command line: from a file of edges to a file of vectors or of suggestions."""
+"""The command line: from a file of edges to vectors, suggestions or predictions."""
 
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
 
 from .._utils.errors import NamesOptions
-from .commands import COMMANDS
-from .options import UsageError, in_shell, parse
+from ..graph.roles import Question
+from .classify import classify
+from .embed import embed
+from .options import Options, UsageError, in_shell, parse
+from .outputs import Progress
+from .recommend import recommend
 
+_COMMANDS = {"embed": embed, "recommend": recommend, "classify": classify}
 _REFUSALS = (
     *(ArithmeticError, ImportError, LookupError, OSError),
     *(RuntimeError, TypeError, ValueError),
@@ -16,11 +22,13 @@ _REFUSALS = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
             options = parse(arguments)
-            COMMANDS[options.pop("command")](options)
+            command = _COMMANDS[options.pop("command")]
+            command(options, options.pop("output"), Progress(options.pop("quiet")))
     except KeyboardInterrupt:
         if sys.stderr.isatty():  # start below any unfinished progress bar or "^C"
             print(file=sys.stderr)
@@ -32,12 +40,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UsageError as error:
         _say("error", error)
         return 2
+    except Question as question:
+        _say("error", _with_command(question, arguments, parse(arguments)))
+        return 1
     except _REFUSALS as error:
         _say("error", error)
         return 1
     return 0
 
 
+def _with_command(question: Question, arguments: Sequence[str], given: Options) -> str:
+    """End a question with the command as it was typed, plus the guessed options."""
+    question.guess = {k: v for k, v in question.guess.items() if k not in given}
+    asked, indent, guessed = question.spelled(in_shell).rpartition("\n    ")
+    return f"{asked}{indent}{shlex.join(['skgraphembed', *arguments])} {guessed}"
+
+
 def _say(kind: str, message: object) -> None:
     text = message.spelled(in_shell) if isinstance(message, NamesOptions) else message
-    print(f"skgraphembed: {kind}:", *str(text).splitlines(), file=sys.stderr)
+    # Cells of a file are quoted here, and must not control the terminal.
+    shown = (c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+    print(f"skgraphembed: {kind}: {''.join(shown)}", file=sys.stderr)

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 
 class Command(NamedTuple):
-    """What a command does, and what its output and its method are."""
+    """What a command does, and how it is typed."""
 
     summary: str
+    usage: str
     output: str
-    method: str
     examples: str
 
 
 COMMANDS = {
     "embed": Command(
         "write a vector for each node of a graph",
+        "-o OUTPUT [--method NAME]",
         "a .csv, .tsv or .parquet table, or else word2vec text; .gz compresses text",
-        "by default node2vec, or attributeembedding with --attributes",
         """examples:
   skgraphembed embed edges.csv -o vectors.txt --method node2vec --p 1 --q 0.5
   skgraphembed embed pay.csv -o vectors.csv --source Payer --target Payee --directed
@@ -26,11 +26,22 @@ COMMANDS = {
     ),
     "recommend": Command(
         "write the best new links for each node of a graph",
+        "-o OUTPUT",
         "a .csv or .tsv table; add .gz to compress it",
-        "another embedding for the recommender to draw on",
         """examples:
   skgraphembed recommend friends.csv -o suggestions.csv
   skgraphembed recommend purchases.csv -o suggestions.csv --types user item -k 20
+  skgraphembed recommend orders.csv -o next.csv --types user item --time date --repeats
+""",
+    ),
+    "classify": Command(
+        "predict a label for each node from those that are known",
+        "--labels FILE -o OUTPUT",
+        "a .csv or .tsv table; add .gz to compress it",
+        """examples:
+  skgraphembed classify citations.csv --labels topics.csv -o predictions.csv
+  skgraphembed classify friends.csv -o predictions.csv --attributes people.csv \\
+      --labels people.csv --label-column subscribes
 """,
     ),
 }
@@ -43,6 +54,7 @@ PARAMETERS = {
     "laplacian": "which Laplacian's eigenvectors to take",
     "learning_rate": "the rate at which training begins",
     "memory": "a folder in which equal fits are kept and reused",
+    "metapaths": "types or relations to follow, each as author,paper,author",
     "n_components": "the width of a vector",
     "n_jobs": "threads, or -1 for all cores",
     "n_samples": "edges drawn for each node",

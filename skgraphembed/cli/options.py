@@ -5,7 +5,6 @@ import ast
 import inspect
 import re
 import shlex
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NoReturn
@@ -16,8 +15,12 @@ from .._utils.errors import Option
 from .._utils.parameters import SHARED_RULES, Rule
 from ..base import NodeEmbedder
 from ..io.graphs import FORMATS
+from ..labels import NodeClassifier
 from .help import COMMANDS, PARAMETERS
 
+Options = dict[str, Any]
+#: The parameters that the recommender shares with its embedder.
+SHARED = "n_jobs", "random_state"
 _ONLY_IN_PYTHON = {"graph", "handle_unknown", "verbose"}
 
 
@@ -63,9 +66,9 @@ def in_shell(option: Option) -> str:
     return shlex.join([flag(name), *(str(v).replace("\t", r"\t") for v in values)])
 
 
-def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
+def parse(arguments: Sequence[str]) -> Options:
     """Return the options that were given, and the command."""
-    arguments = list(_types_apart(sys.argv[1:] if arguments is None else arguments))
+    arguments = list(_types_apart(arguments))
     # The method is read first, because the help shows only its options.
     first = _Parser(prog="skgraphembed embed", add_help=False, allow_abbrev=False)
     first.add_argument("--method", type=_method_name)
@@ -80,7 +83,7 @@ def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
             help=text.summary,
             description=f"{text.summary.capitalize()}.",
             prog=f"skgraphembed {name}",
-            usage="%(prog)s INPUT -o OUTPUT [--method NAME] [options]",
+            usage=f"%(prog)s INPUT {text.usage} [options]",
             epilog=text.examples,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             argument_default=argparse.SUPPRESS,
@@ -89,18 +92,10 @@ def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
         add = command.add_argument
         add("input", metavar="INPUT", help="the graph's file, which may be compressed")
         add("-o", "--output", required=True, help=text.output)
-        names = f"{text.method}: {', '.join(methods())}"
-        add("--method", type=_method_name, metavar="NAME", help=names)
         add("--quiet", action="store_true", default=False, help="show no progress")
-        if name == "recommend":
-            add("-k", "--k", type=int, help="suggestions for each node (default: 10)")
-            add(
-                "--for", metavar="TYPE", help="whom to suggest to (default: first type)"
-            )
+        _OWN_OPTIONS[name](command, method)
         _add_reading_options(command.add_argument_group("reading the input"))
-        shown = method or ("node2vec" if name == "embed" else None)
-        title = f"options of {shown or 'the recommender'}"
-        _add_method_options(command.add_argument_group(title), shown)
+        _add_attribute_options(command.add_argument_group("reading attributes"))
     options = vars(parser.parse_args(arguments))
     if types := options.get("types"):
         options["types"] = tuple(types)
@@ -114,16 +109,49 @@ def _types_apart(arguments: Sequence[str]) -> Iterator[str]:
         yield from re.split("[=,]", word) if joined else [word]
 
 
+def _add_embed_options(command: Any, method: str | None) -> None:
+    text = "fit on this Dask cluster, or on a new 'local' one, from Parquet to Parquet"
+    command.add_argument("--scheduler", metavar="ADDRESS", help=text)
+    text = "by default node2vec, or attributeembedding with --attributes"
+    _add_method_options(command, method or "node2vec", text)
+
+
+def _add_recommend_options(command: Any, method: str | None) -> None:
+    add = command.add_argument
+    add("-k", "--k", type=int, help="suggestions for each node (default: 10)")
+    add("--for", metavar="TYPE", help="whom to suggest to (default: first type)")
+    add("--repeats", action="store_true", help="also suggest links that exist")
+    _add_method_options(command, method, "another embedding to draw on")
+
+
+def _add_classify_options(command: Any, _: str | None) -> None:
+    add, text = command.add_argument, "a table with an id and a label in each row"
+    add("--labels", required=True, metavar="[TYPE=]FILE", help=text)
+    add("--label-column", metavar="NAME", help="its labels, if it has more columns")
+    add("--label-id-column", type=_column, metavar="COLUMN", help="its ids")
+    for name, (default, rule) in parameters(NodeClassifier).items():
+        _add_parameter(command, name, _described(name, default, rule))
+
+
+_OWN_OPTIONS = {
+    "embed": _add_embed_options,
+    "recommend": _add_recommend_options,
+    "classify": _add_classify_options,
+}
+
+
 def _add_reading_options(group: Any) -> None:
     add, either = group.add_argument, argparse.BooleanOptionalAction
     add("--format", choices=FORMATS, help="default: by the content and the suffix")
     add("--directed", action=either, help="whether edges run one way only")
     add("--types", nargs=2, metavar="TYPE", help="what the two ends are: user item")
     add("--no-types", dest="types", action="store_false", help="both are of one kind")
-    for name in ("source", "target", "weight"):
+    for name in ("source", "target", "weight", "time", "relation"):
         text = f"the {name}'s column, by name or position from 0"
         add(f"--{name}", type=_column, metavar="COLUMN", help=text)
     add("--no-weight", dest="weight", action="store_false", help="ignore any weights")
+    add("--no-relation", dest="relation", action="store_false", help="ignore any")
+    add("--dayfirst", action=either, help="whether 01/02/2024 is in February")
     add("--header", action=either, help="whether a row names the columns")
     add("--comments", action=either, help="whether to skip lines that start # or %%")
     add("--sep", type=_separator, help=r"what stands between cells; \t is a tab")
@@ -133,27 +161,55 @@ def _add_reading_options(group: Any) -> None:
     add("--encoding", help="of the text (default: utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--adjacency", metavar="NAME", help="the graph's variable in a .mat file")
+    add(
+        "--node-type",
+        metavar="NAME",
+        help="the types' attribute in GraphML and the like",
+    )
+
+
+def _add_attribute_options(group: Any) -> None:
+    add = group.add_argument
     text = "a table with a row for each node, or for each of one type; may be repeated"
     add("--attributes", action="append", metavar="[TYPE=]FILE", help=text)
     add("--id-column", type=_column, metavar="COLUMN", help="the ids of the attributes")
+    several = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    add("--categories", **several, help="columns whose numbers are codes, not amounts")
+    add("--drop-columns", **several, help="columns to leave out, such as names")
 
 
-def _add_method_options(group: Any, chosen: str | None) -> None:
-    """Add every method's parameters, and describe those of the chosen one."""
+def _add_method_options(command: Any, chosen: str | None, purpose: str) -> None:
+    """Add --method and every method's parameters, and describe the chosen one's."""
+    text = f"{purpose}: {', '.join(methods())}"
+    command.add_argument("--method", type=_method_name, metavar="NAME", help=text)
+    group = command.add_argument_group(f"options of {chosen or 'the recommender'}")
     own = parameters(methods()[chosen or "prone"])
-    own = own if chosen else {name: own[name] for name in ("n_jobs", "random_state")}
+    own = own if chosen else {name: own[name] for name in SHARED}
     others = (name for method in methods().values() for name in parameters(method))
     for name in dict.fromkeys([*own, *others]):
-        text = argparse.SUPPRESS
-        if name in own:
-            default, rule = own[name]
-            parts = [PARAMETERS[name]] if name in PARAMETERS else []
-            if rule and name not in ("memory", "random_state"):  # also take objects
-                parts.append(rule.description)
-            text = "; ".join(parts).replace("%", "%%")
-            text += "" if default is None else f" (default: {default})"
-        kind = str if name == "memory" else _value
-        group.add_argument(flag(name), type=kind, metavar="X", help=text)
+        text = _described(name, *own[name]) if name in own else argparse.SUPPRESS
+        _add_parameter(group, name, text)
+
+
+def _add_parameter(group: Any, name: str, text: str) -> None:
+    kinds: dict[str, Options] = {
+        "memory": {"type": str},
+        "metapaths": {"type": _metapath, "nargs": "+", "action": "extend"},
+    }
+    kind = kinds.get(name, {"type": _value})
+    group.add_argument(flag(name), **kind, metavar="X", help=text)
+
+
+def _described(name: str, default: Any, rule: Rule | None) -> str:
+    parts = [PARAMETERS[name]] if name in PARAMETERS else []
+    if rule and name not in ("memory", "metapaths", "random_state"):  # Python objects
+        parts.append(rule.description)
+    text = "; ".join(parts).replace("%", "%%")
+    return text if default is None else f"{text} (default: {default})"
+
+
+def _metapath(text: str) -> tuple[str, ...]:
+    return tuple(text.split(","))
 
 
 def _method_name(text: str) -> str:

@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -108,8 +109,7 @@ def test_other_formats(line):
         ("missing.csv -o v.txt", "missing.csv"),
         ("names.csv -o v.txt", "Pass --header or --no-header, and --skip-lines if"),
         ("names.csv -o v.txt --header", "ends in .csv"),
-        ("bought.csv -o v.txt", "pass --types 'user id' item. If a number means"),
-        ("bought.csv -o v.txt", "same node in both, pass --no-types."),
+        ("edges.csv -o v.txt --id-column 0", "applies only to --attributes"),
         ("bought.csv -o v.txt --types user", "--types: expected 2"),
         ("edges.csv -o v.txt --method attributes", "go together"),
         ("edges.csv -o v.txt --method prone --attributes odd.csv", "go together"),
@@ -146,6 +146,22 @@ def test_attributes_reach_their_nodes(text, ids):
     assert np.array_equal(read_vectors("v.csv").embedding_, expected)
 
 
+@pytest.mark.parametrize("told", ["", "--time when", "--no-weight --quiet"])
+def test_a_question_ends_with_a_command_that_runs(told, capsys):
+    table = pd.read_csv("bought.csv").assign(when="2024-05-01", note="\x1b[2J", n=2)
+    table.to_csv("my log.csv", index=False)
+    assert main(["embed", "my log.csv", "-o", "v.csv", *told.split()]) == 1
+    *question, command = capsys.readouterr().err.splitlines()
+    assert "pass --no-types" in " ".join(question)
+    assert "".join(question).isprintable()
+    program, *arguments = shlex.split(command)
+    assert (program, main(arguments)) == ("skgraphembed", 0)
+    assert read_vectors("v.csv").nodes_[[0, 8]].tolist() == [
+        ("user id", 0),
+        ("item", 1),
+    ]
+
+
 def test_attributes_of_each_type(capsys):
     Path("items.csv").write_text("itemId,price\n0,1.5\n5,9\n99,2\n")
     Path("people.csv").write_text("id,age\n0,31\n5,45\n77,20\n")
@@ -154,6 +170,22 @@ def test_attributes_of_each_type(capsys):
     assert "--attributes user=people.csv" in capsys.readouterr().err
     assert run(f"{line} user=people.csv") == 0
     assert read_vectors("v.csv").nodes_[16:].tolist() == [("item", 99), ("user", 77)]
+
+
+def test_a_scheduler_spreads_the_fit_from_parquet_to_parquet(capsys):
+    distributed = pytest.importorskip("distributed")
+    pd.read_csv("bought.csv").to_parquet("bought.parquet")
+    with distributed.LocalCluster(1, processes=False, dashboard_address=None) as own:
+        line = (
+            f"bought.parquet -o v --types user item --scheduler {own.scheduler_address}"
+        )
+        for mistake in ("--method hope", "--sep ,"):
+            assert run(f"{line} {mistake}") == 2
+        assert run(f"{line} --method prone --n-components 4") == 0
+        assert run(line) == 1
+    assert "not an empty folder" in capsys.readouterr().err
+    vectors = pd.read_parquet("v").set_index(["type", "id"]).loc["user"]
+    assert vectors.loc[0] @ vectors.loc[1] > vectors.loc[0] @ vectors.loc[5]
 
 
 def recommend(line):
@@ -171,8 +203,10 @@ def recommend(line):
 def test_each_user_is_suggested_the_item_that_their_group_bought(options, columns):
     assert recommend(f"bought.csv -o s.csv --types user item -k 1 {options}") == 0
     table = pd.read_csv("s.csv")
-    assert table.columns.tolist() == [*columns, "rank"]
-    assert sorted(table.to_numpy().tolist()) == [[n, n, 1] for n in range(8)]
+    assert table.columns.tolist() == [*columns, "rank", "score"]
+    assert sorted(table.iloc[:, :3].to_numpy().tolist()) == [
+        [n, n, 1] for n in range(8)
+    ]
 
 
 def test_suggestions_are_pythons_and_stay_text():
@@ -180,12 +214,23 @@ def test_suggestions_are_pythons_and_stay_text():
     nx.to_pandas_edgelist(network).to_csv("club.csv", index=False)
     assert recommend("club.csv -o s.tsv.gz -k 3") == 0
     graph = read_edgelist("club.csv")
-    lists = LinkRecommender().fit(graph).top_k(graph.nodes, 3)
-    assert pd.read_csv("s.tsv.gz", sep="\t").to_numpy().tolist() == [
-        [f"'{node}", f"'{other}", rank]
-        for node, best in zip(graph.nodes, lists, strict=True)
-        for rank, other in enumerate(best, 1)
+    expected = LinkRecommender().fit(graph).top_k(graph.nodes, 3, as_frame=True)
+    table = pd.read_csv("s.tsv.gz", sep="\t")
+    assert table.node.tolist() == ("'" + expected.source).tolist()
+    assert table.suggestion.tolist() == ("'" + expected.target).tolist()
+    assert np.allclose(table.score, expected.score, rtol=1e-5)
+
+
+def test_with_times_and_repeats_each_user_gets_their_latest_habit():
+    rows = [
+        (f"u{user}", f"i{(user + day // 10) % 20}", f"{day + 1:02}/01/2024")
+        for day in range(28)
+        for user in range(40)
     ]
+    pd.DataFrame(rows, columns=["user", "item", "day"]).to_csv("log.csv", index=False)
+    assert recommend("log.csv -o s.csv --time day --dayfirst --repeats -k 1") == 0
+    table = pd.read_csv("s.csv")
+    assert table.item.tolist() == [f"i{(user + 2) % 20}" for user in range(40)]
 
 
 @pytest.mark.parametrize(
@@ -205,6 +250,52 @@ def test_a_mistake_in_recommend_comes_before_the_fit(
     monkeypatch.setattr(LinkRecommender, "fit", lambda *_: pytest.fail("fitted"))
     assert recommend(f"edges.csv {line}") in (1, 2)
     assert message in capsys.readouterr().err
+
+
+def classify(line):
+    return main(["classify", "-o", "p.csv", *line.split()])
+
+
+def test_classify_labels_every_node_and_prints_a_score(capsys):
+    Path("known.csv").write_text("id,side\n0,=a\n1,=a\n1,=a\n2,\n8,b\n9,b\n77,b\n")
+    assert classify("edges.csv --labels known.csv --quiet") == 0
+    table = pd.read_csv("p.csv", index_col="node").sort_index()
+    assert table.label.tolist() == ["'=a"] * 5 + ["b"] * 5
+    assert table.known.dropna().to_dict() == {0: "'=a", 1: "'=a", 8: "b", 9: "b"}
+    assert table.probability.between(0.5, 1).all()
+    shown = capsys.readouterr()
+    assert shown.out.startswith("Cross-validated accuracy: 1.000")
+    assert "[77] have neither edges" in shown.err
+
+
+def test_classify_several_labels_for_the_nodes_of_one_type(capsys):
+    Path("known.csv").write_text(
+        "id,tag\n0,1\n0,2\n1,2\n1,1\n2,1\n2,2\n5,3\n6,3\n7,3\n"
+    )
+    line = "bought.csv --types user item --labels"
+    assert classify(f"{line} known.csv") == 1
+    assert "--labels user=known.csv" in capsys.readouterr().err
+    assert classify(f"{line} item=known.csv") == 0
+    labels = pd.read_csv("p.csv").groupby("node").label.agg(list)
+    assert labels.tolist() == [[1, 2]] * 4 + [[3]] * 4
+    assert "Micro-F1" in capsys.readouterr().out
+
+
+def test_classify_uses_attributes_but_never_the_labels_among_them(capsys):
+    rng = np.random.default_rng(0)
+    nx.write_edgelist(nx.gnm_random_graph(80, 300, 0), "g.txt", data=False)
+    people = pd.DataFrame({"id": range(80), "age": rng.choice([20, 60], 80)})
+    people = people.assign(old=people.age > 40, luck=rng.choice(["x", "y"], 80))
+    for name in ("people.csv", "copy.csv"):
+        people.to_csv(name, index=False)
+    line = "g.txt --attributes people.csv --labels"
+    for label, low, high in [("old", 0.95, 1), ("luck", 0, 0.7)]:
+        assert classify(f"{line} people.csv --label-column {label}") == 0
+        assert low <= float(capsys.readouterr().out.split()[2]) <= high
+    assert classify(f"{line} copy.csv") == 1
+    assert "--label-column" in capsys.readouterr().err
+    assert classify(f"{line} copy.csv --label-column luck") == 1
+    assert "--drop-columns luck" in capsys.readouterr().err
 
 
 def test_ctrl_c_is_one_line(capsys, monkeypatch):

@@ -1,0 +1,82 @@
+"""From the options to a graph and an estimator. All is checked before any fit."""
+
+from pathlib import Path
+from typing import Any
+
+from ..graph import Graph
+from ..io import read_graph
+from ..io.graphs import options_of
+from ..io.node_tables import with_attribute_file
+from ..io.writing import check_writable
+from .options import Options, UsageError, flag, methods, parameters
+
+#: The options of the input that apply to tables of attributes and labels too.
+_LAYOUT = "decimal", "encoding", "sheet", "text_ids"
+_OF_ATTRIBUTES = "id_column", "categories", "drop_columns"
+
+
+def take_embedder(options: Options, default: str | None) -> Any:
+    """Take the method and its parameters out of `options`, and build it."""
+    attributed = "attributes" in options
+    name = options.pop("method", "attributeembedding" if attributed else default)
+    if attributed != (name == "attributeembedding"):
+        raise UsageError("--attributes and --method attributeembedding go together.")
+    if name is None:
+        return None
+    return methods()[name](**take_parameters(options, methods()[name]))
+
+
+def take_parameters(options: Options, estimator: type) -> Options:
+    """Take the parameters of an estimator out of `options`, and check them."""
+    known = parameters(estimator)
+    given = {name: options.pop(name) for name in known if name in options}
+    for name, value in given.items():
+        if (rule := known[name][1]) and not rule.accepts(value):
+            raise ValueError(f"{flag(name)} must be {rule.description}, got {value!r}.")
+    return given
+
+
+def layout_of(options: Options) -> Options:
+    """Return the options that say how any table is written."""
+    return {name: options[name] for name in _LAYOUT if name in options}
+
+
+def read_input(options: Options, output: str, user: str) -> Graph:
+    """Read the graph and its attributes with all the options that `user` has left."""
+    path, layout = options.pop("input"), layout_of(options)
+    tables = list(map(typed_path, options.pop("attributes", [])))
+    for name in options.keys() & _OF_ATTRIBUTES:
+        if not tables:
+            raise UsageError(f"{flag(name)} applies only to --attributes.")
+        layout[name] = options.pop(name)
+    kind, names = options_of(path, options.pop("format", None))
+    for name in options.keys() - names:
+        raise UsageError(
+            f"{flag(name)} applies neither to {user} nor to the {kind} format. See "
+            "--help, which lists the options of the --method given."
+        )
+    check_output(output, path, *(file for _, file in tables))
+    graph = read_graph(path, format=kind, **options)
+    for node_type, file in tables:
+        graph = with_attribute_file(graph, file, node_type, **layout)
+    if len(graph.attributes) < len(tables):
+        raise UsageError("--attributes takes one file for each type, or one for all.")
+    return graph
+
+
+def check_output(output: str, *inputs: str) -> None:
+    """Raise unless the output can be written without replacing an input."""
+    target = check_writable(output)
+    if target.exists() and any(is_same_file(target, each) for each in inputs):
+        raise ValueError(f"{output} is the input. Give the output another name.")
+
+
+def is_same_file(one: Any, other: Any) -> bool:
+    """Whether two paths lead to one file."""
+    return Path(one).expanduser().samefile(Path(other).expanduser())
+
+
+def typed_path(text: str) -> tuple[str | None, str]:
+    """Split ``TYPE=FILE``, in which the type may be left out."""
+    node_type, mark, path = text.partition("=")
+    return (node_type, path) if mark and not Path(text).exists() else (None, text)
