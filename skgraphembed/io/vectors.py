@@ -39,7 +39,7 @@ def write_vectors(embedder: Any, path: PathLike) -> None:
     path : path
         A name that ends in .csv, .tsv or .parquet gives a table. Any other gives
         word2vec's text format, in which ids cannot hold spaces. Add .gz, .bz2 or .xz
-        to compress text.
+        to compress text. A `DaskEmbedding` writes a folder of Parquet files.
 
     Examples
     --------
@@ -51,6 +51,9 @@ def write_vectors(embedder: Any, path: PathLike) -> None:
     ...     read_vectors(f"{folder}/vectors.csv").nodes_.tolist()
     ['New York', 'Oslo']
     """
+    if hasattr(embedder, "write_vectors"):  # its vectors are on a cluster
+        embedder.write_vectors(path)
+        return
     nodes, table = fitted_table(embedder)
     keys, suffix = writable_ids(nodes, path), format_suffix(path)
     names = ["type", "id"][-len(keys) :]
@@ -116,6 +119,7 @@ def load_vectors(
 ) -> tuple[Any, np.ndarray]:
     """Return the ids in a file, and their vectors, which nobody can change."""
     tabular = format_suffix(path) in {*_TABLES, *WORKBOOKS}
+    tabular |= Path(path).expanduser().is_dir()  # of Parquet files
     if tabular or any(value is not None for value in options.values()):
         frame = read_node_table(path, text_ids=text_ids, encoding=encoding, **options)
         ids = frame.index

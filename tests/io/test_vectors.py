@@ -291,3 +291,13 @@ def test_row_numbers_that_pandas_saved_twice_are_neither_ids_nor_vectors(saved):
 def test_a_last_row_of_means_is_no_node(saved):
     with pytest.raises(ValueError, match="totals"):
         read_vectors(saved("id,a\nAnn,0.5\nBo,1.5\nAverage,1\n", "v.csv"))
+
+
+@pytest.mark.parametrize("name", ["vectors.parquet"])
+def test_a_folder_of_parquet_files(tmp_path, name):
+    pytest.importorskip("pyarrow")
+    frame = to_dataframe(original := stored(DIGITS)).reset_index()
+    (folder := tmp_path / name).mkdir()
+    for row in range(2):
+        frame[row : row + 1].to_parquet(folder / f"part.{row}.parquet", index=False)
+    assert_same(read_vectors(folder), original)
