@@ -44,6 +44,7 @@ from .nodes.graph_factorization import GraphFactorization
 from .nodes.grarep import GraRep
 from .nodes.hope import HOPE
 from .nodes.line import LINE
+from .nodes.metapath2vec import Metapath2Vec
 from .nodes.netmf import NetMF
 from .nodes.node2vec import Node2Vec
 from .nodes.precomputed import PrecomputedEmbedding, read_vectors
@@ -76,6 +77,7 @@ __all__ = [
     "LaplacianEigenmaps",
     "LinkFeatures",
     "LinkRecommender",
+    "Metapath2Vec",
     "NeighborLabels",
     "NeighborhoodOverlap",
     "NetMF",
