@@ -1,9 +1,9 @@
 """A classifier of nodes that decides for itself what to rely on."""
 
-from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import f1_score
 from sklearn.utils import Tags
@@ -13,20 +13,15 @@ from .._utils.estimator import Model, with_parameters
 from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, running
 from ..graph import Graph
-from ..nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
-from ..nodes.attributes.features import AttributeFeatures
-from ..nodes.node2vec import Node2Vec
-from ..nodes.role_embedding import RoleEmbedding
 from .neighbor_labels import NeighborLabels, extending
-from .propagation import Propagation
-from .stacking import Features, Stack
+from .sources import Sources
+from .stacking import FEW_LABELS, Stack
 from .targets import in_order_of, node_ids, read_targets, required_graph
 
-# The models train on a sample of at most this many nodes, or label columns in all.
-# The label columns themselves always hold every label.
+# The models train on at most this many nodes, and on fewer if those would have more
+# label columns in all. The columns themselves always hold every label.
 _MAX_NODES, _MAX_CELLS = 20_000, 10_000_000
-# Trees get each attribute if there are this few, and otherwise some main axes.
-_FEW_ATTRIBUTES, _N_AXES = 64, 16
+_MIN_PER_CLASS, _N_UNLABELLED, _NODES_PER_BLOCK = 20, 2_000, 2_048
 
 
 @with_parameters
@@ -36,7 +31,8 @@ class NodeClassifier(ClassifierMixin, Model):
     Models learn from each node's community (`Node2Vec`, or `Metapath2Vec` if there are
     several relations), its role (`RoleEmbedding`), the labels around it
     (`NeighborLabels`) and any attributes (`AttributeEmbedding`). Cross-validation on
-    the given labels decides how far each is trusted.
+    the given labels decides how far each is trusted. From 200 labelled nodes, trees
+    and small networks also learn how these interact.
 
     Parameters
     ----------
@@ -56,8 +52,8 @@ class NodeClassifier(ClassifierMixin, Model):
     classes_ : ndarray
         The classes, or the names of the columns of y.
     weights_ : dict
-        The share in the predictions of "communities", "roles", "labels", "attributes",
-        and, from 200 labelled nodes, of "combined": the models that see all of them.
+        How far it relies on "communities", "roles", "labels" and any "attributes", as
+        shares of their best weighted vote.
     cv_score_ : float
         The accuracy of the held-out predictions for the labelled nodes, or with
         several labels their Micro-F1. It is a little high if labels are few.
@@ -98,35 +94,38 @@ class NodeClassifier(ClassifierMixin, Model):
         """
         self._check_parameters()
         graph, seed = required_graph(self), as_seed(self.random_state) % 2**31
-        ids = node_ids(X, graph)
         way_out = "Every labelled node must be in the graph, if only as a lone node."
-        rows = graph.index.require(ids, way_out)
-        targets = read_targets(y := in_order_of(X, y, graph), len(ids), "classes")
-        if len(targets.names) < 2:
-            raise ValueError("y has only one class. Label some nodes of another.")
-        shared = {"graph": graph, "n_jobs": self.n_jobs, "random_state": seed}
-        self._labels = NeighborLabels(**shared).set_output(transform="default")
-        self._labels.fit(X, y)  # first, as it refuses too many classes
-        self._embedders = _embedders(memory=self.memory, verbose=self.verbose, **shared)
-        self.classes_ = targets.names
+        rows = graph.index.require(node_ids(X, graph), way_out)
+        kind, classes, Y = read_targets(in_order_of(X, y, graph), len(rows), "classes")
+        if len(classes) < 2 or len(np.unique(rows)) < 2:
+            raise ValueError("y has only one class or one node. Label some more.")
+        labels = NeighborLabels(graph=graph, n_jobs=self.n_jobs, random_state=seed)
+        labels.set_output(transform="default").fit(X, y)
+        options = {
+            "n_jobs": self.n_jobs,
+            "memory": self.memory,
+            "verbose": self.verbose,
+        }
+        rng, width = np.random.default_rng(seed), len(labels.get_feature_names_out())
+        sample = _sample(rows, Y, np.clip(_MAX_CELLS // width, 500, _MAX_NODES), rng)
+        train, Y = rows[sample], Y[sample].toarray()
 
-        # A node that is in the sample twice would never be held out.
-        rng = np.random.default_rng(seed)
-        sample = rng.permutation(np.unique(rows, return_index=True)[1])
-        sample = sample[: min(_MAX_NODES, self._nodes_per_block())]
-        Y, exclusive = targets.table[sample].toarray(), targets.kind == "classes"
-        self._always_labelled = bool(Y.any(axis=1).all())
         with running(self.n_jobs):
-            self._own = None
-            if "attributes" in self._embedders:
-                self._own = AttributeFeatures.fit(graph, _N_AXES, _FEW_ATTRIBUTES, rng)
-            self._keep_graph(graph)
-            features = self._features(ids[sample])
-            self._stack, held_out, self.weights_ = Stack.fit(
-                features, Y, exclusive, seed
-            )
-        chosen = self._chosen(held_out)
-        self.cv_score_ = float(f1_score(Y, chosen, average="micro", zero_division=0))
+            sources = Sources.fit(labels, seed, **options)
+            features = sources.features(train)
+            stack, held_out, shares = Stack.fit(features, Y, kind == "classes", seed)
+            if stack.exclusive and len(Y) < FEW_LABELS:
+                unlabelled = rng.permutation(_peers(graph, rows))[:_N_UNLABELLED]
+                stack.self_train(sources.features(np.append(train, unlabelled)), Y)
+
+        self._sources, self._stack, self._never_empty = (
+            sources,
+            stack,
+            Y.any(axis=1).all(),
+        )
+        self.classes_, self.weights_ = classes, shares
+        chosen = self._indicators(held_out)
+        self.cv_score_ = f1_score(Y, chosen, average="micro", zero_division=0)
         self._keep_columns(X, 1)
         return self
 
@@ -146,15 +145,16 @@ class NodeClassifier(ClassifierMixin, Model):
             In the order of `classes_`. Rows sum to one, unless y was a matrix.
         """
         check_is_fitted(self)
-        ids = node_ids(X, self.graph_)
-        self.graph_.index.require(ids, "Add new nodes with extend().")
-        chances = np.empty((len(ids), len(self.classes_)))
+        sources = self._sources
+        ids = node_ids(X, sources.graph)
+        rows = sources.graph.index.require(ids, "Add new nodes with extend().")
+        chances = np.empty((len(rows), len(self.classes_)))
 
         def fill(part: slice) -> None:
-            chances[part] = self._stack.predict_proba(self._features(ids[part]))
+            chances[part] = self._stack.predict_proba(sources.features(rows[part]))
 
         with running(self.n_jobs):
-            in_threads(fill, blocks(len(ids), min(4096, self._nodes_per_block())))
+            in_threads(fill, blocks(len(rows), _NODES_PER_BLOCK))
         return chances
 
     def predict(self, X: Any) -> np.ndarray:
@@ -174,7 +174,7 @@ class NodeClassifier(ClassifierMixin, Model):
         chances = self.predict_proba(X)
         if self._stack.exclusive:
             return self.classes_[chances.argmax(axis=1)]
-        return self._chosen(chances)
+        return self._indicators(chances)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of nodes whose prediction is right.
@@ -191,7 +191,6 @@ class NodeClassifier(ClassifierMixin, Model):
         float
             The accuracy. With several labels, all of a node's must be right.
         """
-        check_is_fitted(self)
         return super().score(X, in_order_of(X, y, self.graph_), sample_weight)
 
     def extend(self, graph: Any) -> Self:
@@ -211,30 +210,19 @@ class NodeClassifier(ClassifierMixin, Model):
             This classifier.
         """
         check_is_fitted(self)
-        first, *others = self._embedders.values()
         with extending, running(self.n_jobs):
-            grown = first.extend(graph).graph_
-            for transformer in [*others, self._labels]:
-                transformer.extend(grown)
-            self._keep_graph(grown)
+            self._sources = self._sources.extended(graph)
         return self
 
-    def _keep_graph(self, graph: Graph) -> None:
-        self._others = _attribute_means(graph, self._own)
-        self.graph_ = graph
+    @property
+    def graph_(self) -> Graph:
+        """The graph, with all that `extend` has added."""
+        check_is_fitted(self)
+        return self._sources.graph
 
-    def _features(self, ids: np.ndarray) -> Features:
-        tables = {k: m.transform(ids) for k, m in self._embedders.items()}
-        labels = self._labels.transform(ids)
-        labels = labels.reshape(len(ids), -1, len(self.classes_) + 1)
-        return Features(tables, labels, self._others[self.graph_.index.find(ids)])
-
-    def _nodes_per_block(self) -> int:
-        return max(500, _MAX_CELLS // self._labels.transform([]).shape[1])
-
-    def _chosen(self, chances: np.ndarray) -> np.ndarray:
+    def _indicators(self, chances: np.ndarray) -> np.ndarray:
         chosen = (chances > 0.5).astype(int)
-        if self._always_labelled:
+        if self._never_empty:
             chosen[np.arange(len(chosen)), chances.argmax(axis=1)] = 1
         return chosen
 
@@ -245,28 +233,19 @@ class NodeClassifier(ClassifierMixin, Model):
         return tags
 
 
-def _embedders(graph: Graph, **shared: Any) -> dict[str, Any]:
-    """Fit the embedders, those that take attributes in `extend` first."""
-    embedders = {}
-
-    def fitted(method: type, **own: Any) -> Any:
-        return (
-            method(graph=graph, **own, **shared).set_output(transform="default").fit()
-        )
-
-    if any(len(block.rows) for block in graph.attributes):
-        with suppress(UniformAttributesError):
-            embedders["attributes"] = fitted(AttributeEmbedding)
-    return embedders | {"communities": fitted(Node2Vec), "roles": fitted(RoleEmbedding)}
+def _sample(
+    rows: np.ndarray, Y: sparse.csr_array, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Return the places of up to `size` distinct nodes, sparing the rare classes."""
+    # A node that is in the sample twice would never be held out.
+    places = np.unique(rows, return_index=True)[1]
+    expected = Y.sum(axis=0).clip(1) * size / len(places)
+    odds = np.maximum(Y[places] @ (_MIN_PER_CLASS / expected), 1)
+    drawn = np.argsort(rng.random(len(places)) / odds)[:size]
+    return rng.permutation(places[drawn])
 
 
-def _attribute_means(graph: Graph, own: AttributeFeatures | None) -> np.ndarray:
-    """Return each node's attributes, and their means one and two steps away."""
-    if own is None:
-        return np.empty((len(graph), 0), np.float32)
-    # How much a node has, such as the length of its text, which those columns lose.
-    counts = np.zeros((len(graph), 1), np.float32)
-    for block in graph.attributes:
-        counts[block.rows, 0] = (block.values != 0).sum(axis=1)
-    table = np.hstack([own.transform(graph), np.log1p(counts)])
-    return np.hstack([table, *Propagation(graph.adjacency, graph.directed).near(table)])
+def _peers(graph: Graph, rows: np.ndarray) -> np.ndarray:
+    """Return the other nodes that have the types of those in `rows`."""
+    types = np.zeros(len(graph)) if graph.type_codes is None else graph.type_codes
+    return np.setdiff1d(np.flatnonzero(np.isin(types, types[rows])), rows)

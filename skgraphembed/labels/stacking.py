@@ -1,8 +1,12 @@
-"""Train several models on the same nodes, and weigh them by their held-out scores."""
+"""Train several models on the same nodes, and weigh them by their held-out scores.
+
+All constants here were tuned on the graphs of benchmarks/suites/labels.py.
+"""
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from itertools import product
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -20,144 +24,160 @@ from sklearn.preprocessing import StandardScaler
 
 from .._utils.storage import stored_as
 from .._utils.threads import in_threads, thread_count
+from .sources import Features
 
-# All constants here were tuned on the graphs of benchmarks/suites/labels.py.
-_N_LANDMARKS, _GAMMA, _RIDGE_PENALTY = 400, 0.5, 0.5
-# The second level overfits fewer labels, and is too large for more classes.
-_MIN_LABELS, _MAX_CLASSES = 200, 100
+#: With fewer labels a second level overfits, and self-training helps instead.
+FEW_LABELS = 200
+# With more, the second level's trees and inputs grow too large.
+_MAX_CLASSES = 100
+_N_FOLDS, _N_LANDMARKS = 4, 300
+_PENALTIES = {"kernel": 0.5, "linear": 2, "self-training": 5}
 #: The mean and the precision of each member's weight before any label is seen.
 _PRIORS = {
-    "attributes": (6, 0.2),
-    "communities": (2, 0.2),
-    "roles": (2, 0.2),
-    "labels": (0, 1),
-    "combined": (0, 1),
-    "frequency": (0.5, 1),
+    ("attributes", "kernel"): (6, 0.2),
+    ("communities", "kernel"): (2, 0.2),
+    ("roles", "kernel"): (2, 0.2),
+    ("frequency", "log"): (0.5, 1),
 }
+_OTHER_PRIOR = (0, 1)
 
-
-class Features(NamedTuple):
-    """What is known about some nodes."""
-
-    embeddings: dict[str, np.ndarray]
-    #: The columns of `NeighborLabels`, as nodes by distances by classes plus one.
-    labels: np.ndarray
-    #: Further columns for the second level.
-    others: np.ndarray
+#: What a member learns from, and how.
+Name = tuple[str, str]
 
 
 @stored_as("label_stack")
 @dataclass(frozen=True)
 class Stack:
-    """A kernel ridge for each embedding, and above them trees and small networks.
+    """Ridge regressions on each embedding, and above them trees and small networks.
 
-    These see the ridges' held-out scores, not whole embeddings. From a node's exact
-    place and its neighbours' labels they would learn to subtract out its own label.
+    The second level sees the ridges' held-out scores and few axes of the embeddings.
+    From a node's exact place and the labels around it, it would learn to tell which
+    label is missing there: the node's own.
     """
 
+    #: Whether each node has exactly one class.
     exclusive: bool
     frequency: np.ndarray
-    ridges: dict[str, Pipeline]
-    trees: ExtraTreesRegressor | None = None
-    networks: list[Pipeline] | None = None
-    weights: np.ndarray | None = None
+    ridges: dict[Name, Pipeline]
+    trees: ExtraTreesRegressor | None
+    networks: list[Pipeline]
+    weights: np.ndarray
 
     @classmethod
     def fit(
         cls, features: Features, Y: np.ndarray, exclusive: bool, seed: int
     ) -> tuple[Self, np.ndarray, dict[str, float]]:
-        """Return the stack, its held-out probabilities, and each member's share."""
+        """Return the stack, its held-out probabilities, and each source's share."""
         tables, (n_nodes, n_classes) = features.embeddings, Y.shape
-        fits = in_threads(lambda name: (name, *_ridge(tables[name], Y, seed)), tables)
-        ridges = {name: ridge for name, ridge, _ in fits}
-        scores = {name: held_out for name, _, held_out in fits}
-        total = n_nodes + (n_classes if exclusive else 2)
-        stack = cls(exclusive, (Y.sum(axis=0) + 1) / total, ridges)
-        names, members = stack._members(features, scores)
-        weights = _weigh(names, members, Y, exclusive)
-        influence = pd.Series(weights[:-1] * members.std(axis=1).mean(axis=1), names)
-        influence = influence.drop("frequency").groupby(level=0).sum()
-        shares = (influence / (influence.sum() or 1)).to_dict()
-        if n_nodes >= _MIN_LABELS and n_classes <= _MAX_CLASSES:
+        names = list(product(tables, ["kernel", "linear"]))
+        fits = in_threads(lambda n: _ridge(tables[n[0]], Y, n[1], seed), names)
+        ridges = {name: fit[0] for name, fit in zip(names, fits, strict=True)}
+        scores = {name: fit[1] for name, fit in zip(names, fits, strict=True)}
+        frequency = (Y.sum(axis=0) + 1) / (n_nodes + (n_classes if exclusive else 2))
+        stack = cls(exclusive, frequency, ridges, None, [], np.empty(0))
+
+        members = stack._members(features, scores)
+        weights = _weigh(members, Y, exclusive)
+        shares = _shares(members, weights)
+        if n_nodes >= FEW_LABELS and n_classes <= _MAX_CLASSES:
             narrow, wide = _second_level(features, scores)
             trees, by_trees = _trees(wide, Y, seed)
             networks, by_networks = _networks(narrow, Y, seed)
             stack = replace(stack, trees=trees, networks=networks)
-            names, members = stack._members(features, scores, by_trees, by_networks)
-            weights = _weigh(names, members, Y, exclusive)
+            members = stack._members(features, scores, by_trees, by_networks)
+            weights = _weigh(members, Y, exclusive)
         stack = replace(stack, weights=weights)
         return stack, stack._blend(members), shares
 
+    def self_train(self, nodes: Features, Y: np.ndarray) -> None:
+        """Average each ridge with one that learns the classes predicted for `nodes`.
+
+        The first of them have the labels Y. The others show where the classes lie.
+        """
+        # Against their frequency, or hardly any node would get a rare class.
+        likeliest = (self.predict_proba(nodes) / self.frequency).argmax(axis=1)
+        Y = np.vstack([Y, likeliest[len(Y) :, None] == np.arange(Y.shape[1])])
+        for (source, _), model in self.ridges.items():
+            X = model[:-1].transform(nodes.embeddings[source].astype(float))
+            old = model[-1]
+            new = Ridge(_PENALTIES["self-training"]).fit(X, Y - Y.mean(axis=0))
+            # At the same scale, so that the weights still give honest probabilities.
+            scale = old.predict(X).std() / max(new.predict(X).std(), 1e-6)
+            old.coef_ = (old.coef_ + scale * new.coef_) / 2
+            old.intercept_ = (old.intercept_ + scale * new.intercept_) / 2
+
     def predict_proba(self, features: Features) -> np.ndarray:
         """Return a probability for each node and class."""
-        tables = features.embeddings
-        scores = {n: r.predict(tables[n].astype(float)) for n, r in self.ridges.items()}
+        scores = {
+            name: ridge.predict(features.embeddings[name[0]].astype(float))
+            for name, ridge in self.ridges.items()
+        }
         upper = []
-        if self.trees is not None and self.networks is not None:
+        if self.trees is not None:
             narrow, wide = _second_level(features, scores)
             votes = [network.predict_proba(narrow) for network in self.networks]
             upper = [self.trees.predict(wide), np.mean(votes, axis=0)]
-        return self._blend(self._members(features, scores, *upper)[1])
+        return self._blend(self._members(features, scores, *upper))
 
     def _members(
-        self, features: Features, scores: dict[str, np.ndarray], *upper: np.ndarray
-    ) -> tuple[list[str], np.ndarray]:
-        """Return the members' names, and their scores for each node and class."""
-        link = np.log if self.exclusive else logit
-        prior = np.broadcast_to(link(self.frequency), features.labels[:, 0, 1:].shape)
-        members = [
-            *scores.items(),
-            *(
-                ("labels", shares)
-                for shares in features.labels[..., :-1].swapaxes(0, 1)
-            ),
-            *(
-                ("combined", (link(0.98 * p + 0.02 * self.frequency) - prior) / 4)
-                for p in upper
-            ),
-            ("frequency", prior),
-        ]
-        names, tables = zip(*members, strict=True)
-        return list(names), np.array(tables, np.float32)
+        self, features: Features, scores: dict[Name, np.ndarray], *upper: np.ndarray
+    ) -> dict[Name, np.ndarray]:
+        """Return each member's score for each node and class."""
+        link, members = np.log if self.exclusive else logit, dict(scores)
+        for place, shares in enumerate(features.labels[..., :-1].swapaxes(0, 1)):
+            members["labels", str(place)] = shares
+        prior = link(self.frequency)
+        for place, chances in enumerate(upper):
+            smoothed = link(0.98 * chances + 0.02 * self.frequency)
+            members["all", str(place)] = (smoothed - prior) / 4  # the others' scale
+        members["frequency", "log"] = np.broadcast_to(prior, shares.shape)
+        return members
 
-    def _blend(self, members: np.ndarray) -> np.ndarray:
-        logits = np.einsum("m,mnk->nk", self.weights[:-1], members) + self.weights[-1]
+    def _blend(self, members: dict[Name, np.ndarray]) -> np.ndarray:
+        logits = sum(map(np.multiply, self.weights, [*members.values(), 1]))
         return softmax(logits, axis=1) if self.exclusive else expit(logits)
 
 
 def _second_level(
-    features: Features, scores: dict[str, np.ndarray]
+    features: Features, scores: dict[Name, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the columns for the networks, and those for the trees."""
     labels, tables = features.labels, features.embeddings
-    columns = [labels.reshape(len(labels), -1), features.others, *scores.values()]
-    narrow = np.hstack([*columns, tables["roles"][:, :8]], dtype=np.float32)
+    columns = [labels.reshape(len(labels), -1), features.means, tables["roles"][:, :8]]
+    columns += [scores[source, "kernel"] for source in tables]
+    narrow = np.hstack(columns, dtype=np.float32)
     return narrow, np.hstack([narrow, tables["communities"][:, :16]])
 
 
-def _ridge(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Pipeline, np.ndarray]:
-    """Return a kernel ridge regression, and its out-of-fold scores.
+def _ridge(
+    X: np.ndarray, Y: np.ndarray, kind: str, seed: int
+) -> tuple[Pipeline, np.ndarray]:
+    """Return a linear or a kernel ridge regression, and its out-of-fold scores.
 
     Scores leave out the classes' frequencies, which count against a held-out node.
     """
+    X, ridge = X.astype(float), Ridge(_PENALTIES[kind])
     kernel = Nystroem(
-        gamma=_GAMMA / max(X.var(axis=0, dtype=float).sum(), 1e-6),
+        gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
         n_components=min(len(X), _N_LANDMARKS),
         random_state=seed,
-    ).set_output(transform="default")
-    columns, ridge = kernel.fit_transform(X.astype(float)), Ridge(_RIDGE_PENALTY)
+    )
+    model = make_pipeline(kernel if kind == "kernel" else "passthrough", ridge)
+    X = model.set_output(transform="default")[:-1].fit_transform(X)
     # Few labels need small folds. But given leave-one-out scores, the second level
     # could read the labels of equal rows from their differences.
-    n_folds = 4 if len(X) >= _MIN_LABELS else min(len(X), 20)
+    n_folds = min(len(X), 20) if len(X) < FEW_LABELS else _N_FOLDS
     folds = KFold(n_folds, shuffle=True, random_state=seed)
-    held_out = cross_val_predict(ridge, columns.astype(np.float32), Y, cv=folds)
-    held_out -= cross_val_predict(DummyRegressor(), X, Y, cv=folds)
-    return make_pipeline(kernel, ridge.fit(columns, Y - Y.mean(axis=0))), held_out
+    held_out = cross_val_predict(ridge, X, Y, cv=folds)
+    held_out -= cross_val_predict(DummyRegressor(), Y, Y, cv=folds)
+    ridge.fit(X, Y - Y.mean(axis=0))
+    return model, held_out
 
 
 def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
     """Return extra trees, and their out-of-bag probabilities."""
     trees = ExtraTreesRegressor(
+        int(np.clip(10_000_000 // Y.size, 40, 100)),
         max_features=min(X.shape[1] // 3, 20),
         min_samples_leaf=max(3, Y.size // 100_000),  # a leaf stores every class
         bootstrap=True,
@@ -170,17 +190,19 @@ def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
 
 def _networks(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[list, np.ndarray]:
     """Return a network for each fold, and their out-of-fold probabilities."""
-    networks, held_out = [], np.empty_like(Y)
+    networks: list[Pipeline] = []
+    held_out = np.empty_like(Y)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         # scikit-learn turns Ctrl-C into this warning, and we would train on.
         warnings.filterwarnings("error", "Training interrupted")
-        for train, test in KFold(4, shuffle=True, random_state=seed).split(X):
+        for train, test in KFold(_N_FOLDS, shuffle=True, random_state=seed).split(X):
             network = MLPClassifier(
                 [64],
+                activation="tanh",
                 alpha=0.3,
-                batch_size=min(len(train), 200),
-                learning_rate_init=0.005,
-                max_iter=int(np.clip(200_000 // len(train), 10, 40)),
+                batch_size=min(len(train), 400),
+                learning_rate_init=0.01,
+                max_iter=int(np.clip(130_000 // len(train), 8, 40)),
                 random_state=seed + len(networks),
             )
             model = make_pipeline(StandardScaler(), network)
@@ -191,18 +213,19 @@ def _networks(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[list, np.ndarray
 
 
 def _weigh(
-    names: list[str], members: np.ndarray, Y: np.ndarray, exclusive: bool
+    members: dict[Name, np.ndarray], Y: np.ndarray, exclusive: bool
 ) -> np.ndarray:
     """Return the members' non-negative weights of least log loss, then an intercept.
 
     This is a logistic regression whose classes share their coefficients, so it needs
     few labels however many classes there are.
     """
-    flat = members.reshape(len(members), -1)
-    means, precisions = np.array([_PRIORS[name] for name in names]).T
+    Y = Y[: max(1_000, 200_000 // Y.shape[1])]  # plenty for so few weights
+    flat = np.array([scores[: len(Y)].ravel() for scores in members.values()], float)
+    means, precisions = np.transpose([_PRIORS.get(n, _OTHER_PRIOR) for n in members])
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = (weights[:-1].astype(np.float32) @ flat + weights[-1]).reshape(Y.shape)
+        logits = (weights[:-1] @ flat + weights[-1]).reshape(Y.shape)
         if exclusive:
             logits = log_softmax(logits, axis=1)
             loss, errors = -np.vdot(Y, logits), np.exp(logits) - Y
@@ -210,9 +233,17 @@ def _weigh(
             loss = np.logaddexp(0, logits).sum() - np.vdot(Y, logits)
             errors = expit(logits) - Y
         away = weights[:-1] - means
-        gradient = flat @ errors.ravel().astype(np.float32) + precisions * away
-        return loss + precisions @ away**2 / 2, np.append(gradient, errors.sum())
+        gradient = np.append(flat @ errors.ravel() + precisions * away, errors.sum())
+        return loss + precisions @ away**2 / 2, gradient
 
     bounds = [(0, None)] * len(members) + [(None, None)]
     start = np.append(means, 0)
     return minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
+
+
+def _shares(members: dict[Name, np.ndarray], weights: np.ndarray) -> dict[str, float]:
+    """Return how much of the blend's variation comes from each source."""
+    spreads = [scores.std(axis=0).mean() for scores in members.values()]
+    parts = pd.Series(weights[:-1] * spreads, [source for source, _ in members])
+    parts = parts.drop("frequency").groupby(level=0).sum()
+    return (parts / (parts.sum() or 1)).to_dict()
