@@ -766,8 +766,9 @@ class Graph(StoredByPublicName):
         }
 
     def __setstate__(self, state: dict) -> None:
-        index = NodeIndex(state["nodes"], *state.get("typing", ()))
-        index = replace(index, roles=tuple(Roles(*each) for each in index.roles))
+        codes, names, paired, roles = state.get("typing", (None, (), False, ()))
+        roles = tuple(Roles(*each) for each in roles)
+        index = NodeIndex(state["nodes"], codes, names, paired, roles)
         self._hold(
             sparse.csr_array(state["csr"], shape=(len(index),) * 2),
             index,

@@ -24,11 +24,6 @@ def spellings(ids: np.ndarray) -> set[bool]:
     return {True, False} if tuple in types else {issubclass(t, str) for t in types}
 
 
-def refuse_other_spelling(ids: np.ndarray, index: Any) -> None:
-    """Raise if an id would pass for unknown only because it is `respelled`."""
-    index.find(ids)
-
-
 def other_spelling(node: Any) -> Any:
     """Return 7 for "7" and "7" for 7, and any other id as it is."""
     if type(node) is tuple and len(node) == 2:

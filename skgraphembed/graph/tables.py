@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import repeat
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -194,10 +193,8 @@ def later_roles(table: pd.DataFrame, index: Any) -> Roles:
     return replace(index.roles[0], source_type=None, target_type=None).matched(table)
 
 
-def pair_columns(pairs: Any, index: Any = ()) -> list[np.ndarray]:
+def pair_columns(pairs: Any, index: Any) -> list[np.ndarray]:
     """Return the source ids and the target ids of pairs in the graph of `index`."""
-    if not hasattr(index, "roles"):
-        index = SimpleNamespace(roles=(), type_columns=_by_column(index))
     if not is_frame(pairs):
         return id_columns(pairs, 2)
     table = as_table(pairs)
@@ -206,11 +203,9 @@ def pair_columns(pairs: Any, index: Any = ()) -> list[np.ndarray]:
         raise ValueError(
             f"The columns {list(table)[:20]} hold several kinds of pair. Pass two."
         )
-    return (
-        roles.ends(table)
-        if roles.types
-        else id_columns(table[[roles.source, roles.target]], 2, index.type_columns)
-    )
+    if roles.types:
+        return roles.ends(table)
+    return id_columns(table[[roles.source, roles.target]], 2, index.type_columns)
 
 
 def _by_column(types: TypeColumns) -> dict:

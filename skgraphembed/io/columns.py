@@ -1,17 +1,16 @@
 """The columns of an edge list: a sample to settle their roles, then those in use."""
 
 import re
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..graph.roles import SAMPLE_ROWS, Roles
+from ..graph.roles import Roles
 from ..graph.times import as_times, in_zone
 from .cells import as_nodes, as_numbers, is_number, lookalikes, plain_ids
 from .header import Header
-from .table import Table, column
+from .table import Row, Table, column
 
 # Longer ids take less memory as strings than in cells of one size.
 _MAX_ID_BYTES = 128
@@ -30,13 +29,10 @@ def column_labels(header: Header) -> list:
     ]
 
 
-def sample(table: Table, header: Header) -> pd.DataFrame:
-    """Return the first rows, with columns of numbers as numbers."""
-    rows, labels = header.edges, column_labels(header)
-    if not header.names and header.width == 3:  # only the ids can tell these apart
-        rows = list(islice(table.rows(rows[0].line), SAMPLE_ROWS))
+def sample(header: Header, rows: list[Row]) -> pd.DataFrame:
+    """Return some rows, with columns of numbers as numbers."""
     padded = [(row.cells + [""] * header.width)[: header.width] for row in rows]
-    cells = pd.DataFrame(padded, columns=labels, dtype=object)
+    cells = pd.DataFrame(padded, columns=column_labels(header), dtype=object)
     return pd.DataFrame({name: _typed(each) for name, each in cells.items()})
 
 

@@ -1,7 +1,9 @@
 """Edge lists: a row for each edge."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +22,12 @@ from .._utils.parameters import (
 from ..graph import Graph
 from ..graph.matrix import symmetric_version
 from ..graph.names import bare
-from ..graph.roles import ROLES, Question, Roles, settle_roles, type_pair
+from ..graph.roles import ROLES, SAMPLE_ROWS, Question, Roles, settle_roles, type_pair
 from ..graph.times import as_times, in_zone
 from . import columns, declared
 from .comments import Layout, check_comments
 from .formats import check_format
-from .header import Column, HeaderFinder
+from .header import Column, Header, HeaderFinder
 from .table import Table
 from .text import PathLike, format_suffix, read_parquet, read_text
 
@@ -214,12 +216,7 @@ def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]
             check_comments(table)
         raise ValueError(f"{table.name} holds no edges.")
     table.check_width(header.edges, header.width)
-    try:
-        roles = _settled(columns.sample(table, header), options, sample=True)
-    except Question as question:  # show the rows as they are written
-        rows = [row.cells for row in header.edges[:3]]
-        question.rows = [header.names, *rows] if header.names else rows
-        raise
+    roles = _roles_in(table, header, options)
     labels = columns.column_labels(header)
     forms = (options[name] for name in ("decimal", "dayfirst", "text_ids"))
     frame = columns.parse(table, header, roles, _gephi_types(labels, roles), *forms)
@@ -234,6 +231,21 @@ def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]
     if options["header"] is None and not header.names:
         declared.check_no_sizes(table, header.edges[0], ids)
     return frame, roles
+
+
+def _roles_in(table: Table, header: Header, options: dict[str, Any]) -> Roles:
+    """Settle the roles by the first rows, or by more if those leave a question."""
+    with suppress(Question):
+        return _settled(columns.sample(header, header.edges), options, sample=True)
+    rows = header.edges
+    if not header.names and header.width == 3:  # later rows may share an id
+        rows = list(islice(table.rows(rows[0].line), SAMPLE_ROWS))
+    try:
+        return _settled(columns.sample(header, rows), options, sample=True)
+    except Question as question:  # show the rows as they are written
+        first = [row.cells for row in rows[:3]]
+        question.rows = [header.names, *first] if header.names else first
+        raise
 
 
 def _gephi_types(labels: list, roles: Roles) -> list:

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -79,12 +79,6 @@ class Table:
         if self.sep != " " and re.search(rf'\n(?:(?<={gap}\n)|(?<=""\n))', self.text):
             idle = rf'(?<!{gap})(?<!{gap}"")(?:{gap}|(?<={gap}|\n)"")++\n'
             self.text = re.sub(idle, "\n", self.text)  # trailing and empty cells
-
-    @classmethod
-    def of(cls, name: object, frame: pd.DataFrame) -> Self:
-        """Return the names and first rows of a frame as text, to choose columns by."""
-        text = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
-        return cls(name, text, ",", comments=False)
 
     def _take_comments(self, marks: str) -> None:
         line = position = 0

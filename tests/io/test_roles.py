@@ -43,6 +43,11 @@ def test_columns_whose_names_contain_the_types_are_the_ends(saved, text):
     assert ends_of(graph) == [(("user", 1), ("item", 7))]
 
 
+def test_ends_that_share_an_id_only_far_down_do_not_ask(saved):
+    text = "".join(f"a{i // 2} b{i} 2\n" for i in range(1500)) + "b0 c 1\n"
+    assert read_edgelist(saved(text)).n_edges == 1501
+
+
 def test_ids_that_contain_the_types_are_no_header(saved):
     graph = read_edgelist(saved("user_1,item_7\nuser_1,item_8\n"), types=SHOP)
     assert graph.n_edges == 2
