@@ -38,23 +38,29 @@ def _compare(graph, data):
         excess = table.diagonal() / losses["paper"].diagonal() - 1
         row["Worst excess"] = "" if recipe == "paper" else f"{excess.max():+.0%}"
         row["Effect"] = f"{table[1, 2] + table[2, 1] - table[1, 1] - table[2, 2]:.3f}"
+        row["F1"] = _f1(recipe, fit.embedding_, labels)
         if recipe == "paper":
-            row["F1"] = f1_pair(at_its_best(node_f1, fit.embedding_, labels))
             row["Seconds"] = seconds(elapsed)
-        else:
-            row["F1"] = f1_pair(node_f1(fit.embedding_, labels))
         yield row
     clear_cache()
 
 
+def _f1(recipe, vectors, labels):
+    """The paper's recipe is scored as a peer is."""
+    if recipe == "paper":
+        return f1_pair(at_its_best(node_f1, vectors, labels))
+    return f1_pair(node_f1(vectors, labels))
+
+
 def _response(data):
     adjacency, labels = load("blogcatalog", data)
-    for recipe in ("start alone", "default"):
+    for recipe in RECIPES:
         row = {"Recipe": recipe}
         for bias in (0.25, 1, 4):
             vectors = _fit(adjacency, recipe, bias, bias).embedding_
-            row[f"p = q = {bias}"] = f1_pair(node_f1(vectors, labels))
+            row[f"p = q = {bias}"] = _f1(recipe, vectors, labels)
         yield row
+    clear_cache()  # or a later fit would be reused, and its time wrong
 
 
 def _gain(data):
