@@ -1,43 +1,56 @@
-"""Where a default Node2Vec fit spends its time, by Python's profiler."""
+"""Where a default Node2Vec fit spends its time, from samples of its stack.
 
-import cProfile
-import pstats
+A tracing profiler would slow gensim's vocabulary, which is all Python calls, tenfold.
+"""
 
-import numpy as np
+import sys
+import threading
+import time
+import traceback
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 from skgraphembed import Node2Vec, clear_cache
 
 from ..graphs import BIASES, load
 
-N_FITS = 5
-#: Each stage, and the function that does it.
+N_FITS = 9
+#: The function that does each stage.
 STAGES = {
-    "Walks": "_count",
-    "Edge flows for p and q": "node2vec_flows",
-    "Spectral start": "spectral_start",
-    "Calibration": "calibrated_tables",
-    "gensim's vocabulary": "build_vocab_from_freq",
-    "gensim's training": "_train",
-    "Smoothing": "_smooth_updates",
+    "_corpus": "Walks",
+    "count": "Walks",
+    "node2vec_flows": "Edge flows for p and q",
+    "spectral_directions": "Spectral start",
+    "calibrated_tables": "Calibration",
+    "build_vocab_from_freq": "gensim's vocabulary",
+    "_train": "gensim's training",
+    "_smooth_updates": "Smoothing",
 }
 
 
-def _shares(adjacency, bias):
+def _seconds_by_stage(adjacency, bias):
     clear_cache()
-    with cProfile.Profile(subcalls=False, builtins=False) as profile:
-        Node2Vec(n_jobs=2, **bias).fit(adjacency)
-    spent = pstats.Stats(profile).get_stats_profile().func_profiles
-    return [
-        spent[name].cumtime / spent["encode_or_reuse"].cumtime
-        for name in STAGES.values()
-    ]
+    spent, last = Counter(), time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        thread = pool.submit(threading.get_ident).result()
+        fit = pool.submit(Node2Vec(n_jobs=2, **bias).fit, adjacency)
+        while not fit.done():
+            time.sleep(0.002)
+            stack = traceback.walk_stack(sys._current_frames()[thread])
+            names = (frame.f_code.co_name for frame, _ in stack)
+            stage = next((STAGES[name] for name in names if name in STAGES), "Other")
+            now = time.perf_counter()
+            spent[stage], last = spent[stage] + now - last, now
+    fit.result()
+    return spent
 
 
 def run(data):
-    rows = [{"Stage": stage} for stage in STAGES]
+    rows = {stage: {"Stage": stage} for stage in [*STAGES.values(), "Other"]}
     for graph in ("blogcatalog", "facebook_pages"):
         adjacency, _ = load(graph, data)
-        fits = [_shares(adjacency, BIASES[graph]) for _ in range(N_FITS)]
-        for row, share in zip(rows, np.median(fits, axis=0), strict=True):
-            row[graph] = f"{share:.0%}"
-    yield "stages", rows
+        fits = (_seconds_by_stage(adjacency, BIASES[graph]) for _ in range(N_FITS))
+        spent = sum(fits, Counter())
+        for stage, row in rows.items():
+            row[graph] = f"{spent[stage] / spent.total():.0%}"
+    yield "stages", list(rows.values())

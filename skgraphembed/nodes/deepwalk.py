@@ -36,12 +36,13 @@ class DeepWalk(NodeEmbedder):
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
         How many random (noise) nodes each true pair is compared with, or 0 for the
-        paper's hierarchical softmax.
+        paper's hierarchical softmax. The default short training draws fewer of them,
+        and a bias makes up for the rest.
     ns_exponent : float, default=0.75
         A node's chance to be drawn as noise is how often walks visit it, to this power.
     learning_rate : float, optional
-        The rate at which training begins. By default 0.05, or 0.025 with
-        ``init="random"`` or ``negative=0``.
+        The rate at which training begins. By default 0.05, or 0.035 on a directed
+        graph; 0.025 with ``init="random"`` or ``negative=0``.
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True

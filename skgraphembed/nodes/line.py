@@ -22,7 +22,7 @@ from ..walks.start import (
     random_tables,
     spectral_directions,
 )
-from ..walks.training import SkipGram, noise_weights, require_feasible
+from ..walks.training import PAPER_FINAL_RATE, SkipGram, noise_weights, require_feasible
 from ..walks.walker import Walker
 
 _PAPER_SAMPLES, _PAPER_RATE = 500, 0.025
@@ -172,16 +172,13 @@ class LINE(NodeEmbedder):
 
         n_edges = self._samples_per_node(graph) * n_nodes
         shape = -(-n_edges // _EDGES_PER_WALK), _EDGES_PER_WALK + 1
-        rate = self.learning_rate or _PAPER_RATE
-        skipgram = SkipGram(1, int(self.negative), rate, seed)
-        if self.init == "spectral":
-            rate = self.learning_rate or _SHORT_RATE
-            skipgram = SkipGram(
-                1, int(self.negative), rate, seed, rate * _FINAL_RATE_SHARE
-            )
+        paper = self.init == "random"
+        rate = self.learning_rate or (_PAPER_RATE if paper else _SHORT_RATE)
+        final_rate = PAPER_FINAL_RATE if paper else rate * _FINAL_RATE_SHARE
+        skipgram = SkipGram(1, int(self.negative), rate, seed, final_rate)
         train = skipgram.train_directed if graph.directed else skipgram.train
         train(_stationary_walks(walker, *shape, rng), shape, noise, source, context)
-        if self.init == "random":  # a dead end's row is still random
+        if paper:  # a dead end's row is still random
             source[np.diff(graph.adjacency.indptr) == 0] = 0
         return source, context
 

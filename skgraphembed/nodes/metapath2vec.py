@@ -63,7 +63,8 @@ class Metapath2Vec(NodeEmbedder):
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
-        How many random (noise) nodes each true pair is compared with.
+        How many random (noise) nodes each true pair is compared with. The default short
+        training draws fewer of them, and a bias makes up for the rest.
     ns_exponent : float, default=0.75
         A node's chance to be drawn as noise is how often walks visit it, to this power.
     learning_rate : float, optional

@@ -39,12 +39,13 @@ class Node2Vec(NodeEmbedder):
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
-        How many random (noise) nodes each true pair is compared with.
+        How many random (noise) nodes each true pair is compared with. The default short
+        training draws fewer of them, and a bias makes up for the rest.
     ns_exponent : float, default=0.75
         A node's chance to be drawn as noise is how often walks visit it, to this power.
     learning_rate : float, optional
-        The rate at which training begins. By default 0.05, or 0.025 with
-        ``init="random"``.
+        The rate at which training begins. By default 0.05, or 0.035 on a directed
+        graph; 0.025 with ``init="random"``.
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True

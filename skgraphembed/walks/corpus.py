@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from .._utils.threads import blocks, in_threads, thread_count
+from .._utils.threads import blocks, in_threads, progress, thread_count
 from .walker import Walker
 
 # Enough walks to hide the cost of a NumPy call, and few enough to stay in the cache.
 _MIN_WALKS_PER_CHUNK, _MAX_WALKS_PER_CHUNK = 2**11, 2**14
 _MAX_NODES_PER_CHUNK = 2**21
+
+
+class Counts(NamedTuple):
+    """Each node's visits, whether it is in any pair, and a sample of the pairs."""
+
+    visits: np.ndarray
+    in_a_pair: np.ndarray
+    pairs: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -51,3 +60,33 @@ class Corpus:
         starts = self.starts.take(np.arange(chunk.start, chunk.stop) % len(self.starts))
         rng = np.random.default_rng([self.seed, chunk.start])
         return self.walker.walk(starts, self.length, rng)
+
+    def count(self, window: int, n_pairs: int, rng: np.random.Generator) -> Counts:
+        """Read the walks once before training, as word2vec does for its vocabulary."""
+        n_nodes = self.walker.graph.n_nodes
+        visits, has_left, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
+        with progress("Walks", len(self), "walk") as bar:
+            for walks in self:
+                np.add.at(visits, walks[walks >= 0], 1)
+                has_left[walks[walks[:, 1] >= 0, 0]] = True
+                size = -(-n_pairs * len(walks) // len(self))
+                pairs.append(_window_pairs(walks, window, size, rng))
+                bar.update(len(walks))
+        return Counts(visits, has_left | (visits > self.n_walks), np.hstack(pairs))
+
+
+def _window_pairs(
+    walks: np.ndarray, window: int, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Return up to `size` (source, target) columns, drawn as skip-gram draws them."""
+    reached = walks >= 0
+    reached[:, 0] = False
+    if not reached.any():
+        return np.empty((2, 0), walks.dtype)
+    later = rng.choice(np.flatnonzero(reached), size)
+    # Each centre's window is shrunk at random, so near pairs are likelier.
+    gaps = np.arange(1, min(window, walks.shape[1] - 1) + 1)
+    odds = window + 1 - gaps
+    gap = rng.choice(gaps, size, p=odds / odds.sum())
+    ends = np.stack([later - gap, later])[:, gap <= later % walks.shape[1]]
+    return rng.permuted(walks.ravel()[ends], axis=0)

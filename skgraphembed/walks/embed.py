@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, fields, replace
 from math import ceil
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from .._utils.threads import progress
 from ..base import FEATURE_LENGTH
 from ..embedding.decoders import Decoder, Sigmoid
 from ..embedding.encoding import Encoding
@@ -33,11 +32,9 @@ _PAPER_WALKS, _PAPER_LENGTH, _PAPER_RATE = 10, 80, 0.025
 # After the spectral start: one short walk from each node, or more on a small graph.
 # All are tuned on the benchmarks of node labels, of link ranking and of p and q.
 _SHORT_LENGTH, _MIN_TOTAL_LENGTH, _MAX_SHORT_WALKS = 12, 40_000, 20
-_SHORT_RATE, _FINAL_RATE_SHARE = 0.05, 0.3  # smoothing removes the noise of high rates
+_SHORT_RATE, _SHORT_RATE_IF_DIRECTED = 0.05, 0.035
+_FINAL_RATE_SHARE = 0.3  # it need not fall to zero, as smoothing removes the noise
 _LOCAL_WEIGHT = 0.8
-# The share of the negatives that short training draws, up to each number of nodes.
-# They are most of its cost, and more so once the tables outgrow the cache.
-_NEGATIVES_DRAWN = {2**15: 0.6, 2**16: 0.4, np.inf: 0.2}
 
 _TRIAL_WALKS = 500
 _BYTES_PER_ARC, _BYTES_PER_WORD = 30, 100
@@ -65,49 +62,19 @@ class WalkOptions:
 
 def embed_walks(walker: Walker, options: WalkOptions, seed: int) -> Encoding:
     """Train skip-gram on a walker's walks. Every node must have an edge."""
-    graph, rng = walker.graph, np.random.default_rng(seed)
-    width, negative = options.n_components, int(options.negative)
-
+    rng = np.random.default_rng(seed)
     corpus = _corpus(walker, options, seed, rng)
-    visits, in_a_pair, pairs = _count(corpus, options.window, rng)
-    noise = noise_weights(visits, options.ns_exponent)
-
     if options.init == "spectral":
-        flows = walker.flows(seed)
-        directions = spectral_directions(flows, width, seed, _LOCAL_WEIGHT)
-        sample = Sample(pairs[0], pairs[1], noise, max(negative, 1))
-        source, context = calibrated_tables(directions, width, sample, rng)
-        del directions
+        decoder = _train_from_spectral_start(corpus, options, rng)
     else:
-        source, context = random_tables(graph.n_nodes, width, rng)
-    if not negative:  # its rows will be the forks of a Huffman tree, not nodes
-        context[:], noise = 0, visits / visits.sum()
-
-    if options.init == "spectral" and negative:
-        n_short_walks = visits.mean() / _SHORT_LENGTH
-        decoder = _refine(source, context, corpus, noise, flows, n_short_walks, options)
-    else:
-        rate = options.learning_rate or _PAPER_RATE
-        skipgram = SkipGram(int(options.window), negative, rate, seed)
-        decoder = skipgram.train(corpus, corpus.shape, noise, source, context)
-    if options.init == "random" and not in_a_pair.all():  # those rows are still random
-        placement = Placement(graph.adjacency, in_a_pair)
-        decoder = decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
-
+        decoder = _train_from_random_start(corpus, options, rng)
+    features = decoder.source
+    if options.normalize:
+        features = decoder.source + (decoder.target if options.negative else 0)
+        with_row_length(features, feature_length(len(features)), out=features)
     if isinstance(decoder, Sigmoid):
-        decoder = replace(decoder, prior=edge_prior(graph, options.ns_exponent))
-    return Encoding(_features(decoder, options.normalize), decoder)
-
-
-def embed_start_alone(flows: sparse.csr_array, options: WalkOptions, seed: int) -> Any:
-    """Return the features of the spectral start, which can run on a cluster."""
-    if options.init != "spectral":
-        raise ValueError(
-            'On a cluster only the spectral start is computed, so init="random" has '
-            'nothing to give. Pass init="spectral", or fit on one machine.'
-        )
-    table = spectral_start(flows, options.n_components, seed, _LOCAL_WEIGHT)
-    return with_row_length(table, feature_length(len(table)), out=table)
+        decoder = replace(decoder, prior=edge_prior(walker.graph, options.ns_exponent))
+    return Encoding(features, decoder)
 
 
 def _corpus(
@@ -124,68 +91,62 @@ def _corpus(
         n_nodes,
         "Lower n_walks, walk_length, window or negative.",
     )
-    if not options.n_walks:  # more of them make up for those that dead ends cut short
+    if walker.has_dead_ends and not options.n_walks:  # make up for walks cut short
         trial = walker.walk(rng.integers(n_nodes, size=_TRIAL_WALKS), length, rng)
         n_walks = round(n_walks / np.mean(trial >= 0))
     return Corpus(walker, rng.permutation(n_nodes), n_walks, length, seed)
 
 
-class _Counts(NamedTuple):
-    """Each node's visits, whether it is in any pair, and a sample of the pairs."""
-
-    visits: np.ndarray
-    in_a_pair: np.ndarray
-    pairs: np.ndarray
-
-
-def _count(corpus: Corpus, window: int, rng: np.random.Generator) -> _Counts:
-    """Read the corpus once before training, as word2vec does for its vocabulary."""
-    n_nodes = corpus.walker.graph.n_nodes
-    visits, has_left, pairs = np.zeros(n_nodes, int), np.zeros(n_nodes, bool), []
-    with progress("Walks", len(corpus), "walk") as bar:
-        for walks in corpus:
-            np.add.at(visits, walks[walks >= 0], 1)
-            has_left[walks[walks[:, 1] >= 0, 0]] = True
-            size = -(-SAMPLE_SIZE * len(walks) // len(corpus))
-            pairs.append(_window_pairs(walks, window, size, rng))
-            bar.update(len(walks))
-    return _Counts(visits, has_left | (visits > corpus.n_walks), np.hstack(pairs))
+def _train_from_random_start(
+    corpus: Corpus, options: WalkOptions, rng: np.random.Generator
+) -> Decoder:
+    graph = corpus.walker.graph
+    visits, in_a_pair, _ = corpus.count(options.window, 0, rng)
+    tables = random_tables(graph.n_nodes, options.n_components, rng)
+    decoder = _train_as_the_paper(corpus, options, visits, *tables)
+    if in_a_pair.all():
+        return decoder
+    # No walk reached these dead ends, so their rows are still random.
+    placement = Placement(graph.adjacency, in_a_pair)
+    return decoder.with_rows(placement.fill, np.arange(graph.n_nodes))
 
 
-def _window_pairs(
-    walks: np.ndarray, window: int, size: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Return up to `size` (source, target) columns, drawn as skip-gram draws them."""
-    reached = walks >= 0
-    reached[:, 0] = False
-    if not reached.any():
-        return np.empty((2, 0), walks.dtype)
-    later = rng.choice(np.flatnonzero(reached), size)
-    # Each centre's window is shrunk at random, so near pairs are likelier.
-    gaps = np.arange(1, min(window, walks.shape[1] - 1) + 1)
-    odds = window + 1 - gaps
-    gap = rng.choice(gaps, size, p=odds / odds.sum())
-    ends = np.stack([later - gap, later])[:, gap <= later % walks.shape[1]]
-    return rng.permuted(walks.ravel()[ends], axis=0)
-
-
-def _refine(
+def _train_as_the_paper(
+    corpus: Corpus,
+    options: WalkOptions,
+    visits: np.ndarray,
     source: np.ndarray,
     context: np.ndarray,
-    corpus: Corpus,
-    noise: np.ndarray,
-    flows: sparse.csr_array,
-    n_short_walks: float,
-    options: WalkOptions,
 ) -> Decoder:
-    """Train the spectral start in place, and smooth the updates."""
-    (n_nodes, width), negative = source.shape, int(options.negative)
+    rate = options.learning_rate or _PAPER_RATE
+    skipgram = SkipGram(int(options.window), int(options.negative), rate, corpus.seed)
+    noise = noise_weights(visits, options.ns_exponent if options.negative else 1)
+    return skipgram.train(corpus, corpus.shape, noise, source, context)
+
+
+def _train_from_spectral_start(
+    corpus: Corpus, options: WalkOptions, rng: np.random.Generator
+) -> Decoder:
+    walker, width, negative = corpus.walker, options.n_components, int(options.negative)
+    flows = walker.flows(corpus.seed)
+    directions = spectral_directions(flows, width, corpus.seed, _LOCAL_WEIGHT)
+    visits, _, pairs = corpus.count(options.window, SAMPLE_SIZE, rng)
+    noise = noise_weights(visits, options.ns_exponent)
+    sample = Sample(pairs[0], pairs[1], noise, max(negative, 1))
+    source, context = calibrated_tables(directions, width, sample, rng)
+    del directions
+    if not negative:
+        context[:] = 0  # its rows will be the forks of a Huffman tree, not nodes
+        return _train_as_the_paper(corpus, options, visits, source, context)
+
+    # The more short walks there are for each node, the less noise training leaves.
+    smoothing = min(1, _SHORT_LENGTH / visits.mean())
+    usual_rate = _SHORT_RATE_IF_DIRECTED if walker.graph.directed else _SHORT_RATE
+    rate = options.learning_rate or usual_rate
+    final_rate = rate * _FINAL_RATE_SHARE * smoothing
     drawn = negative
     if not options.n_walks and width >= MIN_WIDTH_FOR_BIAS:
-        share = next(v for most, v in _NEGATIVES_DRAWN.items() if n_nodes <= most)
-        drawn = ceil(share * negative)
-    rate = options.learning_rate or _SHORT_RATE
-    final_rate = rate * _FINAL_RATE_SHARE / max(n_short_walks, 1)
+        drawn = ceil(negative * _share_of_negatives(flows))
     skipgram = SkipGram(int(options.window), drawn, rate, corpus.seed, final_rate)
 
     start, start_bias = source.copy(), context[:, -1].copy()
@@ -193,8 +154,19 @@ def _refine(
     context[:, -1] += np.log(negative / drawn)
     decoder = skipgram.train(corpus, corpus.shape, noise, source, context)
     context[:, -1] -= np.log(negative / drawn)
-    _smooth_updates(source, context, start, start_bias, flows, n_short_walks)
+    _smooth_updates(source, context, start, start_bias, flows, smoothing)
     return decoder
+
+
+def _share_of_negatives(flows: sparse.csr_array) -> float:
+    """Return the share of the negatives that the default short training draws.
+
+    They are most of its cost, and more so once the tables outgrow the cache. Where
+    nodes have many neighbours, smoothing makes up for fewer. Tuned on link ranking.
+    """
+    if (n_nodes := flows.shape[0]) > 2**16:
+        return 0.2
+    return 0.4 if n_nodes > 2**15 or flows.nnz > 30 * n_nodes else 0.6
 
 
 def _smooth_updates(
@@ -203,17 +175,15 @@ def _smooth_updates(
     start: np.ndarray,
     start_bias: np.ndarray,
     flows: sparse.csr_array,
-    n_short_walks: float,
+    strength: float,
 ) -> None:
     """Average out, in place, the noise that a short training left in both tables.
 
     A node's two rows, and those of its neighbours, are pulled the same way but each by
-    a few random pairs, so their mean update has less noise. The more short walks there
-    were for each node, the less is averaged. Both tables began as `start`, but for the
-    context's last column, `start_bias`.
+    a few random pairs, so their mean update has less noise. `strength` runs from 0 to
+    1. Both tables began as `start`, but for the context's last column, `start_bias`.
     """
-    share = 1 / max(n_short_walks, 1)
-    smooth = lazy_steps(flows, 1 - share / 2, share)
+    smooth = lazy_steps(flows, 1 - strength / 2, strength)
     # The last column means something else in each table, so it is smoothed apart.
     last_start = np.column_stack([start[:, -1], start_bias])
     last = np.column_stack([source[:, -1], context[:, -1]])
@@ -228,16 +198,20 @@ def _smooth_updates(
         start[rows] += update
 
     smooth.stream(mean_update, add_to_start)
-    half_gap *= 1 - share
+    half_gap *= 1 - strength
     np.subtract(start, half_gap, out=source)
     np.add(start, half_gap, out=context)
     source[:, -1], context[:, -1] = last.T
 
 
-def _features(decoder: Decoder, normalize: bool) -> np.ndarray:
-    if not normalize:
-        return decoder.source
-    table = decoder.source + (decoder.target if isinstance(decoder, Sigmoid) else 0)
+def embed_start_alone(flows: sparse.csr_array, options: WalkOptions, seed: int) -> Any:
+    """Return the features of the spectral start, which can run on a cluster."""
+    if options.init != "spectral":
+        raise ValueError(
+            'On a cluster only the spectral start is computed, so init="random" has '
+            'nothing to give. Pass init="spectral", or fit on one machine.'
+        )
+    table = spectral_start(flows, options.n_components, seed, _LOCAL_WEIGHT)
     return with_row_length(table, feature_length(len(table)), out=table)
 
 

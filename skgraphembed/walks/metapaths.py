@@ -33,13 +33,13 @@ class MetapathWalker(Walker):
 
     def __init__(self, steps: Sequence[sparse.csr_array]) -> None:
         n_steps, n_nodes = len(steps), steps[0].shape[0]
-        flows = sum(step / step.sum() for step in steps)
+        flows: sparse.csr_array = sum(step / step.sum() for step in steps)
         super().__init__(Graph(flows + flows.T))
         layers: list[list] = [[None] * n_steps for _ in steps]
         for layer, step in enumerate(steps):
             layers[layer][(layer + 1) % n_steps] = step
         states = Graph(sparse.block_array(layers), directed=True)
-        self._on_states = Walker(states)
+        self._on_states, self.has_dead_ends = Walker(states), True
         # A walk enters the metapath where it can go furthest, and early if that ties.
         reach = _reach(steps)
         self._entry = reach.argmax(axis=0) * n_nodes + np.arange(n_nodes)
@@ -77,7 +77,8 @@ def default_metapaths(graph: Graph, most: int) -> list[Metapath]:
     """
     names = graph.relations
     if len(names) > most:
-        by_size = np.argsort(-np.bincount(graph.events.relations), kind="stable")
+        sizes = np.bincount(np.asarray(graph.events.relations))
+        by_size = np.argsort(-sizes, kind="stable")
         groups = (
             tuple(names[i] for i in part) for part in np.array_split(by_size, most)
         )
@@ -129,7 +130,7 @@ def _relation_group(name: Any, graph: Graph) -> tuple:
 def _edges_between(
     graph: Graph, source: Hashable, target: Hashable
 ) -> sparse.csr_array:
-    adjacency, codes = graph.adjacency, graph.type_codes
+    adjacency, codes = graph.adjacency, np.asarray(graph.type_codes)
     is_source, is_target = (
         codes == graph.type_names.index(t) for t in (source, target)
     )

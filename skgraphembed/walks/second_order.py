@@ -45,9 +45,11 @@ class SecondOrderWalker(Walker):
         here = self._heads.take(edge)
         # Each walk has its own cursor into `flat`, so none waits for another.
         flat = walks.ravel()
-        cursor, last = active * length + 1, (active + 1) * length - 1
+        cursor: np.ndarray = active * length + 1
+        last: np.ndarray = cursor + length - 2
         flat[cursor] = here
-        rejections, rounds = np.zeros(len(active), np.int32), 0
+        rejections: np.ndarray = np.zeros(len(active), np.int32)
+        rounds = 0
         while True:
             going = cursor < last
             if self._reaches_dead_ends:

@@ -25,7 +25,7 @@ from ..linalg.randomized import left_factor, reduced
 # Tuned on the benchmarks of node labels and of link ranking.
 _MIN_RANK = 32  # fewer columns are better cut from a wider result
 _PASSES = 3
-_ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
+_MAX_ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _LAZINESS = 0.3  # keeps walks on bipartite graphs from oscillating
 _MAX_COLLISION_CHANCE = 0.25
 
@@ -53,7 +53,7 @@ def _embed(
 ) -> np.ndarray:
     # SciPy multiplies four columns at a time, and slows down if some are left over.
     rank, flows = max(width + -width % 4, _MIN_RANK), _evened(flows)
-    with progress("Spectral start", _ROUNDS + 2) as bar:
+    with progress("Spectral start", 3) as bar:
         # Local: an SVD of the edges' log lift, averaged over two steps of a walk.
         rng = np.random.default_rng(seed)
         local = _unit(left_factor(_log_lift(flows), rank, _PASSES, rng)[0])
@@ -68,17 +68,17 @@ def _embed(
 
         # Communities: subspace iteration, but on rows of length 1, as eigenvectors
         # would spend their columns on small, loosely attached clusters. A round lasts
-        # about as long as walks take to mix.
+        # about as long as walks take to mix, and if they mix fast, few rounds do.
         spare = step.dot(local, out=spare)
         lost_per_step = 1 - variance(spare) / max(variance(local), 1e-6)
         n_steps = max(round(1 / max(lost_per_step, 1 / _MAX_STEPS)), _MIN_STEPS)
         communities = local.copy()
-        for _ in range(_ROUNDS):
+        for _ in range(min(n_steps + 1, _MAX_ROUNDS)):
             for _ in range(n_steps):
                 communities, spare = lazy_step.dot(communities, out=spare), communities
             communities = reduced(_unit(communities), rank, power=0, overwrite=True)
             communities = _unit(communities)
-            bar.update()
+        bar.update()
         communities = lazy_step.dot(step.dot(communities, out=spare), out=communities)
         del step, lazy_step, spare
 

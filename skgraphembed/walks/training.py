@@ -13,6 +13,7 @@ from tqdm import tqdm
 from .._utils.threads import blocks, importing, progress, thread_count
 from ..embedding.decoders import Decoder, Sigmoid, TreeSoftmax
 
+PAPER_FINAL_RATE = 1e-4
 _MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond
 _MIN_BATCHES = 50  # the learning rate falls only between batches
 _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
@@ -32,7 +33,7 @@ class SkipGram:
     negative: int
     learning_rate: float
     seed: int
-    final_rate: float = 1e-4
+    final_rate: float = PAPER_FINAL_RATE
 
     def train(
         self,

@@ -19,6 +19,7 @@ class Walker:
         self.graph = graph
         self._heads = graph.adjacency.indices
         self._dead_end = np.diff(graph.adjacency.indptr) == 0
+        self.has_dead_ends = bool(self._dead_end.any())
         self._reaches_dead_ends = bool(self._dead_end[self._heads].any())
 
     @lazy

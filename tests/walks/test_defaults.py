@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import logit
 
 from skgraphembed import LINE, Graph, Node2Vec, random_walks
 from skgraphembed.linalg.dense import row_dots
@@ -151,3 +152,21 @@ def test_the_memory_estimate_follows_the_peak(model, directed, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert model._peak_bytes(graph) == pytest.approx(peak, rel=1 / 3)
+
+
+def test_drawing_fewer_negatives_leaves_the_products_as_they_were():
+    pairs = np.random.default_rng(0).integers(300, size=(5000, 2))
+    default, all_drawn = (
+        logit(Node2Vec(n_components=32, n_walks=n).fit(CLUSTERED).decode(pairs)).mean()
+        for n in (None, 12)  # 12 is this graph's default
+    )
+    assert default == pytest.approx(all_drawn, abs=0.15)  # log(5 / 3) is 0.51
+
+
+@pytest.mark.parametrize("n_nodes, length", [(100, 2), (80_000, 2 * 2**0.5)])
+def test_rows_are_longer_on_large_graphs(n_nodes, length):
+    pairs = np.arange(n_nodes).reshape(-1, 2)
+    vectors = Node2Vec(n_components=2, walk_length=2).fit_transform(
+        Graph.from_edges(pairs)
+    )
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(length, rel=1e-4)
