@@ -18,6 +18,4 @@ def run(data):
     for method in OURS:
         if method not in ELSEWHERE:
             rows.append(growth(method, graphs)[0])
-            # These methods' solvers check the memory again, by estimates of their own.
-            rows[-1].pop("Estimate for the larger", None)
             yield "tenfold", rows

@@ -16,6 +16,7 @@ from .partition import by_rows, on_graph, summed_over_rows
 # Blocks are sized to stay in the cache; timed on graphs of 10,000 to a million nodes.
 _ROWS_PER_BLOCK = 2048
 _ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 25_000, 12_000
+_MAX_GATHERED = 2 * _ENTRIES_PER_GATHER
 _BLOCKS_PER_BATCH = 200  # for each thread; Ctrl-C waits for a batch
 _CACHE_BYTES, _CACHE_LINE_BYTES = 2**24, 64
 
@@ -64,8 +65,14 @@ class RowBlocks:
             self._blocks[gather] = _cut(self._matrix, gather)
 
         def multiply(queue: Iterator[_Block]) -> None:
+            # Reused: under Dask's settings for malloc, fresh memory doubles the time.
+            buffer = np.empty((gather * _MAX_GATHERED, *table.shape[1:]), self.dtype)
             for rows, needed, part in queue:
-                use(rows, part @ (table if needed is None else table.take(needed, 0)))
+                if needed is None:
+                    use(rows, part @ table)
+                else:  # "clip" only lets `take` write straight into the buffer
+                    gathered = table.take(needed, 0, buffer[: len(needed)], "clip")
+                    use(rows, part @ gathered)
 
         # The threads share a queue: a task for each block would keep waking the caller.
         parts = self._blocks[gather]
@@ -82,7 +89,7 @@ def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
     count = -(-work[-1] // size)
     count += -count % thread_count() if count > 1 else 0
     cuts = np.unique(np.searchsorted(work, np.linspace(0, work[-1], count + 1)))
-    in_turn = np.arange(2 * size if gather else 0, dtype=starts.dtype)
+    in_turn = np.arange(gather * _MAX_GATHERED, dtype=starts.dtype)
 
     def block(first: int, last: int) -> _Block:
         entries = slice(starts[first], starts[last])

@@ -100,18 +100,17 @@ class Solver:
         """
         size, whole = matrix.shape[0], as_operator(matrix)
         which = "LA" if merit is np.positive else "LM"
-        # With few edges ARPACK's own work outweighs the products. An odd power has
-        # the same eigenvectors in the same order, and halves its steps on dblp.
+        # With few edges ARPACK's own work outweighs the products. The cube has the
+        # same eigenvectors in the same order, and takes a third fewer steps on dblp.
         few_edges = self.large and matrix.nnz < size * rank / 8
-        power = _highest_odd_power(matrix, rank) if few_edges else 1
 
         def search(k: int, tol: float, found: np.ndarray) -> Eigenpairs:
-            p = power if found.dtype == np.float32 else 1
-            rest = _deflated(whole**p, found, self.rng)
+            cubed = few_edges and found.dtype == np.float32
+            rest = _deflated(whole**3 if cubed else whole, found, self.rng)
             options = self._arpack_options(rest, k, tol)
             values, vectors = eigsh(rest, k, which=which, **options)
             _require_precision(values, found)
-            return np.sign(values) * abs(values) ** (1 / p), vectors
+            return np.cbrt(values) if cubed else values, vectors
 
         values, vectors = self._choose(
             (size, rank),
@@ -180,7 +179,6 @@ class Solver:
             _require_tables(6, size, size)
             return directly()
         if self.name != "block":
-            _require_tables(2, size, rank)
             try:
                 return by_arpack()
             except ArpackError as error:
@@ -196,6 +194,7 @@ class Solver:
         if self.tol >= 1e-5:
             with suppress(_NeedsFloat64, ArpackError):
                 return self._find_all(search, shape, np.float32, merit)
+        _require_tables(4, *shape)
         return self._find_all(search, shape, np.float64, merit)
 
     def _find_all(
@@ -331,17 +330,6 @@ def _deflated(
         matmat=lambda table: matrix @ project(table),
         dtype=found.dtype,
     )
-
-
-def _highest_odd_power(matrix: sparse.csr_array, rank: int) -> int:
-    """Return 1, 3 or 5: the most at which float32 should resolve `rank` eigenvalues."""
-    vector = np.ones(matrix.shape[0])
-    for _ in range(10):
-        vector = matrix @ (vector / linalg.norm(vector))
-    # The k-th longest row is about as long as the k-th eigenvalue is large.
-    rows = np.sort(sparse.linalg.norm(matrix, axis=1))
-    ratio = rows[-min(rank, len(rows))] / linalg.norm(vector)
-    return next((p for p in (5, 3) if ratio**p > _FLOAT32_RANGE), 1)
 
 
 def _require_precision(values: np.ndarray, found: np.ndarray) -> None:

@@ -13,7 +13,8 @@ from ..embedding.decoders import RowMap, SquaredDistance, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.solvers import SOLVER_RULES, Solver
-from .features import eigenmaps, without_unit
+from ..linalg.subspace import block_width
+from .features import eigenmaps, peak_bytes, without_unit
 
 
 @with_parameters
@@ -75,6 +76,9 @@ class LaplacianEigenmaps(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, 6 * block_width(self.n_components), 70)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)

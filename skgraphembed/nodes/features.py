@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..base import FEATURE_LENGTH
+from ..graph import Graph
 from ..linalg.csr import with_entries
 from ..linalg.dense import (
     reciprocal,
@@ -35,6 +36,14 @@ _FEW_PATHS = 10
 N_SMOOTHINGS = 3
 #: How far at least the vectors of small components lie from their common direction.
 _LEAST_SPREAD = 0.3
+
+
+def peak_bytes(graph: Graph, n_columns: float, bytes_per_arc: float) -> float:
+    """Return the size of so many float32 columns, and of working copies of the graph.
+
+    Each method's figures are measured on power-law graphs with 5 and 60 arcs a node.
+    """
+    return 4.0 * graph.n_nodes * n_columns + bytes_per_arc * graph.adjacency.nnz
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:

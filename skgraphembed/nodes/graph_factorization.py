@@ -16,7 +16,7 @@ from ..linalg.csr import entry_rows, with_entries
 from ..linalg.dense import RowBlocks, row_dots
 from ..linalg.solvers import SOLVER_RULES, Solver
 from ..linalg.subspace import ConvergenceError
-from .features import features_by_component, without_unit
+from .features import features_by_component, peak_bytes, without_unit
 
 #: Stop when a step gains less than this share of the loss of all-zero vectors.
 _TOLERANCE = 1e-4
@@ -89,6 +89,9 @@ class GraphFactorization(NodeEmbedder):
         "pairs": one_of("all", "edges"),
         "alpha": number(0, 1e300) | NONE,
     }
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, 5.5 * self.n_components, 50)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)

@@ -24,6 +24,7 @@ from ..linalg.solvers import SOLVER_RULES, Solver, balanced
 from .features import (
     N_SMOOTHINGS,
     features_by_component,
+    peak_bytes,
     ranking_terms,
     with_neighbours,
     without_unit,
@@ -98,6 +99,10 @@ class GraRep(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"n_steps": integer(1, 100)}
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        powers = 45.0 * graph.n_nodes * _row_length(graph.n_nodes)
+        return peak_bytes(graph, 5 * self.n_components, 50) + powers
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)

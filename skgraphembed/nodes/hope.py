@@ -20,7 +20,7 @@ from ..linalg.dense import widened
 from ..linalg.operators import Product, as_operator, operator, product
 from ..linalg.solvers import DENSE_LIMIT, SOLVER_RULES, Solver, balanced
 from ..linalg.subspace import ConvergenceError
-from .features import as_features, features_by_component, without_unit
+from .features import as_features, features_by_component, peak_bytes, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
@@ -100,6 +100,9 @@ class HOPE(NodeEmbedder):
         "proximity": _NAMES | instance("a matrix or LinearOperator", *_MATRICES),
         "beta": between(0) | NONE,
     }
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        return peak_bytes(graph, 6.5 * self.n_components, 50)
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
         if isinstance(self.proximity, str):

@@ -10,7 +10,6 @@ from scipy.linalg import get_blas_funcs
 from scipy.sparse import csgraph
 
 from .._utils.estimator import with_parameters
-from .._utils.memory import require_memory
 from .._utils.parameters import NONE, integer
 from .._utils.threads import blocks, in_threads
 from ..base import NodeEmbedder
@@ -23,8 +22,10 @@ from ..linalg.laplacian import laplacian_eigenpairs
 from ..linalg.operators import as_operator, operator
 from ..linalg.pmi import positive_log
 from ..linalg.solvers import SOLVER_RULES, Solver, balanced
+from ..linalg.subspace import block_width
 from .features import (
     features_by_component,
+    peak_bytes,
     ranking_terms,
     with_neighbours,
     without_unit,
@@ -113,10 +114,17 @@ class NetMF(NodeEmbedder):
         "rank": integer(1) | NONE,
     }
 
+    def _peak_bytes(self, graph: Graph) -> float:
+        if (self.window or _default_window(graph.adjacency)) == 1:
+            return peak_bytes(graph, 7 * self.n_components, 50)
+        n_columns = max(7 * self.n_components, 6 * block_width(self._rank(len(graph))))
+        among_landmarks = 12.0 * _n_landmarks(len(graph), self.n_components) ** 2
+        return max(peak_bytes(graph, n_columns, 70), among_landmarks)
+
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
         adjacency, _ = without_unit(graph.to_undirected().adjacency)
-        window = self.window or (1 if _one_step_is_best(adjacency) else 10)
+        window = self.window or _default_window(adjacency)
         source, context = self._factorize(adjacency, window, solver)
         if self.window is None and not source.any():
             # On a star, odd and even steps cancel out to pure chance.
@@ -137,17 +145,22 @@ class NetMF(NodeEmbedder):
             matrix = as_operator(_one_step_matrix(adjacency, self.negative))
             return balanced(*solver.svd(matrix, self.n_components))
         size = adjacency.shape[0]
-        enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
-        rank = min(size, self.rank or enough)
-        entries = _window_matrix(adjacency, window, self.negative, rank, solver)
+        entries = _window_matrix(
+            adjacency, window, self.negative, self._rank(size), solver
+        )
         return _landmark_factors(entries, size, self.n_components, solver)
 
+    def _rank(self, size: int) -> int:
+        enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
+        return min(size, self.rank or enough)
 
-def _one_step_is_best(adjacency: sparse.csr_array) -> bool:
-    """Whether neighbours describe a node, and hubs make a walk forget its start."""
+
+def _default_window(adjacency: sparse.csr_array) -> int:
+    """Return 10, or 1 if nodes have many neighbours and walks soon pass a hub."""
     degrees = np.sort(adjacency.sum(axis=1))[::-1]
-    share_of_hubs = degrees[: len(degrees) // 100].sum() / degrees.sum()
-    return share_of_hubs > 1 / 3 and np.median(np.diff(adjacency.indptr)) >= 10
+    # Tuned on wikipedia, the one such graph in the benchmarks.
+    hubs_rule = degrees[: len(degrees) // 100].sum() > degrees.sum() / 3
+    return 1 if hubs_rule and np.median(np.diff(adjacency.indptr)) >= 10 else 10
 
 
 def _one_step_matrix(adjacency: sparse.csr_array, negative: int) -> sparse.csr_array:
@@ -193,6 +206,10 @@ def _window_matrix(
     return on_columns
 
 
+def _n_landmarks(size: int, rank: int) -> int:
+    return min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
+
+
 def _landmark_factors(
     on_columns: Callable[[np.ndarray], Rows],
     size: int,
@@ -205,12 +222,7 @@ def _landmark_factors(
     landmarks is factorized and the other nodes are projected onto it, so the work is
     linear in `size`. A small matrix is all landmarks, and the result is exact.
     """
-    n_landmarks = min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
-    require_memory(
-        16.0 * n_landmarks**2,
-        f"Factorizing among {n_landmarks:,} landmarks",
-        "Lower n_components.",
-    )
+    n_landmarks = _n_landmarks(size, rank)
     landmarks = np.sort(solver.rng.choice(size, n_landmarks, replace=False))
     rows_of = on_columns(landmarks)
     parts = blocks(n_landmarks, _ROWS_PER_BLOCK)

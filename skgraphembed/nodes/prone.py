@@ -27,6 +27,7 @@ from ..linalg.partition import by_columns, by_rows, on_graph
 from ..linalg.pmi import RAREST_NOISE, lift, noise_distribution
 from ..linalg.randomized import left_factor, reduced
 from ..walks.embed import feature_length
+from .features import peak_bytes
 
 # The authors' filter, and the degree in (L − μ)² that comes within 0.001 of it.
 _MU, _THETA, _DEGREE = 0.2, 0.5, 3
@@ -37,8 +38,6 @@ _PASSES = 6
 _OWN_WEIGHT = 0.4
 _LONG_WALK = 6
 _PRIOR_WEIGHT = 0.55
-# The model's three tables and the rows that are returned; working copies of the graph.
-_TABLES_AT_PEAK, _BYTES_PER_ARC = 4, 24
 
 
 @with_parameters
@@ -101,8 +100,8 @@ class ProNE(NodeEmbedder):
     _rules = {"propagate": BOOLEAN}
 
     def _peak_bytes(self, graph: Graph) -> float:
-        table = 4.0 * graph.n_nodes * self.n_components
-        return _TABLES_AT_PEAK * table + _BYTES_PER_ARC * graph.adjacency.nnz
+        # The model's three tables, and the rows that are returned.
+        return peak_bytes(graph, 4.2 * self.n_components, 30)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         adjacency = with_lighter_loops(graph.adjacency)

@@ -1,5 +1,6 @@
 """Planted structure, awkward inputs and refusals."""
 
+import tracemalloc
 from functools import partial
 
 import networkx as nx
@@ -14,6 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from skgraphembed import (
     HOPE,
+    Graph,
     GraphFactorization,
     GraRep,
     LaplacianEigenmaps,
@@ -298,3 +300,16 @@ def test_a_solver_that_would_exceed_memory_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 2_000_000)
     with pytest.raises(ValueError, match="GB of memory.*ProNE"):
         HOPE(n_components=8).fit(planted_blocks(400)[0])
+
+
+@pytest.mark.parametrize(
+    "method", [LaplacianEigenmaps, GraphFactorization, HOPE, ProNE]
+)
+def test_the_estimate_of_memory_is_near_the_peak(method):
+    graph = Graph.from_networkx(nx.barabasi_albert_graph(12_000, 3, seed=0))
+    model = method(n_components=48, random_state=None)
+    tracemalloc.start()
+    model.fit_transform(graph)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model._peak_bytes(graph) == pytest.approx(peak, rel=0.3)

@@ -1,5 +1,3 @@
-import tracemalloc
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -138,13 +136,3 @@ def test_a_hub_of_all_nodes_does_not_drown_the_other_columns():
     graph = nx.to_scipy_sparse_array(nx.wheel_graph(n_nodes))
     table = ProNE(n_components=8, normalize=False).fit_transform(graph)
     assert table.any(axis=0).all()
-
-
-def test_the_estimate_of_memory_is_within_a_third_of_the_peak():
-    arcs = sparse.random_array((20_000, 20_000), density=3e-4, rng=0)
-    graph, model = Graph(arcs + arcs.T), ProNE(n_components=64, random_state=None)
-    tracemalloc.start()
-    model.fit_transform(graph)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert model._peak_bytes(graph) == pytest.approx(peak, rel=1 / 3)
