@@ -21,7 +21,7 @@ from skgraphembed import Graph, NodeClassifier, clear_cache, top_k_f1_score
 from ..graphs import power_law
 from ..report import seconds
 from ..runner import timed
-from . import attributes, com_dblp, roles
+from . import attributes, com_dblp, roles, typed
 
 #: How many random splits each graph gets: more where they are cheap and noisy.
 GRAPHS = {
@@ -62,18 +62,6 @@ PUBLISHED = {
     "acm": None,
     "acm_words": None,
 }
-#: The labelled type, and the file and the two types of each relation.
-TYPED = {
-    "acm": ("paper", {"pa": "paper author", "ps": "paper subject"}),
-    "freebase": (
-        "film",
-        {"ma": "film actor", "md": "film director", "mw": "film writer"},
-    ),
-    "dblp_typed": (
-        "author",
-        {"pa": "paper author", "pc": "paper venue", "pt": "paper term"},
-    ),
-}
 OURS, SPREADING = "`NodeClassifier`", "Label spreading"
 BOOSTING, EMBEDDER = "Boosting on neighbours' mean attributes", "The best embedder"
 SIZES, MAX_SCORED = (30_000, 300_000), 10_000
@@ -85,12 +73,10 @@ def load(name, data):
     if name == "com_dblp":
         adjacency, rows, y = com_dblp.load(data)
         return Graph(adjacency), rows, y, splits
-    if name.removesuffix("_words") in TYPED:
-        graph, y, splits = _load_typed(data / name.removesuffix("_words"))
-        if name.endswith("_words"):
-            words = sparse.load_npz(data / "acm" / "p_feat.npz")
-            graph = graph.with_attributes(words, node_type="paper")
-    elif name in attributes.GRAPHS:
+    if (folder := name.removesuffix("_words")) in typed.GRAPHS:
+        graph, ids, y, *split = typed.load(folder, data, words=folder != name)
+        return graph, graph.index.find(ids), y, [split]
+    if name in attributes.GRAPHS:
         graph, y, splits = attributes._load(data / name)
     elif name in roles.COUNTRIES:
         graph, y = roles._load(data / "airports", name)
@@ -102,17 +88,6 @@ def load(name, data):
         bunch = getattr(skgraphembed, f"fetch_{name}")(data_home=data)
         graph, y = bunch.graph, bunch.target
     return graph, np.arange(len(y)), y, splits and [(a, c) for a, _, c in splits]
-
-
-def _load_typed(folder):
-    labelled, files = TYPED[folder.name]
-    y = np.load(folder / "labels.npy")
-    parts = [Graph.from_edges([], nodes=[(labelled, i) for i in range(len(y))])]
-    for file, types in files.items():
-        pairs = np.loadtxt(folder / f"{file}.txt", int)
-        parts.append(Graph.from_edges(pairs, types=tuple(types.split())))
-    split = [np.load(folder / f"{part}_20.npy") for part in attributes.PARTS]
-    return Graph.join(parts), y, [split]
 
 
 def random_splits(n_labelled, share, n_splits):
@@ -160,11 +135,7 @@ def _baseline_tables(graph):
     """Return the features of each baseline, with the classifier for them."""
     names = ["Node2Vec", "ProNE", "RoleEmbedding"]
     names += ["AttributeEmbedding"] * bool(graph.attributes)
-    names += (
-        ["Metapath2Vec"]
-        * (len(graph.relations) > 1)
-        * hasattr(skgraphembed, "Metapath2Vec")
-    )
+    names += ["Metapath2Vec"] * (len(graph.relations) > 1)
     linear = LogisticRegression(max_iter=200)
     tables = {
         n: (getattr(skgraphembed, n)().fit_transform(graph), linear) for n in names

@@ -13,6 +13,7 @@ from ..linalg.csr import transitions, without_loops
 from ..linalg.dense import RowBlocks
 from ..nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
 from ..nodes.attributes.features import AttributeFeatures
+from ..nodes.metapath2vec import Metapath2Vec
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding
 from .neighbor_labels import NeighborLabels
@@ -49,16 +50,18 @@ class Sources:
         """Embed the graph of the fitted `labels`. Every embedder gets the `options`."""
         graph, embedders, attributes = labels.graph_, {}, None
 
-        def fitted(method: type) -> NodeEmbedder:
-            embedder = method(graph=graph, random_state=seed, **options)
+        def fitted(method: type, **own: Any) -> NodeEmbedder:
+            embedder = method(graph=graph, random_state=seed, **options, **own)
             return embedder.set_output(transform="default").fit()
 
-        if any(len(block.rows) for block in graph.attributes):
+        if widths := [b.values.shape[1] for b in graph.attributes if len(b.rows)]:
             with suppress(UniformAttributesError):
-                embedders["attributes"] = fitted(AttributeEmbedding)
+                width = 256 if max(widths) > 256 else 128  # words fill more columns
+                embedders["attributes"] = fitted(AttributeEmbedding, n_components=width)
                 rng = np.random.default_rng(seed)
                 attributes = AttributeFeatures.fit(graph, _N_AXES, _MAX_UNMIXED, rng)
-        embedders["communities"] = fitted(Node2Vec)
+        walker = Metapath2Vec if len(graph.relations) > 1 else Node2Vec
+        embedders["communities"] = fitted(walker)
         embedders["roles"] = fitted(RoleEmbedding)
         return cls(graph, labels, embedders, attributes, _means(graph, attributes))
 

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
+from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, cross_val_predict
-from sklearn.neural_network import MLPClassifier
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -43,6 +42,8 @@ _OTHER_PRIOR = (0, 1)
 
 #: What a member learns from, and how.
 Name = tuple[str, str]
+#: The extra trees and the network of one fold.
+Pair = tuple[Any, Pipeline]
 
 
 @stored_as("label_stack")
@@ -59,8 +60,7 @@ class Stack:
     exclusive: bool
     frequency: np.ndarray
     ridges: dict[Name, Pipeline]
-    trees: ExtraTreesRegressor | None
-    networks: list[Pipeline]
+    pairs: list[Pair]
     weights: np.ndarray
 
     @classmethod
@@ -74,17 +74,15 @@ class Stack:
         ridges = {name: fit[0] for name, fit in zip(names, fits, strict=True)}
         scores = {name: fit[1] for name, fit in zip(names, fits, strict=True)}
         frequency = (Y.sum(axis=0) + 1) / (n_nodes + (n_classes if exclusive else 2))
-        stack = cls(exclusive, frequency, ridges, None, [], np.empty(0))
+        stack = cls(exclusive, frequency, ridges, [], np.empty(0))
 
         members = stack._members(features, scores)
         weights = _weigh(members, Y, exclusive)
         shares = _shares(members, weights)
         if n_nodes >= FEW_LABELS and n_classes <= _MAX_CLASSES:
-            narrow, wide = _second_level(features, scores)
-            trees, by_trees = _trees(wide, Y, seed)
-            networks, by_networks = _networks(narrow, Y, seed)
-            stack = replace(stack, trees=trees, networks=networks)
-            members = stack._members(features, scores, by_trees, by_networks)
+            pairs, held_out = _second_level(features, scores, Y, seed)
+            stack = replace(stack, pairs=pairs)
+            members = stack._members(features, scores, *held_out)
             weights = _weigh(members, Y, exclusive)
         stack = replace(stack, weights=weights)
         return stack, stack._blend(members), shares
@@ -113,10 +111,9 @@ class Stack:
             for name, ridge in self.ridges.items()
         }
         upper = []
-        if self.trees is not None:
-            narrow, wide = _second_level(features, scores)
-            votes = [network.predict_proba(narrow) for network in self.networks]
-            upper = [self.trees.predict(wide), np.mean(votes, axis=0)]
+        if self.pairs:
+            inputs = _inputs(features, scores)
+            upper = np.mean([_votes(pair, *inputs) for pair in self.pairs], axis=0)
         return self._blend(self._members(features, scores, *upper))
 
     def _members(
@@ -138,15 +135,15 @@ class Stack:
         return softmax(logits, axis=1) if self.exclusive else expit(logits)
 
 
-def _second_level(
+def _inputs(
     features: Features, scores: dict[Name, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the columns for the networks, and those for the trees."""
+    """Return the columns for the trees, and the fewer ones for the networks."""
     labels, tables = features.labels, features.embeddings
     columns = [labels.reshape(len(labels), -1), features.means, tables["roles"][:, :8]]
     columns += [scores[source, "kernel"] for source in tables]
     narrow = np.hstack(columns, dtype=np.float32)
-    return narrow, np.hstack([narrow, tables["communities"][:, :16]])
+    return np.hstack([narrow, tables["communities"][:, :16]]), narrow
 
 
 def _ridge(
@@ -174,42 +171,62 @@ def _ridge(
     return model, held_out
 
 
-def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
-    """Return extra trees, and their out-of-bag probabilities."""
+def _second_level(
+    features: Features, scores: dict[Name, np.ndarray], Y: np.ndarray, seed: int
+) -> tuple[list[Pair], np.ndarray]:
+    """Return trees and a network for each fold, and their out-of-fold probabilities."""
+    from sklearn.cluster import KMeans  # these are slow to import
+    from sklearn.ensemble import ExtraTreesRegressor
+    from sklearn.neural_network import MLPClassifier
+
+    wide, narrow = _inputs(features, scores)
     trees = ExtraTreesRegressor(
-        int(np.clip(10_000_000 // Y.size, 40, 100)),
-        max_features=min(X.shape[1] // 3, 20),
+        int(np.clip(2_500_000 // Y.size, 10, 30)),
+        max_features=min(wide.shape[1] // 3, 20),
         min_samples_leaf=max(3, Y.size // 100_000),  # a leaf stores every class
-        bootstrap=True,
-        oob_score=True,
         n_jobs=thread_count(),
-        random_state=seed,
-    ).fit(X, Y)
-    return trees.set_params(n_jobs=None), vars(trees).pop("oob_prediction_")
-
-
-def _networks(X: np.ndarray, Y: np.ndarray, seed: int) -> tuple[list, np.ndarray]:
-    """Return a network for each fold, and their out-of-fold probabilities."""
-    networks: list[Pipeline] = []
-    held_out = np.empty_like(Y)
+    )
+    network = MLPClassifier(
+        [64],
+        activation="tanh",
+        alpha=min(8_000 / len(Y), 2),
+        learning_rate_init=0.01,
+        max_iter=int(np.clip(170_000 // len(Y), 8, 40)),
+    )
+    pairs, held_out = [], np.empty((2, *Y.shape))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         # scikit-learn turns Ctrl-C into this warning, and we would train on.
         warnings.filterwarnings("error", "Training interrupted")
-        for train, test in KFold(_N_FOLDS, shuffle=True, random_state=seed).split(X):
-            network = MLPClassifier(
-                [64],
-                activation="tanh",
-                alpha=0.3,
-                batch_size=min(len(train), 400),
-                learning_rate_init=0.01,
-                max_iter=int(np.clip(130_000 // len(train), 8, 40)),
-                random_state=seed + len(networks),
+        # Close nodes share a fold. The labels around them differ only by their own, so
+        # a model that had trained on the others could work that out.
+        places = features.embeddings["communities"]
+        places = places + np.random.default_rng(seed).normal(0, 1e-4, places.shape)
+        cells = KMeans(
+            min(len(Y) // 20, 300),
+            init="random",
+            n_init=1,
+            max_iter=5,
+            random_state=seed,
+        )
+        folds = GroupKFold(_N_FOLDS).split(Y, groups=cells.fit(places).labels_)
+        for fold_seed, (train, test) in enumerate(folds, seed):
+            network.set_params(batch_size=min(len(train), 400), random_state=fold_seed)
+            scaled = make_pipeline(StandardScaler(), clone(network))
+            pair = (
+                clone(trees)
+                .set_params(random_state=fold_seed)
+                .fit(wide[train], Y[train])
+                .set_params(n_jobs=None),
+                scaled.set_output(transform="default").fit(narrow[train], Y[train]),
             )
-            model = make_pipeline(StandardScaler(), network)
-            model.set_output(transform="default").fit(X[train], Y[train])
-            held_out[test] = model.predict_proba(X[test])
-            networks.append(model)
-    return networks, held_out
+            held_out[:, test] = _votes(pair, wide[test], narrow[test])
+            pairs.append(pair)
+    return pairs, held_out
+
+
+def _votes(pair: Pair, wide: np.ndarray, narrow: np.ndarray) -> list[np.ndarray]:
+    trees, network = pair
+    return [trees.predict(wide), network.predict_proba(narrow)]
 
 
 def _weigh(

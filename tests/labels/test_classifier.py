@@ -53,12 +53,15 @@ def test_it_combines_what_tells_nothing_alone():
     assert accuracy(graph, (BLOCKS % 2) ^ flag) > 0.8
 
 
-def test_random_labels_score_at_chance_and_are_known_to():
-    y = np.random.default_rng(0).integers(2, size=400)
-    model = fitted(MATRIX, y)
-    for score in (model.score(TEST, y[TEST]), model.cv_score_):
+@pytest.mark.parametrize("graph", [MATRIX, nx.caveman_graph(40, 10)])
+def test_random_labels_score_at_chance_and_are_known_to(graph):
+    """In cliques, rows are equal but for the label that each leaves out."""
+    y = np.random.default_rng(5).integers(2, size=400)
+    train, test = np.split(np.random.default_rng(6).permutation(400), [250])
+    model = fitted(graph, y, train)
+    for score in (model.score(test, y[test]), model.cv_score_):
         assert score == pytest.approx(0.5, abs=0.1)
-    assert np.abs(model.predict_proba(TEST) - 0.5).mean() < 0.1
+    assert np.abs(model.predict_proba(test) - 0.5).mean() < 0.1
 
 
 def test_a_rare_class_is_found_and_a_lone_label_does_no_harm():
@@ -118,7 +121,8 @@ def test_a_stored_model_predicts_for_new_nodes():
         model = fitted(graph.take(TRAIN), BLOCKS)
     stored = pickle.dumps(model)
     words = {word for _, word, _ in pickletools.genops(stored) if isinstance(word, str)}
-    assert not any(word.startswith("skgraphembed.labels") for word in words)
+    modules = {word for word in words if word.startswith("skgraphembed.")}
+    assert modules == {"skgraphembed._utils.storage"}
     loaded = pickle.loads(stored)
     assert np.array_equal(loaded.predict_proba(TRAIN), model.predict_proba(TRAIN))
     with pytest.raises(ValueError, match="extend"):
