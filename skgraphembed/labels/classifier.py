@@ -15,8 +15,9 @@ from .._utils.threads import blocks, in_threads, running
 from ..graph import Graph
 from .neighbor_labels import NeighborLabels, extending
 from .sources import Sources
-from .stacking import FEW_LABELS, Stack
+from .stacking import MAX_CLASSES, Stack
 from .targets import in_order_of, node_ids, read_targets, required_graph
+from .vote import FEW_LABELS, Vote
 
 # The models train on at most this many nodes, and on fewer if those would have more
 # label columns in all. The columns themselves always hold every label.
@@ -113,18 +114,18 @@ class NodeClassifier(ClassifierMixin, Model):
         with running(self.n_jobs):
             sources = Sources.fit(labels, seed, **options)
             features = sources.features(train)
-            stack, held_out, shares = Stack.fit(features, Y, kind == "classes", seed)
-            if stack.exclusive and len(Y) < FEW_LABELS:
+            vote, held_out, shares = Vote.fit(features, Y, kind == "classes", seed)
+            stack = None
+            if len(Y) >= FEW_LABELS and len(classes) <= MAX_CLASSES:
+                stack, held_out = Stack.fit(features, vote, held_out, Y, seed)
+            elif len(Y) < FEW_LABELS and vote.exclusive:
                 unlabelled = rng.permutation(_peers(graph, rows))[:_N_UNLABELLED]
-                stack.self_train(sources.features(np.append(train, unlabelled)), Y)
+                vote.self_train(sources.features(np.append(train, unlabelled)), Y)
 
-        self._sources, self._stack, self._never_empty = (
-            sources,
-            stack,
-            Y.any(axis=1).all(),
-        )
+        self._sources, self._vote, self._stack = sources, vote, stack
+        self._never_empty = Y.any(axis=1).all()
         self.classes_, self.weights_ = classes, shares
-        chosen = self._indicators(held_out)
+        chosen = self._indicators(vote.chances(held_out))
         self.cv_score_ = f1_score(Y, chosen, average="micro", zero_division=0)
         self._keep_columns(X, 1)
         return self
@@ -151,7 +152,11 @@ class NodeClassifier(ClassifierMixin, Model):
         chances = np.empty((len(rows), len(self.classes_)))
 
         def fill(part: slice) -> None:
-            chances[part] = self._stack.predict_proba(sources.features(rows[part]))
+            features = sources.features(rows[part])
+            logits = self._vote.logits(features)
+            if self._stack is not None:
+                logits = self._stack.logits(features, self._vote, logits)
+            chances[part] = self._vote.chances(logits)
 
         with running(self.n_jobs):
             in_threads(fill, blocks(len(rows), _NODES_PER_BLOCK))
@@ -172,7 +177,7 @@ class NodeClassifier(ClassifierMixin, Model):
             likely than not, and for the likeliest if no row of y was empty.
         """
         chances = self.predict_proba(X)
-        if self._stack.exclusive:
+        if self._vote.exclusive:
             return self.classes_[chances.argmax(axis=1)]
         return self._indicators(chances)
 
