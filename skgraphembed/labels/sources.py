@@ -60,8 +60,9 @@ class Sources:
                 embedders["attributes"] = fitted(AttributeEmbedding, n_components=width)
                 rng = np.random.default_rng(seed)
                 attributes = AttributeFeatures.fit(graph, _N_AXES, _MAX_UNMIXED, rng)
-        walker = Metapath2Vec if len(graph.relations) > 1 else Node2Vec
-        embedders["communities"] = fitted(walker)
+        embedders["communities"] = fitted(Node2Vec)
+        if len(graph.relations) > 1:
+            embedders["relations"] = fitted(Metapath2Vec)
         embedders["roles"] = fitted(RoleEmbedding)
         return cls(graph, labels, embedders, attributes, _means(graph, attributes))
 

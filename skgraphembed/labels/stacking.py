@@ -44,16 +44,16 @@ class Stack:
         seed: int,
     ) -> tuple[Self, np.ndarray]:
         """Return the stack and its out-of-fold logits, given those of the vote."""
-        wide, narrow = _inputs(features, vote.chances(logits))
+        for_trees, for_networks = _inputs(features, vote.chances(logits))
         models, held_out = [], np.empty((2, *Y.shape))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             # scikit-learn turns Ctrl-C into this warning, and we would train on.
             warnings.filterwarnings("error", "Training interrupted")
             for fold_seed, (train, test) in enumerate(_folds(features, seed), seed):
-                trees = _trees(wide[train], Y[train], fold_seed)
-                network = _network(narrow[train], Y[train], fold_seed)
-                held_out[0, test] = trees.predict(wide[test])
-                held_out[1, test] = network.predict_proba(narrow[test])
+                trees = _trees(for_trees[train], Y[train], fold_seed)
+                network = _network(for_networks[train], Y[train], fold_seed)
+                held_out[0, test] = trees.predict(for_trees[test])
+                held_out[1, test] = network.predict_proba(for_networks[test])
                 models.append((trees, network))
         scores = [logits, *_as_logits(held_out, vote)]
         weights = best_weights(scores, _PRIORS, Y, vote.exclusive)
@@ -61,18 +61,24 @@ class Stack:
 
     def logits(self, features: Features, vote: Vote, logits: np.ndarray) -> np.ndarray:
         """Return improved logits for each node and class, given those of the vote."""
-        wide, narrow = _inputs(features, vote.chances(logits))
-        folds = [(t.predict(wide), n.predict_proba(narrow)) for t, n in self.models]
+        for_trees, for_networks = _inputs(features, vote.chances(logits))
+        folds = [
+            (t.predict(for_trees), n.predict_proba(for_networks))
+            for t, n in self.models
+        ]
         scores = [logits, *_as_logits(np.mean(folds, axis=0), vote)]
         return weighted_sum(scores, self.weights)
 
 
 def _inputs(features: Features, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the columns for the trees, and the fewer ones for the networks."""
+    """Return the columns for the trees, and those for the networks.
+
+    Given the vote, trees add less to it. Given communities, networks overfit.
+    """
     labels, tables = features.labels.reshape(len(chances), -1), features.embeddings
-    columns = [chances, labels, features.means, tables["roles"][:, :_N_ROLE_COLUMNS]]
-    narrow = np.hstack(columns, dtype=np.float32)
-    return np.hstack([narrow, tables["communities"][:, :_N_COMMUNITY_COLUMNS]]), narrow
+    shared = [labels, features.means, tables["roles"][:, :_N_ROLE_COLUMNS]]
+    places = tables["communities"][:, :_N_COMMUNITY_COLUMNS]
+    return np.hstack([*shared, places]), np.hstack([*shared, chances], dtype=np.float32)
 
 
 def _as_logits(chances: np.ndarray, vote: Vote) -> np.ndarray:
@@ -105,7 +111,7 @@ def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> Any:
     trees = ExtraTreesRegressor(
         n_estimators=int(np.clip(2_000_000 // Y.size, 10, 30)),
         max_features=min(X.shape[1] // 3, 20),
-        min_samples_leaf=max(3, Y.size // 75_000),  # a leaf stores every class
+        min_samples_leaf=max(4, Y.size // 75_000),  # a leaf stores every class
         n_jobs=thread_count(),
         random_state=seed,
     )

@@ -29,6 +29,7 @@ _PENALTIES = {"kernel": 0.5, "linear": 2, "self-training": 5}
 _PRIORS = {
     ("attributes", "kernel"): (6, 0.2),
     ("communities", "kernel"): (2, 0.2),
+    ("relations", "kernel"): (2, 0.2),
     ("roles", "kernel"): (2, 0.2),
     ("frequency", "log"): (0.5, 1),
 }
