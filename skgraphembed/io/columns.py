@@ -120,8 +120,8 @@ def _has_odd_integers(table: Table) -> bool:
     opens_cell = np.zeros(256, bool)
     opens_cell[list(f'\n\t "{table.sep}'.encode())] = True
     for at in range(0, len(table.text), _BLOCK):  # a pattern takes four times as long
-        block = table.text[max(at - 1, 0) : at + _BLOCK + 2]
-        text = np.frombuffer(f" {block}".encode(), np.uint8)
+        block = table.text[max(at - 2, 0) : at + _BLOCK + 2]
+        text = np.frombuffer(f"0{block}".encode(), np.uint8)  # 0 precedes the first
         earlier, before, first, second = text[:-3], text[1:-2], text[2:-1], text[3:]
         odd = (first == ord("0")) & _is_digit(second) & ~_is_digit(before)
         odd |= (first == ord("+")) | ((first == ord("-")) & (second == ord("0")))
