@@ -58,6 +58,8 @@ def _read_for(
 ) -> tuple[pd.DataFrame, Any]:
     """Return a table whose ids are spelled as the graph's, and its nodes' type."""
     frame, index = read_node_table(path, **options), graph.index
+    if frame.columns.empty:
+        raise ValueError(f"{path} has no column besides its ids.")
     if type(frame.index[0]) is tuple:
         return frame, node_type
     if index.paired and node_type is None:
@@ -90,6 +92,9 @@ def _check_ids_are_nodes(
     if not (share := share_of_nodes(ids.to_series(), keys)):
         problem = f"No id in {path}, such as {ids[:3].tolist()}, is a node."
         raise OptionError(f"{problem} Those look like {keys[:3].tolist()}.", *remedy)
+    if keys.dtype != object and isinstance(ids[0], str):
+        odd = next((x for x in ids if plain_ids([x]).dtype == object), ids[0])
+        raise ValueError(f"{path} has the id {odd!r}, but the graph's are integers.")
     for name, cells in () if told else frame.items():
         # A few ages may name distinct nodes by chance, but not all of the graph's.
         doubtful = not is_id_name(ids.name) or len(frame) > len(keys) / 2
@@ -122,7 +127,8 @@ def read_node_table(
     """
     if is_parquet := format_suffix(path) == ".parquet":
         frame = read_parquet(path)
-        text = frame.head(HEAD_ROWS).to_csv(index=False, lineterminator="\n")
+        # A few rows as text, so that the column of ids is chosen as in any file.
+        text = frame.head(50).to_csv(index=False, lineterminator="\n")
         table = Table(path, text, ",", comments=False)
         names, rows = list(map(str, frame)), table.head[1:]
     else:
@@ -213,7 +219,8 @@ def _key_columns(
     values = [column(rows, at) for at in range(width)]
     first = next((at for at in range(width) if values[at]), 0)
     distinct = [at for at in range(width) if len(set(values[at])) == len(rows)]
-    typed = [at + 1 for at in range(width) if names[at : at + 2] == ["type", "id"]]
+    plain = list(map(bare, names))
+    typed = [at + 1 for at in range(width) if plain[at : at + 2] == ["type", "id"]]
     named = [at for at, name in enumerate(names) if is_id_name(name)]
     counted = bool(names) and _is_unnamed(names[first])
     if given is not None:

@@ -45,7 +45,7 @@ def parse_values(
 
     numbers = {}
     for at in [at for at in frame if frame[at].dtype.kind == "O"]:
-        cells = frame[at].astype(str).str.strip()
+        cells = frame[at].astype(str).str.strip().str.normalize("NFC")
         frame[at] = cells.mask(cells == "")
         filled = cells[~cells.str.lower().isin(_MISSING)]
         kind = None if at in verbatim else _kind(filled.unique().tolist())

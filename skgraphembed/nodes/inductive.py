@@ -15,7 +15,7 @@ from ..linalg.dense import gram, row_dots
 #: Scales and axes are estimated from at most this many rows.
 SAMPLE_SIZE = 2**15
 #: The decoder's penalty, as a share of the largest variance. Without it, weak axes
-#: would memorise the known edges. Chosen by hand, not by a search.
+#: would memorise the known edges. No benchmark measures it.
 _RIDGE = 0.02
 
 
@@ -68,13 +68,13 @@ class Bilinear(Decoder):
         rng = np.random.default_rng(seed)
         # The cost is cubic in the width, so the padding of zeros is left out.
         width = 1 + np.flatnonzero(vectors.any(axis=0)).max(initial=0)
-        table = np.ascontiguousarray(vectors[:, :width])
+        table = vectors[:, :width]
         rows = sample(np.flatnonzero(np.diff(adjacency.indptr)), rng)
         if not len(rows) or not table[rows].any():
             return cls(vectors, vectors, np.eye(width, dtype="f"), np.zeros(width, "f"))
         nodes = table[sample(np.flatnonzero(table.any(axis=1)), rng)]
         sources = table[rows]
-        targets = transitions(adjacency[rows]).astype(np.float32) @ table
+        targets = (transitions(adjacency[rows]).astype(np.float32) @ vectors)[:, :width]
         node_mean, source_mean, target_mean = (
             each.mean(axis=0) for each in (nodes, sources, targets)
         )

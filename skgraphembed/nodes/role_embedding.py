@@ -22,8 +22,8 @@ from ..linalg.randomized import principal_axes
 from .inductive import Bilinear, by_direction, edges_around, sample
 
 #: Each measure is soft-binned by sigmoids at these thresholds, in standard deviations.
-#: They, their steepness and height, and the weight of the measure itself were tuned on
-#: the airports of the roles benchmark and on planted shapes.
+#: They, their steepness and height, and the weight of the measure itself are judged on
+#: the airports of the roles benchmark and on the planted shapes of the tests.
 _THRESHOLDS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
 _STEEPNESS, _HEIGHT, _LINEAR_WEIGHT = 2, 0.4, 0.3
 #: A measure that hardly varies is binned as if it had this standard deviation.

@@ -54,6 +54,8 @@ def test_cells_become_numbers(saved, text, options, numbers):
         ("rank,userid,age\n1,3,50\n2,1,30\n3,2,40\n", "'rank' or 'userid'.*id_column="),
         ("id,user\n1,3\n2,1\n3,2\n", "id_column="),
         ("id,x\n7,1\n8,1\n", "No id in"),
+        ("id,x\n1,1\nabout 3,1\n", "'about 3'.*integers"),
+        ("id\n1\n2\n", "no column besides"),
     ],
 )
 def test_what_is_in_doubt_is_asked(saved, text, cause):

@@ -20,11 +20,11 @@ from ..inductive import sample
 from .propagation import Aggregators, PermutationTest, mean_aggregator
 
 #: The weight of a relation that looks like chance, against 1 for one that does not.
-#: Tuned on planted graphs with 2 to 300 relations.
+#: Checked on planted graphs with 2 to 200 relations.
 _LEAST_WEIGHT = 0.02
 #: Bounds on the groups of relations, and on the columns of all their means together.
 _MOST_GROUPS, _MOST_COLUMNS = 8, 768
-#: A relation is tested on this many nodes and principal components, in about 2 ms.
+#: A relation is tested on this many nodes and principal components.
 _TESTED_NODES, _TESTED_COMPONENTS = 2048, 32
 
 #: For a graph that `extend` has read: its edges, and which of them each node has.
