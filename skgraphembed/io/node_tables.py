@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
 
@@ -125,7 +126,8 @@ def read_node_table(
     Cells become numbers, dates and vectors, except in `categories` or with `as_text`.
     `header=False` says that there is none, whatever the first row looks like.
     """
-    if is_parquet := format_suffix(path) == ".parquet":
+    is_parquet = format_suffix(path) == ".parquet" or Path(path).expanduser().is_dir()
+    if is_parquet:
         frame = read_parquet(path)
         # A few rows as text, so that the column of ids is chosen as in any file.
         text = frame.head(50).to_csv(index=False, lineterminator="\n")
