@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._utils.errors import Option, OptionError
 from ..graph import Graph, as_ids
+from ..io.cells import lookalikes
 from ..io.node_tables import read_labels
 from ..labels import NodeClassifier
 from .inputs import (
@@ -62,18 +63,36 @@ def _graph_and_labels(options: Options, output: str) -> tuple[Graph, pd.Series]:
         if known.name in getattr(block.values, "columns", ()):
             problem = f"The attributes hold the labels, {known.name!r}, too."
             raise OptionError(problem, "Pass {}.", ("drop_columns", known.name))
-    known = known.dropna()
-    known = known[~known.reset_index(name=0).duplicated().to_numpy()]
+    return graph, _of_nodes(known.dropna(), graph, path)
+
+
+def _of_nodes(known: pd.Series, graph: Graph, path: str) -> pd.Series:
+    """Keep each label of a node of the graph once, and refuse likely misspellings."""
+    known = known[~known.rename_axis("id").reset_index(name=0).duplicated().to_numpy()]
     absent = graph.index.find(as_ids(known.index)) < 0
     if absent.any():
+        strangers = known.index[absent].unique().tolist()
+        keys = [each[-1] if type(each) is tuple else each for each in strangers]
+        nodes = graph.index.keys.tolist()
+        _refuse_lookalikes([*nodes, *keys], f"ids of {path} and of the graph")
         warnings.warn(
-            f"{absent.sum():,} rows of {path} are left out, as ids such as "
-            f"{known.index[absent][:3].tolist()} have neither edges nor attributes.",
+            f"Ids such as {strangers[:3]} have neither edges nor attributes, so "
+            f"{absent.sum():,} of the {len(known):,} labels in {path} are left out.",
             stacklevel=1,
         )
-    if known[~absent].nunique() < 2:
+    labels = known[~absent].unique().tolist()
+    if len(labels) < 2:
         raise ValueError(f"{path} must give the graph's nodes two or more labels.")
-    return graph, known[~absent]
+    _refuse_lookalikes(labels, f"labels of {path}")
+    return known[~absent]
+
+
+def _refuse_lookalikes(values: list, what: str) -> None:
+    if alike := lookalikes(list(dict.fromkeys(map(str, values)))):
+        raise ValueError(
+            f"Among the {what}, {alike[0]!a} and {alike[1]!a} look alike. Spell them "
+            "the same if they are, and more differently if not."
+        )
 
 
 def _holds_attributes(path: str, options: Options) -> bool:

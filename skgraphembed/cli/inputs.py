@@ -11,7 +11,7 @@ from ..io.writing import check_writable
 from .options import Options, UsageError, flag, methods, parameters
 
 #: The options of the input that apply to tables of attributes and labels too.
-_LAYOUT = "decimal", "encoding", "sheet", "text_ids"
+_LAYOUT = "dayfirst", "decimal", "encoding", "sheet", "text_ids"
 _OF_ATTRIBUTES = "id_column", "categories", "drop_columns"
 
 
@@ -50,6 +50,8 @@ def read_input(options: Options, output: str, user: str) -> Graph:
             raise UsageError(f"{flag(name)} applies only to --attributes.")
         layout[name] = options.pop(name)
     kind, names = options_of(path, options.pop("format", None))
+    if tables or user == "classify":  # the layout may be meant for those files alone
+        options = {k: v for k, v in options.items() if k in names or k not in layout}
     for name in options.keys() - names:
         raise UsageError(
             f"{flag(name)} applies neither to {user} nor to the {kind} format. See "

@@ -12,6 +12,7 @@ from scipy.io import savemat
 from skgraphembed import (
     AttributeEmbedding,
     LinkRecommender,
+    Metapath2Vec,
     Node2Vec,
     ProNE,
     read_edgelist,
@@ -172,6 +173,15 @@ def test_attributes_of_each_type(capsys):
     assert read_vectors("v.csv").nodes_[16:].tolist() == [("item", 99), ("user", 77)]
 
 
+def test_metapaths_are_types_with_commas_between():
+    line = "bought.csv -o v.csv --types user item --method metapath2vec --metapaths"
+    assert run(f"{line} user,item,user") == 0
+    graph = read_edgelist("bought.csv", types=("user", "item"))
+    model = Metapath2Vec(metapaths=[("user", "item", "user")])
+    assert np.array_equal(read_vectors("v.csv").embedding_, model.fit_transform(graph))
+    assert run(f"{line} user,user") == 1
+
+
 def test_a_scheduler_spreads_the_fit_from_parquet_to_parquet(capsys):
     distributed = pytest.importorskip("distributed")
     pd.read_csv("bought.csv").to_parquet("bought.parquet")
@@ -266,6 +276,20 @@ def test_classify_labels_every_node_and_prints_a_score(capsys):
     shown = capsys.readouterr()
     assert shown.out.startswith("Cross-validated accuracy: 1.000")
     assert "[77] have neither edges" in shown.err
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("Oslo,big\nNew York,Big", "'big' and 'Big' look alike"),
+        ("oslo,small\nNew York,big", "'Oslo' and 'oslo' look alike"),
+        ("Oslo,big\nNew York,big", "two or more labels"),
+    ],
+)
+def test_classify_refuses_labels_that_would_mislead(rows, message, capsys):
+    Path("known.csv").write_text(f"id,size\n{rows}\n")
+    assert classify("names.csv --header --labels known.csv") == 1
+    assert message in capsys.readouterr().err
 
 
 def test_classify_several_labels_for_the_nodes_of_one_type(capsys):
