@@ -90,11 +90,12 @@ def load(name, data):
     return graph, np.arange(len(y)), y, splits and [(a, c) for a, _, c in splits]
 
 
-def random_splits(n_labelled, share, n_splits):
+def random_splits(y, share, n_splits):
+    labelled = np.flatnonzero(y.reshape(len(y), -1)[:, 0] >= 0)  # Citeseer has some -1
     # Low seeds would repeat the shuffles by which minesweeper was made.
     for seed in range(100, 100 + n_splits):
-        order = np.random.default_rng(seed).permutation(n_labelled)
-        train, test = np.split(order, [round(share * n_labelled)])
+        order = np.random.default_rng(seed).permutation(labelled)
+        train, test = np.split(order, [round(share * len(order))])
         yield train, test[:MAX_SCORED]
 
 
@@ -152,7 +153,7 @@ def compare(name, data, shares):
     graph, rows, y, given = load(name, data)
     tables, results = _baseline_tables(graph), {}
     for share in shares:
-        splits = random_splits(len(y), share, GRAPHS[name]) if share else given
+        splits = random_splits(y, share, GRAPHS[name]) if share else given
         scores = defaultdict(list)
         for train, test in splits:
             known, asked = rows[train], rows[test]
@@ -181,7 +182,7 @@ def _cells(means):
 
 def _cost(title, graph, y):
     """Time a fit on half the labels, from an empty cache, and weigh its arrays."""
-    train, _ = next(random_splits(len(y), 0.5, 1))
+    train, _ = next(random_splits(y, 0.5, 1))
     clear_cache()
     _, unit = timed(skgraphembed.Node2Vec(n_jobs=2).fit, graph)
     clear_cache()

@@ -76,12 +76,13 @@ class Vote:
         # Against their frequency, or hardly any node would get a rare class.
         likeliest = (self.logits(nodes) - self.link(self.frequency)).argmax(axis=1)
         Y = np.vstack([Y, likeliest[len(Y) :, None] == np.arange(Y.shape[1])])
+        Y = Y - Y.mean(axis=0) / 2  # these nodes also hint at how common a class is
         for (source, _), model in self.ridges.items():
             X = model[:-1].transform(nodes.embeddings[source].astype(float))
             old = model[-1]
-            new = Ridge(_PENALTIES["self-training"]).fit(X, Y - Y.mean(axis=0))
+            new = Ridge(_PENALTIES["self-training"]).fit(X, Y)
             # At the same scale, so that the weights still give honest probabilities.
-            scale = old.predict(X).std() / max(new.predict(X).std(), 1e-6)
+            scale = old.predict(X).std() / max(new.predict(X).std(axis=0).mean(), 1e-6)
             old.coef_ = (old.coef_ + scale * new.coef_) / 2
             old.intercept_ = (old.intercept_ + scale * new.intercept_) / 2
 
