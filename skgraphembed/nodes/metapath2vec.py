@@ -152,7 +152,9 @@ class Metapath2Vec(NodeEmbedder):
         return metapaths
 
     def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, self.n_components, 6)
+        paths = as_metapaths(self.metapaths) if self.metapaths else graph.relations
+        # Beside its three tables are those of smoothing, or of one metapath's fit.
+        return peak_bytes(graph, self.n_components, 5 if len(paths) > 1 else 8)
 
 
 def _embed_metapath(

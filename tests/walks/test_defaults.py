@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 from scipy.special import logit
 
-from skgraphembed import LINE, Graph, Node2Vec, random_walks
+from skgraphembed import LINE, Graph, Metapath2Vec, Node2Vec, random_walks
 from skgraphembed.linalg.dense import row_dots
 from skgraphembed.walks import training
 from skgraphembed.walks.flows import node2vec_flows
@@ -137,6 +137,7 @@ def test_a_random_start_finds_groups_where_walks_end_early(shape):
         (Node2Vec(), False),
         (Node2Vec(q=2), True),
         (LINE(), False),
+        (Metapath2Vec(), False),
         (LINE(order=2), True),
     ],
 )

@@ -8,8 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
-from skgraphembed import Graph, Node2Vec, random_walks
-from skgraphembed.nodes.metapath2vec import Metapath2Vec
+from skgraphembed import Graph, Metapath2Vec, Node2Vec, random_walks
 from tests.helpers import accuracy
 
 # Paper 3 has no venue and cites nothing, and author 3 wrote nothing else.
