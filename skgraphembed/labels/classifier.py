@@ -29,11 +29,11 @@ _MIN_PER_CLASS, _N_UNLABELLED, _NODES_PER_BLOCK = 20, 2_000, 2_048
 class NodeClassifier(ClassifierMixin, Model):
     """Predict the labels of nodes from those that are known, with no tuning.
 
-    Models learn from each node's community (`Node2Vec`, or `Metapath2Vec` if there are
-    several relations), its role (`RoleEmbedding`), the labels around it
-    (`NeighborLabels`) and any attributes (`AttributeEmbedding`). Cross-validation on
-    the given labels decides how far each is trusted. From 200 labelled nodes, trees
-    and small networks also learn how these interact.
+    Models learn from each node's community (`Node2Vec`), its role (`RoleEmbedding`),
+    the labels around it (`NeighborLabels`), any attributes (`AttributeEmbedding`) and
+    any relations (`Metapath2Vec`). Cross-validation on the given labels decides how far
+    each is trusted. From 200 labelled nodes, trees and small networks also learn how
+    they interact.
 
     Parameters
     ----------
@@ -53,8 +53,8 @@ class NodeClassifier(ClassifierMixin, Model):
     classes_ : ndarray
         The classes, or the names of the columns of y.
     weights_ : dict
-        How far it relies on "communities", "roles", "labels" and any "attributes", as
-        shares of their best weighted vote.
+        The shares of "communities", "roles", "labels", "attributes" and "relations" in
+        their weighted vote.
     cv_score_ : float
         The accuracy of the held-out predictions for the labelled nodes, or with
         several labels their Micro-F1. It is a little high if labels are few.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
@@ -17,7 +18,7 @@ from .._utils.parameters import as_seed, integer, one_of
 from .._utils.storage import stored_as
 from .._utils.threads import blocks, running
 from ..embedding.growing import GrowingGraph
-from ..graph import Graph, as_edges, holds_rows
+from ..graph import Graph, as_edges, holds_rows, is_graph_object
 from ..linalg.csr import marking, transitions
 from .propagation import Propagation, distances
 from .relations import choose_relations
@@ -111,10 +112,10 @@ class NeighborLabels(Estimator):
         graph = required_graph(self)
         rows = self._rows(X, graph)
         targets = read_targets(in_order_of(X, y, graph), len(rows), self.target_type)
-        if not len(known := np.flatnonzero(rows >= 0)):
+        if not len(found := np.flatnonzero(rows >= 0)):
             graph.index.require(node_ids(X, graph), "No labelled node is in the graph.")
-        rows, places = np.unique(rows[known], return_inverse=True)
-        means = transitions(marking(places, known, (len(rows), targets.table.shape[0])))
+        rows, places = np.unique(rows[found], return_inverse=True)
+        means = transitions(marking(places, found, (len(rows), targets.table.shape[0])))
         labels = means @ targets.table
         # Not stratified, or a node's fold would depend on its label.
         rng = np.random.default_rng(as_seed(self.random_state))
@@ -145,6 +146,8 @@ class NeighborLabels(Estimator):
         rows = self._rows(X, result.graph)
         table = result.table[rows].reshape(len(rows), result.table[0].size)
         table[rows < 0] = 0
+        if is_graph_object(X) and isinstance(self.transform([]), pd.DataFrame):
+            return pd.DataFrame(table, node_ids(X, result.graph))  # as set_output asks
         return table
 
     def extend(self, graph: Any) -> Self:
@@ -279,9 +282,7 @@ class _KnownLabels:
                 source = np.zeros((n_nodes, *values.shape[1:]), np.float32)
                 source[self.rows] = values
                 flat = source.reshape(n_nodes, -1)
-                for at, sums in enumerate(
-                    [*propagation.near(flat), propagation.far(flat)]
-                ):
+                for at, sums in enumerate(propagation(flat)):
                     out[nodes, at, columns] = sums.reshape(source.shape)[nodes, places]
 
     def _to_means(

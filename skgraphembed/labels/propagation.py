@@ -1,6 +1,6 @@
 """Carry the rows of a table along the edges: one step, two steps, and far."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product
 from operator import add
@@ -16,7 +16,7 @@ _DAMPING, _N_STEPS = 0.7, 10
 
 
 def distances(directed: bool) -> list[str]:
-    """Name the tables of `Propagation.near`, then that of `Propagation.far`."""
+    """Name the means one and two steps away, and the spread in any direction."""
     if not directed:
         return ["step1", "step2", "far"]
     ways = ["out", "in"]
@@ -26,7 +26,7 @@ def distances(directed: bool) -> list[str]:
 class Propagation:
     """Means and diffusion over the edges of `adjacency`, without its self-loops.
 
-    `far` also passes through the edges of the matrices in `approach`.
+    The diffusion also passes through the edges of the matrices in `approach`.
     """
 
     def __init__(
@@ -45,18 +45,16 @@ class Propagation:
             edges = _normalized(sum(others, edges))
         self._far = RowBlocks(_DAMPING * edges)
 
-    def near(self, table: np.ndarray) -> list[np.ndarray]:
-        """Return the neighbours' mean in each direction, then the means of those."""
-        first = [step @ table for step in self._steps]
-        return first + [step @ mean for step, mean in product(self._steps, first)]
-
-    def far(self, table: np.ndarray) -> np.ndarray:
-        """Return the table spread along the edges, whatever their direction."""
+    def __call__(self, table: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield the table as it arrives at each of the `distances`."""
+        means = [step @ table for step in self._steps]
+        yield from means
+        yield from (step @ mean for step, mean in product(self._steps, means))
         source = spread = (1 - _DAMPING) * table
         for _ in range(_N_STEPS):
             spread = self._far @ spread
             spread += source
-        return spread
+        yield spread
 
 
 def _normalized(edges: sparse.csr_array) -> sparse.csr_array:

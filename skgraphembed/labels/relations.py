@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from scipy import sparse
 
-from ..graph import Events, Graph
+from ..graph import Graph
 from ..linalg.csr import marking
 
 #: The most relations that get columns of their own. The others count only in the
@@ -24,14 +24,17 @@ def choose_relations(
     If there are too many, those along which the `labels` of `rows` clearly agree come
     first, then those that touch the most labelled nodes, then the largest.
     """
-    names, events = graph.relations, graph.events if len(graph.relations) > 1 else None
-    if events is None:
+    if len(names := graph.relations) < 2:
         return {}
-    ends = np.append(events.sources, events.targets)
-    touches = marking(np.tile(events.relations, 2), ends, (len(names), len(graph)))
+    events = graph.events
+    relations, ends = (
+        np.asarray(events.relations),
+        np.array([events.sources, events.targets]),
+    )
+    touches = marking(np.tile(relations, 2), ends.ravel(), (len(names), len(graph)))
     chosen = np.arange(len(names))
     if len(names) > MAX_RELATIONS:
-        agreement = _agreement(events, len(graph), rows, labels)
+        agreement = _agreement(relations, ends, len(graph), rows, labels)
         agreement[agreement < _SIGNIFICANT] = 0
         keys = touches.sum(axis=1), np.diff(touches[:, rows].indptr), agreement
         chosen = np.sort(np.lexsort(keys)[-MAX_RELATIONS:])
@@ -59,12 +62,15 @@ def _approaches(touches: sparse.csr_array, rows: np.ndarray) -> list[list[int]]:
 
 
 def _agreement(
-    events: Events, n_nodes: int, rows: np.ndarray, labels: sparse.csr_array
+    relations: np.ndarray,
+    ends: np.ndarray,
+    n_nodes: int,
+    rows: np.ndarray,
+    labels: sparse.csr_array,
 ) -> np.ndarray:
     """Return for each relation a z-score of how alike labels within two steps are."""
     # A group is a node with its neighbours in one relation.
-    ends = events.sources, events.targets
-    keys = np.tile(events.relations.astype(np.int64), 2) * n_nodes + np.append(*ends)
+    keys = (relations.astype(np.int64) * n_nodes + ends).ravel()
     keys, groups = np.unique(keys, return_inverse=True)
     members = np.concatenate([*ends[::-1], *ends])
     groups = marking(np.tile(groups, 2), members, (len(keys), n_nodes)).sign()[:, rows]
@@ -79,6 +85,6 @@ def _agreement(
     noise = np.sqrt(2 * sizes * (sizes - 1) * (variances @ variances))
 
     has_pairs = noise > 0
-    relations, n_relations = keys[has_pairs] // n_nodes, len(events.relation_names)
+    relations, n_relations = keys[has_pairs] // n_nodes, keys[-1] // n_nodes + 1
     totals = np.bincount(relations, products[has_pairs] / noise[has_pairs], n_relations)
     return totals / np.sqrt(np.bincount(relations, minlength=n_relations).clip(1))

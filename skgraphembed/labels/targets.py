@@ -1,10 +1,12 @@
 """Read what `fit` is given: the graph, the ids, and a label for each."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import check_array
 from sklearn.utils.multiclass import type_of_target
 
 from ..graph import Graph, as_graph, column_names, id_column, is_frame, is_graph_object
@@ -31,14 +33,16 @@ def required_graph(model: Any) -> Graph:
 
 def node_ids(X: Any, graph: Graph) -> np.ndarray:
     """Return one column of ids, or all the ids of a graph."""
+    if isinstance(X, Iterator):  # its first use would leave nothing for the next
+        raise TypeError("X is an iterator. Make it a list of ids.")
     if is_graph_object(X):
         return as_graph(X).nodes
     return id_column(X, graph.index.type_columns)
 
 
 def in_order_of(X: Any, y: Any, graph: Graph) -> Any:
-    """Return y with a row for each id in X. A pandas index of ids is followed."""
-    in_pandas = (pd.Series, pd.DataFrame)
+    """Return y with a row for each id in X. A dict or an index of ids is followed."""
+    y, in_pandas = pd.Series(y) if isinstance(y, dict) else y, (pd.Series, pd.DataFrame)
     if not isinstance(y, in_pandas) or (
         isinstance(X, in_pandas) and X.index.equals(y.index)  # columns of one table
     ):
@@ -76,7 +80,10 @@ def read_targets(y: Any, n_ids: int, target_type: str) -> Targets:
         table = marking(np.arange(n_ids), codes, (n_ids, len(classes)))
         return Targets("classes", classes, table)
     if y.dtype.kind in "biuf":
-        table = sparse.csr_array(y.reshape(n_ids, -1).astype(np.float32))
+        values = check_array(
+            y.reshape(n_ids, -1), "csr", dtype=np.float32, input_name="y"
+        )
+        table = sparse.csr_array(values)
         names = np.arange(table.shape[1]) if columns is None else columns
         if target_type == "numbers":
             return Targets("numbers", names, table)

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 from sklearn import config_context
 from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import NearestCentroid
 
 from skgraphembed import Graph, NodeClassifier
 from tests.helpers import planted_blocks
@@ -74,6 +75,15 @@ def test_a_rare_class_is_found_and_a_lone_label_does_no_harm():
     np.testing.assert_allclose(model.predict_proba(TEST).sum(axis=1), 1)
 
 
+def test_unlabelled_nodes_help_where_labels_are_few():
+    """Two noisy labels misplace the border between two clouds of attributes."""
+    y, noise = np.arange(400) % 2, np.random.default_rng(0).normal(size=(400, 30))
+    graph = Graph(sparse.csr_array((400, 400))).with_attributes(noise + 0.7 * y[:, None])
+    values = graph.attributes[0].values
+    nearest = NearestCentroid().fit(values[:4], y[:4]).score(values[TEST], y[TEST])
+    assert accuracy(graph, y, TRAIN[:4]) > nearest + 0.02
+
+
 def test_hundreds_of_classes():
     y = np.arange(1200) // 4
     train, test = np.arange(0, 1200, 2), np.arange(1, 1200, 2)
@@ -96,7 +106,10 @@ def test_it_finds_the_relation_that_tells(n_relations, n_edges):
 
 def test_it_reaches_labels_through_other_types():
     graph, ids, y = authors()
-    assert NodeClassifier(graph=graph).fit(ids[:12], y[:12]).score(ids, y) > 0.95
+    model = NodeClassifier(graph=graph).fit(ids[:12], y[:12])
+    assert model.score(ids, y) > 0.95
+    model.extend([(("paper", 900), ("author", 900)), (("paper", 900), ("venue", 2))])
+    assert model.predict(pd.Series([900], name="author")) == 2
 
 
 @pytest.mark.parametrize(

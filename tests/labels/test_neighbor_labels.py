@@ -26,8 +26,7 @@ TARGETS = {
 
 def frame(graph, ids, y, **options):
     model = NeighborLabels(graph=graph, **options).set_output(transform="pandas")
-    nodes = model.fit(ids, y).graph_.nodes
-    return model.transform(nodes).set_axis(nodes)
+    return model.fit(ids, y).transform(model.graph_)
 
 
 def test_one_step_is_the_weighted_share_of_each_class():
@@ -108,7 +107,7 @@ def test_a_series_is_matched_by_its_index():
     ids, y = graph.nodes[IDS], pd.Series(BLOCKS, graph.nodes)
     expected = frame(graph, ids, BLOCKS[IDS])
     assert frame(graph, ids, y[::-1]).equals(expected)
-    assert frame(graph, ids[::-1], y[:120]).equals(expected)
+    assert frame(graph, ids[::-1], y[:120].to_dict()).equals(expected)
     table = pd.DataFrame({"id": ids, "class": BLOCKS[IDS]}).sample(frac=1)
     assert frame(graph, table["id"], table["class"]).equals(expected)
     assert frame(graph, table["id"].tolist(), table["class"]).equals(expected)
