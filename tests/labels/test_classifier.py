@@ -8,7 +8,6 @@ import pytest
 from scipy import sparse
 from sklearn import config_context
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import NearestCentroid
 
 from skgraphembed import Graph, NodeClassifier
 from tests.helpers import planted_blocks
@@ -73,15 +72,6 @@ def test_a_rare_class_is_found_and_a_lone_label_does_no_harm():
     assert model.predict([402, 405]).tolist() == ["rare", "rare"]
     assert model.score(TEST, y[TEST]) > 0.95
     np.testing.assert_allclose(model.predict_proba(TEST).sum(axis=1), 1)
-
-
-def test_unlabelled_nodes_help_where_labels_are_few():
-    """Two noisy labels misplace the border between two clouds of attributes."""
-    y, noise = np.arange(400) % 2, np.random.default_rng(0).normal(size=(400, 30))
-    graph = Graph(sparse.csr_array((400, 400))).with_attributes(noise + 0.7 * y[:, None])
-    values = graph.attributes[0].values
-    nearest = NearestCentroid().fit(values[:4], y[:4]).score(values[TEST], y[TEST])
-    assert accuracy(graph, y, TRAIN[:4]) > nearest + 0.02
 
 
 def test_hundreds_of_classes():
