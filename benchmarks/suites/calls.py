@@ -226,6 +226,7 @@ def fits(given):
         yield Call(
             f"`{name}.fit`", partial(refit, model), *(svd if name == "HOPE" else ())
         )
+    yield Call("`Metapath2Vec.fit`", partial(refit, sk.Metapath2Vec(graph=given.shop)))
     yield Call("`random_walks`", lambda: list(sk.random_walks(given.graph)))
 
 
@@ -322,6 +323,15 @@ def links(given):
     yield Call(
         "`recall_at_k`, 1,000 pairs", partial(sk.recall_at_k, model, X[:1000], y[:1000])
     )
+    yield Call(
+        "`LinkRecommender.most_similar`, one id",
+        partial(model.most_similar, given.ids[:1], 10),
+    )
+    yield Call("`LinkRecommender.explain`, one pair", partial(model.explain, X[:1]))
+    new_ids = count(len(given.ids))
+    yield Call(
+        "`LinkRecommender.extend`, one node", lambda: model.extend([(next(new_ids), 0)])
+    )
 
 
 def known_labels(given):
@@ -403,6 +413,13 @@ def command_line(given):
         program("embed", *paths, "--method", "prone"),
     )
     yield Call("`skgraphembed recommend`", program("recommend", *paths))
+    labels = given.folder / "labels.csv"
+    pd.DataFrame({"id": given.ids, "label": given.classes})[::20].to_csv(
+        labels, index=False
+    )
+    yield Call(
+        "`skgraphembed classify`", program("classify", *paths, "--labels", labels)
+    )
 
 
 GROUPS = (
