@@ -78,7 +78,7 @@ class LaplacianEigenmaps(NodeEmbedder):
     _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
 
     def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, 6 * block_width(self.n_components), 70)
+        return peak_bytes(graph, 6 * block_width(self.n_components), 60)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)

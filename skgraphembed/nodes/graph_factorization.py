@@ -91,7 +91,7 @@ class GraphFactorization(NodeEmbedder):
     }
 
     def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, 5.5 * self.n_components, 50)
+        return peak_bytes(graph, 5.8 * self.n_components, 40)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)

@@ -102,7 +102,9 @@ class HOPE(NodeEmbedder):
     }
 
     def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, 6.5 * self.n_components, 50)
+        katz = isinstance(self.proximity, str) and self.proximity == "katz"
+        n_tables = 5.8 if katz and not graph.directed else 8  # eigsh, or svds
+        return peak_bytes(graph, n_tables * self.n_components, 40)
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
         if isinstance(self.proximity, str):

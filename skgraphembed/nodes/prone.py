@@ -101,7 +101,7 @@ class ProNE(NodeEmbedder):
 
     def _peak_bytes(self, graph: Graph) -> float:
         # The model's three tables, and the rows that are returned.
-        return peak_bytes(graph, 4.2 * self.n_components, 30)
+        return peak_bytes(graph, 4.2 * self.n_components, 16)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         adjacency = with_lighter_loops(graph.adjacency)

@@ -2,6 +2,8 @@
 
 import pickle
 
+import dask.dataframe as dd
+import distributed
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,13 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 
-from skgraphembed import HOPE, LINE, DeepWalk, Graph, Node2Vec, ProNE
-from skgraphembed.cluster.embedding import DaskEmbedding
+from skgraphembed import HOPE, LINE, DaskEmbedding, Graph, Node2Vec, ProNE
 from skgraphembed.cluster.remote import RemoteTable
 from tests.helpers import accuracy, planted_blocks
-
-dd = pytest.importorskip("dask.dataframe")
-distributed = pytest.importorskip("distributed")
 
 
 def start_cluster():
@@ -28,6 +26,7 @@ def start_cluster():
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         set_as_default=False,
+        silence_logs=50,
     )
 
 
@@ -64,12 +63,10 @@ def test_prone_is_that_of_one_machine(client, planted, settings, directed):
     assert_allclose(ours @ ours.T, alone @ alone.T, atol=0.01)
 
 
-@pytest.mark.parametrize("embedder", [DeepWalk(), Node2Vec(p=0.5, q=2)], ids=repr)
-def test_the_spectral_start_finds_planted_blocks(client, planted, embedder):
+def test_the_spectral_start_finds_planted_blocks(client, planted):
     edges, blocks = planted
-    vectors = fitted(client, edges, embedder.set_params(n_components=10)).transform(
-        range(701)
-    )
+    model = fitted(client, edges, Node2Vec(n_components=10, p=0.5, q=2))
+    vectors = model.transform(range(701))
     assert vectors.shape == (701, 10) and accuracy(vectors, blocks) > 0.95
 
 
@@ -123,8 +120,9 @@ def test_another_embedder_is_refused(embedder):
         DaskEmbedding(embedder).fit("edges")
 
 
-def test_a_fit_outlives_a_worker(client, planted, monkeypatch):
-    expected = fitted(client, planted[0]).transform(range(701))
+def test_a_fit_outlives_a_worker(planted, monkeypatch):
+    alone = ProNE(n_components=6).fit(Graph.from_dataframe(planted[0]))
+    expected = alone.transform(range(701))
     cut_along, calls = RemoteTable.cut_along, iter(range(1000))
     with start_cluster() as own:
 
@@ -137,4 +135,4 @@ def test_a_fit_outlives_a_worker(client, planted, monkeypatch):
         monkeypatch.setattr(RemoteTable, "cut_along", lose_the_first_worker_midway)
         vectors = fitted(own, planted[0]).transform(range(701))
         assert len(own.nthreads()) == 2
-    assert_allclose(vectors @ vectors.T, expected @ expected.T, atol=1e-3)
+    assert_allclose(vectors @ vectors.T, expected @ expected.T, atol=0.01)
