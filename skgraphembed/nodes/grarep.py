@@ -119,8 +119,10 @@ class GraRep(NodeEmbedder):
                 links = graph.to_undirected().adjacency
                 for _ in range(N_SMOOTHINGS):
                     features = with_neighbours(features, links)
-        terms = ranking_terms(graph.adjacency, 1) | {"n_first": n_first}
-        decoder = RankedByFirstStep(source, context, features=features, **terms)
+        terms = ranking_terms(graph.adjacency, 1)
+        decoder = RankedByFirstStep(
+            source, context, features=features, n_first=n_first, **terms
+        )
         return Encoding(features, decoder)
 
     def _factorize(

@@ -23,7 +23,9 @@ def degrees_off(A, **settings):
     Z = LaplacianEigenmaps(normalize=False, **settings).fit_transform(A)
     roots = np.sqrt(A.sum(axis=1))[:, None]
     N = sparse.csr_array(A / roots / roots.T)
-    _, exact = eigsh(N, Z.shape[1] + 1, which="LA", tol=1e-7, rng=0)
+    _, exact = eigsh(
+        N, Z.shape[1] + 1, which="LA", tol=1e-7, v0=np.cos(np.arange(len(roots)))
+    )
     return np.degrees(linalg.subspace_angles(roots * Z, exact[:, :-1])[0])
 
 
