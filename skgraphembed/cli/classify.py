@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._utils.errors import Option, OptionError
 from ..graph import Graph, as_ids
+from ..graph.values import split_types
 from ..io.cells import lookalikes
 from ..io.node_tables import read_labels
 from ..labels import NodeClassifier
@@ -145,6 +146,7 @@ def _predictions(model: NodeClassifier, graph: Graph, known: pd.Series) -> pd.Da
         "probability": chances[places, labels],
         "known": given.reindex(rows).reset_index(drop=True),
     }
-    if graph.index.paired and len(set(graph.types[rows])) > 1:
-        columns = {"type": graph.types[rows]} | columns
+    types = split_types(ids[places])[0] if graph.index.paired else []
+    if len(set(types)) > 1:
+        columns = {"type": types} | columns
     return pd.DataFrame(columns)

@@ -29,18 +29,21 @@ class EventLog:
         return len(self.times)
 
     def __getitem__(self, rows: Any) -> Self:
-        return type(self)(*(a if a is None else a[rows] for a in vars(self).values()))
+        return replace(self, **{k: a[rows] for k, a in self._arrays().items()})
 
     def __add__(self, other: Self) -> Self:
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return type(self)(*(a if a is None else np.append(a, b) for a, b in pairs))
+        both = {k: np.append(a, getattr(other, k)) for k, a in self._arrays().items()}
+        return replace(self, **both)
+
+    def _arrays(self) -> dict[str, Any]:
+        return {name: array for name, array in vars(self).items() if array is not None}
 
     def holds(self, rows: Self) -> np.ndarray:
         """Mark the rows that are here too, labels aside, as often as they are here."""
         held = np.zeros(len(rows), bool)
         if len(self) and (early := rows.times <= self.times.max()).any():
             both = self + rows[early]
-            table = pd.DataFrame(vars(both)).drop(columns="labels").dropna(axis=1)
+            table = pd.DataFrame(replace(both, labels=None)._arrays())
             numbers = table.groupby(list(table.columns), sort=False).ngroup()
             ours, theirs = numbers.iloc[: len(self)], numbers.iloc[len(self) :]
             counts = np.bincount(ours, minlength=len(both))

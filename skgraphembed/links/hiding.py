@@ -5,13 +5,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..graph import Graph
+from ..graph.matrix import pair_keys
 from ..linalg.csr import entry_rows, kept
-
-
-def pair_keys(first: np.ndarray, second: np.ndarray, n_nodes: int) -> np.ndarray:
-    """Give each pair of rows a number that ignores their order."""
-    low = np.minimum(first, second).astype(np.int64)
-    return low * n_nodes + np.maximum(first, second)
 
 
 def linked_pairs(graph: Graph, rng: np.random.Generator) -> np.ndarray:
@@ -20,7 +15,7 @@ def linked_pairs(graph: Graph, rng: np.random.Generator) -> np.ndarray:
     ends = ends[:, ends[0] != ends[1] if graph.directed else ends[0] < ends[1]]
     if graph.directed:
         ends = rng.permutation(ends, axis=1)
-        keys = pair_keys(ends[0], ends[1], graph.n_nodes)
+        keys = pair_keys(ends[0], ends[1], graph.n_nodes, directed=False)
         ends = ends[:, np.unique(keys, return_index=True)[1]]
     return ends[:, rng.permutation(ends.shape[1])]
 

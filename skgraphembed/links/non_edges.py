@@ -1,13 +1,15 @@
 """Match hidden edges with non-edges that only the graph's structure tells apart."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from .._utils.threads import blocks
 from ..graph import Graph
+from ..graph.matrix import pair_keys
 from ..linalg.csr import thinned
-from .hiding import pair_keys
 from .overlap import unweighted
 
 #: Draws for one non-edge, before it falls to the next, less exacting method.
@@ -36,7 +38,7 @@ class NonEdges:
         self.pending = np.ones(hidden.shape[1], bool)
         self._n_nodes, self._sides, self._rng = len(train), sides, rng
         self._train = train
-        self._taken = pair_keys(edges[0], edges[1], len(train))
+        self._taken = self._keys(edges)
         # A lone node is at no hidden edge, so it would give a non-edge away.
         linked = np.flatnonzero(train.linked())
         self._members = linked[np.argsort(self._sides[linked], kind="stable")]
@@ -95,9 +97,9 @@ class NonEdges:
         places = np.flatnonzero(self.pending)
         kinds = pd.Series(places).groupby(list(self._sides[self.pairs[:, places]]))
         ends = self._sides[np.array(np.divmod(self._taken, self._n_nodes))]
-        counts = pd.Series(pair_keys(ends[0], ends[1], self._n_nodes)).value_counts()
+        counts = pd.Series(self._keys(ends)).value_counts()
         for sides, group in kinds:
-            n_taken = counts[pair_keys(sides[0], sides[1], self._n_nodes)] + len(places)
+            n_taken = counts[self._keys(np.array(sides))] + len(places)
             first, second = (self._side(side) for side in sides)
             # Enough, as a pair fills at most two cells and a node one with itself.
             n_cells, enough = len(first) * len(second), 2 * n_taken + len(first)
@@ -110,6 +112,9 @@ class NonEdges:
                     "edges. Lower test_size, or drop the weakest edges."
                 )
             self._accept(group.to_numpy(), pairs)
+
+    def _keys(self, pairs: Any) -> np.ndarray:
+        return pair_keys(pairs[0], pairs[1], self._n_nodes, directed=False)
 
     def _same_side(self, nodes: np.ndarray) -> np.ndarray:
         sides = self._sides[nodes]
@@ -132,10 +137,9 @@ class NonEdges:
         self._accept(places[free], pairs[:, free])
 
     def _free(self, pairs: np.ndarray) -> np.ndarray:
-        keys = pd.Index(pair_keys(pairs[0], pairs[1], self._n_nodes))
+        keys = pd.Index(self._keys(pairs))
         return (pairs[0] != pairs[1]) & ~keys.duplicated() & ~keys.isin(self._taken)
 
     def _accept(self, places: np.ndarray, pairs: np.ndarray) -> None:
         self.pairs[:, places], self.pending[places] = pairs, False
-        keys = pair_keys(pairs[0], pairs[1], self._n_nodes)
-        self._taken = np.append(self._taken, keys)
+        self._taken = np.append(self._taken, self._keys(pairs))

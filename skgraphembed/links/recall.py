@@ -103,14 +103,14 @@ def _of_model(model: Any, X: Any, k: int) -> tuple[Any, Any]:
     if not graph.directed:
         mutual = _of_one_side(graph, u, v)
         u, v = np.append(u, v[mutual]), np.append(v, u[mutual])
-    hidden = _marked(u[u != v], v[u != v], (size, size))
+    hidden = _marked((u[u != v], v[u != v]), (size, size))
     if not getattr(model, "repeats", False):
         hidden = hidden > known
     sources = np.flatnonzero(hidden.sum(axis=1)[: len(graph)])
     lists = model.top_k(graph.index.take(sources), k=k) if len(sources) else []
     u = sources.repeat(np.fromiter(map(len, lists), int))
     v = graph.index.find(as_ids(list(chain.from_iterable(lists))))
-    return hidden, _marked(u, v, (size, size))
+    return hidden, _marked((u, v), (size, size))
 
 
 def _read(X: Any, graph: Graph) -> Graph:
@@ -181,7 +181,7 @@ def _of_table(suggestions: Any, X: Any, k: int) -> tuple[Any, Any]:
         suggested.append(NodeIndex(distinct).find(theirs))
         shape.append(len(distinct))
     found = np.array(suggested)[:, np.min(suggested, axis=0) >= 0]
-    return _marked(*hidden, tuple(shape)), _marked(*found, tuple(shape))
+    return _marked(hidden, tuple(shape)), _marked(found, tuple(shape))
 
 
 def _comparable(ids: np.ndarray, table: Any, end: str) -> tuple[np.ndarray, np.ndarray]:
@@ -194,5 +194,6 @@ def _comparable(ids: np.ndarray, table: Any, end: str) -> tuple[np.ndarray, np.n
     return as_ids(split_types(ids)[1]), listed
 
 
-def _marked(rows: Any, columns: Any, shape: tuple) -> sparse.csr_array:
+def _marked(pairs: Any, shape: tuple) -> sparse.csr_array:
+    rows, columns = pairs
     return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape)

@@ -121,7 +121,9 @@ def test_near_non_edges_are_as_near_as_the_hidden_edges():
 
 
 def test_types_and_attributes_survive():
-    graph = users_and_items(3).with_attributes(np.eye(100), node_type="item")
+    graph = users_and_items(3)
+    items = graph.index.keys[graph.types == "item"]
+    graph = graph.with_attributes(np.eye(100), ids=items, node_type="item")
     train, _, _ = make_link_dataset(graph)
     assert train.types.tolist() == graph.types.tolist()
     assert np.array_equal(train.attributes[0].values, np.eye(100))
