@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._utils.errors import OptionError
 from .attributes import check_alike
 from .foreign import from_foreign, is_foreign
 from .graph import Graph
@@ -151,7 +152,28 @@ def _typed_like(graph: Graph, like: Graph) -> NodeIndex:
         return NodeIndex.typed(index.keys, _guess_types(graph, like), False, known)
     names = tuple(dict.fromkeys(known + index.type_names))
     codes = type_codes(index.type_names, names)[index.codes]
-    return replace(index, codes=codes, type_names=names)
+    index = replace(index, codes=codes, type_names=names)
+    _check_sides(index, like.index)
+    return index
+
+
+def _check_sides(later: NodeIndex, first: NodeIndex) -> None:
+    """Ask once columns that shared no number do, as a first table would have."""
+    if all(roles.paired for roles in first.roles) or later.keys.dtype == object:
+        return
+    if first.paired or first.codes is None or later.codes is None:
+        return
+    rows = first.find(later.keys)
+    for at in np.flatnonzero((rows >= 0) & (first.codes[rows] != later.codes)):
+        now, before = later.codes[at], first.codes[rows[at]]
+        raise OptionError(
+            f"The id {later.keys[at]} was in the column {later.type_names[before]!r}, "
+            f"and is now in {later.type_names[now]!r}.",
+            "Build the first graph with {} if these are different things, or with {} "
+            "if an id means the same node in both columns.",
+            ("types", first.type_names[:2]),
+            ("types", False),
+        )
 
 
 def _guess_types(graph: Graph, like: Graph) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy import sparse
 from ..linalg.csr import padded
 from .ids import NodeIndex
 from .matrix import canonical
-from .names import check_order, is_id_name, is_named_as, standard_role
+from .names import check_order, columns_of, is_id_name, is_named_as, standard_role
 from .roles import Roles, type_pair
 from .tables import as_table, is_frame
 from .values import as_ids, as_objects, number_column, number_pairs
@@ -78,7 +78,11 @@ def _check_indexed(frame: pd.DataFrame, kind: str) -> None:
     suspects = [name for name in frame.columns if is_named_as(name, kind)]
     for name, column in frame.iloc[:, :1].items():  # where files and pandas put them
         named = is_id_name(str(name)) or standard_role(name) == "row"
-        odd = isinstance(name, str) and not isinstance(frame.columns[-1], str)
+        named = named or columns_of("user", [name])
+        distinct = column.dtype.kind in "iu" and column.is_unique and len(column) > 2
+        odd = isinstance(name, str) and (
+            distinct or not isinstance(frame.columns[-1], str)
+        )
         suspects += [name] * bool(named or odd or column.dtype.kind not in "biuf")
     if suspects:
         raise ValueError(

@@ -23,9 +23,14 @@ _USUAL_PAIRS = re.findall(
     """source/target source/destination source/dest source/sink src/dst src/dest src/tgt
     src/trg src/target from/to origin/destination origin/dest start/end head/tail
     subject/object first/second left/right parent/child sender/receiver sender/recipient
-    citing/cited follower/followee follower/followed follower/following u/v i/j a/b
-    x/y""",
+    citing/cited follower/followee follower/followed follower/following
+    user/friend u/v i/j a/b x/y""",
 )
+#: What the columns of these types are often called.
+_SYNONYMS = {
+    "user": ["customer", "client", "buyer", "member"],
+    "item": ["product", "article", "sku", "movie", "book", "song"],
+}
 _TRIPLES = ("head", "relation", "tail"), ("subject", "predicate", "object")
 _NEO4J_END = re.compile(r".*:(START|END)_ID(?:\((.*)\))?", re.IGNORECASE)
 
@@ -67,7 +72,7 @@ def is_named_as(name: Any, kind: Any) -> bool:
     if not (isinstance(name, str) and isinstance(kind, str)):
         return False
     ending = "s?(id|name|no|nr|number|code|key)?"
-    return bool(re.fullmatch(bare(kind) + ending, untyped(name)))
+    return bool(re.fullmatch(bare(kind).removesuffix("s") + ending, untyped(name)))
 
 
 def _words(name: Any) -> set[str]:
@@ -75,19 +80,21 @@ def _words(name: Any) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", spaced.casefold()))
 
 
-def _columns_of(kind: str, names: Sequence) -> list:
-    """Return the names that are `kind`, or else are named as it, or else contain it."""
-    words = _words(kind)
+def columns_of(kind: str, names: Sequence) -> list:
+    """Return the names that come nearest to `kind`: itself, a synonym, or a part."""
+    words, singular = _words(kind), bare(kind).removesuffix("s")
+    synonyms = _SYNONYMS.get(singular, [])
     return (
         [name for name in names if name == kind]
         or [name for name in names if is_named_as(name, kind)]
+        or [name for name in names if any(is_named_as(name, s) for s in synonyms)]
         or [name for name in names if words and words <= _words(name)]
     )
 
 
 def named_as_types(names: Sequence, types: Any) -> list:
     """Return the one column that is named for each of the types, or none."""
-    found = [_columns_of(kind, names) for kind in types or ()]
+    found = [columns_of(kind, names) for kind in types or ()]
     if any(len(each) != 1 for each in found):
         return []
     columns = [each[0] for each in found]
@@ -126,6 +133,12 @@ def named_ends(names: Sequence, types: Any) -> list:
     return in_order(found[0], found[1], types) if len(names) > len(found) == 2 else []
 
 
+def is_usual_pair(names: Sequence) -> bool:
+    """Whether names begin with words such as follower and followee. Letters are ids."""
+    pair = tuple(map(bare, names[:2]))
+    return (pair in _USUAL_PAIRS or pair[::-1] in _USUAL_PAIRS) and len(pair[0]) > 1
+
+
 def are_twins(first: str, second: str) -> bool:
     """Whether two names differ as node1 and node2 do."""
     return "1" in first[1:] and bare(first).replace("1", "2") == bare(second)
@@ -138,7 +151,7 @@ def in_order(first: Any, second: Any, types: Any) -> list:
         typed = zip(types or (), [source, target], strict=False)
         usual = (source, _SOURCES), (target, _TARGETS)
         return (
-            sum(bool(_columns_of(kind, [name])) for kind, name in typed),
+            sum(bool(columns_of(kind, [name])) for kind, name in typed),
             sum(not _words(name).isdisjoint(its.split("|")) for name, its in usual),
         )
 

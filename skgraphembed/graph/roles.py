@@ -6,7 +6,6 @@ Files, frames, arrays and estimators all go through `settle_roles`.
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 from .._utils.errors import Option, OptionError, in_python
 from .._utils.storage import stored_as
 from .names import (
+    bare,
     check_order,
     id_space,
     in_order,
@@ -36,6 +36,8 @@ _LARGE = 1000
 _HUGE = 10**7
 #: So many rows with one number at both ends would not all be absent by chance.
 _TELLING_LOOPS = 10
+#: The sources of so few rows may well count up as row numbers do.
+_FEW_ROWS = 10
 #: How many rows of a table without a header are compared to find its ends.
 SAMPLE_ROWS = 20_000
 _IS_IT_A_MATRIX = (
@@ -76,19 +78,21 @@ class Roles:
     def matched(self, table: pd.DataFrame) -> Self:
         """Return the roles in a later table. A column that it lacks is None."""
         names = list(table.columns)
+        source, target = (_own_column(end, names) for end in (self.source, self.target))
         told: dict[str, Any] = {"weight": "weight", "time": None, "relation": False}
-        if {self.source, self.target} <= set(names):
-            told |= {"source": self.source, "target": self.target}
+        if source is not None and target is not None:
+            told |= {"source": source, "target": target}
         elif not isinstance(self.source, str):  # other columns than those counted
-            names = []
+            names, source, target = [], None, None
         for role in ("weight", "time", "relation"):
-            # `Graph.edges` names each column for its role.
             if (own := getattr(self, role)) is not None:
-                told[role] = next((n for n in (own, role) if n in names), told[role])
+                # `Graph.edges` names each column for its role.
+                present = (_own_column(name, names) for name in (own, role))
+                told[role] = next((n for n in present if n is not None), told[role])
         if self.unweighted:
             told["weight"] = None
         found = settle_roles(table, types=self.types or False, **told)
-        if names and (self.source == found.target or self.target == found.source):
+        if source == found.target or target == found.source:
             found = replace(found, source=found.target, target=found.source)
         return replace(self, **{role: getattr(found, role) for role in ROLES})
 
@@ -229,8 +233,6 @@ class _Draft:
                     *("source", "target"),
                 )
             )
-            if _may_be_matrix(self.table):
-                self.questions.append(_IS_IT_A_MATRIX)
         self.chosen |= zip(missing, found, strict=True)
         self.free = [name for name in self.free if name not in found]
 
@@ -248,8 +250,8 @@ class _Draft:
             and len(free) == 3
             and (self.types is not None or not self.told)
         ):
-            columns = [self.table[name] for name in free]
-            return free[:2] if _begin_with_ends(columns, bool(self.types)) else []
+            three = self.table[free].head(SAMPLE_ROWS)
+            return free[:2] if _begin_with_ends(three, bool(self.types)) else []
         return []
 
     def _other_ends(self, missing: list[str]) -> list:
@@ -257,24 +259,20 @@ class _Draft:
         return (named or self.free) if missing else []
 
     def _likeliest_ends(self) -> list:
-        """Guess, for a question only: the pair that shares most ids, or the first."""
-        head = self.table.head(1000)
+        """Guess, for a question only."""
         ids = [n for n in self.free if is_id_name(str(n))]
         ids = ids if len(ids) > 1 else self.free
         plain = [
             n for n in ids if not _is_amount(untyped(n)) and standard_role(n) != "time"
         ]
-        values = {
-            n: _distinct(head[n]) for n in (plain if len(plain) > 1 else ids)[:20]
-        }
-        pairs = list(combinations(values, 2)) or [tuple(values)]
-        return list(max(pairs, key=lambda p: len(values[p[0]] & values[p[-1]])))
+        names = (plain if len(plain) > 1 else ids)[:3]
+        return names if len(names) < 3 else _likeliest_pair(self.table[names])
 
     def settle_weight(self) -> None:
         """Choose a column by its name, or the third of three that have no names."""
         if self.unweighted or "weight" in self.chosen:
             return
-        table, named = self.table, self.weights
+        table, named, place = self.table, self.weights, self.table.columns.get_loc
         numbers = [name for name in self.free if _may_be_weights(table, name)]
         # Whoever names the ends of a frame would name its weights too.
         third = self.unnamed and len(self.free) == 1 and "source" not in self.told
@@ -287,13 +285,15 @@ class _Draft:
         times = [name for name in numbers if _may_be_times(table[name])]
         # A rating of 0 is a rating, while a weight of 0 is no edge.
         sure = standard_role(offers[0]) or (named and _least(table[offers[0]]) > 0)
-        if len(offers) == 1 and (sure or (third and numbers and not times)):
+        # Before the ends stand row numbers or times, and between them a relation.
+        early = self.unnamed and place(offers[-1]) < max(map(place, self.ends))
+        if len(offers) == 1 and (sure or (third and numbers and not (times or early))):
             self.chosen["weight"] = offers[0]
             return
         offers.sort(key=lambda name: (name in times, not _is_amount(untyped(name))))
         best = offers[0]
         what = "a weight or a time" if best in times else "the weight"
-        likely = best not in times and _least(table[best]) >= 0
+        likely = best not in times and not early and _least(table[best]) >= 0
         self.chosen["weight"] = best if likely else False
         if self.unnamed and times:
             self.chosen.setdefault("time", times[0])
@@ -342,6 +342,8 @@ class _Draft:
             )
 
     def question(self, call: str) -> Question:
+        if not self.told and _may_be_matrix(self.table):
+            self.questions.append(_IS_IT_A_MATRIX)
         rows = self.table.head(3).astype(object).to_numpy().tolist()
         question = Question(
             "",
@@ -392,6 +394,14 @@ def _told(table: pd.DataFrame, given: dict[str, Any]) -> dict[str, Hashable]:
     return told
 
 
+def _own_column(name: Hashable, names: list) -> Hashable:
+    """Return the column of this name, be it in another case or spacing, or None."""
+    if name in names or not isinstance(name, str):
+        return name if name in names else None
+    alike = [other for other in names if bare(other) == bare(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
 def _escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
@@ -423,11 +433,14 @@ def _least(column: pd.Series) -> float:
 
 
 def _is_row_number(table: pd.DataFrame, name: Hashable) -> bool:
-    """Whether a column is the index that pandas or R write, or has no name or cell."""
-    if table.shape[1] < 3 or (isinstance(name, str) and standard_role(name) != "row"):
+    """Whether a column is the index that pandas or R write, or an empty margin."""
+    if table.shape[1] < 3 or not len(table):
         return False
-    empty = len(table) > 0 and bool(table[name].isna().all())
-    return empty or (isinstance(name, str) and _is_whole(table[name]))
+    if not isinstance(name, str):
+        margin = table.iloc[:, : table.columns.get_loc(name) + 1]
+        return all(column.isna().all() for _, column in margin.items())
+    is_row = standard_role(name) == "row"
+    return is_row and (_is_whole(table[name]) or bool(table[name].isna().all()))
 
 
 def _may_be_weights(table: pd.DataFrame, name: Hashable) -> bool:
@@ -443,29 +456,49 @@ def _may_be_times(column: pd.Series) -> bool:
 
 
 def _may_be_matrix(table: pd.DataFrame) -> bool:
-    numbers = all(kind.kind in "iuf" for kind in table.dtypes.iloc[1:])
+    kinds = [dtype.kind for dtype in table.dtypes.iloc[1:]]
+    numbers = len(kinds) > 1 and set(kinds) <= set("iuf")
     return numbers and not table.iloc[:, 0].astype(str).duplicated().any()
 
 
-def _begin_with_ends(columns: list[pd.Series], typed: bool) -> bool:
+def _likeness(one: set, other: set) -> float:
+    return len(one & other) / max(len(one | other), 1)
+
+
+def _likeliest_pair(three: pd.DataFrame) -> list:
+    """Return the first two of three columns, unless another pair shares more ids."""
+    columns = [column.head(SAMPLE_ROWS) for _, column in three.items()]
+    first, second, third = map(_distinct, columns)
+    # Small weights look like ids, so numbers need a reason: the first column rises as
+    # row numbers and times do, or the second has as few values as relations have.
+    words = columns[2].dtype.kind not in "iuf"
+    few = 2 * len(second) < min(len(first), len(third))
+    rises = columns[0].dtype.kind in "iuf" and columns[0].is_monotonic_increasing
+    counts = rises and (len(first) > max(len(three) / 2, 3) or columns[0].min() > _HUGE)
+    # Sorted sources rise too, but they repeat.
+    doubt = 0 if words or counts else 0.5 if rises and len(first) > 3 else 1
+    likeness = {
+        (0, 1): _likeness(first, second),
+        (1, 2): _likeness(second, third) - doubt,
+        (0, 2): _likeness(first, third) * (words or few),
+    }
+    return [three.columns[at] for at in max(likeness, key=likeness.__getitem__)]
+
+
+def _begin_with_ends(three: pd.DataFrame, typed: bool) -> bool:
     """Whether the first two of three unnamed columns are the ends of the edges."""
-    columns = [column.head(SAMPLE_ROWS) for column in columns]
+    columns = [column for _, column in three.items()]
     first, second, third = map(_distinct, columns)
     kinds = [column.dtype.kind for column in columns]
     if kinds[2] not in "iuf":
         return bool(first & second) and third.isdisjoint(first | second)
     if kinds[2] == "f" and (kinds[0] != "f" or not _is_whole(columns[2])):
         return kinds[0] != "f" or _is_whole(columns[0])  # the third holds no ids
-
-    def likeness(one: set, other: set) -> float:
-        return len(one & other) / max(len(one | other), 1)
-
-    # Row numbers, times or numbered relations share numbers with ids by accident.
-    rising = kinds[0] in "iuf" and columns[0].is_monotonic_increasing
-    counts = rising and len(first) > max(len(columns[0]) / 2, 3)
-    few = 2 * len(second) < min(len(first), len(third))
-    rival = max(counts * likeness(second, third), few * likeness(first, third))
-    return (typed or bool(first & second)) and rival <= likeness(first, second)
+    if kinds[0] in "iu" and len(three) > _FEW_ROWS:
+        counts_rows = columns[0].is_monotonic_increasing and columns[0].is_unique
+        if counts_rows and _likeness(first, second) < 0.5:  # unlike a chain's ids
+            return False
+    return (typed or bool(first & second)) and _likeliest_pair(three) == [*three][:2]
 
 
 def _overlap(columns: list[pd.Series]) -> tuple[np.ndarray, int, float]:

@@ -86,9 +86,9 @@ def _parsed(values: pd.Index, dayfirst: bool | None) -> pd.Index:
         with warnings.catch_warnings(action="ignore"):
             unread = pd.to_datetime(texts, errors="coerce", utc=True).isna()
         raise ValueError(
-            f"Times must be numbers, or dates in one format, but {texts[0]!r} comes "
-            f"first and {texts[unread.argmax()]!r} cannot be read. Mend it, or convert "
-            "the column with pandas.to_datetime."
+            f"Times must be numbers, or whole dates in the format of the first, but "
+            f"{texts[unread.argmax()]!r} cannot be read. Mend it, or convert the "
+            "column with pandas.to_datetime."
         )
     if not readings[0].equals(readings[-1]):
         example = texts[np.argmax(readings[0] != readings[-1])]
@@ -103,10 +103,15 @@ def _parsed(values: pd.Index, dayfirst: bool | None) -> pd.Index:
 
 
 def _format(text: str, dayfirst: bool) -> str:
+    """Return the format of a date. A year of two digits comes last."""
+    full = re.sub(r"^(\d\d?[-/. ]\w+[-/. ])(\d\d)\b", r"\g<1>20\2", text)
     with warnings.catch_warnings(action="ignore"):  # if only one order fits
-        usual, wanted = (guess_datetime_format(text, o) for o in (False, dayfirst))
+        usual, wanted = (guess_datetime_format(full, o) for o in (False, dayfirst))
     # Nobody writes the year, then the day, then the month.
-    return usual if usual and usual.startswith("%Y") else wanted or "mixed"
+    if form := usual if usual and usual.startswith("%Y") else wanted:
+        return form if full == text else form.replace("%Y", "%y")
+    # "mixed" would put a bare time of day, such as 10:00, on today's date.
+    return "mixed" if re.search(r"\d{4}", full) else "ISO8601"
 
 
 def _dates(texts: pd.Index, form: str, dayfirst: bool = False) -> Any:

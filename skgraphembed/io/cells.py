@@ -20,6 +20,7 @@ Blame = Callable[..., ValueError]
 SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!)"
 
 is_number = re.compile(r"[-+]?[$€£]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%€]?", re.I).fullmatch
+is_date = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T]\d\d?:\d\d.*)?").fullmatch
 # Only what int() and str() turn into each other, so "007" stays apart from "7".
 _is_integer = re.compile(r"0|-?[1-9][0-9]{0,99}").fullmatch
 # As pandas and NumPy save integers that became floats; 1.000 may be a thousand.

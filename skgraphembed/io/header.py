@@ -9,11 +9,12 @@ from ..graph.names import (
     bare,
     is_id_name,
     is_named_as,
+    is_usual_pair,
     named_triple,
     position,
     standard_role,
 )
-from .cells import is_number, is_stray
+from .cells import is_date, is_number, is_stray
 from .table import Row, Table, column
 
 #: A column's name or its position from 0.
@@ -73,12 +74,7 @@ class HeaderFinder:
         first, below = rows[at], rows[at + 1 :]
         if header or (header is None and (self.named or self._is_header(first, below))):
             return Header(first.cells, max(self.width, len(first.cells)), below)
-        if (
-            at
-            and self.table.sep != " "
-            and header is None
-            and len(rows[at - 1].cells) > 1
-        ):
+        if at and header is None and self._may_name_too_few(rows[at - 1], rows[at:]):
             self._check_long_enough(rows[at - 1], rows[at:])
         # With no header to end a title, a short line of names may be an edge.
         if not self._numeric(below):
@@ -124,6 +120,14 @@ class HeaderFinder:
             break
         return self._in_comment()
 
+    def _may_name_too_few(self, above: Row, rows: list[Row]) -> bool:
+        """Whether a short line is no title. Between spaces, any title has cells."""
+        if self.table.sep != " ":
+            return len(above.cells) > 1
+        row_names = len(set(column(rows, 0))) == len(rows) > 1
+        one_short = len(above.cells) == self.width - 1 > 1
+        return row_names and one_short and above.line == rows[0].line - 1
+
     def _check_long_enough(self, names: Row, below: list[Row]) -> None:
         if below and (width := min(len(row.cells) for row in below)) > len(names.cells):
             raise self.table.ask(
@@ -161,15 +165,23 @@ class HeaderFinder:
 
     def _is_header(self, first: Row, below: list[Row]) -> bool:
         ids = self._ids(first)
-        counted = first.cells == list(map(str, range(self.width)))  # pandas' names
-        if counted and below and not any(map(is_number, self._ids(below[0]))):
+        counted = list(map(str, range(self.width)))  # pandas' names
+        if first.cells == ["", *counted[:-1]] and self.width > 2:  # beside its index
+            return True
+        if (
+            first.cells == counted
+            and below
+            and not any(map(is_number, self._ids(below[0])))
+        ):
             raise self._ask(first)
         if self._is_edge(first) or any(map(is_number, ids)):
             return False
         if not _fits(first, below) and not any(map(is_stray, ids)):
             return True
-        if _has_weight(first.cells):
+        if _has_weight(first.cells) or any(map(is_date, first.cells)):
             return False
+        if is_usual_pair(ids):
+            return True
         pair = re.fullmatch(r"(id|node|vertex)1(?:\1)2", bare("".join(ids)))
         if pair and not any(pair[1] in bare("".join(self._ids(row))) for row in below):
             return True
@@ -217,9 +229,10 @@ def _has_weight(cells: list[str]) -> bool:
 
 
 def _fits(row: Row, below: list[Row]) -> bool:
-    """Whether a row has no text above a column of numbers."""
+    """Whether a row has no other text above a column of numbers or of dates."""
     return not any(
-        (values := column(below, at)) and all(map(is_number, values))
+        (values := column(below, at)) and all(map(is_value, values))
         for at, cell in enumerate(row.cells)
-        if cell and not is_number(cell)
+        for is_value in (is_number, is_date)
+        if cell and not is_value(cell) and not is_number(cell)
     )

@@ -111,7 +111,7 @@ class Table:
         steadiness = {" ": 0}
         for sep in "\t;,|":
             split = [line for line in lines if sep in line]
-            spaced = any(re.fullmatch(_SPACED.get(sep, ""), line) for line in lines)
+            spaced = any(map(re.compile(_SPACED.get(sep, "")).fullmatch, lines))
             # The last lines count too, or a long title would outvote a short table.
             splits = 2 * len(split) >= len(lines) or split[-2:] == lines[-2:]
             if split and splits and not spaced:

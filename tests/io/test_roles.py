@@ -36,6 +36,8 @@ def copied(question, **names):
         "item_id:token\tuser_id:token\trating:float\ttimestamp:float\n7\t1\t1\t9\n",
         "film,userId\n7,1\n",
         "bought_item,day,active_user\n7,Mon,1\n",
+        "product,customer\n7,1\n",
+        "userId,item_price,movieId,timestamp\n1,low,7,9\n",
     ],
 )
 def test_columns_whose_names_contain_the_types_are_the_ends(saved, text):
@@ -87,6 +89,10 @@ def test_an_empty_column_is_not_replaced_by_the_next(saved, options):
         (",tea,milk\nann,0,1\nbo,1,0\n", "is this a matrix"),
         ("name,a,b\na,0,1\nb,1,0\n", "is a matrix"),
         ('"from" "to"\n"1" 5 7\n"2" 7 9\n', "names 2 columns, but the rows have 3"),
+        ('"V1" "V2"\n"1" 1 2\n"2" 2 3\n', "names 2 columns, but the rows have 3"),
+        ("".join(f"{i} {i % 4} {50 + i % 3}\n" for i in range(20)), "ends of an edge"),
+        ("1,,2024-01-05\n2,,2024-01-06\n", "ends of an edge"),
+        ("node,node1,node2\nx,0,1\ny,1,0\n", "is this a matrix"),
         ("Payer,Payee\n5,7,1\n7,9,2\n", "names 2 columns, but the rows have 3"),
         ('<a> <p> <b> .\n<a> <name> "Ann Lee"@en .\n', "N-Triples.*line 2.*literal"),
     ],
@@ -104,11 +110,40 @@ def test_what_could_be_misread_asks(saved, text, asked):
         "from_user,to_user,channel\n1,2,web\n",
         "follower,followee,date\n1,2,2024-01-05\n",
         ",u,v\n0,1,2\n",
+        ",0,1\n0,5,7\n",
+        "follower,followee\nann,bo\n",
+        "user_id,friend_id\n1,1\n",
         'source,target,note\na,b,"first\n# second"\n# a comment\n',
     ],
 )
 def test_ordinary_files_do_not_ask(saved, text):
     assert read_edgelist(saved(text)).n_edges == 1
+
+
+def test_types_in_the_plural_find_their_columns(saved):
+    graph = read_edgelist(saved("ItemID,UserID\n7,1\n"), types=("users", "items"))
+    assert ends_of(graph) == [(("users", 1), ("items", 7))]
+
+
+def test_text_above_dates_is_a_header(saved):
+    path = saved("Payer,Payee,Day\nann,bo,2024-01-05\n")
+    assert ends_of(read_edgelist(path, source=0, target=1)) == [("ann", "bo")]
+
+
+def test_times_that_repeat_are_told_from_sorted_sources(saved):
+    rows = np.random.default_rng(0).integers(1, 60, (300, 3))
+    rows[:, 0].sort()
+    text = pd.DataFrame(rows).to_csv(header=False, index=False)
+    assert read_edgelist(saved(text), directed=True).adjacency.sum() == rows[:, 2].sum()
+    text = pd.DataFrame(rows * [10, 1, 1]).to_csv(header=False, index=False)
+    with pytest.raises(Question, match="source=1, target=2, weight=False"):
+        read_edgelist(saved(text))
+
+
+def test_ratings_that_look_like_the_first_users_are_not_guessed_to_be_ends(saved):
+    rows = (f"{1 + i // 9}::{500 + i}::{1 + i % 5}::{10**9 + i}\n" for i in range(45))
+    with pytest.raises(Question, match="source=0, target=1, weight=2, time=3"):
+        read_edgelist(saved("".join(rows)))
 
 
 @pytest.mark.parametrize("build", [Graph.from_edges, Graph.from_dataframe])
@@ -157,6 +192,33 @@ def test_day_and_month_are_asked_about(saved):
     assert times.dt.month.tolist() == [2, 2]
 
 
+@pytest.mark.parametrize(
+    "last",
+    ["2024-03-02", "2024-03-02 10:00Z", "2024-03-02 10:00:00.123456789+01:00"],
+)
+def test_another_form_of_date_far_down_is_read_whole(saved, last):
+    text = "from,to,t\n" + "1,2,2024-03-01 08:00:00\n" * 1100 + f"2,3,{last}\n"
+    times = read_edgelist(saved(text), time="t").edges.time
+    assert times.iloc[0].hour == 8
+    assert times.iloc[-1] == pd.Timestamp(last)
+
+
+@pytest.mark.parametrize("last", ["12", "", "2024-13-01", "soon"])
+def test_a_bad_date_far_down_is_an_error(saved, last):
+    text = "from,to,t\n" + "1,2,2024-03-01\n" * 1100 + f"2,3,{last}\n"
+    with pytest.raises(ValueError, match="missing|cannot be read"):
+        read_edgelist(saved(text), time="t")
+
+
+def test_years_of_two_digits_are_read_and_dates_without_a_year_are_not():
+    pairs = [(1, 2), (2, 3)]
+    graph = Graph.from_edges(pairs, time=["12/1/10 8:26", "12/13/10 18:00"])
+    assert graph.edges.time[0] == pd.Timestamp("2010-12-01 08:26")
+    for times in ["10:00", "11:00"], ["May", "June"]:
+        with pytest.raises(ValueError, match="whole dates"):
+            Graph.from_edges(pairs, time=times)
+
+
 def test_a_reply_is_no_second_listing_of_its_message(saved):
     for later, weight in [(5, 1), (6, 2)]:
         graph = read_edgelist(saved(f"from,to,t\na,b,5\nb,a,{later}\n"), time="t")
@@ -169,6 +231,7 @@ def test_later_tables_are_matched_by_name():
     graph = pickle.loads(pickle.dumps(graph))
     for later in (
         first.iloc[:, ::-1],
+        first.iloc[:, [1, 0]].rename(columns=str.title),
         first.iloc[:, [1, 0]].set_axis(["followee", "fan"], axis=1),
     ):
         assert [ids.tolist() for ids in pair_columns(later, graph.index)] == [
@@ -196,6 +259,12 @@ def test_named_columns_that_share_no_id_are_two_sides():
     }
 
 
+def test_a_later_number_on_the_other_side_asks():
+    graph = as_graph(pd.DataFrame({"user": [1, 2], "item": [7, 8]}))
+    with pytest.raises(ValueError, match="id 7 was in the column 'item'.*types="):
+        as_edges(pd.DataFrame({"user": [7], "item": [8]}), graph)
+
+
 def test_options_mean_the_same_for_every_kind_of_input():
     counted = nx.Graph([(1, 2, {"count": 3})])
     assert rows_of(as_graph(counted, weight="count")) == [(1, 2, 3)]
@@ -212,6 +281,12 @@ def test_a_matrix_with_its_ids_in_a_column_asks(name):
     with pytest.raises(ValueError, match="set_index"):
         Graph.from_biadjacency(frame, types=SHOP)
     assert Graph.from_biadjacency(frame.set_index(name), types=SHOP).n_edges == 3
+
+
+@pytest.mark.parametrize("name, ids", [("user", [7, 9]), ("reader", [3, 1, 2])])
+def test_a_first_column_of_ids_is_no_item_whatever_the_types(name, ids):
+    with pytest.raises(ValueError, match=f"set_index\\('{name}'"):
+        Graph.from_biadjacency(pd.DataFrame({name: ids, "tea": 1, "jam": 0}))
 
 
 def test_text_for_a_number_is_refused_wherever_ids_meet():
