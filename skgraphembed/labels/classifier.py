@@ -29,11 +29,11 @@ _MIN_PER_CLASS, _N_UNLABELLED, _NODES_PER_BLOCK = 20, 2_000, 2_048
 class NodeClassifier(ClassifierMixin, Model):
     """Predict the labels of nodes from those that are known, with no tuning.
 
-    Models learn from each node's community (`Node2Vec`), its role (`RoleEmbedding`),
-    the labels around it (`NeighborLabels`), any attributes (`AttributeEmbedding`) and
-    any relations (`Metapath2Vec`). Cross-validation on the given labels decides how far
-    each is trusted. From 200 labelled nodes, trees and small networks also learn how
-    they interact.
+    Models learn from each node's community (`Node2Vec`, `ProNE`), its role
+    (`RoleEmbedding`), the labels around it (`NeighborLabels`), any attributes
+    (`AttributeEmbedding`) and any relations (`Metapath2Vec`). Cross-validation on the
+    given labels decides how far each is trusted. From 200 labelled nodes, trees and
+    small networks also learn how they interact.
 
     Parameters
     ----------
@@ -53,8 +53,7 @@ class NodeClassifier(ClassifierMixin, Model):
     classes_ : ndarray
         The classes, or the names of the columns of y.
     weights_ : dict
-        The shares of "communities", "roles", "labels", "attributes" and "relations" in
-        their weighted vote.
+        The share of each of those transformers, by name, in their weighted vote.
     cv_score_ : float
         The accuracy of the held-out predictions for the labelled nodes, or with
         several labels their Micro-F1. It is a little high if labels are few.

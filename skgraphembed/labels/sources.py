@@ -15,6 +15,7 @@ from ..nodes.attribute_embedding import AttributeEmbedding, UniformAttributesErr
 from ..nodes.attributes.features import AttributeFeatures
 from ..nodes.metapath2vec import Metapath2Vec
 from ..nodes.node2vec import Node2Vec
+from ..nodes.prone import ProNE
 from ..nodes.role_embedding import RoleEmbedding
 from .neighbor_labels import NeighborLabels
 
@@ -50,20 +51,20 @@ class Sources:
         """Embed the graph of the fitted `labels`. Every embedder gets the `options`."""
         graph, embedders, attributes = labels.graph_, {}, None
 
-        def fitted(method: type, **own: Any) -> NodeEmbedder:
+        def add(method: type, **own: Any) -> None:
             embedder = method(graph=graph, random_state=seed, **options, **own)
-            return embedder.set_output(transform="default").fit()
+            embedders[method.__name__] = embedder.set_output(transform="default").fit()
 
         if widths := [b.values.shape[1] for b in graph.attributes if len(b.rows)]:
             with suppress(UniformAttributesError):
-                width = 256 if max(widths) > 256 else 128  # words fill more columns
-                embedders["attributes"] = fitted(AttributeEmbedding, n_components=width)
+                # Words can fill more than the usual number of columns.
+                add(AttributeEmbedding, n_components=256 if max(widths) > 256 else 128)
                 rng = np.random.default_rng(seed)
                 attributes = AttributeFeatures.fit(graph, _N_AXES, _MAX_UNMIXED, rng)
-        embedders["communities"] = fitted(Node2Vec)
+        for method in (Node2Vec, ProNE, RoleEmbedding):
+            add(method)
         if len(graph.relations) > 1:
-            embedders["relations"] = fitted(Metapath2Vec)
-        embedders["roles"] = fitted(RoleEmbedding)
+            add(Metapath2Vec)
         return cls(graph, labels, embedders, attributes, _means(graph, attributes))
 
     def extended(self, additions: Any) -> Self:

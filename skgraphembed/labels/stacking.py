@@ -76,8 +76,8 @@ def _inputs(features: Features, chances: np.ndarray) -> tuple[np.ndarray, np.nda
     Given the vote, trees add less to it. Given communities, networks overfit.
     """
     labels, tables = features.labels.reshape(len(chances), -1), features.embeddings
-    shared = [labels, features.means, tables["roles"][:, :_N_ROLE_COLUMNS]]
-    places = tables["communities"][:, :_N_COMMUNITY_COLUMNS]
+    shared = [labels, features.means, tables["RoleEmbedding"][:, :_N_ROLE_COLUMNS]]
+    places = tables["Node2Vec"][:, :_N_COMMUNITY_COLUMNS]
     return np.hstack([*shared, places]), np.hstack([*shared, chances], dtype=np.float32)
 
 
@@ -93,7 +93,7 @@ def _folds(features: Features, seed: int) -> list[tuple[np.ndarray, np.ndarray]]
     """
     from sklearn.cluster import KMeans  # slow to import, as are the two below
 
-    places = features.embeddings["communities"]
+    places = features.embeddings["Node2Vec"]
     noise = np.random.default_rng(seed).normal(
         0, 1e-4, places.shape
     )  # parts equal rows

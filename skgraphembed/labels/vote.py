@@ -27,10 +27,11 @@ _N_LANDMARKS = 300
 _PENALTIES = {"kernel": 0.5, "linear": 2, "self-training": 5}
 # The mean and the precision of each voter's weight before any label is seen.
 _PRIORS = {
-    ("attributes", "kernel"): (6, 0.2),
-    ("communities", "kernel"): (2, 0.2),
-    ("relations", "kernel"): (2, 0.2),
-    ("roles", "kernel"): (2, 0.2),
+    ("AttributeEmbedding", "kernel"): (6, 0.2),
+    ("Node2Vec", "kernel"): (2, 0.2),
+    ("ProNE", "kernel"): (2, 0.2),
+    ("Metapath2Vec", "kernel"): (2, 0.2),
+    ("RoleEmbedding", "kernel"): (2, 0.2),
     ("frequency", "log"): (0.5, 1),
 }
 _OTHER_PRIOR = (0, 1)
@@ -106,9 +107,11 @@ class Vote:
     def _all_scores(
         self, features: Features, by_ridges: list[np.ndarray]
     ) -> dict[Voter, np.ndarray]:
-        scores = dict(zip(self.ridges, by_ridges, strict=True))
+        # A rare class's scores vary less, so the same change in them means more.
+        scale = np.cbrt(self.frequency.mean() / self.frequency)
+        scores = {v: scale * s for v, s in zip(self.ridges, by_ridges, strict=True)}
         for distance, shares in enumerate(features.labels[..., :-1].swapaxes(0, 1)):
-            scores["labels", str(distance)] = shares
+            scores["NeighborLabels", str(distance)] = shares
         prior = np.broadcast_to(self.link(self.frequency), by_ridges[0].shape)
         return scores | {("frequency", "log"): prior}
 

@@ -31,19 +31,19 @@ def test_two_labels_for_each_class_are_enough():
     assert accuracy(MATRIX, BLOCKS, train) > 0.9
 
 
-@pytest.mark.parametrize("cause", ["communities", "attributes", "roles"])
+@pytest.mark.parametrize("cause", ["Node2Vec", "AttributeEmbedding", "RoleEmbedding"])
 def test_it_relies_on_what_causes_the_labels(cause):
     values = np.random.default_rng(0).normal(size=(400, 3))
     graph = Graph(MATRIX).with_attributes(values)
     degrees = MATRIX.sum(axis=1)
     y = {
-        "communities": BLOCKS,
-        "attributes": values[:, 0] > 0,
-        "roles": degrees > np.median(degrees),
+        "Node2Vec": BLOCKS,
+        "AttributeEmbedding": values[:, 0] > 0,
+        "RoleEmbedding": degrees > np.median(degrees),
     }[cause]
     model = fitted(graph, y, TRAIN[:150])
     assert model.score(TEST, y[TEST]) > 0.85
-    assert max(model.weights_, key=model.weights_.get) == cause
+    assert model.weights_[cause] > (0.25 if cause == "Node2Vec" else 0.5)  # ProNE too
     assert sum(model.weights_.values()) == pytest.approx(1)
 
 

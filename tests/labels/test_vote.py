@@ -25,7 +25,7 @@ def test_unlabelled_nodes_help_where_labels_are_few():
     X = np.random.default_rng(0).normal(size=(2000, 100)) + 0.3 * y[:, None]
 
     def first(n):
-        return Features({"attributes": X[:n]}, np.zeros((n, 1, 3)), X[:n, :0])
+        return Features({"AttributeEmbedding": X[:n]}, np.zeros((n, 1, 3)), X[:n, :0])
 
     Y = np.eye(2)[y[:n_labelled]]
     vote = Vote.fit(first(n_labelled), Y, True, 0)[0]
