@@ -101,17 +101,12 @@ class NodeClassifier(ClassifierMixin, Model):
             raise ValueError("y has only one class or one node. Label some more.")
         labels = NeighborLabels(graph=graph, n_jobs=self.n_jobs, random_state=seed)
         labels.set_output(transform="default").fit(X, y)
-        options = {
-            "n_jobs": self.n_jobs,
-            "memory": self.memory,
-            "verbose": self.verbose,
-        }
         rng, width = np.random.default_rng(seed), len(labels.get_feature_names_out())
         sample = _sample(rows, Y, np.clip(_MAX_CELLS // width, 500, _MAX_NODES), rng)
         train, Y = rows[sample], Y[sample].toarray()
 
         with running(self.n_jobs):
-            sources = Sources.fit(labels, seed, **options)
+            sources = Sources.fit(labels, memory=self.memory, verbose=self.verbose)
             features = sources.features(train)
             vote, held_out, shares = Vote.fit(features, Y, kind == "classes", seed)
             stack = None

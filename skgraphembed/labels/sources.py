@@ -47,19 +47,20 @@ class Sources:
     means: np.ndarray
 
     @classmethod
-    def fit(cls, labels: NeighborLabels, seed: int, **options: Any) -> Self:
-        """Embed the graph of the fitted `labels`. Every embedder gets the `options`."""
+    def fit(cls, labels: NeighborLabels, **options: Any) -> Self:
+        """Embed the graph of the fitted `labels`, with their seed and threads."""
         graph, embedders, attributes = labels.graph_, {}, None
+        options |= {"n_jobs": labels.n_jobs, "random_state": labels.random_state}
 
         def add(method: type, **own: Any) -> None:
-            embedder = method(graph=graph, random_state=seed, **options, **own)
+            embedder = method(graph=graph, **options, **own)
             embedders[method.__name__] = embedder.set_output(transform="default").fit()
 
         if widths := [b.values.shape[1] for b in graph.attributes if len(b.rows)]:
             with suppress(UniformAttributesError):
                 # Words can fill more than the usual number of columns.
                 add(AttributeEmbedding, n_components=256 if max(widths) > 256 else 128)
-                rng = np.random.default_rng(seed)
+                rng = np.random.default_rng(labels.random_state)
                 attributes = AttributeFeatures.fit(graph, _N_AXES, _MAX_UNMIXED, rng)
         for method in (Node2Vec, ProNE, RoleEmbedding):
             add(method)

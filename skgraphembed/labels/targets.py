@@ -42,7 +42,9 @@ def node_ids(X: Any, graph: Graph) -> np.ndarray:
 
 def in_order_of(X: Any, y: Any, graph: Graph) -> Any:
     """Return y with a row for each id in X. A dict or an index of ids is followed."""
-    y, in_pandas = pd.Series(y) if isinstance(y, dict) else y, (pd.Series, pd.DataFrame)
+    if isinstance(y, dict):
+        return list(map(y.get, node_ids(X, graph).tolist()))
+    in_pandas = (pd.Series, pd.DataFrame)
     if not isinstance(y, in_pandas) or (
         isinstance(X, in_pandas) and X.index.equals(y.index)  # columns of one table
     ):
