@@ -1,7 +1,7 @@
 """Settle which node each row of a table of attributes describes."""
 
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +33,8 @@ def read_attributes(
     table = _as_pandas(table, ids)
     if ids is not None and not is_collection(ids):
         table, ids = _without_column(table, ids)
+    if isinstance(ids, Set):
+        raise ValueError("ids= is a set, which has no order. Pass a list.")
     by_index = ids is None and is_frame(table)
     ids = table.index if by_index else ids
     node_type = _settled_type(index, node_type, getattr(ids, "name", None))
@@ -118,6 +120,7 @@ def _check_order_is_clear(
     Edges list their nodes as they come, whereas most matrices are sorted by number.
     """
     whose = "" if node_type is None else f" of type {node_type!r}"
+    mask = "" if node_type is None else f"[graph.types == {node_type!r}]"
     if n_rows != len(keys):
         raise ValueError(
             f"Got {n_rows} rows of attributes for {len(keys)} nodes{whose}. Pass ids= "
@@ -127,7 +130,7 @@ def _check_order_is_clear(
         raise ValueError(
             f"Which node is each row of the attributes for? The ids{whose} are numbers "
             f"in the order {keys[:5].tolist()}... Pass ids=range({n_rows}) if row i is "
-            "node i, ids=graph.nodes if the rows follow those, or another list of ids."
+            f"node i, ids=graph.nodes{mask} if the rows follow those, or other ids."
         )
 
 

@@ -100,6 +100,7 @@ def test_an_id_that_looks_like_a_node_without_a_row_is_asked_about(name):
     [
         ([1, 2], [7, 8], "No id of the attributes"),
         ([1, 2], ["0", "1"], "one is text"),
+        ([1, 2], {0, 1}, "no order"),
         ([1, 2], [0], "1 ids for 2 rows"),
         ([1, 2], "paper", "names no column"),
         (pd.DataFrame({"x": [1]}), "paper", r"the columns \['x'\]"),

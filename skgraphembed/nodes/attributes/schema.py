@@ -148,8 +148,18 @@ class Schema:
         """Return the numbers, then a matrix of tokens for each other column."""
         if not is_frame(values):
             return [values]
+        values = self._with_vectors(values)
         numbers = values[list(self.numbers)].astype(float).to_numpy()
         return [numbers, *(t.transform(values[name]) for name, t in self.tokenizers)]
+
+    def _with_vectors(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Widen a column whose vectors are all missing, and so of no known length."""
+        for name in set(frame).difference(self.names):
+            entries = [x for x in self.numbers if str(x).startswith(f"{name}[")]
+            if entries and frame[name].isna().all():
+                columns = frame.columns.drop(name).union(entries, sort=False)
+                frame = frame.reindex(columns=columns)
+        return frame
 
     def by_vector(self, columns: np.ndarray) -> list[np.ndarray]:
         """Split columns of the numbers into the single ones and each vector's."""
@@ -168,6 +178,7 @@ class Schema:
                 f"The attributes are {_described(given, values.shape[1])}, but at fit "
                 f"they were {_described(names, self.width)}. Give the same columns."
             )
+        values = self._with_vectors(values) if names else values
         if names and set(names) != set(values):
             missing = [name for name in names if name not in values]
             unseen = [name for name in values if name not in names]

@@ -90,3 +90,12 @@ def test_a_flag_that_the_sample_would_miss_is_kept(kind, monkeypatch):
     table[8, 0] = table[7, 0]
     vectors = embedded(kind(table))
     assert np.linalg.norm(vectors[7] - vectors[8]) > 0.5
+
+
+def test_a_later_node_may_lack_its_vector():
+    graph = Graph.from_edges([(0, 1), (1, 2)])
+    table = pd.DataFrame({"x": [0.5, 1, 2], "v": [[1, 2], None, [3, 5]]})
+    model = AttributeEmbedding(reach=0).fit(graph.with_attributes(table))
+    model.extend(table[1:2].set_axis([7])).extend(table[:1].set_axis([8]))
+    assert np.allclose(model.transform([7, 8]), model.transform([1, 0]), atol=1e-6)
+    assert np.allclose(model.transform(model.graph_), model.embedding_, atol=1e-6)
