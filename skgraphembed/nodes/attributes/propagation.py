@@ -129,6 +129,7 @@ class PermutationTest:
             @ self._features
             for half in (self._half[means.indices], ~self._half[means.indices])
         )
+        first -= first.mean(axis=0)  # in a dense graph, all rows share the half's mean
         covariance = gram(np.hstack([self._features[order[rows]], second]), first)
         # A high norm, so that a few telling axes show among many of noise.
         return float(np.linalg.norm(np.linalg.svdvals(covariance), 8))
