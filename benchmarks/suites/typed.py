@@ -34,7 +34,7 @@ def load(name, data, words=False):
             for file, kind in files.items()
         ]
     )
-    y = np.load(folder / "labels.npy")
+    y = np.load(folder / "labels.npy").astype(int)
     ids = np.fromiter(((labelled, i) for i in range(len(y))), object)
     if words:
         matrix = sparse.load_npz(folder / "p_feat.npz")
