@@ -34,7 +34,7 @@ _MU, _THETA, _DEGREE = 0.2, 0.5, 3
 # Times √n. A longer row would drown all others in a float32 SVD.
 _HEAVIEST_ROW = 30
 # These are tuned on the F1 and the recall of the graphs in the benchmarks.
-_PASSES = 6
+_PASSES = 5
 _OWN_WEIGHT = 0.4
 _LONG_WALK = 6
 _PRIOR_WEIGHT = 0.55
