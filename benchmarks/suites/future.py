@@ -18,7 +18,7 @@ ARCS = ["collegemsg", "bitcoin_otc", "email_eu_temporal"]
 TWO_SIDED = ["wikipedia_edits", "online_retail"]
 NO_REPEATS = ["bitcoin_otc"]  # nobody rates a trader twice
 MOST_SOURCES, HALF_LIVES = 1500, (0.003, 0.03, 0.3)
-BATCH, FIRST_ROWS, SAMPLED_ROWS = 200, 5, 1000
+BATCH, FIRST_ROWS, SAMPLED_ROWS = 200, 5, 3000
 
 
 def read_log(name, data):

@@ -36,7 +36,6 @@ from ...graph import (
     as_graph,
     as_ids,
     as_table,
-    holds_rows,
     id_column,
     is_frame,
     is_graph_object,
@@ -70,7 +69,7 @@ class LinkRecommender(Model):
     Parameters
     ----------
     embedder : node embedder, optional
-        Without ``graph=``. By default `ProNE` with 64 components, or
+        Without ``graph=``. By default `ProNE` with 32 components, or
         `AttributeEmbedding` if the graph has attributes.
     source, target : column name, default="source" and "target"
         The ends of each edge, as in `Graph.from_dataframe`.
@@ -174,6 +173,10 @@ class LinkRecommender(Model):
         with running(self.n_jobs, self.verbose):
             result = fit_recommender(graph, embed, self.repeats, seed)
         self.embedder_, self._locks, self._result = embedder, {}, result
+        self._fitted_roles = (
+            graph.index.roles[0] if len(graph.index.roles) == 1 else None
+        )
+        #: The shape and the number of entries of X, if that is a sparse matrix.
         self._matrix = (X.shape, X.nnz) if sparse.issparse(X) else None
         return self
 
@@ -203,13 +206,15 @@ class LinkRecommender(Model):
             )
         return graph
 
-    def _is_table(self, X: Any) -> bool:
+    def _is_table(self, X: Any, n_nodes: int = 0) -> bool:
         """Whether X has a row for each edge, unlike a graph, a matrix or a file."""
         if is_graph_object(X) or sparse.issparse(X) or isinstance(X, str | os.PathLike):
             return False
         if self.types or self.time is not None or not is_square(X) or len(X) <= 2:
             return True
-        return is_frame(X) and holds_rows(X, like=Graph(np.zeros((3, 3))))
+        if is_frame(X):  # a matrix has the same labels on both axes
+            return set(map(str, X.columns)) != set(map(str, getattr(X, "index", ())))
+        return len(X) < n_nodes  # too small to be a matrix of the fitted nodes
 
     def _fitted_embedder(self, graph: Graph, seed: int) -> Any:
         if self.embedder is not None:
@@ -217,11 +222,12 @@ class LinkRecommender(Model):
             if not isinstance(embedder, NodeEmbedder):  # precomputed vectors
                 embedder.set_params(handle_unknown="zeros")
             return embedder.fit(graph)
+        # On the benchmarks' graphs, ProNE's further columns added no recall.
         options = {"n_jobs": self.n_jobs, "random_state": seed, "verbose": self.verbose}
         if graph.attributes:
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)
-        return ProNE(n_components=64, **options).fit(graph)
+        return ProNE(n_components=32, **options).fit(graph)
 
     def extend(self, X: Any) -> Self:
         """Add edges and nodes, which count at once. The ranker is kept.
@@ -233,8 +239,8 @@ class LinkRecommender(Model):
         ----------
         X : array-like of shape (n_edges, 2), or DataFrame, or graph
             Rows like those at `fit`, which add to the known ones. Rows without a time
-            happen now. A graph states its weights as they now are, and may bring nodes
-            that have only attributes.
+            happen now. A graph states its weights as they now are. If the fitted graph
+            has attributes, X may be a frame of new nodes' attributes, indexed by id.
 
         Returns
         -------
@@ -250,7 +256,8 @@ class LinkRecommender(Model):
             if new.n_nodes:
                 result.check_can_add(new)
                 vectors = self._later_vectors(new)
-                add_up = self._is_table(X) or isinstance(X, str | os.PathLike)
+                is_file = isinstance(X, str | os.PathLike)
+                add_up = is_file or self._is_table(X, result.graph.n_nodes)
                 self._result = result.extended(new, vectors, add_up)
         return self
 
@@ -258,7 +265,9 @@ class LinkRecommender(Model):
         like = self._result.graph.first
         if sparse.issparse(X) and self.types:
             X = Graph.from_biadjacency(X, types=self.types, directed=like.directed)
-        elif self._is_table(X):
+        elif is_frame(X) and isinstance(self.embedder_, AttributeEmbedding):
+            return self.embedder_._additions(X, like)  # edges, or attributes
+        elif self._is_table(X, self._result.graph.n_nodes):
             X = as_table(X)
         return as_edges(X, like, self._roles())
 
@@ -389,7 +398,7 @@ class LinkRecommender(Model):
 
     def _as_edges(self, X: Any) -> Any:
         """Read hidden edges for `recall_at_k`, and refuse a split that cannot test."""
-        if not self._is_table(X):
+        if not self._is_table(X, self._result.graph.n_nodes):
             if sparse.issparse(X) and self._matrix is not None:
                 _check_whole_matrix(X, *self._matrix)
             return self._later_graph(X)
@@ -418,8 +427,7 @@ class LinkRecommender(Model):
 
     def _roles(self) -> Roles | None:
         """Return the columns that later tables are matched to, if there is one set."""
-        recorded = self._result.graph.first.index.roles
-        roles = recorded[0] if len(recorded) == 1 else None
+        roles = self._fitted_roles
         if self.types and not (roles and roles.types):
             return Roles(self.source, self.target, None, *self.types)
         return roles

@@ -19,15 +19,16 @@ from ...linalg.csr import (
     transitions,
     with_entries,
 )
-from ...linalg.dense import reciprocal, row_dots, with_row_length
+from ...linalg.dense import row_dots, with_row_length
 from ...linalg.randomized import randomized_svd
 from .history import History
 from .tables import DenseRows, PairFinder, SparseRows, product, with_used_columns
 
-#: A path leaves a node by at most so many edges, or to so many similar nodes.
-BRANCHES, _SIMILAR = 512, 100
+#: A path leaves a node by at most so many edges, or to so many similar nodes. On
+#: gowalla, 100 similar nodes cost a little recall.
+BRANCHES, _SIMILAR = 512, 128
 #: The ranks at which the low-rank reconstruction of the graph is read.
-_RANKS, _SVD_PASSES = (16, 64, 128, 256), 4
+_RANKS, _SVD_PASSES = (16, 64, 128, 256), 3
 _PATHS_PER_BLOCK, _ROWS_PER_BLOCK, _PAIRS_PER_BLOCK = 2**22, 128, 2**15
 _PAIRS_IN_CACHE = 512
 
@@ -59,6 +60,8 @@ _DATED_AGAINST_ARCS = [
     ("recent_in", "stay"),
 ]
 _WITHOUT_DIRECTION = {"in": "out", "similar_targets": "similar_sources"}
+#: What the first three routes weigh where no ranker could be trained.
+_RULE = np.array([0.3, 0.3, 1], np.float32)
 #: The rows of `Evidence.degrees`.
 LEAVING, ARRIVING, EITHER = range(3)
 
@@ -122,6 +125,8 @@ class LowRank:
     ) -> Self:
         """Project these nodes' arcs, out and in, on the fitted axes."""
         factors, values = [], self.filters[:, -1] ** 0.25
+        # Dividing by a singular value near 0 would blow up rounding errors.
+        values = np.maximum(values, 0.01 * values[0])
         for way, in_order in enumerate([np.less_equal, np.greater_equal]):
             arcs = edges[way]
             arcs = kept(
@@ -130,15 +135,16 @@ class LowRank:
             own = degrees[way, nodes[entry_rows(arcs)]] + self.damping
             other = degrees[1 - way, arcs.indices] + self.damping
             arcs = with_entries(arcs, arcs.data / np.sqrt(own * other))
-            rows = product(arcs, self.fitted[1 - way]) * reciprocal(values)
+            rows = product(arcs, self.fitted[1 - way]) / values
             factors.append(self.factors[way].with_rows(nodes, rows, len(levels)))
         return replace(self, factors=tuple(factors))
 
     def entries(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return these entries of the reconstruction, under each filter."""
-        terms = self.factors[0][rows]
-        terms *= self.factors[1][columns]
-        return terms @ self.filters
+        left, left_scales = self.factors[0].unscaled(rows)
+        right, right_scales = self.factors[1].unscaled(columns)
+        terms = np.multiply(left, right, dtype=np.promote_types(left.dtype, np.int16))
+        return terms.astype(np.float32) @ self.filters * (left_scales * right_scales)
 
 
 @stored_as("link_evidence")
@@ -422,9 +428,6 @@ class Evidence:
         scale = 50 * np.sqrt(self.degrees[LEAVING, u] * self.degrees[ARRIVING, v])
         products[:, :-2] = np.arcsinh(products[:, :-2] * scale[:, None])
         return products
-
-
-_RULE = np.array([0.3, 0.3, 1], np.float32)
 
 
 def _routes(pairing: Pairing, directed: bool, dated: bool) -> list[Route]:

@@ -85,15 +85,12 @@ class Recommender:
         for side in np.unique(sides):
             if candidates is None:
                 targets = self._targets_of(side)
-            for unknown, rank in (False, self._ranked), (True, self._most_popular):
-                if len(
-                    asked := np.flatnonzero((sides == side) & ((rows < 0) == unknown))
-                ):
-                    sources, places = np.unique(rows[asked], return_inverse=True)
-                    for whole, part in zip(
-                        best, rank(targets, sources, k), strict=True
-                    ):
-                        whole[asked] = part[places]
+            if len(asked := np.flatnonzero((sides == side) & (rows >= 0))):
+                sources, places = np.unique(rows[asked], return_inverse=True)
+                found = self._ranked(targets, sources, k)
+                best.rows[asked], best.scores[asked] = (each[places] for each in found)
+            if len(asked := np.flatnonzero((sides == side) & (rows < 0))):
+                best.rows[asked], best.scores[asked] = self._most_popular(targets, k)
         return best
 
     def _targets_of(self, side: int) -> Targets:
@@ -116,7 +113,7 @@ class Recommender:
             if len(self.stand_ins.nodes):
                 lone = self.stand_ins.drawn_with(pairs + known, targets.allowed, k)
                 pairs += kept(lone, lone.indices != asking[entry_rows(lone)])
-            if self.repeats and evidence.history is None:
+            if self._repeats_by_weight:
                 pairs += largest(scaled(known, None, targets.allowed), k)
             _write_best(self._scored(asking, paths, pairs), best, part)
             bar.update(len(asking))
@@ -126,6 +123,11 @@ class Recommender:
             in_threads(rank, evidence.blocks(sources, n_pairs))
         return best
 
+    @property
+    def _repeats_by_weight(self) -> bool:
+        """Without times no repeat can be learned from, so the heaviest edges lead."""
+        return self.repeats and self.evidence.history is None
+
     def _edges_of(self, sources: np.ndarray, paths: dict) -> sparse.csr_array:
         """Return the sources' edges: the first hop, unless that leaves some out."""
         edges = paths[self.evidence.routes[0]].first
@@ -134,7 +136,7 @@ class Recommender:
         edges = self.graph.leaving(sources)
         return kept(edges, edges.indices != sources[entry_rows(edges)])
 
-    def _most_popular(self, targets: Targets, _: np.ndarray, k: int) -> Ranking:
+    def _most_popular(self, targets: Targets, k: int) -> Ranking:
         best, history = Ranking.empty(1, k), self.evidence.history
         if history is None:
             nodes = targets.popular(k)
@@ -142,10 +144,10 @@ class Recommender:
         else:
             nodes = np.union1d(targets.trending[:k], targets.popular(k))
             scores = history.trend(nodes)
-        shape = 1, len(self.evidence)
-        _write_best(
-            sparse.csr_array((scores, nodes, [0, len(nodes)]), shape), best, slice(1)
+        row = sparse.csr_array(
+            (scores, nodes, [0, len(nodes)]), (1, len(self.evidence))
         )
+        _write_best(row, best, slice(1))
         return best
 
     def scores(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -185,18 +187,15 @@ class Recommender:
             # The ranker has never met a source without edges.
             linked = evidence.degrees[:2, sources].any(axis=0)
             scores = np.where(linked[rows], self.ranker(features, scores), scores)
-        if self.repeats and evidence.history is None and pairs.nnz:
-            # Without times no repeat can be learned from: the heaviest edges lead.
+        if self._repeats_by_weight and pairs.nnz:
             weights = self.graph.leaving(sources)[rows, pairs.indices] / evidence.unit
             scores = scores + _REPEAT_BONUS * (np.sign(weights) + np.log1p(weights))
         return scores
 
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
-        best, sides = (
-            Ranking.empty(len(rows), min(k, len(self.evidence))),
-            self.evidence.sides,
-        )
+        sides = self.evidence.sides
+        best = Ranking.empty(len(rows), min(k, len(sides)))
         vectors, lengths = self._vectors
         cosines = partial(cosine_ranker, vectors, lengths)
         for side in np.unique(sides[rows[rows >= 0]]):
@@ -215,10 +214,8 @@ class Recommender:
 
     def explain(self, u: np.ndarray, v: np.ndarray, k: int) -> Ranking:
         """Rank for each pair the neighbours of u by their share in its paths to v."""
-        best, evidence = (
-            Ranking.empty(len(u), k := min(k, len(self.evidence))),
-            self.evidence,
-        )
+        evidence = self.evidence
+        best = Ranking.empty(len(u), min(k, len(evidence)))
 
         def rank(part: slice) -> None:
             _write_best(evidence.contributions(u[part], v[part]), best, part)
@@ -263,6 +260,7 @@ class Recommender:
         result = replace(
             self, graph=graph, evidence=evidence, stand_ins=stand_ins, _targets={}
         )
+        # Weights that add up only rise, so the most popular are among few.
         for side, targets in self._targets.copy().items() if add_up else ():
             result._targets[side] = targets.updated(
                 evidence, result._open_to(side), nodes
@@ -298,13 +296,16 @@ class Recommender:
         partner = np.append(links.indices, 0)[links.indptr[:-1]]
         events = new.events.moved(rows)
         ends = np.array([events.sources, events.targets])
-        for guess in (False, False, True):
-            if guess:
-                sides[ends[0, (sides[ends] < 0).all(axis=0)]] = self.usual_side
+        # Two rounds reach a newcomer's new neighbours too. In a row that still has no
+        # known end, the source is then taken for the usual kind of source.
+        for last_round in (False, False, True):
+            if last_round and (unknown := (sides[ends] < 0).all(axis=0)).any():
+                sides[ends[0, unknown]] = self.usual_side
             for one, other in (ends, ends[::-1]):
                 reached = (sides[one] >= 0) & (sides[other] < 0)
                 sides[other[reached]] = partner[sides[one[reached]]]
-        sides[rows[sides[rows] < 0]] = self.usual_side
+        if len(lone := rows[sides[rows] < 0]):
+            sides[lone] = self.usual_side
         return sides
 
     @property

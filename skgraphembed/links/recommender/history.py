@@ -16,11 +16,12 @@ from ...linalg.csr import entry_rows, kept, largest, with_entries
 from ..fading import fade, fading_totals
 from .tables import DenseRows, PairFinder, SparseRows
 
-#: Half-lives as ages, and in a node's own rows. They span the scales; none is tuned.
-_HALF_LIVES, _HALF_LIVES_IN_ROWS = (0.0005, 0.005, 0.03, 0.15, np.inf), (2, 16)
-_HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_ROWS = 0.03, 2
+#: Half-lives as ages, and in a node's own visits: its rows of one time, as in a basket.
+#: They span the scales, and none is tuned.
+_HALF_LIVES, _HALF_LIVES_IN_VISITS = (0.0005, 0.005, 0.03, 0.15, np.inf), (1, 6, 50)
+_HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_VISITS = 0.03, 2
 #: How many of its latest rows and partners a node keeps, and how many successors.
-_ROWS, _PARTNERS, _SUCCESSORS = 512, 64, 100
+_ROWS, _PARTNERS, _SUCCESSORS = 1024, 64, 100
 #: A target follows another if the same source reaches it within so many rows.
 _LAGS = 5
 _CLOCK_MARKS = 1024
@@ -161,7 +162,7 @@ class History:
         weighting, way = name.split("_")
         partners = self.partners[way if way in self.partners else "out"][nodes]
         if weighting == "last":
-            ages, half_life = _positions(partners), _HOP_HALF_LIFE_IN_ROWS
+            ages, half_life = _visits(partners)[0], _HOP_HALF_LIFE_IN_VISITS
         else:
             ages, half_life = self._ages(partners.data), _HOP_HALF_LIFE
         if weighting == "recent":
@@ -188,7 +189,7 @@ class History:
     def pair_features(self, sources: np.ndarray, pairs: PairFinder) -> np.ndarray:
         """Return the same for the rows between the two ends of each pair.
 
-        The first column for each way is the count that fades by the source's own rows.
+        The first columns for each way are the pair's shares of the source's visits.
         """
         columns = []
         for table in self.rows.values():
@@ -196,9 +197,16 @@ class History:
             places = pairs.find(log.indptr, log.indices)
             hits = np.flatnonzero(places >= 0)
             places, ages = places[hits], self._ages(log.data[hits])
-            by_order = fade(1, _positions(log)[hits], _HALF_LIVES_IN_ROWS)
+            visits, opening = _visits(log)
+            by_order = fade(1, visits, _HALF_LIVES_IN_VISITS)
+            # As a share of the source's visits, it is the chance of a repeat.
+            rows, counted = entry_rows(log), by_order * opening[:, None]
+            totals = np.stack(
+                [np.bincount(rows, c, len(sources)) for c in counted.T], 1
+            )
+            by_order = by_order[hits] / totals[rows[hits]]
             for weights in np.hstack([by_order, fade(1, ages, _HALF_LIVES)]).T:
-                columns.append(np.bincount(places, weights, pairs.n_pairs) + 0.01)
+                columns.append(np.bincount(places, weights, pairs.n_pairs) + 0.003)
             youngest = np.full(pairs.n_pairs, 2, np.float32)
             np.minimum.at(youngest, places, ages)
             columns.append(youngest + 1e-4)
@@ -225,6 +233,13 @@ def _merged(
 def _positions(matrix: sparse.csr_array) -> np.ndarray:
     """Return each entry's place in its row."""
     return np.arange(matrix.nnz) - np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
+
+
+def _visits(log: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Return how many later ticks each entry's row has, and which entries open one."""
+    opening = (_positions(log) == 0) | (np.diff(log.data, prepend=0) != 0)
+    numbers = np.cumsum(opening)
+    return numbers - numbers[log.indptr[entry_rows(log)]], opening
 
 
 def _head(matrix: sparse.csr_array, length: int) -> sparse.csr_array:

@@ -9,7 +9,9 @@ from sklearn.neural_network import MLPClassifier
 from ..._utils.storage import stored_as
 from ..._utils.threads import progress
 
-_UNITS, _BATCH, _STEPS, _MOST_EPOCHS = 32, 512, 4000, 20
+_MOST_NETWORKS = 2
+#: On the benchmarks' graphs, half or twice of any of these gave about the same recall.
+_UNITS, _BATCH, _EXAMPLES_SEEN, _MOST_EPOCHS = 64, 1024, 2_000_000, 20
 
 
 @stored_as("link_ranker")
@@ -30,34 +32,49 @@ class Ranker:
     def trained(
         cls, X: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> Self:
-        """Train scikit-learn's perceptron, and average its later epochs. X is spent."""
+        """Train scikit-learn's perceptron, or with few examples several. X is spent."""
         low, high = X.min(axis=0), X.max(axis=0)
         mean, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float) + 1e-2
         X -= mean
         X /= scale
         weights = (weights / weights.mean()).astype(np.float32)
-        network = MLPClassifier(
-            (_UNITS,),
-            alpha=0.05,
-            batch_size=min(_BATCH, len(y)),
-            learning_rate_init=0.004,
-            random_state=np.random.RandomState(rng.integers(2**32)),
-        )
-        n_epochs, history = np.clip(_STEPS * _BATCH // len(y), 4, _MOST_EPOCHS), []
-        with progress("Ranker", n_epochs, "epoch") as bar:
-            for _ in range(n_epochs):
-                network.partial_fit(X, y, classes=[False, True], sample_weight=weights)
-                history.append([a.copy() for a in network.coefs_ + network.intercepts_])
-                bar.update()
-        first, output, biases, _ = (
-            np.mean(each, axis=0)
-            for each in zip(*history[n_epochs // 2 :], strict=True)
-        )
+        n_epochs = np.clip(_EXAMPLES_SEEN // len(y), 4, _MOST_EPOCHS)
+        n_networks = np.clip(_EXAMPLES_SEEN // (n_epochs * len(y)), 1, _MOST_NETWORKS)
+        networks = [_network(X, y, weights, n_epochs, rng) for _ in range(n_networks)]
+        # Side by side, they are one wide network that gives the mean of their scores.
+        first, biases, output = map(np.hstack, zip(*networks, strict=True))
         # The first layer takes over the standardization.
         first, biases = first / scale[:, None], biases - mean / scale @ first
         first, biases = first.astype(np.float32), biases.astype(np.float32)
-        return cls(low, high, first, biases, output[:, 0], 1000 / (2000 + int(y.sum())))
+        rule_weight = 1000 / (2000 + int(y.sum()))
+        return cls(low, high, first, biases, output / int(n_networks), rule_weight)
 
     def __call__(self, features: np.ndarray, rule: np.ndarray) -> np.ndarray:
         units = np.clip(features, self.low, self.high) @ self.weights + self.biases
         return np.maximum(units, 0, out=units) @ self.output + self.rule_weight * rule
+
+
+def _network(
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    n_epochs: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a network's weights, biases and output, averaged over its later epochs."""
+    network = MLPClassifier(
+        (_UNITS,),
+        alpha=0.1,
+        batch_size=min(_BATCH, len(y)),
+        learning_rate_init=0.008,
+        random_state=np.random.RandomState(rng.integers(2**32)),
+    )
+    epochs = []
+    with progress("Ranker", n_epochs, "epoch") as bar:
+        for _ in range(n_epochs):
+            network.partial_fit(X, y, classes=[False, True], sample_weight=weights)
+            epochs.append([a.copy() for a in network.coefs_ + network.intercepts_])
+            bar.update()
+    later = zip(*epochs[n_epochs // 2 :], strict=True)
+    first, output, biases, _ = (np.mean(each, axis=0) for each in later)
+    return first, biases, output[:, 0]

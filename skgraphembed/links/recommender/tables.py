@@ -81,13 +81,17 @@ class DenseRows(_Table):
         return cls(np.zeros(1, np.int32), (np.zeros((1, width), dtype), *scales))
 
     def __getitem__(self, nodes: np.ndarray) -> np.ndarray:
-        slots = self.slots.take(nodes, mode="clip")
-        values = self.arrays[0].take(slots, axis=0)
-        if len(self.arrays) == 1:
-            return values
-        values = values.astype(np.float32)
-        values *= self.arrays[1].take(slots)[:, None]
+        values, scales = self.unscaled(nodes)
+        if len(self.arrays) > 1:
+            values = values.astype(np.float32)
+            values *= scales
         return values
+
+    def unscaled(self, nodes: np.ndarray) -> tuple[np.ndarray, Any]:
+        """Return these rows as they are stored, and a column of their scales, or 1."""
+        slots = self.slots.take(nodes, mode="clip")
+        values, *scales = (array.take(slots, axis=0) for array in self.arrays)
+        return values, scales[0][:, None] if scales else 1
 
     def _encoded(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         if len(self.arrays) == 1:

@@ -20,7 +20,7 @@ _HIDDEN_SHARE = 0.1
 #: A small graph hides its edges in turns, to get enough examples.
 _ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_TURNS = 10_000, 30_000, 5
 #: On the benchmarks' graphs, more sources or wrong targets added time but no recall.
-_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 12_000, 12
+_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 15_000, 12
 
 
 class Split(NamedTuple):

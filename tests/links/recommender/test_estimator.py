@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.utils import estimator_checks
 
 from skgraphembed import (
     HOPE,
@@ -196,3 +197,105 @@ def test_known_ids_as_text_do_not_pass_for_newcomers():
     model = LinkRecommender(ProNE(n_components=4), handle_unknown="popular").fit(KARATE)
     with pytest.raises(ValueError, match="one is text"):
         model.top_k(["5"])
+
+
+def test_a_frame_holds_the_lists_with_plain_ids_and_their_scores(shop):
+    users = pd.Series([7, 999, 8], name="user")
+    table = shop.top_k(users, k=3, as_frame=True)
+    assert table["source"].tolist() == users.repeat(3).tolist()
+    assert table["rank"].tolist() == [1, 2, 3] * 3
+    lists = shop.top_k(users, k=3)
+    assert table["target"].tolist() == [item for each in lists for _, item in each]
+    known = table[table["source"] != 999]
+    assert np.allclose(shop.decision_function(known), known["score"], atol=1e-4)
+
+
+def test_similar_items_are_of_one_aisle(shop):
+    table = shop.most_similar(pd.Series(range(300), name="item"), k=3, as_frame=True)
+    assert len(table) == 900
+    assert (table["source"] != table["target"]).all()
+    assert (table["source"] % 10 == table["target"] % 10).mean() > 0.9
+    assert shop.most_similar([("item", 999)]) == [[]]
+
+
+def test_explain_names_the_neighbours_that_lead_to_the_target():
+    rows = [(u, i) for u in "abc" for i in ("tent", "stove")]
+    rows += [(u, i) for u in "de" for i in ("pen", "ink")]
+    rows += [("me", "tent"), ("me", "pen"), ("other", "kite")]
+    model = LinkRecommender().fit(pd.DataFrame(rows, columns=["user", "item"]))
+    pairs = [("me", "stove"), ("me", "ink"), ("me", "kite")]
+    assert model.explain(pairs) == [["tent"], ["pen"], []]
+    # Of two friends in common, the one who has fewer others says more.
+    friends = [(0, 1), (0, 2), (1, 3), (2, 3), (1, 4), (1, 5), (0, 6)]
+    assert LinkRecommender().fit(friends).explain([(0, 3)]) == [[2, 1]]
+
+
+def test_without_times_repeats_lead_by_their_weight():
+    rows = pd.DataFrame({"user": list("aaabb"), "item": list("xyyxz")})
+    model = LinkRecommender(repeats=True).fit(rows)
+    assert model.top_k(["a"]) == [["y", "x", "z"]]
+
+
+def test_only_positive_rows_are_edges():
+    rows = pd.DataFrame([(0, 1), (1, 2), (0, 2), (2, 9)], columns=["source", "target"])
+    model = LinkRecommender().fit(rows, [1, 1, 0, 0])
+    assert (model.graph_.n_nodes, model.graph_.n_edges) == (4, 2)
+    model.top_k = lambda ids, k: [[2 - u] for u in ids]
+    assert model.score(rows[2:].assign(weight=[1, 0])) == 1
+    with pytest.raises(ValueError, match="whole graph"):
+        model.fit(KARATE, np.ones(78))
+
+
+@pytest.mark.parametrize("n_folds", [2, 3])
+def test_folds_that_cannot_test_are_refused(n_folds):
+    rows = purchases(400).sort_values("user")
+    matrix = sparse.csr_array((np.ones(len(rows)), (rows["user"], rows["item"])))
+    model = LinkRecommender(ProNE(n_components=2), types=("user", "item"))
+    for X in rows, matrix:
+        with pytest.raises(ValueError, match=r"KFold\(shuffle=True\)"):
+            cross_val_score(model, X, cv=n_folds, error_score="raise")
+
+
+def test_later_columns_are_matched_by_name():
+    arcs = pd.DataFrame({"follower": [0, 1, 2, 2], "followee": [1, 2, 0, 3]})
+    model = LinkRecommender(source="follower", target="followee", directed=True)
+    later = pd.DataFrame({"followee": [3], "follower": [1]})
+    expected = model.fit(arcs).decision_function([(1, 3), (3, 1)])
+    assert model.decision_function(later) == expected[0] != expected[1]
+    assert model.extend(later).top_k([1, 3], candidates=[1, 3]) == [[], [1]]
+
+
+def test_columns_that_share_no_id_are_the_two_sides():
+    rows = pd.DataFrame({"user": list("aabc"), "item": list("xyyz")})
+    model = LinkRecommender(handle_unknown="popular").fit(rows)
+    model.extend(pd.DataFrame({"item": ["w"], "user": ["d"]}))
+    lists = model.top_k(["c", "d", "new", "w"])
+    assert list(map(set, lists)) == [set("xyw"), set("xyz"), set("xyzw"), set("abc")]
+
+
+def test_an_item_with_only_attributes_is_in_the_lists_that_it_suits():
+    def aisles(items):
+        index = pd.Index(items, name="item")
+        return pd.DataFrame({"aisle": pd.Categorical(index % 10, range(10))}, index)
+
+    graph = Graph.from_dataframe(purchases(), "user", "item", types=("user", "item"))
+    graph = graph.with_attributes(aisles([*range(300), 1003]), node_type="item")
+    model = LinkRecommender().fit(graph).extend(aisles([1004]))
+    table = model.top_k(pd.Series(range(300), name="user"), k=20, as_frame=True)
+    for item in 1003, 1004:
+        shown = table.loc[table["target"] == item, "source"]
+        suited = np.count_nonzero(shown % 10 == item % 10)
+        assert suited > 15  # of 30
+        assert len(shown) - suited < 15  # of 270
+
+
+def test_it_follows_the_conventions_of_scikit_learn():
+    model = LinkRecommender(ProNE(n_components=2))
+    for check in (
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+        estimator_checks.check_estimators_unfitted,
+    ):
+        check("LinkRecommender", model)
