@@ -69,7 +69,7 @@ class LinkRecommender(Model):
     Parameters
     ----------
     embedder : node embedder, optional
-        Without ``graph=``. By default `ProNE` with 32 components, or
+        Without ``graph=``. By default `ProNE` with up to 64 components, or
         `AttributeEmbedding` if the graph has attributes.
     source, target : column name, default="source" and "target"
         The ends of each edge, as in `Graph.from_dataframe`.
@@ -167,7 +167,7 @@ class LinkRecommender(Model):
 
         def embed(part: Graph) -> np.ndarray:
             nonlocal embedder  # the last part is the whole graph
-            embedder = self._fitted_embedder(part, seed)
+            embedder = self._fitted_embedder(part, graph, seed)
             return _vectors(embedder, part)
 
         with running(self.n_jobs, self.verbose):
@@ -216,18 +216,19 @@ class LinkRecommender(Model):
             return set(map(str, X.columns)) != set(map(str, getattr(X, "index", ())))
         return len(X) < n_nodes  # too small to be a matrix of the fitted nodes
 
-    def _fitted_embedder(self, graph: Graph, seed: int) -> Any:
+    def _fitted_embedder(self, graph: Graph, whole: Graph, seed: int) -> Any:
         if self.embedder is not None:
             embedder = clone(self.embedder).set_output(transform="default")
             if not isinstance(embedder, NodeEmbedder):  # precomputed vectors
                 embedder.set_params(handle_unknown="zeros")
             return embedder.fit(graph)
-        # On the benchmarks' graphs, ProNE's further columns added no recall.
         options = {"n_jobs": self.n_jobs, "random_state": seed, "verbose": self.verbose}
         if graph.attributes:
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)
-        return ProNE(n_components=32, **options).fit(graph)
+        # Between users and items, on gowalla, the further columns added no recall.
+        width = 64 if whole.pairing.possible.diagonal().any() else 32
+        return ProNE(n_components=width, **options).fit(graph)
 
     def extend(self, X: Any) -> Self:
         """Add edges and nodes, which count at once. The ranker is kept.

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from ..._utils.storage import stored_as
-from ..._utils.threads import progress
+from ..._utils.threads import blocks, progress
 
-_MOST_NETWORKS = 2
+_MOST_NETWORKS, _ROWS_IN_CACHE = 2, 1024
 #: On the benchmarks' graphs, half or twice of any of these gave about the same recall.
-_UNITS, _BATCH, _EXAMPLES_SEEN, _MOST_EPOCHS = 64, 1024, 2_000_000, 20
+_UNITS, _BATCH, _EXAMPLES_SEEN, _MOST_EPOCHS = 64, 1024, 1_800_000, 20
 
 
 @stored_as("link_ranker")
@@ -50,8 +50,13 @@ class Ranker:
         return cls(low, high, first, biases, output / int(n_networks), rule_weight)
 
     def __call__(self, features: np.ndarray, rule: np.ndarray) -> np.ndarray:
-        units = np.clip(features, self.low, self.high) @ self.weights + self.biases
-        return np.maximum(units, 0, out=units) @ self.output + self.rule_weight * rule
+        """Return the score of each row of features, given the fixed rule's."""
+        scores = self.rule_weight * rule
+        for part in blocks(len(features), _ROWS_IN_CACHE):
+            units = np.clip(features[part], self.low, self.high) @ self.weights
+            units += self.biases
+            scores[part] += np.maximum(units, 0, out=units) @ self.output
+        return scores
 
 
 def _network(
