@@ -163,7 +163,7 @@ class LinkRecommender(Model):
             f"Suggesting links among {graph.n_nodes:,} nodes",
             "Drop the nodes that have the fewest edges.",
         )
-        embedder = None
+        embedder: Any = None
 
         def embed(part: Graph) -> np.ndarray:
             nonlocal embedder  # the last part is the whole graph
@@ -172,7 +172,9 @@ class LinkRecommender(Model):
 
         with running(self.n_jobs, self.verbose):
             result = fit_recommender(graph, embed, self.repeats, seed)
-        self.embedder_, self._locks, self._result = embedder, {}, result
+        #: A lock for each process: a forked child may inherit one that is held.
+        self._locks: dict[int, Any] = {}
+        self.embedder_, self._result = embedder, result
         self._fitted_roles = (
             graph.index.roles[0] if len(graph.index.roles) == 1 else None
         )
@@ -222,7 +224,11 @@ class LinkRecommender(Model):
             if not isinstance(embedder, NodeEmbedder):  # precomputed vectors
                 embedder.set_params(handle_unknown="zeros")
             return embedder.fit(graph)
-        options = {"n_jobs": self.n_jobs, "random_state": seed, "verbose": self.verbose}
+        options: dict[str, Any] = {
+            "n_jobs": self.n_jobs,
+            "random_state": seed,
+            "verbose": self.verbose,
+        }
         if graph.attributes:
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)

@@ -223,10 +223,10 @@ class Evidence:
         new = self._with_hops(nodes, out, back, rng)._with_mutual_hops(nodes, self)
         alike = new.hop("similar_sources", nodes) + new.hop("similar_targets", nodes)
         means = product(alike + 1e-3 * (out + back), self.vectors)
-        fitted = np.any([table[nodes].any(axis=1) for table in self.low_rank.fitted], 0)
-        stays = fitted | ~means.any(axis=1)
+        fitted = np.hstack([table[nodes] for table in self.low_rank.fitted])
+        stays = np.any(fitted, axis=1) | ~means.any(axis=1)
         means[stays] = self.vectors[nodes[stays]]
-        vectors = np.where(vectors.any(axis=1)[:, None], vectors, means)
+        vectors = np.where(vectors.any(axis=1, keepdims=True), vectors, means)
         levels = _levels(self.sides, self.directed)
         return replace(
             new,
@@ -285,7 +285,7 @@ class Evidence:
         """Replace these nodes' centroids, and what the ranker is told of each alone."""
         step, similar = transitions(out), self.hop("similar_sources", nodes)
         centroids = product(step, self.vectors)
-        features = [
+        columns = [
             self.degrees[LEAVING, nodes],
             self.degrees[ARRIVING, nodes],
             similar.sum(axis=1),
@@ -296,7 +296,7 @@ class Evidence:
             row_dots(centroids, centroids),
             self.side_sizes.take(self.sides[nodes], mode="clip"),
         ]
-        features = _log(np.stack(features, axis=1, dtype=np.float32))
+        features = _log(np.stack(columns, axis=1, dtype=np.float32))
         return replace(
             self,
             centroids=self.centroids.with_rows(nodes, centroids, len(self)),

@@ -185,7 +185,7 @@ class Recommender:
         features, scores = evidence.features(sources, paths, pairs)
         if self.ranker is not None:
             # The ranker has never met a source without edges.
-            linked = evidence.degrees[:2, sources].any(axis=0)
+            linked = evidence.degrees[:2, sources].sum(axis=0) > 0
             scores = np.where(linked[rows], self.ranker(features, scores), scores)
         if self._repeats_by_weight and pairs.nnz:
             weights = self.graph.leaving(sources)[rows, pairs.indices] / evidence.unit
@@ -321,7 +321,8 @@ class Recommender:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `state`."""
-        return cls(**state | {"graph": GrowingGraph.of(state["graph"])})
+        rest = {name: value for name, value in state.items() if name != "graph"}
+        return cls(GrowingGraph.of(state["graph"]), **rest)
 
 
 def _write_best(scores: sparse.csr_array, best: Ranking, part: slice) -> None:

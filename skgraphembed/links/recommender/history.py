@@ -19,7 +19,7 @@ from .tables import DenseRows, PairFinder, SparseRows
 #: Half-lives as ages, and in a node's own visits: its rows of one time, as in a basket.
 #: They span the scales, and none is tuned.
 _HALF_LIVES, _HALF_LIVES_IN_VISITS = (0.0005, 0.005, 0.03, 0.15, np.inf), (1, 6, 50)
-_HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_VISITS = 0.03, 2
+_HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_VISITS = 0.03, 2.0
 #: How many of its latest rows and partners a node keeps, and how many successors.
 _ROWS, _PARTNERS, _SUCCESSORS = 1024, 64, 100
 #: A target follows another if the same source reaches it within so many rows.

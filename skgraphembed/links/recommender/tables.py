@@ -116,7 +116,7 @@ class SparseRows(_Table):
     @classmethod
     def empty(cls, dtype: type) -> Self:
         """Return a table without nodes."""
-        arrays = np.zeros(2, np.int32), np.zeros(0, np.int32), np.zeros(0, dtype)
+        arrays: tuple = np.zeros(2, np.int32), np.zeros(0, np.int32), np.zeros(0, dtype)
         return cls(np.zeros(1, np.int32), arrays)
 
     def lengths(self, nodes: np.ndarray) -> np.ndarray:
