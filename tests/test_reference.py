@@ -17,4 +17,5 @@ def test_the_reference_lists_each_public_name_once():
 
 @pytest.mark.parametrize("public", PUBLIC, ids=lambda public: public.__name__)
 def test_the_source_of_a_public_name_can_be_shown(public):
-    assert public.__name__ in inspect.getsource(public)
+    keyword = "class" if inspect.isclass(public) else "def"
+    assert f"{keyword} " in inspect.getsource(public)

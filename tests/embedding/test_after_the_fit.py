@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from skgraphembed import DeepWalk, Graph, LaplacianEigenmaps, ProNE
 from skgraphembed.embedding import ranking
-from skgraphembed.embedding.decoders import Sigmoid
+from skgraphembed.embedding.decoders import RankedWithCosine, Sigmoid
 from tests.helpers import TABLES, every_method, planted_blocks, tables_only, with_noise
 
 MATRIX, BLOCKS = planted_blocks(240)
@@ -42,7 +42,7 @@ def check_top_k(model):
 def test_top_k_is_the_decoders_ranking_of_strangers(method, monkeypatch):
     monkeypatch.setattr(ranking, "_SCORES_PER_BLOCK", 480)
     model = method(n_components=16).fit(with_noise(MATRIX))
-    if method is not ProNE:  # whose ranking also counts the cosine
+    if not isinstance(model._result.decoder, RankedWithCosine):
         check_top_k(model)
     if method in TABLES:
         assert np.mean(BLOCKS[model.top_k(range(240), k=3)] == BLOCKS[:, None]) > 0.8
