@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from operator import getitem
 from typing import Any
@@ -156,6 +156,9 @@ def _train(model: Any, chunks: Iterable[np.ndarray], n_walks: int) -> None:
         sentences = _Sentences(chunks, bar)
         try:
             run = pool.submit(model.train, sentences, total_examples=n_walks, epochs=1)
+            # A wait without a timeout misses a Ctrl-C that comes just as it begins.
+            while not wait([run], timeout=0.1).done:
+                pass
             n_trained, _ = run.result()
         finally:
             sentences.stop.set()
