@@ -244,7 +244,7 @@ def _objects(column: pd.Series, types: set[type]) -> np.ndarray:
                 "long in every row. Convert it, such as with ' '.join, or drop it."
             )
     codes, found = pd.factorize(column)
-    return np.append(as_objects(found), None)[codes]
+    return as_objects([*found.tolist(), None])[codes]
 
 
 def _check_finite(values: np.ndarray, what: str) -> None:

@@ -202,7 +202,7 @@ def _rows_of_ids(
     rows = index.find(ids)
     if (new := rows < 0).any():
         undescribed = np.setdiff1d(index.rows_of(node_type), rows, assume_unique=True)
-        _check_are_new(ids[new], index.take(undescribed), new.all())
+        _check_are_new(ids[new], index.take(undescribed), bool(new.all()))
         rows[new] = len(index) + np.arange(new.sum())
         index = _with_nodes(index, ids[new], node_type)
     if (other := ~np.isin(rows, index.rows_of(node_type))).any():

@@ -23,6 +23,7 @@ from .table import HEAD_ROWS, Row, Table, column
 from .text import PathLike, format_suffix, read_parquet, read_text
 from .writing import FORMULA
 
+_ID_NAMES = "id", "node", "nodeid"
 _is_fraction = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?|-?\de-\d+").fullmatch
 
 
@@ -230,6 +231,8 @@ def _key_columns(
         found = [at] if at is not None and at in range(width) else []
     elif typed or first in named:
         found = typed or [first]
+    elif len(standard := [at for at in named if plain[at] in _ID_NAMES]) == 1:
+        found = standard
     else:
         found = [at for at in named if at in distinct]
         could_be_ids = first in distinct and _are_ids(values[first])

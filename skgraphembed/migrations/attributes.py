@@ -51,7 +51,7 @@ def to_format_3(state: Any) -> Any:
             "relations": None,
         }
     if kind == "attribute_layout":  # a column was either text or categories
-        columns = [(name, [], True) for name in state.pop("texts")]
+        columns: list[tuple] = [(name, [], True) for name in state.pop("texts")]
         columns += [(name, seen, False) for name, seen in state.pop("categories")]
         state["tokenizers"] = tuple(
             (name, {KIND: "attribute_tokenizer", "categories": seen, "has_words": text})

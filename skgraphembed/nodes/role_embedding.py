@@ -250,7 +250,7 @@ def _distinct_roles(
     Of many roles a sample is taken. The extremes of each local measure, such as the
     only triangle, are then added and counted as common.
     """
-    hashes = sum(
+    hashes: Any = sum(
         level.view(np.uint32)
         @ rng.integers(2**63, size=level.shape[1], dtype=np.uint64)
         for level in levels

@@ -24,6 +24,7 @@ def one_column(*cells, sep=","):
     "text, options, numbers",
     [
         (one_column("31", "?", "45"), {}, [31, NAN, 45]),
+        ("x,id\n45,3\n31,1\n20,2\n", {}, [31, 20, 45]),
         (one_column("$5400", "0", "-$2.50"), {}, [5400, 0, -2.5]),
         (one_column("$5,400", "", "$12"), {"decimal": "."}, [5400, NAN, 12]),
         (one_column("5,5 €", "n/a", "12 €", sep=";"), {}, [5.5, NAN, 12]),

@@ -163,7 +163,7 @@ def _sample_rows(values: Any, rng: np.random.Generator) -> Any:
     elif values.shape[1] <= _MOST_NUMBERS:
         some = dense_columns(some, np.arange(values.shape[1]))
         constant = np.flatnonzero(((some == some[0]) | np.isnan(some)).all(axis=0))
-        whole = dense_columns(values, constant).T if len(constant) else []
+        whole: Any = dense_columns(values, constant).T if len(constant) else []
         columns = list(zip(map(pd.Series, whole), some[:1, constant].T, strict=True))
     missed = (
         column[~column.isin(seen)].drop_duplicates().index[: FEW_VALUES - len(seen)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,6 +32,13 @@ _incidences: WeakKeyDictionary[Graph, tuple[Events, sparse.csr_array]]
 _incidences = WeakKeyDictionary()
 
 
+class _Arcs(NamedTuple):
+    sources: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+    relations: np.ndarray
+
+
 @stored_as("relation_weights")
 @dataclass(frozen=True)
 class RelationWeights:
@@ -57,7 +64,7 @@ class RelationWeights:
         if len(names := (edges := graph.events).relation_names) < 2:
             return None
         confidence = _confidences(graph, edges, features, rng)
-        order = np.lexsort([-np.bincount(edges.relations), -confidence])
+        order = np.lexsort([-np.bincount(np.asarray(edges.relations)), -confidence])
         n_columns = max(features.shape[1], 1) * (1 + graph.directed)
         n_groups = np.clip(_MOST_COLUMNS // n_columns, 2, _MOST_GROUPS)
         groups = np.minimum(np.argsort(order), n_groups - 1)
@@ -108,7 +115,7 @@ def _confidences(
         features = features @ axes.astype(np.float32)
     test = PermutationTest(features, [block.rows for block in graph.attributes], rng)
     [arcs] = _by_direction(edges, directed=False)
-    known = features.any(axis=1)[arcs.targets]
+    known = np.asarray(features.any(axis=1))[arcs.targets]
     confidence = np.zeros(len(edges.relation_names))
     places = pd.Series(arcs.relations).groupby(arcs.relations).indices
     for code, at in places.items():
@@ -124,19 +131,19 @@ def _confidences(
     return confidence
 
 
-def _by_direction(edges: Events, directed: bool) -> list[Events]:
+def _by_direction(edges: Events, directed: bool) -> list[_Arcs]:
     """Return the arcs from each node but loops, and if directed also those into it."""
     kept = np.flatnonzero(edges.sources != edges.targets)
     ends = np.stack([edges.sources[kept], edges.targets[kept]])
     if not directed:
         kept, ends = np.tile(kept, 2), np.hstack([ends, ends[::-1]])
     return [
-        Events(sources, targets, edges.weights[kept], None, edges.relations[kept])
+        _Arcs(sources, targets, edges.weights[kept], np.asarray(edges.relations)[kept])
         for sources, targets in ([ends, ends[::-1]] if directed else [ends])
     ]
 
 
-def _shares(arcs: Events) -> np.ndarray:
+def _shares(arcs: _Arcs) -> np.ndarray:
     """Scale weights so that a node's k arcs of one relation add up to √k.
 
     So relations may have different units, and a large one has less of a lead. On the
@@ -159,9 +166,9 @@ def local_events(
     for part, places, own_rows in graph.parts(rows):
         if part not in _incidences:
             edges = part.events
-            ends = np.append(edges.sources, edges.targets)
+            nodes = np.append(edges.sources, edges.targets)
             numbers = np.tile(np.arange(len(edges)), 2)
-            _incidences[part] = edges, marking(ends, numbers, (len(part), len(edges)))
+            _incidences[part] = edges, marking(nodes, numbers, (len(part), len(edges)))
         edges, incidence = _incidences[part]
         edges = edges.take(np.unique(incidence[own_rows[places < n_first]].indices))
         sources, targets = (
