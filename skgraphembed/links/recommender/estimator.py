@@ -155,7 +155,7 @@ class LinkRecommender(Model):
                 "LinkRecommender embeds the graph that it is given, so its embedder "
                 "must not have graph= set. Pass the graph to fit."
             )
-        graph, seed = self._graph_to_fit(X, y), as_seed(self.random_state)
+        (graph, roles), seed = self._graph_to_fit(X, y), as_seed(self.random_state)
         require_memory(
             _BYTES_PER_NODE * graph.n_nodes
             + _BYTES_PER_ARC * graph.adjacency.nnz
@@ -175,14 +175,14 @@ class LinkRecommender(Model):
         #: A lock for each process: a forked child may inherit one that is held.
         self._locks: dict[int, Any] = {}
         self.embedder_, self._result = embedder, result
-        self._fitted_roles = (
-            graph.index.roles[0] if len(graph.index.roles) == 1 else None
-        )
+        self._fitted_roles = roles
         #: The shape and the number of entries of X, if that is a sparse matrix.
         self._matrix = (X.shape, X.nnz) if sparse.issparse(X) else None
         return self
 
-    def _graph_to_fit(self, X: Any, y: Any) -> Graph:
+    def _graph_to_fit(self, X: Any, y: Any) -> tuple[Graph, Roles | None]:
+        """Return the graph, and the columns that it came from if it is one table."""
+        roles = None
         names = "source", "target", "weight", "time", "types"
         options = {name: getattr(self, name) for name in names}
         if self._is_table(X):
@@ -206,7 +206,9 @@ class LinkRecommender(Model):
                 f"time={self.time!r} names a column, but X is a graph without times. "
                 "Build the graph with time=, or pass its rows."
             )
-        return graph
+        if roles is None and len(graph.index.roles) == 1:
+            [roles] = graph.index.roles
+        return graph, roles
 
     def _is_table(self, X: Any, n_nodes: int = 0) -> bool:
         """Whether X has a row for each edge, unlike a graph, a matrix or a file."""

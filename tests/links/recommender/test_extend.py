@@ -72,6 +72,12 @@ def test_rows_without_a_time_happen_now_and_later_ones_keep_theirs():
     assert model.top_k([("user", "b")], k=2) == [[("item", "y"), ("item", "z")]]
 
 
+def test_later_arrays_have_the_fitted_columns():
+    model = LinkRecommender(source=1, target=2, time=0)
+    model.fit(np.array([[5, 0, 1], [6, 1, 2]])).extend(np.array([[7, 9, 1]]))
+    assert model.graph_.edges.iloc[-1][["source", "time"]].tolist() == [9, 7]
+
+
 def test_rows_that_are_refused_change_nothing(shop):
     with pytest.raises(ValueError, match="none of the fitted types"):
         shop.extend(Graph.from_edges([(1, 1)], types=("user", "shop")))
