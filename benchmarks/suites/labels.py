@@ -21,7 +21,7 @@ from skgraphembed import Graph, NodeClassifier, clear_cache, top_k_f1_score
 from ..graphs import power_law
 from ..report import seconds
 from ..runner import timed
-from . import attributes, com_dblp, roles, typed
+from . import attributes, roles, typed
 
 #: How many random splits each graph gets: more where they are cheap and noisy.
 GRAPHS = {
@@ -64,15 +64,12 @@ PUBLISHED = {
 }
 OURS, SPREADING = "`NodeClassifier`", "Label spreading"
 BOOSTING, EMBEDDER = "Boosting on neighbours' mean attributes", "The best embedder"
-SIZES, MAX_SCORED = (30_000, 300_000), 10_000
+SIZES, MAX_SCORED = (15_000, 150_000), 10_000
 
 
 def load(name, data):
     """Return the graph, the labelled rows, their labels, and any splits of those."""
     splits = None
-    if name == "com_dblp":
-        adjacency, rows, y = com_dblp.load(data)
-        return Graph(adjacency), rows, y, splits
     if (folder := name.removesuffix("_words")) in typed.GRAPHS:
         graph, ids, y, *split = typed.load(folder, data, words=folder != name)
         return graph, graph.index.find(ids), y, [split]
@@ -186,8 +183,10 @@ def _cost(title, graph, y):
     clear_cache()
     _, unit = timed(skgraphembed.Node2Vec(n_jobs=2).fit, graph)
     clear_cache()
-    tracemalloc.start()
     _, taken = timed(NodeClassifier(graph=graph, n_jobs=2).fit, train, y[train])
+    clear_cache()
+    tracemalloc.start()  # in a fit of its own, since tracing takes time
+    NodeClassifier(graph=graph, n_jobs=2).fit(train, y[train])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {

@@ -23,8 +23,8 @@ from .sources import Features
 
 #: With fewer labels a second level overfits, and self-training helps instead.
 FEW_LABELS = 200
-_N_LANDMARKS = 300
-_PENALTIES = {"kernel": 0.5, "linear": 2, "self-training": 5}
+_N_LANDMARKS = 500
+_LINEAR_PENALTY, _SELF_TRAINING_PENALTY = 2, 5
 # The mean and the precision of each voter's weight before any label is seen.
 _PRIORS = {
     ("AttributeEmbedding", "kernel"): (6, 0.2),
@@ -81,7 +81,7 @@ class Vote:
         for (source, _), model in self.ridges.items():
             X = model[:-1].transform(nodes.embeddings[source].astype(float))
             old = model[-1]
-            new = Ridge(_PENALTIES["self-training"]).fit(X, Y)
+            new = Ridge(_SELF_TRAINING_PENALTY).fit(X, Y)
             # At the same scale, so that the weights still give honest probabilities.
             scale = old.predict(X).std() / max(new.predict(X).std(axis=0).mean(), 1e-6)
             old.coef_ = (old.coef_ + scale * new.coef_) / 2
@@ -160,7 +160,8 @@ def _ridge(
 
     Scores leave out the classes' frequencies, which count against a held-out node.
     """
-    X, ridge = X.astype(float), Ridge(_PENALTIES[kind])
+    penalty = np.clip(500 / len(X), 0.1, 0.5) if kind == "kernel" else _LINEAR_PENALTY
+    X, ridge = X.astype(float), Ridge(float(penalty))
     kernel = Nystroem(
         gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
         n_components=min(len(X), _N_LANDMARKS),
