@@ -293,7 +293,7 @@ def test_a_last_row_of_means_is_no_node(saved):
         read_vectors(saved("id,a\nAnn,0.5\nBo,1.5\nAverage,1\n", "v.csv"))
 
 
-@pytest.mark.parametrize("name", ["vectors.parquet"])
+@pytest.mark.parametrize("name", ["vectors", "vectors.parquet"])
 def test_a_folder_of_parquet_files(tmp_path, name):
     pytest.importorskip("pyarrow")
     frame = to_dataframe(original := stored(DIGITS)).reset_index()
