@@ -31,7 +31,7 @@ from .features import (
 )
 
 #: Each power keeps about this many entries, or more if rows would be too short. Tuned
-#: on the F1 of the labelled graphs in the benchmarks, com_dblp included.
+#: on the F1 of the labelled graphs in the benchmarks, and the time at 500,000 nodes.
 _ENTRIES, _SHORTEST_ROW = 2_500_000, 24
 _ENTRIES_PER_BLOCK = 1_000_000
 #: BLAS does about this many multiplications in the time of a sparse one.
