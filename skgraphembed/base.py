@@ -1,4 +1,4 @@
-"""The base of every node method: it checks, calls one hook and keeps the result."""
+"""The base of every node method: it checks, calls `_embed` and keeps the result."""
 
 import warnings
 from abc import ABCMeta, abstractmethod
@@ -13,7 +13,7 @@ from .embedding.alignment import best_alignment
 from .embedding.embedding import Embedding
 from .embedding.encoding import Encoding
 from .embedding.extension import Arrivals
-from .embedding.fitting import cache_name, encode_or_reuse, without_lone_nodes
+from .embedding.fitting import cache_name, embed_cached, without_lone_nodes
 from .embedding.lookup import LookupMixin
 from .graph import (
     Graph,
@@ -110,7 +110,8 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
             raise ValueError("The graph has no nodes, so there is nothing to embed.")
         ids = None if self.graph is None else X
         n_columns = self._check_ids(ids, graph.index)
-        self._hold(Embedding.of(graph, encode_or_reuse(self, graph)))
+        encoding = embed_cached(self, graph)  # which calls `_embed`
+        self._set_result(Embedding.of(graph, encoding))
         self._keep_columns(ids, n_columns)
         #: The ids of each matrix that `transform` takes, or None for the fitted one's.
         self._matrices: dict[str, Any] = {graph.digest: None}
@@ -215,28 +216,37 @@ class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
         self
             This embedder, with the new nodes at the end of `nodes_`.
         """
-        like = self._fitted().graph.first
-        if not (new := self._additions(graph, like)).n_nodes:
+        fitted = self._fitted().graph.first
+        if not (new := self._additions(graph, fitted)).n_nodes:
             return self
-        add_up = holds_rows(graph, like)
-        with self._write_lock, running(self.n_jobs):
+        with self._write_lock:
             n_known = self._result.graph.n_nodes
-            self._result = result = self._result.extended(new, add_up, self._place)
+            result = self._extend(new, add_up=holds_rows(graph, fitted))
             # Two rows of two are pairs, not a matrix.
             if is_square(graph) and not is_frame(graph) and new.n_nodes > 2:
                 self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices
         if result.graph.n_nodes - n_known == new.n_nodes:
-            _warn_of_no_shared_node(new, like, bool(result.placed[n_known:].any()))
+            _warn_of_no_shared_node(new, fitted, bool(result.placed[n_known:].any()))
         return self
 
-    def _additions(self, value: Any, like: Graph) -> Graph:
+    def _extend(self, new: Graph, add_up: bool) -> Embedding:
+        """Add a graph of the fitted kind, whose weights add up or replace."""
+        with self._write_lock, running(self.n_jobs):
+            self._result = self._result.extended(new, add_up, self._place)
+            return self._result
+
+    def _additions(self, value: Any, fitted: Graph) -> Graph:
         """Return what `extend` is given as a graph of the fitted kind."""
-        if isinstance(value, np.ndarray) and value.shape[1:] == (3,) and len(like) > 3:
+        if (
+            isinstance(value, np.ndarray)
+            and value.shape[1:] == (3,)
+            and len(fitted) > 3
+        ):
             raise ValueError(  # three such rows would pass for an adjacency matrix
                 "Expected 2 ids in each row, got 3. For weighted edges, pass "
                 "Graph.from_edges(pairs, weights)."
             )
-        return as_edges(value, like)
+        return as_edges(value, fitted)
 
     def align_to(self, other: Any) -> Self:
         """Map these vectors onto the axes of another fit, by the ids they share.

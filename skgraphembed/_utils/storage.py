@@ -1,4 +1,4 @@
-"""What is stored: public names, arrays and built-in values, so files may move."""
+"""Pickles hold public names, arrays and plain values, so source files may move."""
 
 import sys
 from collections.abc import Callable

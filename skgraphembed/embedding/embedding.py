@@ -37,8 +37,9 @@ class Embedding:
     features: np.ndarray
     decoder: Decoder
     encoder: Encoder | None
-    #: The nodes that had an edge at the fit, and those that have a vector by now.
+    #: Marks the nodes that had an edge at the fit.
     learned: np.ndarray
+    #: Marks the nodes that have a vector by now.
     placed: np.ndarray
     #: The maps by which `aligned` has turned `features`, in order.
     alignments: tuple[Alignment, ...] = ()
@@ -240,10 +241,18 @@ class Embedding:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `state`."""
-        # It may be the cache's or the decoder's too, so users are given a copy.
-        state["features"].flags.writeable = False
-        rest = {name: value for name, value in state.items() if name != "graph"}
-        return cls(GrowingGraph.of(state["graph"]), **rest)
+        # The table may be the cache's or the decoder's too, so users are given a copy.
+        table, decoder = state["features"], state["decoder"]
+        read_only = table.view()
+        read_only.flags.writeable = False
+        shared = {k: read_only for k, v in vars(decoder).items() if v is table}
+        graph, decoder = GrowingGraph.of(state["graph"]), replace(decoder, **shared)
+        parts: dict[str, Any] = {
+            "graph": graph,
+            "features": read_only,
+            "decoder": decoder,
+        }
+        return cls(**state | parts)
 
 
 def _has_entry(matrix: sparse.csr_array, row: int) -> np.ndarray:

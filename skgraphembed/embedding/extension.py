@@ -60,6 +60,7 @@ class Arrivals(NamedTuple):
             raise ValueError(f"_place must return shape {shape}, got {table.shape}.")
         decoder, row = self.decoder, self.learned.argmax()
         width = decoder.source.shape[1]
+        # One learned row tells whether the decoder's tables are the features.
         reads_features = type(decoder) is InnerProduct and all(
             np.array_equal(own[row], self.features[row, :width])
             for own in (decoder.source, decoder.target)

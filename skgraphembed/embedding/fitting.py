@@ -20,31 +20,31 @@ from .encoding import Encoding, as_encoding
 if TYPE_CHECKING:
     from ..base import NodeEmbedder
 
-_NOT_IN_THE_RESULT = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
+_NOT_IN_CACHE_KEY = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
 _OURS = "skgraphembed."
 
 
-def encode_or_reuse(method: "NodeEmbedder", graph: Graph) -> Encoding:
-    """Return `encode(method, graph)`, from the cache if an equal fit was made."""
+def embed_cached(method: "NodeEmbedder", graph: Graph) -> Encoding:
+    """Return `embed(method, graph)`, from the cache if an equal fit was made."""
     if (key := _cache_key(method, graph)) is None:
-        return encode(method, graph)
-    fit = partial(_encode_anew, type(method), method.get_params(deep=False), graph)
+        return embed(method, graph)
+    fit = partial(_embed_anew, type(method), method.get_params(deep=False), graph)
     encoding, attributes = reuse(key, fit, method.memory)
     method.__dict__ |= attributes
     return encoding
 
 
-def _encode_anew(
+def _embed_anew(
     kind: type["NodeEmbedder"], parameters: dict[str, Any], graph: Graph
 ) -> tuple[Encoding, dict[str, Any]]:
-    """Encode from the parameters alone, and also return what the hook set on self."""
+    """Embed from the parameters alone, and also return what `_embed` set on self."""
     method = kind(**parameters)
-    encoding = encode(method, graph)
+    encoding = embed(method, graph)
     return encoding, {k: v for k, v in vars(method).items() if k not in parameters}
 
 
-def encode(method: "NodeEmbedder", graph: Graph) -> Encoding:
-    """Call the method's hook on its threads, and check what it returns."""
+def embed(method: "NodeEmbedder", graph: Graph) -> Encoding:
+    """Call the method's `_embed` on its threads, and check what it returns."""
     name, n_nodes, width = type(method).__name__, graph.n_nodes, method.n_components
     require_memory(
         method._peak_bytes(graph),
@@ -67,15 +67,15 @@ def encode(method: "NodeEmbedder", graph: Graph) -> Encoding:
     return Encoding(np.ascontiguousarray(features, np.float32), decoder, encoder)
 
 
-def without_lone_nodes(embed: Callable, graph: Graph, seed: int) -> Encoding:
+def without_lone_nodes(learn: Callable, graph: Graph, seed: int) -> Encoding:
     """Embed the nodes that have an edge, and give the others zeros."""
     linked = graph.linked()
     if linked.all():
-        return embed(graph, seed)
+        return learn(graph, seed)
     if not linked.any():
         return as_encoding(np.zeros((graph.n_nodes, 1)))
     rows = np.flatnonzero(linked)
-    features, decoder, _ = _checked(embed(graph.take(rows), seed), len(rows))
+    features, decoder, _ = _checked(learn(graph.take(rows), seed), len(rows))
 
     def spread(table: np.ndarray) -> np.ndarray:
         if len(table) == len(linked):  # spread already
@@ -107,8 +107,8 @@ def _checked(result: Encoding | np.ndarray, n_nodes: int) -> Encoding:
 def cache_name(kind: type) -> str | None:
     """Name a class for the cache as it is defined, or return None if not reusable.
 
-    Others' code may depend on anything, so each class must ask. Its name is new
-    each time, since a notebook redefines classes under their old names.
+    A user's class may depend on anything, so it is cached only if it sets `reusable`.
+    Its name is new each time, since a notebook redefines classes under old names.
     """
     if kind.__module__.startswith(_OURS):
         return _OURS + kind.__name__
@@ -120,7 +120,7 @@ def _cache_key(method: "NodeEmbedder", graph: Graph) -> str | None:
     parameters = method.get_params(deep=False)
     named = {
         name: fingerprint(parameters[name])
-        for name in sorted(parameters.keys() - _NOT_IN_THE_RESULT)
+        for name in sorted(parameters.keys() - _NOT_IN_CACHE_KEY)
     }
     seeded = isinstance(method.random_state, Integral)
     if not (method._cache_name and seeded) or None in named.values():

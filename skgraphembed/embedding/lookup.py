@@ -13,13 +13,12 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.estimator import Estimator
-from .._utils.parameters import BOOLEAN, check_parameters, integer
 from .._utils.threads import running
 from ..graph import Graph, NodeIndex, as_graph, id_column, id_columns, is_graph_object
 from . import ranking
 from .embedding import Embedding
 
-_WAY_OUT = 'Add new nodes with extend(), or set handle_unknown="zeros".'
+_IF_UNKNOWN = 'Add new nodes with extend(), or set handle_unknown="zeros".'
 
 
 class LookupMixin(Estimator):
@@ -33,17 +32,13 @@ class LookupMixin(Estimator):
     #: Whether `fit` saw no ids, so that `transform` takes any number of columns.
     _any_columns = False
 
-    def _hold(self, result: Embedding) -> None:
+    def _set_result(self, result: Embedding) -> None:
         self._locks: dict[int, Any] = {}
         self._result = result
 
     def _fitted(self) -> Embedding:
         check_is_fitted(self)
         return self._result
-
-    def _table(self) -> tuple[Any, np.ndarray]:
-        result = self._fitted()
-        return result.graph, result.features
 
     @property
     def _write_lock(self) -> Any:
@@ -68,7 +63,7 @@ class LookupMixin(Estimator):
         with self._write_lock:
             if np.ndim(table) != 2 or len(table) != len(self._result.features):
                 raise ValueError("embedding_ needs a row for each of nodes_.")
-            self._result = self._result.with_features(table)
+            self._result = self._result.with_features(np.asarray(table, np.float32))
 
     def transform(self, X: Any) -> np.ndarray:
         """Look up the vectors of nodes.
@@ -94,7 +89,7 @@ class LookupMixin(Estimator):
         columns = id_columns(X, types=result.graph.type_columns)
         # A frame needs names, which exist only for the columns that fit has seen.
         if len(columns) != self.n_features_in_ and (
-            not self._any_columns or hasattr(self.transform([]), "columns")
+            not self._any_columns or hasattr(self._empty_output(), "columns")
         ):
             raise ValueError(
                 f"X has {len(columns)} features, but {type(self).__name__} is "
@@ -104,6 +99,10 @@ class LookupMixin(Estimator):
         rows = np.column_stack([self._rows(ids, result.graph) for ids in columns])
         width = len(columns) * result.features.shape[1]
         return result.vectors(rows).reshape(len(rows), width)
+
+    def _empty_output(self) -> Any:
+        """Return no rows in the container that `set_output` has asked for."""
+        return self.transform([])
 
     def _graph_in(self, X: Any) -> Graph | None:
         """Return X as a graph, or None if it holds ids."""
@@ -115,7 +114,7 @@ class LookupMixin(Estimator):
         else:
             with running(self.n_jobs):
                 vectors = result.encode(graph)
-        if isinstance(self.transform([]), pd.DataFrame):  # as set_output asks
+        if isinstance(self._empty_output(), pd.DataFrame):
             return pd.DataFrame(vectors, index=graph.nodes, copy=False)
         return vectors
 
@@ -151,8 +150,7 @@ class LookupMixin(Estimator):
         k: int,
         as_frame: bool,
     ) -> Any:
-        rules = {"k": integer(1), "as_frame": BOOLEAN}
-        check_parameters({"k": k, "as_frame": as_frame}, rules)
+        ranking.check_options(k, as_frame)
         rows, index = self._column_rows(ids, result), result.graph.whole.index
         # Setting up threads would take longer than one request.
         with running(self.n_jobs) if len(rows) > 1 else nullcontext():
@@ -183,7 +181,7 @@ class LookupMixin(Estimator):
     def _rows(self, ids: np.ndarray, index: Any) -> np.ndarray:
         if self.handle_unknown == "zeros":
             return index.find(ids)
-        return index.require(ids, _WAY_OUT)
+        return index.require(ids, _IF_UNKNOWN)
 
     def _column_rows(self, ids: Any, result: Embedding) -> np.ndarray:
         return self._rows(id_column(ids, result.graph.type_columns), result.graph)
@@ -229,4 +227,4 @@ class LookupMixin(Estimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if stored := vars(self).get("_result"):
-            self._hold(Embedding.from_state(stored))
+            self._set_result(Embedding.from_state(stored))

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.memory import require_memory
+from .._utils.parameters import BOOLEAN, check_parameters, integer
 from .._utils.threads import blocks, in_threads
 from ..graph import NodeIndex
 from .decoders import RowMap, Targets
@@ -35,6 +36,12 @@ class Ranking(NamedTuple):
                 "Lower k, or ask for fewer ids at a time.",
             )
         return cls(np.full((n_sources, k), -1), np.zeros((n_sources, k), np.float32))
+
+
+def check_options(k: Any, as_frame: Any) -> None:
+    """Check the arguments that every `top_k` and `most_similar` takes."""
+    rules = {"k": integer(1), "as_frame": BOOLEAN}
+    check_parameters({"k": k, "as_frame": as_frame}, rules)
 
 
 def best_targets(
@@ -84,8 +91,8 @@ def _barred(
     if known is None:
         return positions, sources
     # Not known[sources], whose checks alone take longer than a small ranking.
-    starts, counts = known.indptr[sources], known.indptr[sources + 1]
-    counts = counts - starts
+    starts = known.indptr[sources]
+    counts = known.indptr[sources + 1] - starts
     entries = np.repeat(starts - np.cumsum(counts) + counts, counts)
     neighbours = known.indices[entries + np.arange(len(entries))]
     return np.append(positions, positions.repeat(counts)), np.append(

@@ -33,13 +33,14 @@ class Node2Vec(NodeEmbedder):
         1/q. Below 1 walks are depth-first, above 1 breadth-first.
     n_walks : int, optional
         Walks from each node. By default 1, and more if the graph is small or has dead
-        ends; 10 with ``init="random"``.
+        ends; 10 with ``init="random"``. If it is set, all `negative` nodes are drawn.
     walk_length : int, optional
         Nodes in each walk. By default 12, or 80 with ``init="random"``.
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
-        How many random (noise) nodes each true pair is compared with. The default short
+        How many random (noise) nodes each true pair is compared with. To save time,
+        the default short training draws only some of them. The default short
         training draws fewer of them, and a bias makes up for the rest.
     ns_exponent : float, default=0.75
         A node's chance to be drawn as noise is how often walks visit it, to this power.
@@ -91,6 +92,7 @@ class Node2Vec(NodeEmbedder):
     verbose: bool | int = False
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
+        # Called by `NodeEmbedder.fit`. The training is in walks/embed.py.
         walker = SecondOrderWalker(graph, self.p, self.q)
         return embed_walks(walker, WalkOptions.of(self), seed)
 

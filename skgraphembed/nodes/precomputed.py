@@ -76,7 +76,7 @@ class PrecomputedEmbedding(LookupMixin):
         graph = edgeless_graph(as_ids(ids))
         table = _as_table(rows, graph.nodes)
         self._keep_columns(X, self._check_ids(X, graph.index))
-        self._hold(Embedding.of(graph, as_encoding(table)))
+        self._set_result(Embedding.of(graph, as_encoding(table)))
         return self
 
 

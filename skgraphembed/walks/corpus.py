@@ -72,6 +72,7 @@ class Corpus:
                 size = -(-n_pairs * len(walks) // len(self))
                 pairs.append(_window_pairs(walks, window, size, rng))
                 bar.update(len(walks))
+        # More visits than starts means that some walk arrived at the node.
         return Counts(visits, has_left | (visits > self.n_walks), np.hstack(pairs))
 
 

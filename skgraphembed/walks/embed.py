@@ -24,7 +24,7 @@ from .start import (
     random_tables,
     spectral_directions,
 )
-from .training import SkipGram, noise_weights, require_feasible
+from .training import HUFFMAN_DEPTH, SkipGram, noise_weights, require_feasible
 from .walker import Walker
 
 # The node2vec paper's recipe, for a random start.
@@ -37,7 +37,7 @@ _FINAL_RATE_SHARE = 0.3  # it need not fall to zero, as smoothing removes the no
 _LOCAL_WEIGHT = 0.8
 
 _TRIAL_WALKS = 500
-_BYTES_PER_ARC, _BYTES_PER_WORD = 30, 100
+_BYTES_PER_ARC, _GENSIM_BYTES_PER_NODE = 30, 100
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _corpus(
     n_walks = int(options.n_walks or (_PAPER_WALKS if paper else enough))
     n_pairs = n_walks * length * min(int(options.window) + 1, length)
     require_feasible(
-        n_pairs * (1 + int(options.negative or 10)),
+        n_pairs * (1 + int(options.negative or HUFFMAN_DEPTH)),
         n_nodes,
         "Lower n_walks, walk_length, window or negative.",
     )
@@ -228,7 +228,7 @@ def edge_prior(graph: Graph, exponent: float) -> np.ndarray:
     """Return what to add to each target's product, to rank by the chance of an edge.
 
     Training divides by the target's chance as a negative, which grows as its degree to
-    this power. Nor can it tell how many of a node's arcs come in.
+    this power. Its windows are symmetric, so the share of incoming arcs is added too.
     """
     incoming = np.bincount(graph.adjacency.indices, minlength=graph.n_nodes)
     degrees = incoming + np.diff(graph.adjacency.indptr)
@@ -242,4 +242,4 @@ def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
     values = graph.n_nodes * width
     kept = min(values, MAX_REUSED_VALUES)  # a reused start, and buffers
     tables = 4.0 * (n_tables * values + 1.5 * kept)
-    return tables + _BYTES_PER_ARC * arcs + _BYTES_PER_WORD * graph.n_nodes
+    return tables + _BYTES_PER_ARC * arcs + _GENSIM_BYTES_PER_NODE * graph.n_nodes

@@ -87,6 +87,7 @@ def calibrated_tables(
         jacobian = np.vstack([closeness, scale * both * closeness, bias_terms])
         return -weights @ log_expit(margins), -jacobian @ (weights * expit(-margins))
 
+    # Of the scale, the growth, the slope and the bias.
     bounds = [(_MIN_SCALE, _MAX_SCALE), (-0.5, 0.5), (-1, 1), (-6, 6)]
     best = minimize(loss_and_gradient, [4, 0, 0, -2], jac=True, bounds=bounds)
     scale, growth, slope, bias = best.x

@@ -14,6 +14,8 @@ from .._utils.threads import blocks, importing, progress, thread_count
 from ..embedding.decoders import Decoder, Sigmoid, TreeSoftmax
 
 PAPER_FINAL_RATE = 1e-4
+#: A hierarchical softmax costs about as much as this many negatives.
+HUFFMAN_DEPTH = 10
 _MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond
 _MIN_BATCHES = 50  # the learning rate falls only between batches
 _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
@@ -89,7 +91,9 @@ class SkipGram:
             from gensim.models import Word2Vec
 
         (n_walks, length), width = shape, source.shape[1]
-        cost_per_word = min(self.window, length) * (self.negative or 10) * width
+        cost_per_word = (
+            min(self.window, length) * (self.negative or HUFFMAN_DEPTH) * width
+        )
         batch_words = min(
             _MAX_BATCH_WORDS,
             _MULTIPLY_ADDS_PER_BATCH // cost_per_word,

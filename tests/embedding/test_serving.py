@@ -125,3 +125,14 @@ def test_users_are_offered_items_and_are_like_users():
 def test_three_weighted_edges_are_not_taken_for_a_matrix():
     with pytest.raises(ValueError, match="weighted edges"):
         ProNE(n_components=4).fit(MATRIX).extend(np.array([[240, 1, 2]] * 3))
+
+
+def test_a_table_that_a_user_holds_or_sets_stays_usable():
+    model = ProNE(n_components=2).fit(MATRIX)
+    held = model.embedding_
+    copy.copy(model)
+    held[0] = 1
+    model.embedding_ = [[1, 2]] * 240
+    vectors = model.extend([("new", 0), ("new", 1)]).transform(["new"])
+    assert vectors.dtype == np.float32
+    assert np.allclose(vectors, [[1, 2]])
