@@ -71,7 +71,7 @@ def is_named_as(name: Any, kind: Any) -> bool:
     """Whether a column's name is a type's, as "User ID" is "user"."""
     if not (isinstance(name, str) and isinstance(kind, str)):
         return False
-    ending = "s?(id|name|no|nr|number|code|key)?"
+    ending = "s?(id|uuid|idx|name|no|nr|number|code|key)?"
     return bool(re.fullmatch(bare(kind).removesuffix("s") + ending, untyped(name)))
 
 
@@ -92,9 +92,18 @@ def columns_of(kind: str, names: Sequence) -> list:
     )
 
 
+def _is_a_trait(name: Any, kind: str) -> bool:
+    """Whether a name goes on past its type, as item_price does and item_id does not."""
+    _, found, rest = untyped(name).rpartition(bare(kind))
+    return bool(found) and not is_named_as(found + rest, kind)
+
+
 def named_as_types(names: Sequence, types: Any) -> list:
     """Return the one column that is named for each of the types, or none."""
-    found = [columns_of(kind, names) for kind in types or ()]
+    found = [
+        [name for name in columns_of(kind, names) if not _is_a_trait(name, kind)]
+        for kind in types or ()
+    ]
     if any(len(each) != 1 for each in found):
         return []
     columns = [each[0] for each in found]

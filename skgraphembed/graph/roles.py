@@ -242,7 +242,7 @@ class _Draft:
             return found
         if triple and {triple[0], triple[2]} <= set(free):
             return triple[::2]
-        if len(free) == 2:
+        if all(standard_role(name) == "time" for name in free[2:]):
             return in_order(free[0], free[1], self.types)
         # With a fourth column the order is no convention, unless we know the types.
         if (

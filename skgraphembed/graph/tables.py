@@ -1,6 +1,6 @@
 """Columns of ids, from lists, arrays, and pandas, Polars or Arrow tables."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import repeat
 from typing import Any
@@ -11,10 +11,6 @@ from scipy import sparse
 
 from .roles import Roles, settle_roles
 from .values import as_ids, as_objects, is_collection, with_type
-
-#: Which column names stand for which type: a graph's ``index.type_columns``. Type
-#: names alone stand for themselves.
-TypeColumns = Mapping[Hashable, Hashable] | Iterable[Hashable]
 
 
 def is_frame(value: Any) -> bool:
@@ -134,25 +130,25 @@ def _transpose(rows: Any, width: int | None) -> list:
 
 
 def id_columns(
-    table: Any, width: int | None = None, types: TypeColumns = ()
+    table: Any, width: int | None = None, types: Mapping | None = None
 ) -> list[np.ndarray]:
     """Split a table of ids into its columns, each keeping its own dtype.
 
     A column or Series whose name is in `types` gives ids ``(type, id)``. Pass a graph's
     ``index.type_columns``, which also knows the columns that it was built from.
     """
-    named = _by_column(types)
+    named = types or {}
     columns = []
     for column, name in zip(*split_columns(table, width), strict=True):
         ids = as_ids(column)
-        if name in named and len(ids):
+        if isinstance(name, str) and name in named and len(ids):  # 0 is no name
             paired = type(ids[0]) is tuple and ids[0][0] in named.values()
             ids = ids if paired else with_type(named[name], ids)
         columns.append(ids)
     return columns
 
 
-def id_column(ids: Any, types: TypeColumns = ()) -> np.ndarray:
+def id_column(ids: Any, types: Mapping | None = None) -> np.ndarray:
     """Return a list, Series or table of one column as ids, as `id_columns` does."""
     if len(columns := id_columns(ids, types=types)) != 1:
         raise ValueError(f"Expected a flat list of ids, got {len(columns)} columns.")
@@ -182,8 +178,8 @@ def recorded_roles(table: pd.DataFrame, index: Any) -> list[Roles]:
 
 def later_roles(table: pd.DataFrame, index: Any) -> Roles:
     """Return the roles in a table that has the ends of no earlier one."""
-    types = _by_column(index.type_columns)
-    typed = [name for name in table.columns if name in types]
+    types = index.type_columns
+    typed = [name for name in table if isinstance(name, str) and name in types]
     if len(typed) == 2 and not has_named_ends(table):
         kinds = [types[name] for name in typed]
         return settle_roles(table, source=typed[0], target=typed[1], types=kinds)
@@ -206,9 +202,3 @@ def pair_columns(pairs: Any, index: Any) -> list[np.ndarray]:
     if roles.types:
         return roles.ends(table)
     return id_columns(table[[roles.source, roles.target]], 2, index.type_columns)
-
-
-def _by_column(types: TypeColumns) -> dict:
-    pairs = types.items() if isinstance(types, Mapping) else ((t, t) for t in types)
-    # Columns called 0 and 1 are merely unnamed.
-    return {name: kind for name, kind in pairs if isinstance(name, str)}

@@ -147,10 +147,11 @@ def test_networkx_keeps_its_ids():
 
 def test_columns_named_as_types_hold_their_ids():
     users, movies = pair_columns(RATINGS, ratings().index)
+    named = ratings().index.type_columns
     assert (users[0], movies[0]) == (("user", 1), ("movie", 1))
-    assert id_columns(pd.Series([3], name="movie"), types=TYPES)[0][0] == ("movie", 3)
+    assert id_columns(pd.Series([3], name="movie"), types=named)[0][0] == ("movie", 3)
     again = pd.Series(users, name="user")
-    assert id_columns(again, types=TYPES)[0].tolist() == users.tolist()
+    assert id_columns(again, types=named)[0].tolist() == users.tolist()
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,7 @@ def test_what_could_be_misread_asks(saved, text, asked):
         ",0,1\n0,5,7\n",
         "follower,followee\nann,bo\n",
         "user_id,friend_id\n1,1\n",
+        "Payer,Payee,weight,date\nann,bo,2,2024-01-05\n",
         'source,target,note\na,b,"first\n# second"\n# a comment\n',
     ],
 )
@@ -125,9 +126,14 @@ def test_types_in_the_plural_find_their_columns(saved):
     assert ends_of(graph) == [(("users", 1), ("items", 7))]
 
 
+def test_a_trait_of_a_type_is_not_its_id(saved):
+    with pytest.raises(Question, match="ends of an edge"):
+        read_edgelist(saved("user_id,item_price,asin\n1,5,B0\n"), types=SHOP)
+
+
 def test_text_above_dates_is_a_header(saved):
     path = saved("Payer,Payee,Day\nann,bo,2024-01-05\n")
-    assert ends_of(read_edgelist(path, source=0, target=1)) == [("ann", "bo")]
+    assert ends_of(read_edgelist(path)) == [("ann", "bo")]
 
 
 def test_times_that_repeat_are_told_from_sorted_sources(saved):
