@@ -482,7 +482,7 @@ def _likeliest_pair(three: pd.DataFrame) -> list:
         (1, 2): _likeness(second, third) - doubt,
         (0, 2): _likeness(first, third) * (words or few),
     }
-    return [three.columns[at] for at in max(likeness, key=likeness.__getitem__)]
+    return [list(three)[at] for at in max(likeness, key=likeness.__getitem__)]
 
 
 def _begin_with_ends(three: pd.DataFrame, typed: bool) -> bool:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
-from ..graph.edges import type_pair
+from ..graph.roles import type_pair
 from ..graph.values import with_type
 from .cells import MEND, as_nodes, is_number
 from .comments import check_comments

@@ -68,10 +68,11 @@ def test_neo4j_names_its_ends_and_their_id_spaces(saved, end, edge):
 )
 def test_an_empty_column_is_not_replaced_by_the_next(saved, options):
     text = "Customer,Product,Quantity,Date\nAnn,,1,2024-01-05\nBo,,2,2024-01-06\n"
-    with pytest.raises(ValueError) as error:
-        read_edgelist(saved(text), **options)
-    with pytest.raises(ValueError, match="id is missing"):
-        copied(error.value)
+    with pytest.raises(ValueError, match="id is missing in column 'Product'"):
+        try:
+            read_edgelist(saved(text), **options)
+        except Question as question:
+            copied(question)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_a_trait_of_a_type_is_not_its_id(saved):
 
 
 def test_text_above_dates_is_a_header(saved):
-    path = saved("Payer,Payee,Day\nann,bo,2024-01-05\n")
+    path = saved("Payer,Payee,Date\nann,bo,2024-01-05\n")
     assert ends_of(read_edgelist(path)) == [("ann", "bo")]
 
 
