@@ -97,7 +97,7 @@ def fetch_cora(path: Path) -> dict:
         graph = Graph(matrix("adj"), stored["node_names"].astype(int), directed=True)
         words = matrix("attr")
         return {
-            "graph": graph.with_attributes(words),
+            "graph": graph.with_attributes(words, ids=graph.nodes),
             "target": stored["labels"].astype(int),
             "target_names": stored["class_names"],
             "data": words,

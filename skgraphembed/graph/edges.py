@@ -78,7 +78,7 @@ def _check_indexed(frame: pd.DataFrame, kind: str) -> None:
     suspects = [name for name in frame.columns if is_named_as(name, kind)]
     for name, column in frame.iloc[:, :1].items():  # where files and pandas put them
         named = is_id_name(str(name)) or standard_role(name) == "row"
-        named = named or columns_of("user", [name])
+        named = named or bool(columns_of("user", [name]))
         distinct = column.dtype.kind in "iu" and column.is_unique and len(column) > 2
         odd = isinstance(name, str) and (
             distinct or not isinstance(frame.columns[-1], str)

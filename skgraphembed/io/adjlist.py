@@ -109,7 +109,7 @@ def read_adjlist(
     linked = np.repeat(n_neighbours > 0, n_neighbours + 1)
     if words and not text_ids and linked.any() and all(map(is_number, texts[linked])):
         problem = "is this a node without edges, or a note among lines of numbers?"
-        raise table.error(table.line_of(start, words[0]), problem, *MEND)
+        raise table.error(table.line_of(start, int(words[0])), problem, *MEND)
 
     def ids_at(places: np.ndarray) -> Any:
         def blame(at: int, *problem: Any) -> ValueError:
