@@ -109,7 +109,7 @@ class GrowingGraph:
 
     @property
     def first(self) -> Graph:
-        """The oldest layer: the fitted graph or more. It has the direction and the types of the whole."""
+        """The oldest layer, with the fitted graph and its direction and types."""
         return self.layers[0].graph
 
     @property

@@ -71,6 +71,7 @@ def test_a_default_index_holds_ids_only_if_the_nodes_are_numbered_so():
     "module, kind", [("polars", "DataFrame"), ("pyarrow", "table")]
 )
 def test_a_frame_without_an_index_needs_ids(module, kind):
+    pytest.importorskip("pyarrow")  # which Polars needs to hand over its columns
     make = getattr(pytest.importorskip(module), kind)
     frame = make({"paper": [1, 2, 0], "x": [[11], [12], [10]]})
     with pytest.raises(ValueError, match="ids="):
