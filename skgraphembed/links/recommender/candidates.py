@@ -103,8 +103,7 @@ def draw_candidates(
         new = finder.find(offers.indptr, offers.indices) < 0
         return kept(offers, new & targets.allowed.take(offers.indices))
 
-    # A dated graph has twice as many routes.
-    count, total = max(BY_PATHS * (1 + (evidence.history is not None)), 2 * k), None
+    count, total = max(BY_PATHS, 2 * k), None
     for route in filter(_PROPOSING.__contains__, paths):
         first = paths[route].first
         weights = first.data
