@@ -84,9 +84,12 @@ def default_metapaths(graph: Graph, most: int) -> list[Metapath]:
         )
         return [(group, group) for group in groups]
     by_types = {f"{a}-{b}": (a, b, a) for a, b in _linked_types(graph)}
-    if set(names) <= by_types.keys():  # the relations are the pairs of types
+    pairs = {frozenset(by_types[name]) for name in names if name in by_types}
+    if len(pairs) == len(names):  # each relation is a pair of types of its own
         return [by_types[name] for name in names]
-    return [(name, name) for name in names]
+    # A bare name that a type also has would be read as the type.
+    steps = [(name,) if name in graph.type_names else name for name in names]
+    return [(step, step) for step in steps]
 
 
 def metapath_steps(graph: Graph, metapath: Metapath) -> list[sparse.csr_array]:
