@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from .._utils.estimator import with_parameters
 from ..base import NodeEmbedder
@@ -13,7 +14,7 @@ from ..embedding.encoding import Encoding
 from ..embedding.placement import Placement
 from ..graph import Graph
 from ..linalg.csr import scaled
-from ..linalg.dense import centred_directions
+from ..linalg.dense import RowBlocks, centred_directions, with_row_length
 from ..walks.embed import (
     WalkOptions,
     edge_prior,
@@ -32,7 +33,8 @@ from ..walks.spectral_start import lazy_steps
 
 _MAX_DEFAULT_METAPATHS, _MIN_DEFAULT_COLUMNS = 8, 4
 # Tuned on the benchmark of typed graphs, and on planted graphs with a noisy relation.
-_SMOOTHING_STEPS, _LAZINESS, _OWN_WEIGHT = 12, 0.3, 0.2
+_METAPATH_STEPS, _FIRST_STEPS, _LAST_STEPS, _LAZINESS = 4, 8, 4, 0.3
+_OWN_WEIGHT, _SMALL_COMPONENT = 0.7, 20
 _LEAF_WEIGHT = 0.01  # a step to a node with one edge can only come straight back
 
 
@@ -73,7 +75,7 @@ class Metapath2Vec(NodeEmbedder):
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
-        Use z + c, weigh all metapaths alike, blend each node with its surroundings
+        Use z + c, blend each node with its surroundings on each metapath and on all,
         and give rows equal length. If False, return the tables z.
     n_jobs : int, optional
         Threads; -1 for all cores. Only one thread gives repeatable vectors.
@@ -131,7 +133,8 @@ class Metapath2Vec(NodeEmbedder):
             _embed_metapath(graph, steps, options, seed, out=share)
         features, source, context = tables
         if self.normalize:
-            features[:] = _smoothed(features, sum(map(sum, all_steps)))
+            features /= np.sqrt(len(all_steps))
+            features[:] = _groups_across_metapaths(features, sum(map(sum, all_steps)))
             centred_directions(features, out=features)
             features *= feature_length(graph.n_nodes)
         context /= len(all_steps)
@@ -168,9 +171,11 @@ def _embed_metapath(
     on_path = Graph(sum(steps), directed=True).linked()
     if not len(rows := np.flatnonzero(on_path)):  # it has only self-loops
         return
-    walker = MetapathWalker([step[rows][:, rows] for step in steps])
+    steps = [step[rows][:, rows] for step in steps]
     options = replace(options, n_components=out.shape[2])
-    features, decoder, _ = embed_walks(walker, options, seed)
+    features, decoder, _ = embed_walks(MetapathWalker(steps), options, seed)
+    if options.normalize:
+        features = _groups_on_metapath(with_row_length(features, 1), sum(steps))
     placement = Placement(graph.adjacency, on_path)
     for table, learned in zip(
         out, (features, decoder.source, decoder.target), strict=True
@@ -179,17 +184,44 @@ def _embed_metapath(
         table[:] = placement.fill(table)
 
 
-def _smoothed(features: np.ndarray, edges: sparse.csr_array) -> np.ndarray:
+def _groups_on_metapath(features: np.ndarray, edges: sparse.csr_array) -> np.ndarray:
+    """Return centred rows, of length up to about 1, that show one metapath's groups.
+
+    A small component, such as a director and two films, has an arbitrary vector that
+    few labels would reach, so its rows are shortened.
+    """
+    _, components = csgraph.connected_components(edges, directed=False)
+    sizes = np.bincount(components)[components]
+    features = _averaged(features, _smoothing_step(edges), _METAPATH_STEPS)
+    features -= features.mean(axis=0)
+    features *= (sizes / (sizes + _SMALL_COMPONENT))[:, None]
+    return features
+
+
+def _groups_across_metapaths(
+    features: np.ndarray, edges: sparse.csr_array
+) -> np.ndarray:
     """Average the features over long walks on the edges of all the metapaths.
 
     That brings out groups that several relations agree on. Where they agree on none the
-    average is flat, and the part of each node's own row that is added to it decides.
+    average fades, and the part of each node's own row that is added to it decides.
     """
-    edges = edges + edges.T
-    leads_on = np.where(np.diff(edges.indptr) > 1, 1, _LEAF_WEIGHT)
-    step = lazy_steps(scaled(edges, None, leads_on), _LAZINESS, 1 - _LAZINESS)
-    smoothed = features
-    for _ in range(_SMOOTHING_STEPS):
-        smoothed = step @ smoothed
+    step = _smoothing_step(edges)
+    smoothed = _averaged(features, step, _FIRST_STEPS)
+    # Averaging shortens well-connected rows most, and the others would drown them.
+    centred_directions(smoothed, out=smoothed)
+    smoothed = _averaged(smoothed, step, _LAST_STEPS)
     smoothed += _OWN_WEIGHT * features
     return smoothed
+
+
+def _smoothing_step(edges: sparse.csr_array) -> RowBlocks:
+    edges = edges + edges.T
+    leads_on = np.where(np.diff(edges.indptr) > 1, 1, _LEAF_WEIGHT)
+    return lazy_steps(scaled(edges, None, leads_on), _LAZINESS, 1 - _LAZINESS)
+
+
+def _averaged(table: np.ndarray, step: RowBlocks, n_steps: int) -> np.ndarray:
+    for _ in range(n_steps):
+        table = step @ table
+    return table

@@ -175,6 +175,39 @@ def test_a_type_that_is_not_on_the_metapath_gets_its_neighbours_vectors():
     assert accuracy(vectors, np.arange(120) % 4) > 0.9
 
 
+@pytest.mark.parametrize(
+    "names, types",
+    [
+        (("author", "paper"), [("paper", "author"), ("paper", "paper")]),
+        (("paper-author", "author-paper"), [("paper", "author"), ("author", "paper")]),
+    ],
+)
+def test_each_relation_gets_its_own_metapath_whatever_its_name(names, types):
+    edges = [(0, 1), (1, 2)], [(3, 4), (4, 5)]
+    graph = Graph.join(
+        {
+            name: Graph.from_edges(pairs, types=pair)
+            for name, pairs, pair in zip(names, edges, types, strict=True)
+        }
+    )
+    metapaths = Metapath2Vec(n_components=8).fit(graph).metapaths_
+    for name, metapath in zip(names, metapaths, strict=True):
+        walks = random_walks(graph, metapaths=[metapath], walk_length=3)
+        assert set(walks.flat) == set(np.flatnonzero(graph.select(name).linked()))
+
+
+def test_relations_of_tiny_components_do_not_drown_a_connected_one():
+    rng = np.random.default_rng(0)
+    parts = [Graph.from_edges(links(rng, 2, 200, True), types=("film", "actor"))]
+    for job in ("director", "writer", "editor"):
+        pairs = np.c_[np.arange(N_PAPERS), rng.permutation(N_PAPERS)]
+        parts.append(Graph.from_edges(pairs, types=("film", job)))
+    model = Metapath2Vec(n_components=32).fit(Graph.join(parts))
+    vectors = model.transform([("film", i) for i in range(N_PAPERS)])
+    assert np.square(vectors[:, :8]).sum() > 0.8 * np.square(vectors).sum()
+    assert accuracy(vectors, CLASSES) > 0.9
+
+
 def test_many_relations_share_a_few_metapaths():
     edges = links(np.random.default_rng(0), 8, N_PAPERS, True)
     graph = Graph.from_edges(edges, relation=np.arange(len(edges)) % 300)
