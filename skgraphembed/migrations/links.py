@@ -36,6 +36,7 @@ def to_format_3(state: dict[str, Any]) -> dict[str, Any]:
 def _evidence(old: dict[str, Any], graph: Any) -> dict[str, Any]:
     sides, weights = graph.pairing.sides.astype(np.int32), graph.adjacency.data
     names = ["out", "peers", "in", "rivals"][: 2 + 2 * graph.directed]
+    routes = [tuple(_HOPS.get(h, h) for h in route) for route in old["routes"]]
     # The last row of a factor held zeros, and its place was -1.
     factors = tuple(
         _dense(table[:-1], places)
@@ -46,7 +47,8 @@ def _evidence(old: dict[str, Any], graph: Any) -> dict[str, Any]:
         "directed": graph.directed,
         "sides": sides,
         "side_sizes": np.bincount(sides),
-        "routes": [tuple(_HOPS.get(h, h) for h in route) for route in old["routes"]],
+        "routes": routes,
+        "rule": dict(zip(routes, [0.3, 0.3, 1.0], strict=False)),
         "unit": float(np.median(weights)) if len(weights) else 1.0,
         "low_rank": {
             KIND: "link_low_rank",

@@ -44,7 +44,7 @@ _PROPOSING = {
 }
 
 
-class Targets:
+class TargetPool:
     """The nodes that a source may link to, and the most popular of them."""
 
     def __init__(
@@ -87,7 +87,7 @@ class Targets:
 
 
 def draw_candidates(
-    targets: Targets,
+    targets: TargetPool,
     sources: np.ndarray,
     paths: dict[Route, Paths],
     barred: sparse.csr_array,
@@ -99,7 +99,7 @@ def draw_candidates(
     """
     finder, evidence = PairFinder(barred), targets.evidence
 
-    def open_to(offers: sparse.csr_array) -> sparse.csr_array:
+    def only_allowed(offers: sparse.csr_array) -> sparse.csr_array:
         new = finder.find(offers.indptr, offers.indices) < 0
         return kept(offers, new & targets.allowed.take(offers.indices))
 
@@ -109,7 +109,7 @@ def draw_candidates(
         weights = first.data
         if route == COMMON_NEIGHBOURS:  # resource allocation
             weights = weights / evidence.degrees[EITHER].take(first.indices)
-        scores = largest(open_to(paths[route].sums(weights)), 2 * count)
+        scores = largest(only_allowed(paths[route].sums(weights)), 2 * count)
         scores.data *= reciprocal(row_maxima(scores)).repeat(np.diff(scores.indptr))
         total = scores if total is None else total + scores
     total = largest(total, count)
@@ -131,7 +131,7 @@ def draw_candidates(
 
 
 def _most_alike(
-    targets: Targets, sources: np.ndarray, barred: PairFinder, count: int
+    targets: TargetPool, sources: np.ndarray, barred: PairFinder, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Offer the popular targets that are most like a source's own, or else like it."""
     evidence, (pool, vectors) = targets.evidence, targets.pool
@@ -173,7 +173,7 @@ class StandIns:
         lone = lone[evidence.vectors[lone].any(axis=1)]
         for side in np.unique(evidence.sides[lone]):
             own_side = (evidence.sides == side) & (evidence.degrees[ARRIVING] > 0)
-            if not len(pool := Targets(evidence, own_side).popular(_STAND_IN_POOL)):
+            if not len(pool := TargetPool(evidence, own_side).popular(_STAND_IN_POOL)):
                 continue
             vectors, asking = evidence.vectors[pool], lone[evidence.sides[lone] == side]
             for part in blocks(len(asking), 256):

@@ -18,9 +18,7 @@ from ..._utils.parameters import (
     NONE,
     Rule,
     as_seed,
-    check_parameters,
     instance,
-    integer,
     one_of,
 )
 from ..._utils.threads import running
@@ -99,7 +97,8 @@ class LinkRecommender(Model):
     graph_ : Graph
         The graph that it serves from, with all that `extend` has added.
     embedder_ : node embedder
-        The clone of `embedder` that was fitted.
+        The clone of `embedder` that was fitted on the whole graph. `extend` reaches
+        only an `AttributeEmbedding` or a `RoleEmbedding`.
 
     Examples
     --------
@@ -166,7 +165,7 @@ class LinkRecommender(Model):
         embedder: Any = None
 
         def embed(part: Graph) -> np.ndarray:
-            nonlocal embedder  # the last part is the whole graph
+            nonlocal embedder  # `embedder_` is the last fit, that of the whole graph
             embedder = self._fitted_embedder(part, graph, seed)
             return _vectors(embedder, part)
 
@@ -214,7 +213,9 @@ class LinkRecommender(Model):
         """Whether X has a row for each edge, unlike a graph, a matrix or a file."""
         if is_graph_object(X) or sparse.issparse(X) or isinstance(X, str | os.PathLike):
             return False
-        if self.types or self.time is not None or not is_square(X) or len(X) <= 2:
+        given = self.source, self.target, self.weight or "weight", self.time
+        names_columns = given != ("source", "target", "weight", None)
+        if self.types or names_columns or not is_square(X) or len(X) <= 2:
             return True
         if is_frame(X):  # a matrix has the same labels on both axes
             return set(map(str, X.columns)) != set(map(str, getattr(X, "index", ())))
@@ -235,7 +236,8 @@ class LinkRecommender(Model):
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)
         # Between users and items, on gowalla, the further columns added no recall.
-        width = 64 if whole.pairing.possible.diagonal().any() else 32
+        links_within_a_side = whole.pairing.possible.diagonal().any()
+        width = 64 if links_within_a_side else 32
         return ProNE(n_components=width, **options).fit(graph)
 
     def extend(self, X: Any) -> Self:
@@ -264,9 +266,9 @@ class LinkRecommender(Model):
             result, new = self._result, self._later_graph(X)
             if new.n_nodes:
                 result.check_can_add(new)
-                vectors = self._later_vectors(new)
                 is_file = isinstance(X, str | os.PathLike)
                 add_up = is_file or self._is_table(X, result.graph.n_nodes)
+                vectors = self._extend_embedder(new, add_up)
                 self._result = result.extended(new, vectors, add_up)
         return self
 
@@ -278,17 +280,18 @@ class LinkRecommender(Model):
             return self.embedder_._additions(X, like)  # edges, or attributes
         elif self._is_table(X, self._result.graph.n_nodes):
             X = as_table(X)
+            if roles := self._roles():  # or three rows of three might pass for a matrix
+                X = Graph._from_table(X, roles.matched(X), like.directed)
         return as_edges(X, like, self._roles())
 
-    def _later_vectors(self, new: Graph) -> np.ndarray:
-        """Return the vectors that the embedder can give without a refit, or zeros."""
-        embedder = self.embedder_
-        if not isinstance(embedder, NodeEmbedder):
-            return _vectors(embedder, new)
-        embedding = embedder._fitted()
-        if embedding.encoder is None:
-            return np.zeros((len(new), embedding.features.shape[1]), np.float32)
-        return _vectors(embedder.extend(new), new)
+    def _extend_embedder(self, new: Graph, add_up: bool) -> np.ndarray:
+        """Return the vectors that the embedder can compute or look up, or zeros."""
+        if isinstance(self.embedder_, NodeEmbedder):
+            embedding = self.embedder_._fitted()
+            if embedding.encoder is None:  # the evidence places later nodes, for less
+                return np.zeros((len(new), embedding.features.shape[1]), np.float32)
+            self.embedder_._extend(new, add_up)
+        return _vectors(self.embedder_, new)
 
     def top_k(
         self, ids: Any, k: int = 10, candidates: Any = None, *, as_frame: bool = False
@@ -426,8 +429,7 @@ class LinkRecommender(Model):
 
     def _fitted(self, k: int = 1, as_frame: bool = False) -> Recommender:
         check_is_fitted(self)
-        rules = {"k": integer(1), "as_frame": BOOLEAN}
-        check_parameters({"k": k, "as_frame": as_frame}, rules)
+        ranking.check_options(k, as_frame)
         return self._result
 
     def _threads(self, n_asked: int) -> Any:
@@ -509,6 +511,7 @@ def _answer(
 
 def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:
     """Cross-validation cuts a matrix into runs of rows, which renumbers them."""
+    # With two folds the shapes agree, and the halves have about as many entries.
     is_other_half = 0.8 * n_entries < hidden.nnz < 1.25 * n_entries
     if hidden.shape != shape or is_other_half:
         raise ValueError(
@@ -521,6 +524,7 @@ def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:
 def _check_known_sources(hidden: Graph, fitted: Graph) -> None:
     sources = hidden.index.take(np.unique(hidden.events.sources))
     n_known = np.count_nonzero(fitted.index.find(sources) >= 0)
+    # Such a fold shares a source or two with the rest, and a shuffled one most.
     if len(sources) > 3 * n_known + 2:
         raise ValueError(
             f"The model knows only {n_known:,} of the {len(sources):,} sources in X, "

@@ -60,8 +60,10 @@ _DATED_AGAINST_ARCS = [
     ("recent_in", "stay"),
 ]
 _WITHOUT_DIRECTION = {"in": "out", "similar_targets": "similar_sources"}
-#: What the first three routes weigh where no ranker could be trained.
-_RULE = np.array([0.3, 0.3, 1], np.float32)
+#: What routes weigh where no ranker could be trained.
+_RULE = {ITEM_KNN: 0.3, USER_KNN: 0.3, COMMON_NEIGHBOURS: 1.0, _DATED[0]: 1.0}
+#: The columns of `Evidence.node_features`, of which the second is the popularity.
+_N_NODE_FEATURES, _POPULARITY = 9, 1
 #: The rows of `Evidence.degrees`.
 LEAVING, ARRIVING, EITHER = range(3)
 
@@ -160,6 +162,8 @@ class Evidence:
     sides: np.ndarray
     side_sizes: np.ndarray
     routes: list[Route]
+    #: What routes weigh in the fixed rule.
+    rule: dict[Route, float]
     #: The median weight of an edge, which counts as 1.
     unit: float
     low_rank: LowRank
@@ -181,21 +185,23 @@ class Evidence:
         history: History | None,
         rng: np.random.Generator,
     ) -> Self:
-        """Study a graph. `pairing` may come from a larger one on the same nodes."""
+        """Describe a graph. `pairing` may come from a larger one on the same nodes."""
         nodes, matrix = np.arange(len(graph)), graph.adjacency
         unit = float(np.median(matrix.data)) if matrix.nnz else 1.0
         out = _damped(matrix, nodes, unit)
         back = out.T.tocsr() if graph.directed else out
         sides = pairing.sides.astype(np.int32)
-        names = ["out", "similar_sources", *_WITHOUT_DIRECTION][
-            : 2 + 2 * graph.directed
-        ]
+        names = ["out", "similar_sources"]
+        if graph.directed:
+            names += ["in", "similar_targets"]
+        routes = _routes(pairing, graph.directed, history is not None)
         no_vectors = DenseRows.empty(vectors.shape[1], np.int8)
         blank = cls(
             graph.directed,
             sides,
             np.bincount(sides),
-            _routes(pairing, graph.directed, history is not None),
+            routes,
+            {route: _RULE[route] for route in routes if route in _RULE},
             unit,
             LowRank.of(out, _levels(sides, graph.directed), rng),
             history,
@@ -203,7 +209,7 @@ class Evidence:
             no_vectors,
             {name: SparseRows.empty(np.float16) for name in names},
             np.zeros((3, 0), np.float32),
-            DenseRows.empty(9, np.float32),
+            DenseRows.empty(_N_NODE_FEATURES, np.float32),
         )
         return blank._with_hops(nodes, out, back, rng)._with_summaries(nodes, out)
 
@@ -365,13 +371,13 @@ class Evidence:
         vectors and popularity.
         """
         rows, targets, finder = entry_rows(pairs), pairs.indices, PairFinder(pairs)
-        sums = np.vstack([self._path_sums(each, finder) for each in paths.values()]).T
+        sums = {route: self._path_sums(each, finder) for route, each in paths.items()}
         products = self._products(sources, rows, targets)
         own, theirs = self.node_features[sources][rows], self.node_features[targets]
-        columns = [_log(sums), products, own, theirs]
-        # The first three routes, by resource allocation.
-        by_paths = np.sum((sums[:, 0:9:3] + 1e-4) * _RULE[: len(self.routes)], axis=1)
-        rule = np.log(by_paths) + products[:, -2:].max(axis=1) + 0.1 * theirs[:, 1]
+        columns = [_log(np.vstack([*sums.values()]).T), products, own, theirs]
+        by_paths = sum(w * (sums[route][0] + 1e-4) for route, w in self.rule.items())
+        cosines = products[:, -2:].max(axis=1)
+        rule = np.log(by_paths) + cosines + 0.1 * theirs[:, _POPULARITY]
         if (history := self.history) is not None:
             between = history.pair_features(sources, finder)
             distinct, places = np.unique(targets, return_inverse=True)
@@ -380,7 +386,8 @@ class Evidence:
                 history.node_features(sources)[rows],
                 history.node_features(distinct)[places],
             ]
-            rule += between[:, 1] + 0.3 * np.log(history.trend(distinct) + 0.1)[places]
+            lately, trend = between[:, 1], np.log(history.trend(distinct) + 0.1)
+            rule += lately + 0.3 * trend[places]
         return np.hstack(columns), rule
 
     def contributions(self, u: np.ndarray, v: np.ndarray) -> sparse.csr_array:
@@ -442,7 +449,11 @@ def _routes(pairing: Pairing, directed: bool, dated: bool) -> list[Route]:
 
 
 def _levels(sides: np.ndarray, directed: bool) -> np.ndarray:
-    """Without direction, the block of users by items holds all that is known."""
+    """Return a number for each node. No arc to a lower number is factorized.
+
+    Without direction it is the side, as the block of users by items holds all that is
+    known. With direction it is 0.
+    """
     return sides * (not directed)
 
 

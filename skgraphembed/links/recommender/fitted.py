@@ -17,11 +17,11 @@ from ...graph import Graph, Pairing
 from ...graph.events import Events
 from ...linalg.csr import entry_rows, kept, largest, marking, scaled, with_entries
 from ...linalg.dense import row_lengths
-from .candidates import BY_PATHS, StandIns, Targets, draw_candidates
+from .candidates import BY_PATHS, StandIns, TargetPool, draw_candidates
 from .evidence import ARRIVING, BRANCHES, EITHER, Evidence, Paths, Route
 from .history import History
 from .ranker import Ranker
-from .training import open_to, splits_at_random, splits_by_time, train_ranker
+from .training import allowed_targets, splits_at_random, splits_by_time, train_ranker
 
 #: Far more than a ranker's scores differ by.
 _REPEAT_BONUS = 1000
@@ -30,27 +30,32 @@ _REPEAT_BONUS = 1000
 def fit_recommender(
     graph: Graph, embed: Callable[[Graph], np.ndarray], repeats: bool, seed: int
 ) -> "Recommender":
-    """Train a ranker on parts of the graph, then study the whole of it."""
+    """Train a ranker on parts of the graph, then describe the whole of it."""
     rng, pairing = np.random.default_rng(seed), graph.pairing
     dated = graph.has_times and graph.n_edges > 0
 
-    def study(part: Graph, dated: bool) -> Evidence:
+    def build_evidence(part: Graph, dated: bool) -> Evidence:
         history = None
         if dated:
-            n_rows = len(graph.events)
-            history = History.of(part.events, len(part), part.directed, n_rows)
-        rng = np.random.default_rng(seed)
-        return Evidence.of(part, pairing, embed(part), history, rng)
+            n_events = len(graph.events)
+            history = History.of(part.events, len(part), part.directed, n_events)
+        own_rng = np.random.default_rng(seed)
+        return Evidence.of(part, pairing, embed(part), history, own_rng)
 
     ranker = None
     if dated:
         splits = splits_by_time(graph, repeats)
-        ranker = train_ranker(splits, partial(study, dated=True), pairing, repeats, rng)
-    if ranker is None:  # no times, or too few rows that follow others of their source
+        ranker = train_ranker(
+            splits, partial(build_evidence, dated=True), pairing, repeats, rng
+        )
+    if ranker is None:  # no times, or too few nodes with edges on both sides of a split
         splits = splits_at_random(graph, rng)
-        ranker = train_ranker(splits, partial(study, dated=False), pairing, False, rng)
-        dated &= ranker is None
-    evidence = study(graph, dated)
+        ranker = train_ranker(
+            splits, partial(build_evidence, dated=False), pairing, False, rng
+        )
+        # That ranker never saw times, so only the fixed rule could still use them.
+        dated = dated and ranker is None
+    evidence = build_evidence(graph, dated)
     stand_ins = StandIns.none().updated(evidence, np.flatnonzero(~graph.linked()))
     return Recommender(
         GrowingGraph.of(graph), evidence, ranker, pairing.possible, stand_ins, repeats
@@ -71,7 +76,7 @@ class Recommender:
     possible: sparse.csr_array
     stand_ins: StandIns
     repeats: bool
-    _targets: dict[int, Targets] = field(default_factory=dict)
+    _targets: dict[int, TargetPool] = field(default_factory=dict)
 
     def top_k(
         self, rows: np.ndarray, sides: np.ndarray, k: int, candidates: np.ndarray | None
@@ -81,7 +86,7 @@ class Recommender:
         if candidates is not None:
             allowed = np.zeros(len(self.evidence), bool)
             allowed[candidates[candidates >= 0]] = True
-            targets, sides = Targets(self.evidence, allowed), np.zeros_like(sides)
+            targets, sides = TargetPool(self.evidence, allowed), np.zeros_like(sides)
         for side in np.unique(sides):
             if candidates is None:
                 targets = self._targets_of(side)
@@ -93,15 +98,15 @@ class Recommender:
                 best.rows[asked], best.scores[asked] = self._most_popular(targets, k)
         return best
 
-    def _targets_of(self, side: int) -> Targets:
+    def _targets_of(self, side: int) -> TargetPool:
         if side not in self._targets:
-            self._targets[side] = Targets(self.evidence, self._open_to(side))
+            self._targets[side] = TargetPool(self.evidence, self._allowed_for(side))
         return self._targets[side]
 
-    def _open_to(self, side: int) -> np.ndarray:
-        return open_to(Pairing(self.evidence.sides, self.possible), side)
+    def _allowed_for(self, side: int) -> np.ndarray:
+        return allowed_targets(Pairing(self.evidence.sides, self.possible), side)
 
-    def _ranked(self, targets: Targets, sources: np.ndarray, k: int) -> Ranking:
+    def _ranked(self, targets: TargetPool, sources: np.ndarray, k: int) -> Ranking:
         best, evidence = Ranking.empty(len(sources), k), self.evidence
 
         def rank(part: slice) -> None:
@@ -136,7 +141,7 @@ class Recommender:
         edges = self.graph.leaving(sources)
         return kept(edges, edges.indices != sources[entry_rows(edges)])
 
-    def _most_popular(self, targets: Targets, k: int) -> Ranking:
+    def _most_popular(self, targets: TargetPool, k: int) -> Ranking:
         best, history = Ranking.empty(1, k), self.evidence.history
         if history is None:
             nodes = targets.popular(k)
@@ -263,7 +268,7 @@ class Recommender:
         # Weights that add up only rise, so the most popular are among few.
         for side, targets in self._targets.copy().items() if add_up else ():
             result._targets[side] = targets.updated(
-                evidence, result._open_to(side), nodes
+                evidence, result._allowed_for(side), nodes
             )
         return result
 

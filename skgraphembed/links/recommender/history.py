@@ -1,7 +1,7 @@
 """What the times of the edges say about a pair: recency, trend, order and replies.
 
-Time is counted in ticks, one for each row, so its unit does not matter. An age is the
-number of rows that came later, as a share of those at the fit.
+Time is counted in ticks, one for each event, so its unit does not matter. An age is the
+number of events that came later, as a share of those at the fit.
 """
 
 from dataclasses import dataclass
@@ -16,29 +16,31 @@ from ...linalg.csr import entry_rows, kept, largest, with_entries
 from ..fading import fade, fading_totals
 from .tables import DenseRows, PairFinder, SparseRows
 
-#: Half-lives as ages, and in a node's own visits: its rows of one time, as in a basket.
+#: Half-lives as ages, and in a node's own visits: its events of one time, as a basket.
 #: They span the scales, and none is tuned.
 _HALF_LIVES, _HALF_LIVES_IN_VISITS = (0.0005, 0.005, 0.03, 0.15, np.inf), (1, 6, 50)
 _HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_VISITS = 0.03, 2.0
-#: How many of its latest rows and partners a node keeps, and how many successors.
-_ROWS, _PARTNERS, _SUCCESSORS = 1024, 64, 100
-#: A target follows another if the same source reaches it within so many rows.
+#: How many of its latest events and partners a node keeps, and how many successors.
+_EVENTS, _PARTNERS, _SUCCESSORS = 1024, 64, 100
+#: A target follows another if the same source reaches it within so many events.
 _LAGS = 5
 _CLOCK_MARKS = 1024
-#: The columns of `History.activity`: two ticks, then counts of rows and of new pairs.
+#: The columns of `History.activity`: two ticks, then counts of events and of new pairs.
 _FIRST, _LAST, _COUNTS = 0, 1, slice(2, None)
+#: The middle half-life, and the column of new pairs that fade by it, from the end.
+_TREND = -3
 
 
 @stored_as("link_history")
 @dataclass(frozen=True, eq=False)
 class History:
-    """Each node's latest rows and fading counts, by way: "out", and for arcs "in"."""
+    """Each node's latest events and fading counts, by way: "out", and for arcs "in"."""
 
-    n_rows: int
+    n_events: int
     #: Some times so far, ascending to the latest, and under them their ticks.
     clock: np.ndarray
-    #: The other ends of a node's rows, the latest first, with ticks as entries.
-    rows: dict[str, SparseRows]
+    #: The other ends of a node's events, the latest first, with ticks as entries.
+    events: dict[str, SparseRows]
     #: The same with each partner only once.
     partners: dict[str, SparseRows]
     #: How often each target was followed by each other.
@@ -46,11 +48,11 @@ class History:
     activity: dict[str, DenseRows]
 
     @classmethod
-    def of(cls, events: Events, n_nodes: int, directed: bool, n_rows: int) -> Self:
-        """Study these events, with ages as shares of `n_rows`."""
+    def of(cls, events: Events, n_nodes: int, directed: bool, n_events: int) -> Self:
+        """Count these events, with ages as shares of `n_events`."""
         ways, width = ("out", "in")[: 1 + directed], 2 + 2 * len(_HALF_LIVES)
         empty = cls(
-            n_rows,
+            n_events,
             np.array([[-np.finfo(float).max], [0]]),
             {way: SparseRows.empty(np.int32) for way in ways},
             {way: SparseRows.empty(np.int32) for way in ways},
@@ -66,16 +68,16 @@ class History:
         order = order[events.sources[order] != events.targets[order]]
         u, v = events.sources[order], events.targets[order]
         ticks, known = ticks[order], known[order]
-        if "in" not in self.rows:  # each edge counts for both of its ends
+        if "in" not in self.events:  # each edge counts for both of its ends
             u, v = np.ravel([u, v], "F"), np.ravel([v, u], "F")
             ticks, known = ticks.repeat(2), known.repeat(2)
-        opening = np.zeros(len(u), bool)  # the rows that make a new pair
+        opening = np.zeros(len(u), bool)  # the events that make a new pair
         opening[np.unique(u * np.int64(n_nodes) + v, return_index=True)[1]] = True
         opening &= ~known
-        rows, partners, activity = {}, {}, {}
-        for way, ends, others in [("out", u, v), ("in", v, u)][: len(self.rows)]:
-            nodes, log, added = _merged(self.rows[way], ends, others, ticks, n_nodes)
-            rows[way] = self.rows[way].with_rows(nodes, _head(log, _ROWS), n_nodes)
+        logs, partners, activity = {}, {}, {}
+        for way, ends, others in [("out", u, v), ("in", v, u)][: len(self.events)]:
+            nodes, log, added = _merged(self.events[way], ends, others, ticks, n_nodes)
+            logs[way] = self.events[way].with_rows(nodes, _head(log, _EVENTS), n_nodes)
             if way == "out":
                 successors = self._with_successors(log, added)
             log = _merged(self.partners[way], ends, others, ticks, n_nodes)[1]
@@ -85,11 +87,11 @@ class History:
                 self.activity[way][nodes], nodes, ends, ticks, opening
             )
             activity[way] = self.activity[way].with_rows(nodes, counts, n_nodes)
-        return type(self)(self.n_rows, clock, rows, partners, successors, activity)
+        return type(self)(self.n_events, clock, logs, partners, successors, activity)
 
     @property
     def latest_time(self) -> float:
-        """The time of the latest row."""
+        """The time of the latest event."""
         return self.clock[0, -1]
 
     def _ticks(self, events: Events) -> tuple[np.ndarray, np.ndarray]:
@@ -99,7 +101,7 @@ class History:
             return np.full(len(events), int(ticks[-1])), self.clock
         given = events.numeric_times()
         later = np.sort(given[given > times[-1]])
-        # Rows that arrive late take the tick of their time, and do not move the clock.
+        # Late events take the tick of their time, and do not move the clock.
         times = np.append(times, later)
         ticks = np.append(ticks, ticks[-1] + np.searchsorted(later, later, "right"))
         found = ticks[np.searchsorted(times, given)].astype(np.int32)
@@ -114,22 +116,22 @@ class History:
         ticks: np.ndarray,
         opening: np.ndarray,
     ) -> np.ndarray:
-        """Return the rows of `activity` for these nodes, with the new rows counted."""
+        """Return the rows of `activity` for these nodes, with the new events added."""
         new = np.column_stack([np.ones_like(opening), opening])
         _, last, totals = fading_totals(
             np.append(nodes, ends),
             np.append(old[:, _LAST], ticks),
             np.vstack([old[:, _COUNTS], new.repeat(len(_HALF_LIVES), axis=1)]),
-            np.multiply(2 * _HALF_LIVES, self.n_rows),
+            np.multiply(2 * _HALF_LIVES, self.n_events),
         )
         first = np.where(old[:, _FIRST] > 0, old[:, _FIRST], np.inf)
         np.minimum.at(first, np.searchsorted(nodes, ends), ticks.astype(float))
         return np.column_stack([first, last, totals])
 
     def _with_successors(self, log: sparse.csr_array, added: np.ndarray) -> SparseRows:
-        """Count each added row as a successor of the source's few rows before it."""
+        """Count each added event as a successor of its source's few before it."""
         sources, targets, n_nodes = entry_rows(log), log.indices, log.shape[1]
-        # Of a run of rows with one target, only the earliest is a step.
+        # Of a run of events with one target, only the earliest is a step.
         step = (np.diff(sources, append=-1) != 0) | (np.diff(targets, append=-1) != 0)
         sources, targets, added = sources[step], targets[step], added[step]
         later = np.flatnonzero(added)[:, None]
@@ -149,12 +151,12 @@ class History:
         )
 
     def _ages(self, ticks: np.ndarray) -> np.ndarray:
-        return ((self.clock[1, -1] - ticks) / self.n_rows).astype(np.float32)
+        return ((self.clock[1, -1] - ticks) / self.n_events).astype(np.float32)
 
     def hop(self, name: str, nodes: np.ndarray) -> sparse.csr_array:
         """Return these nodes' latest partners, weighted as the hop's name says.
 
-        "last" weighs by their order, "recent" by their age at the node's latest row,
+        "last" weighs by their order, "recent" by their age at the node's latest event,
         and "fresh" by their age now. "next" gives the nodes' successors instead.
         """
         if name == "next":
@@ -174,7 +176,7 @@ class History:
         """Return the fading number of new links that lead to each of these nodes."""
         activity = self.activity.get("in", self.activity["out"])[nodes]
         ages = self._ages(activity[:, _LAST]).astype(float)
-        return fade(activity[:, [-3]], ages, _HALF_LIVES[-3])[:, 0]
+        return fade(activity[:, [_TREND]], ages, _HALF_LIVES[_TREND])[:, 0]
 
     def node_features(self, nodes: np.ndarray) -> np.ndarray:
         """Return the logs of two ages and of the fading counts, for each way."""
@@ -187,12 +189,12 @@ class History:
         return np.hstack(columns, dtype=np.float32)
 
     def pair_features(self, sources: np.ndarray, pairs: PairFinder) -> np.ndarray:
-        """Return the same for the rows between the two ends of each pair.
+        """Return the same for the events between the two ends of each pair.
 
         The first columns for each way are the pair's shares of the source's visits.
         """
         columns = []
-        for table in self.rows.values():
+        for table in self.events.values():
             log = table[sources]
             places = pairs.find(log.indptr, log.indices)
             hits = np.flatnonzero(places >= 0)

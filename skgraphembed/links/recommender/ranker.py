@@ -32,7 +32,7 @@ class Ranker:
     def trained(
         cls, X: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> Self:
-        """Train scikit-learn's perceptron, or with few examples several. X is spent."""
+        """Train scikit-learn's perceptron, or with few examples two. Overwrites X."""
         low, high = X.min(axis=0), X.max(axis=0)
         mean, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float) + 1e-2
         X -= mean
@@ -46,6 +46,7 @@ class Ranker:
         # The first layer takes over the standardization.
         first, biases = first / scale[:, None], biases - mean / scale @ first
         first, biases = first.astype(np.float32), biases.astype(np.float32)
+        # A half without examples, falling as they grow: a tenth at 8,000 hidden edges.
         rule_weight = 1000 / (2000 + int(y.sum()))
         return cls(low, high, first, biases, output / int(n_networks), rule_weight)
 

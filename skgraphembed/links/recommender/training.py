@@ -11,16 +11,18 @@ from ...graph import Graph, Pairing
 from ...linalg.csr import entry_rows, kept, marking, without_loops
 from ...linalg.dense import reciprocal
 from ..hiding import linked_pairs, outside_a_forest, without_arcs
-from .candidates import BY_PATHS, Targets, draw_candidates
+from .candidates import BY_PATHS, TargetPool, draw_candidates
 from .evidence import Evidence
 from .ranker import Ranker
 
 #: So few are hidden that the ranker learns on a graph like the one that it serves.
 _HIDDEN_SHARE = 0.1
-#: A small graph hides its edges in turns, to get enough examples.
-_ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_TURNS = 10_000, 30_000, 5
+#: A small graph is split several times, to get enough examples.
+_ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_SPLITS = 10_000, 30_000, 5
 #: On the benchmarks' graphs, more sources or wrong targets added time but no recall.
 _FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 15_000, 12
+#: Wrong targets far outnumber hidden ones, so each counts for less.
+_WRONG_WEIGHT = 0.25
 
 
 class Split(NamedTuple):
@@ -31,26 +33,28 @@ class Split(NamedTuple):
 
 
 def splits_at_random(graph: Graph, rng: np.random.Generator) -> Iterator[Split]:
-    """Hide a tenth of the edges in each turn, but none that would cut a part off."""
+    """Hide a tenth of the edges in each split, but none that would cut a part off."""
     edges = linked_pairs(graph, rng)
     spare = outside_a_forest(edges, graph.n_nodes)
     if 2 * spare.shape[1] < _FEWEST_EXAMPLES:
         return
     spare = spare[:, rng.permutation(spare.shape[1])]
     size = max(1, round(_HIDDEN_SHARE * edges.shape[1]))
-    for start in range(0, min(spare.shape[1], _ENOUGH_EDGES, _MOST_TURNS * size), size):
+    for start in range(
+        0, min(spare.shape[1], _ENOUGH_EDGES, _MOST_SPLITS * size), size
+    ):
         arcs = spare[:, start : start + size]
-        # Some arcs come with their reverse, and some answer it later: learn both.
+        # For half of the hidden arcs hide the reverse too, so the ranker sees both.
         together = arcs.shape[1] // 2 if graph.directed else None
         visible = without_arcs(graph, np.hstack([arcs, arcs[::-1, :together]]))
         yield Split(visible, graph.adjacency - visible.adjacency)
 
 
 def splits_by_time(graph: Graph, repeats: bool) -> Iterator[Split]:
-    """Look at the latest tenth of the rows from its past, then at the one before."""
+    """Hide the latest tenth of the events, then the tenth before it, and so on."""
     events = graph.events
     times, n_hidden = events.numeric_times(), 0
-    shares = 1 - _HIDDEN_SHARE * np.arange(1, _MOST_TURNS + 1)
+    shares = 1 - _HIDDEN_SHARE * np.arange(1, _MOST_SPLITS + 1)
     end = np.inf
     for start in np.unique(np.quantile(times, shares, method="higher"))[::-1]:
         if n_hidden >= _ENOUGH_DATED_EDGES or start == times.min():
@@ -66,16 +70,18 @@ def splits_by_time(graph: Graph, repeats: bool) -> Iterator[Split]:
 
 def train_ranker(
     splits: Iterator[Split],
-    study: Callable[[Graph], Evidence],
+    build_evidence: Callable[[Graph], Evidence],
     pairing: Pairing,
     repeats: bool,
     rng: np.random.Generator,
 ) -> Ranker | None:
     """Return a ranker, or None if the splits have too few examples to learn from."""
     parts = []
-    with progress("Hiding edges", unit="turn") as bar:
+    with progress("Hiding edges", unit="split") as bar:
         for split in splits:
-            parts += _examples(split, study(split.visible), pairing, repeats, rng)
+            parts += _examples(
+                split, build_evidence(split.visible), pairing, repeats, rng
+            )
             bar.update()
     if not parts:
         return None
@@ -102,36 +108,40 @@ def _examples(
     n_hidden, known = np.diff(split.hidden.indptr) * present, split.visible.adjacency
     chosen = np.sort(rng.permutation(np.flatnonzero(n_hidden))[:_MOST_SOURCES])
 
-    def describe(job: tuple[Targets, np.ndarray, np.random.Generator]) -> tuple:
+    def describe(job: tuple[TargetPool, np.ndarray, np.random.Generator]) -> tuple:
         targets, sources, rng = job
         paths, shape = evidence.paths(sources), (len(sources), len(evidence))
         barred = marking(np.arange(len(sources)), sources, shape)
         barred = barred if repeats else barred + known[sources]
         pairs = draw_candidates(targets, sources, paths, barred, k=1)
         rows = entry_rows(pairs)
-        hidden = (
-            split.hidden[sources[rows], pairs.indices] > 0 if pairs.nnz else rows > 0
-        )
+        hidden = np.zeros(0, bool)
+        if pairs.nnz:  # SciPy gives no plain array for an empty index
+            hidden = split.hidden[sources[rows], pairs.indices] > 0
         # The likelier a wrong target looks, the more there is to learn from it.
         wanted = _WRONG_PER_SOURCE * np.sqrt(n_hidden[sources])
         chances = pairs.data * (wanted * reciprocal(pairs.sum(axis=1)))[rows]
         chances = np.where(hidden, 1, np.minimum(chances, 1))
         drawn = rng.random(pairs.nnz) < chances
         # Recall is a mean over nodes, so one with many hidden edges must not dominate.
-        weights = np.where(hidden, 1, 0.25) / chances / np.sqrt(n_hidden[sources[rows]])
+        weights = (
+            np.where(hidden, 1, _WRONG_WEIGHT)
+            / chances
+            / np.sqrt(n_hidden[sources[rows]])
+        )
         features, _ = evidence.features(sources, paths, kept(pairs, drawn))
         return features, hidden[drawn], weights[drawn]
 
     examples = []
     for side in np.unique(pairing.sides[chosen]):
         sources = chosen[pairing.sides[chosen] == side]
-        targets = Targets(evidence, open_to(pairing, side) & present)
+        targets = TargetPool(evidence, allowed_targets(pairing, side) & present)
         parts = evidence.blocks(sources, BY_PATHS + np.diff(known.indptr)[sources])
         seeded = zip(parts, rng.spawn(len(parts)), strict=True)
         examples += in_threads(describe, [(targets, sources[p], r) for p, r in seeded])
     return examples
 
 
-def open_to(pairing: Pairing, side: int) -> np.ndarray:
+def allowed_targets(pairing: Pairing, side: int) -> np.ndarray:
     """Mark the nodes that a node of this side can link to."""
     return pairing.possible[[side]].toarray()[0].take(pairing.sides)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from skgraphembed import Graph, LinkRecommender, ProNE
+from skgraphembed import Graph, LinkRecommender, ProNE, RoleEmbedding
 from skgraphembed.links.recommender.tables import DenseRows, SparseRows
 from tests.links.recommender.test_estimator import purchases
 
@@ -76,6 +76,14 @@ def test_later_arrays_have_the_fitted_columns():
     model = LinkRecommender(source=1, target=2, time=0)
     model.fit(np.array([[5, 0, 1], [6, 1, 2]])).extend(np.array([[7, 9, 1]]))
     assert model.graph_.edges.iloc[-1][["source", "time"]].tolist() == [9, 7]
+
+
+def test_three_rows_of_named_columns_add_up_in_the_embedder_too():
+    rows = np.array([[10, 11, 1], [11, 12, 1], [12, 13, 1]])
+    model = LinkRecommender(RoleEmbedding(n_components=4), source=0, target=1, weight=2)
+    model.fit(rows).extend(rows)
+    for graph in model.graph_, model.embedder_.graph_:
+        assert graph.edges["weight"].tolist() == [2, 2, 2]
 
 
 def test_rows_that_are_refused_change_nothing(shop):
