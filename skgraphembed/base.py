@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from ._utils.docstrings import with_shared_parameters
 from ._utils.threads import running
@@ -33,7 +34,7 @@ FEATURE_LENGTH = 2.0
 _TABLES_AT_PEAK, _BYTES_PER_ARC = 7, 80
 
 
-class NodeEmbedder(LookupMixin, metaclass=ABCMeta):
+class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
     """Base of the node methods. Subclass it to write one of your own.
 
     A subclass stores its parameters in `__init__`, as scikit-learn asks, and defines

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 from sklearn.utils.validation import check_is_fitted
 
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
-from ._utils.storage import StoredByPublicName
+from ._utils.storage import reduce_to_public_name
 from ._utils.threads import blocks
 from .graph import (
     NodeIndex,
@@ -69,7 +69,7 @@ def top_k_f1_score(y_true: Any, y_score: Any, *, average: str = "micro") -> floa
     return float(f1_score(truth == 1, chosen, average=average, zero_division=0))
 
 
-class TopKF1Scorer(StoredByPublicName):
+class TopKF1Scorer:
     """`top_k_f1_score` as a scorer, for ``scoring=`` in `GridSearchCV`.
 
     With one label per node it is the ordinary F1 of the predictions.
@@ -88,6 +88,8 @@ class TopKF1Scorer(StoredByPublicName):
     >>> TopKF1Scorer("macro")(OneVsRestClassifier(LogisticRegression()).fit(X, y), X, y)
     1.0
     """
+
+    __reduce_ex__ = reduce_to_public_name
 
     def __init__(self, average: str = "micro") -> None:
         check_parameters({"average": average}, _AVERAGE)

@@ -15,7 +15,9 @@ from ..report import seconds
 DAY = 86_400
 ENDS = {"source": "src", "target": "dst", "types": False}
 CONTENDERS = {
-    "`EdgeFeatures`, 32 columns of `ProNE`": EdgeFeatures(ProNE(n_components=32), **ENDS, directed=True),
+    "`EdgeFeatures`, 32 columns of `ProNE`": EdgeFeatures(
+        ProNE(n_components=32), **ENDS, directed=True
+    ),
     "`EdgeHistory`": EdgeHistory(**ENDS, time="time"),
     "`EdgeHistory`, labels a week old": EdgeHistory(
         **ENDS, time="time", label_delay=7 * DAY

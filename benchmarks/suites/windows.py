@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 
 from skgraphembed import NetMF
-from skgraphembed.nodes.netmf import _one_step_is_best
 
 from ..graphs import power_law
 from ..protocols import node_f1
@@ -56,9 +55,11 @@ def run(data):
             adjacency[linked][:, linked],
             np.eye(N_CLASSES)[classes[linked]],
         )
-        row = {"Graph": name}
+        row, default = {"Graph": name}, NetMF().fit_transform(adjacency)
         for window in (1, 10):
             vectors = NetMF(window=window).fit_transform(adjacency)
             row[f"`window={window}`"] = f"{node_f1(vectors, labels.astype(int))[0]:.1f}"
-        rows.append(row | {"Default": 1 if _one_step_is_best(adjacency) else 10})
+            if np.array_equal(vectors, default):
+                chosen = window
+        rows.append(row | {"Default": chosen})
     yield "windows", rows

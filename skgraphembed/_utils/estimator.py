@@ -2,18 +2,20 @@
 
 import inspect
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from ..migrations import upgraded
 from .parameters import Rule, check_parameters
-from .storage import FORMAT_VERSION, StoredByPublicName, pack, unpack
+from .storage import FORMAT_VERSION, pack, reduce_to_public_name, unpack
 
 Class = TypeVar("Class", bound=type)
+if TYPE_CHECKING:  # which must know the class that the mixin is mixed into
+    from sklearn.base import BaseEstimator as _WithEstimator
+else:
+    _WithEstimator = object
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -23,8 +25,11 @@ def with_parameters(cls: Class) -> Class:
     return cls
 
 
-class Model(StoredByPublicName, BaseEstimator):
-    """Base of all that we fit."""
+class ConventionsMixin(_WithEstimator):
+    """Adds checked parameters, clones that share the graph, and versioned pickles.
+
+    It comes before scikit-learn's own mixins.
+    """
 
     #: Rules for the parameters that `SHARED_RULES` lacks or that differ here.
     _rules: ClassVar[dict[str, Rule]] = {}
@@ -44,6 +49,8 @@ class Model(StoredByPublicName, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True  # X holds ids
+        if tags.transformer_tags:
+            tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
     def __sklearn_clone__(self) -> Self:
@@ -60,6 +67,8 @@ class Model(StoredByPublicName, BaseEstimator):
         """Return the attributes to store."""
         return dict(super().__getstate__())
 
+    __reduce_ex__ = reduce_to_public_name
+
     def __getstate__(self) -> dict[str, Any]:
         # Parameters are the user's own objects, and are stored as they were given.
         state, given = self._state(), inspect.signature(type(self)).parameters
@@ -70,25 +79,3 @@ class Model(StoredByPublicName, BaseEstimator):
         given = inspect.signature(type(self)).parameters
         items = upgraded(state).items()
         super().__setstate__({k: v if k in given else unpack(v) for k, v in items})
-
-
-class Estimator(TransformerMixin, Model):
-    """Base of all our transformers."""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        # scikit-learn's wrapper for set_output would make X a required argument.
-        own = vars(cls).get("fit_transform")
-        super().__init_subclass__(**options)
-        if own and own.__defaults__ == (None, None):
-            wrapped = vars(cls)["fit_transform"]
-
-            @wraps(own)
-            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
-                return wrapped(self, X, *args, **more)
-
-            cls.fit_transform = fit_transform
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        return tags

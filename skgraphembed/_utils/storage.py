@@ -18,14 +18,12 @@ _classes: dict[str, type] = {}
 _kinds: dict[type, str] = {}
 
 
-class StoredByPublicName:
-    """Makes a pickle name a public class as ``skgraphembed.Name``, not by its file."""
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        name = type(self).__name__
-        if getattr(sys.modules["skgraphembed"], name, None) is not type(self):
-            return super().__reduce_ex__(protocol)  # a user's subclass
-        return new_instance, (name,), self.__getstate__()
+def reduce_to_public_name(self: Any, protocol: SupportsIndex) -> Any:
+    """A `__reduce_ex__` that pickles a public class by its name, not by its file."""
+    name = type(self).__name__
+    if getattr(sys.modules["skgraphembed"], name, None) is not type(self):
+        return object.__reduce_ex__(self, protocol)  # a user's subclass
+    return new_instance, (name,), self.__getstate__()
 
 
 def new_instance(name: str) -> Any:

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Model
+from .._utils.estimator import ConventionsMixin
 from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, as_seed
 from .._utils.threads import progress, running
@@ -20,7 +21,7 @@ from .edges import read_edges
 from .remote import Workers
 
 
-class DaskEmbedding(Model):
+class DaskEmbedding(ConventionsMixin, BaseEstimator):
     """Fit one embedding on a Dask cluster, when its tables outgrow a machine.
 
     Each worker holds a share of every table, and the whole graph as a sparse matrix.

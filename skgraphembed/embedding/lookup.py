@@ -5,14 +5,15 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import wraps
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import OneToOneFeatureMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils.estimator import Estimator
+from .._utils.estimator import ConventionsMixin
 from .._utils.threads import running
 from ..graph import Graph, NodeIndex, as_graph, id_column, id_columns, is_graph_object
 from . import ranking
@@ -21,7 +22,7 @@ from .embedding import Embedding
 _IF_UNKNOWN = 'Add new nodes with extend(), or set handle_unknown="zeros".'
 
 
-class LookupMixin(Estimator):
+class LookupMixin(ConventionsMixin, TransformerMixin):
     """Holds an `Embedding`, and answers questions about it by id.
 
     Each call reads one `Embedding`, which writers replace whole, one at a time.
@@ -31,6 +32,19 @@ class LookupMixin(Estimator):
     n_jobs: int | None = None
     #: Whether `fit` saw no ids, so that `transform` takes any number of columns.
     _any_columns = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # scikit-learn's wrapper for set_output would make X a required argument.
+        own = vars(cls).get("fit_transform")
+        super().__init_subclass__(**options)
+        if own and own.__defaults__ == (None, None):
+            wrapped = vars(cls)["fit_transform"]
+
+            @wraps(own)
+            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
+                return wrapped(self, X, *args, **more)
+
+            cls.fit_transform = fit_transform
 
     def _set_result(self, result: Embedding) -> None:
         self._locks: dict[int, Any] = {}

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._utils.lazy import lazy
-from .._utils.storage import StoredByPublicName
+from .._utils.storage import reduce_to_public_name
 from ..linalg.csr import padded
 from .attributes import Attributes
 from .edges import listed_nodes, number_ends, read_biadjacency
@@ -37,7 +37,7 @@ from .times import as_moment, in_zone
 from .values import as_ids, as_objects
 
 
-class Graph(StoredByPublicName):
+class Graph:
     """An immutable graph: a sparse adjacency matrix and an id for each row.
 
     Parallel edges add up and a zero weight is no edge. The input is copied.
@@ -66,6 +66,8 @@ class Graph(StoredByPublicName):
     >>> graph.nodes.tolist(), graph.adjacency.toarray()[0].tolist()
     (['a', 'b', 'c'], [0.0, 2.0, 1.0])
     """
+
+    __reduce_ex__ = reduce_to_public_name
 
     def __init__(
         self,

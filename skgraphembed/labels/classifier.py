@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import f1_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Model, with_parameters
+from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, running
 from ..graph import Graph
@@ -26,7 +26,7 @@ _MIN_PER_CLASS, _N_UNLABELLED, _NODES_PER_BLOCK = 20, 2_000, 2_048
 
 
 @with_parameters
-class NodeClassifier(ClassifierMixin, Model):
+class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
     """Predict the labels of nodes from those that are known, with no tuning.
 
     Models learn from each node's community (`Node2Vec`, `ProNE`), its role

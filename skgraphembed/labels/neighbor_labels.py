@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import OneToOneFeatureMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Estimator, with_parameters
+from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, integer, one_of
 from .._utils.storage import stored_as
@@ -36,7 +36,7 @@ _COLUMNS_PER_PRODUCT = 64
 
 
 @with_parameters
-class NeighborLabels(Estimator):
+class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
     """The known labels one step from each node, two steps from it, and far around it.
 
     Each distance has a column for each class, with the square root of its share among

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Estimator
+from .._utils.estimator import ConventionsMixin
 from .._utils.parameters import instance, one_of
 from ..embedding.lookup import LookupMixin
 from ..graph import Graph, as_table, column_names, is_frame, pair_columns
@@ -72,7 +72,9 @@ def refuse_leaks(graph: Graph, ends: list[np.ndarray], y: Any) -> None:
     warnings.warn(f"If these features are to predict links: {message}", stacklevel=3)
 
 
-class PairFeatures(Estimator, metaclass=ABCMeta):
+class PairFeatures(
+    ConventionsMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta
+):
     """Base of the transformers that combine the vectors of a pair's two nodes."""
 
     _rules = {

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.errors import OptionError
-from .._utils.estimator import Estimator, with_parameters
+from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.memory import require_memory
 from .._utils.parameters import NONE, instance
 from .._utils.threads import running
@@ -22,7 +23,7 @@ _BETWEEN_TWO_TYPES = "source_out", "target_in", "pair"
 
 
 @with_parameters
-class EdgeHistory(Estimator):
+class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
     """Features of dated events, such as payments, from what happened before each.
 
     A row's columns sum up the strictly earlier rows, both those given to `fit` and

@@ -4,9 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Estimator, with_parameters
+from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.threads import in_threads, running, spans
 from ..graph import Graph, as_graph, pair_columns
 from ..linalg.csr import entry_rows, padded, with_entries, without_loops
@@ -27,7 +28,7 @@ _ROWS_PER_BLOCK, _STEPS_PER_BLOCK = 256, 2**16
 
 
 @with_parameters
-class NeighborhoodOverlap(Estimator):
+class NeighborhoodOverlap(ConventionsMixin, TransformerMixin, BaseEstimator):
     """How much the surroundings of two nodes overlap, for link prediction.
 
     The seven columns are the number of shared neighbours; that number over all their

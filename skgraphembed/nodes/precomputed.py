@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
@@ -20,7 +21,7 @@ from ..io.vectors import load_vectors
 
 
 @with_parameters
-class PrecomputedEmbedding(LookupMixin):
+class PrecomputedEmbedding(LookupMixin, BaseEstimator):
     """Look up vectors that were made earlier or elsewhere.
 
     Parameters

@@ -5,17 +5,20 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import Estimator
+from .._utils.estimator import ConventionsMixin
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, progress, running
 from .inputs import read_graphs
 
 
-class GraphEmbedder(Estimator, metaclass=ABCMeta):
+class GraphEmbedder(
+    ConventionsMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta
+):
     """Base of the methods that give a vector to each graph in a list."""
 
     n_jobs: int | None = None

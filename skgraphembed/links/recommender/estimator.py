@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ..._utils.estimator import Model, with_parameters
+from ..._utils.estimator import ConventionsMixin, with_parameters
 from ..._utils.memory import require_memory
 from ..._utils.parameters import (
     BOOLEAN,
@@ -56,7 +56,7 @@ _SHUFFLE = "Split rows of edges with KFold(shuffle=True), or use make_link_datas
 
 
 @with_parameters
-class LinkRecommender(Model):
+class LinkRecommender(ConventionsMixin, BaseEstimator):
     """Suggest links: friends for people, items for users, whom to write to next.
 
     It hides some of the graph's edges, the latest if they have times, and learns to
