@@ -157,7 +157,7 @@ class Metapath2Vec(NodeEmbedder):
     def _peak_bytes(self, graph: Graph) -> float:
         paths = as_metapaths(self.metapaths) if self.metapaths else graph.relations
         # Beside its three tables are those of smoothing, or of one metapath's fit.
-        return peak_bytes(graph, self.n_components, 5 if len(paths) > 1 else 8)
+        return peak_bytes(graph, self.n_components, 5 if len(paths) > 1 else 11)
 
 
 def _embed_metapath(
@@ -175,7 +175,7 @@ def _embed_metapath(
     options = replace(options, n_components=out.shape[2])
     features, decoder, _ = embed_walks(MetapathWalker(steps), options, seed)
     if options.normalize:
-        features = _groups_on_metapath(with_row_length(features, 1), sum(steps))
+        features = _groups_on_metapath(features, sum(steps))
     placement = Placement(graph.adjacency, on_path)
     for table, learned in zip(
         out, (features, decoder.source, decoder.target), strict=True
@@ -192,6 +192,7 @@ def _groups_on_metapath(features: np.ndarray, edges: sparse.csr_array) -> np.nda
     """
     _, components = csgraph.connected_components(edges, directed=False)
     sizes = np.bincount(components)[components]
+    with_row_length(features, 1, out=features)
     features = _averaged(features, _smoothing_step(edges), _METAPATH_STEPS)
     features -= features.mean(axis=0)
     features *= (sizes / (sizes + _SMALL_COMPONENT))[:, None]
