@@ -235,6 +235,9 @@ class Embedding:
         """Return what is stored, safe from later growth."""
         state = {name: value for name, value in vars(self).items() if name[0] != "_"}
         del state["graph"], state["encoder"]
+        for name in self.decoder.node_tables():  # a user's unchanged copy is not stored
+            if np.array_equal(table := getattr(self.decoder, name), self.features):
+                state["features"] = table
         state = deepcopy(state) if self._buffers.tables else state
         return state | {"graph": self.graph.whole, "encoder": self.encoder}
 

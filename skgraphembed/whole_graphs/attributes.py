@@ -133,7 +133,7 @@ class QuantileBins:
             scaler = AttributeEmbedding(reach=0, random_state=seed).fit(graph)
         except UniformAttributesError:
             return None
-        scaled = scaler.embedding_[:: 1 + len(graph) // _SAMPLE_ROWS]
+        scaled = scaler._fitted().features[:: 1 + len(graph) // _SAMPLE_ROWS]
         each = map(np.unique, np.quantile(scaled, _QUANTILES, axis=0).T)
         knots = {column: at for column, at in enumerate(each) if len(at) > 1}
         binned = _binned(scaled, knots)

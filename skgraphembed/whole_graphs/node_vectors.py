@@ -40,7 +40,10 @@ class HostVectors:
 
     def bags(self, rows: list[np.ndarray]) -> Bags:
         """Return the bags of sets of the host's rows."""
-        table, offsets = self.embedder.embedding_, np.cumsum([0, *map(len, rows)])
+        table, offsets = (
+            self.embedder._fitted().features,
+            np.cumsum([0, *map(len, rows)]),
+        )
         entries = np.ones(offsets[-1]), np.concatenate(rows), offsets
         return sparse.csr_array(entries, (len(rows), len(table))), table
 
@@ -120,7 +123,7 @@ class PatternVectors:
 
     def bags(self, graphs: list[Graph]) -> Bags:
         """Return bags of the patterns' vectors, or with attributes of the nodes'."""
-        batch, table = Batch(graphs), self.embedder.embedding_
+        batch, table = Batch(graphs), self.embedder._fitted().features
         frequencies = self.vocabulary.frequencies(batch)
         if not self.bins:
             return batch.sum_by_graph(frequencies), table

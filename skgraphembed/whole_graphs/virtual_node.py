@@ -111,7 +111,7 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
         if isinstance(source, HostVectors) or (
             isinstance(source, PatternVectors) and not source.bins
         ):  # bags hold the embedder's own rows, so its nodes are the noise
-            graph, table = self.embedder_.graph_, self.embedder_.embedding_
+            graph, table = self.embedder_.graph_, self.embedder_._fitted().features
             degrees = np.diff(graph.to_undirected().adjacency.indptr)
         else:
             table = self._bags(sample_graphs(samples, seed))[1]

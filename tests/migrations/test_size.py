@@ -13,7 +13,8 @@ from tests.helpers import planted_blocks
 def test_a_stored_model_is_its_graph_and_a_few_tables(method, n_tables, tmp_path):
     graph = Graph(planted_blocks(400)[0])
     model = method(graph=graph, n_components=64).fit()
+    table_size = model.embedding_.nbytes  # which hands out a copy
     for name, value in [("graph", graph), ("model", model)]:
         joblib.dump(value, tmp_path / name)
     size = (tmp_path / "model").stat().st_size - (tmp_path / "graph").stat().st_size
-    assert size / model.embedding_.nbytes < n_tables + 0.1
+    assert size / table_size < n_tables + 0.1
