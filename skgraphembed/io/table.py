@@ -76,7 +76,9 @@ class Table:
         if len(self.sep) > 1:  # the fast parsers take one character
             self.text, self.sep = self.text.replace(self.sep, "\t"), "\t"
         gap = rf"[ \t{re.escape(self.sep)}]"
-        if self.sep != " " and re.search(rf'\n(?:(?<={gap}\n)|(?<=""\n))', self.text):
+        # Looking for one character first is many times quicker than for two.
+        last = [end for end in (" ", "\t", self.sep, '""') if end[0] in self.text]
+        if self.sep != " " and any(f"{end}\n" in self.text for end in last):
             idle = rf'(?<!{gap})(?<!{gap}"")(?:{gap}|(?<={gap}|\n)"")++\n'
             self.text = re.sub(idle, "\n", self.text)  # trailing and empty cells
 
