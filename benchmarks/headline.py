@@ -1,10 +1,10 @@
 """The README's table: one result for each job, read from the published tables."""
 
-from .report import ROOT, publish, published
+from .report import ROOT, publish, published, published_rows
 
 #: The job, the graph and its measure, the table and its column, and our method.
 JOBS = [
-    ("Classify nodes", "Facebook pages, Micro-F1", "f1", "facebook_pages", "Node2Vec"),
+    ("Embed nodes", "Facebook pages, Micro-F1", "f1", "facebook_pages", "Node2Vec"),
     (
         "With attributes",
         "Citeseer, accuracy",
@@ -22,6 +22,25 @@ JOBS = [
     ),
     ("Suggest items", "Gowalla, Recall@20", "recommend", "gowalla", "LinkRecommender"),
     ("Classify graphs", "NCI1, accuracy", "whole_graphs", "NCI1", "WeisfeilerLehman"),
+]
+#: The same, with the table's row in place of its column, and then the baseline.
+JOBS_BY_GRAPH = [
+    (
+        "Classify nodes",
+        "Facebook pages, accuracy",
+        "labels-half",
+        "facebook_pages",
+        "NodeClassifier",
+        "Label spreading",
+    ),
+    (
+        "Suggest what comes next",
+        "A shop's invoices, Recall@20",
+        "future",
+        "online_retail",
+        "LinkRecommender",
+        "Best rule",
+    ),
 ]
 TIMES = {"f1": "seconds", "recommend": "recommend-cost"}
 
@@ -47,5 +66,18 @@ def _row(job, measure, table, column, method):
     }
 
 
+def _row_by_graph(job, measure, table, graph, method, baseline):
+    """As `_row`, from a table that has a row for each graph."""
+    row = next(row for row in published_rows(table) if row["Graph"] == graph)
+    return {
+        "Job": job,
+        "Take": f"`{method}`",
+        "Graph and measure": measure,
+        "Ours": row[f"`{method}`"],
+        "Best baseline": f"{row[baseline]}: {row.get('That rule', baseline)}",
+    }
+
+
 def update_readme():
-    publish("headline", [_row(*job) for job in JOBS], ROOT / "README.md")
+    rows = [_row_by_graph(*job) for job in JOBS_BY_GRAPH] + [_row(*job) for job in JOBS]
+    publish("headline", rows, ROOT / "README.md")

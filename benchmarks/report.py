@@ -25,12 +25,17 @@ def publish(name, rows, page=DOCS / "benchmarks.md"):
     page.write_text(text, "utf-8")
 
 
-def published(name, column):
-    """Return a column of a published table, by the first cell of each row."""
+def published_rows(name):
+    """Return the rows of a published table, as `publish` took them."""
     text = (DOCS / "benchmarks.md").read_text("utf-8")
     table = text.split(f"<!-- {name} -->")[1].split("<!-- end -->")[0]
     header, _, *rows = (line[2:-2].split(" | ") for line in table.strip().splitlines())
-    return {row[0]: row[header.index(column)] for row in rows}
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def published(name, column):
+    """Return a column of a published table, by the first cell of each row."""
+    return {next(iter(row.values())): row[column] for row in published_rows(name)}
 
 
 def save(figure, name):

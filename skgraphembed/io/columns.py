@@ -10,11 +10,10 @@ from ..graph.roles import Roles
 from ..graph.times import as_times, in_zone
 from .cells import as_nodes, as_numbers, is_number, lookalikes, plain_ids
 from .header import Header
-from .table import Row, Table, column
+from .table import BLOCK, Row, Table, column
 
 # Longer ids take less memory as strings than in cells of one size.
 _MAX_ID_BYTES = 128
-_BLOCK = 2**18  # characters that stay in the processor's cache
 _is_padded = re.compile(r"0\d+").fullmatch
 
 
@@ -119,8 +118,8 @@ def _has_odd_integers(table: Table) -> bool:
     """Whether a cell is like 007, +7 or -0, which pandas would read as 7, 7 and 0."""
     opens_cell = np.zeros(256, bool)
     opens_cell[list(f'\n\t "{table.sep}'.encode())] = True
-    for at in range(0, len(table.text), _BLOCK):  # a pattern takes four times as long
-        block = table.text[max(at - 2, 0) : at + _BLOCK + 2]
+    for at in range(0, len(table.text), BLOCK):  # a pattern takes four times as long
+        block = table.text[max(at - 2, 0) : at + BLOCK + 2]
         text = np.frombuffer(f"0{block}".encode(), np.uint8)  # 0 precedes the first
         earlier, before, first, second = text[:-3], text[1:-2], text[2:-1], text[3:]
         odd = (first == ord("0")) & _is_digit(second) & ~_is_digit(before)

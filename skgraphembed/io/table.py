@@ -6,9 +6,11 @@ import re
 import warnings
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .._utils.errors import OptionError
@@ -18,6 +20,7 @@ from .cells import SPREADSHEET_ERROR
 
 #: How many rows are looked at to tell the separator and the columns.
 HEAD_ROWS = 1000
+BLOCK = 2**18  # characters that stay in the processor's cache
 _MAX_LINE, _MAX_COLUMNS = 1_000_000, 20_000
 _BREAK_IT = "Are its line breaks missing? For lists of neighbours use read_adjlist."
 
@@ -76,9 +79,8 @@ class Table:
         if len(self.sep) > 1:  # the fast parsers take one character
             self.text, self.sep = self.text.replace(self.sep, "\t"), "\t"
         gap = rf"[ \t{re.escape(self.sep)}]"
-        # Looking for one character first is many times quicker than for two.
-        last = [end for end in (" ", "\t", self.sep, '""') if end[0] in self.text]
-        if self.sep != " " and any(f"{end}\n" in self.text for end in last):
+        last_cells = " ", "\t", self.sep, '""'
+        if self.sep != " " and any(_holds(self.text, f"{c}\n") for c in last_cells):
             idle = rf'(?<!{gap})(?<!{gap}"")(?:{gap}|(?<={gap}|\n)"")++\n'
             self.text = re.sub(idle, "\n", self.text)  # trailing and empty cells
 
@@ -170,8 +172,7 @@ class Table:
                 deque(self._reader(match[0] for match in self._lines(start)), 0)
             except csv.Error:
                 deque(self.rows(start), 0)  # fails again, and knows the line
-        stream = io.BytesIO(self.text.encode())
-        stream.seek(len(self.text[: next(self._lines(start)).start()].encode()))
+        stream = _Stream(self.text, next(self._lines(start)).start())
         try:
             with warnings.catch_warnings(action="ignore"):  # of what is checked here
                 frame = pd.read_csv(
@@ -217,6 +218,32 @@ class Table:
         """Return an error that shows the first rows as well."""
         first = [[cell[:30] for cell in row.cells[:20]] for row in self.head[:3]]
         return self.error(line, f"{question} The first rows are {first}.", *remedy)
+
+
+class _Stream(io.TextIOBase):
+    """Text from some position on, as a file. `io.StringIO` would copy all of it."""
+
+    def __init__(self, text: str, position: int) -> None:
+        self._text, self._position = text, position
+
+    def read(self, size: int | None = -1) -> str:
+        start = self._position
+        self._position = len(self._text) if size is None or size < 0 else start + size
+        return self._text[start : self._position]
+
+
+def _holds(text: str, part: str) -> bool:
+    """Like ``part in text``, which is slow for a part made of common characters."""
+    if part[0] not in text:
+        return False
+    codes = part.encode()
+    for at in range(0, len(text), BLOCK):
+        block = np.frombuffer(text[at : at + BLOCK + len(part)].encode(), np.uint8)
+        length = max(len(block) - len(codes) + 1, 0)
+        matches = (block[i : i + length] == code for i, code in enumerate(codes))
+        if reduce(np.logical_and, matches).any():
+            return True
+    return False
 
 
 def column(rows: list[Row], at: int) -> list[str]:

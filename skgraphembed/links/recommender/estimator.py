@@ -166,7 +166,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
         def embed(part: Graph) -> np.ndarray:
             nonlocal embedder  # `embedder_` is the last fit, that of the whole graph
-            embedder = self._fitted_embedder(part, graph, seed)
+            embedder = self._fitted_embedder(part, seed)
             return _vectors(embedder, part)
 
         with running(self.n_jobs, self.verbose):
@@ -221,7 +221,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             return set(map(str, X.columns)) != set(map(str, getattr(X, "index", ())))
         return len(X) < n_nodes  # too small to be a matrix of the fitted nodes
 
-    def _fitted_embedder(self, graph: Graph, whole: Graph, seed: int) -> Any:
+    def _fitted_embedder(self, graph: Graph, seed: int) -> Any:
         if self.embedder is not None:
             embedder = clone(self.embedder).set_output(transform="default")
             if not isinstance(embedder, NodeEmbedder):  # precomputed vectors
@@ -235,10 +235,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         if graph.attributes:
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)
-        # Between users and items, on gowalla, the further columns added no recall.
-        links_within_a_side = whole.pairing.possible.diagonal().any()
-        width = 64 if links_within_a_side else 32
-        return ProNE(n_components=width, **options).fit(graph)
+        return ProNE(n_components=64, **options).fit(graph)
 
     def extend(self, X: Any) -> Self:
         """Add edges and nodes, which count at once. The ranker is kept.

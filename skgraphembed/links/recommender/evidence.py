@@ -25,10 +25,10 @@ from .history import History
 from .tables import DenseRows, PairFinder, SparseRows, product, with_used_columns
 
 #: A path leaves a node by at most so many edges, or to so many similar nodes. On
-#: gowalla, 100 similar nodes cost a little recall.
-BRANCHES, _SIMILAR = 512, 128
+#: amazon_cds and wiki_vote, 128 similar nodes or one pass less of the SVD cost recall.
+BRANCHES, _SIMILAR = 512, 150
 #: The ranks at which the low-rank reconstruction of the graph is read.
-_RANKS, _SVD_PASSES = (16, 64, 128, 256), 3
+_RANKS, _SVD_PASSES = (16, 64, 128, 256), 4
 _PATHS_PER_BLOCK, _ROWS_PER_BLOCK, _PAIRS_PER_BLOCK = 2**22, 128, 2**15
 _PAIRS_IN_CACHE = 512
 

@@ -19,8 +19,8 @@ from .ranker import Ranker
 _HIDDEN_SHARE = 0.1
 #: A small graph is split several times, to get enough examples.
 _ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_SPLITS = 10_000, 30_000, 5
-#: On the benchmarks' graphs, more sources or wrong targets added time but no recall.
-_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 15_000, 12
+#: Half the sources cost recall on amazon_cds. More wrong targets added only time.
+_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 30_000, 12
 #: Wrong targets far outnumber hidden ones, so each counts for less.
 _WRONG_WEIGHT = 0.25
 
