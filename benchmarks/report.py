@@ -29,7 +29,8 @@ def published_rows(name):
     """Return the rows of a published table, as `publish` took them."""
     text = (DOCS / "benchmarks.md").read_text("utf-8")
     table = text.split(f"<!-- {name} -->")[1].split("<!-- end -->")[0]
-    header, _, *rows = (line[2:-2].split(" | ") for line in table.strip().splitlines())
+    lines = (line for line in table.splitlines() if line.startswith("|"))
+    header, _, *rows = (line[2:-2].split(" | ") for line in lines)
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 

@@ -67,7 +67,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     Parameters
     ----------
     embedder : node embedder, optional
-        Without ``graph=``. By default `ProNE` with up to 64 components, or
+        Without ``graph=``. By default `ProNE` with 64 components, or
         `AttributeEmbedding` if the graph has attributes.
     source, target : column name, default="source" and "target"
         The ends of each edge, as in `Graph.from_dataframe`.
