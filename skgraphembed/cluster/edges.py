@@ -4,7 +4,6 @@ import os
 import warnings
 from dataclasses import replace
 from functools import partial
-from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -13,42 +12,38 @@ from scipy import sparse
 
 from .._utils.errors import OptionError
 from .._utils.extras import import_extra
+from .._utils.threads import blocks
 from ..graph import Graph, NodeIndex, Roles, settle_roles
 from ..graph.roles import SAMPLE_ROWS
 from ..graph.union import union
 from ..linalg.csr import symmetrized, with_entries
-from .remote import RemoteValue, Workers
+from .remote import RemoteValue
+from .tasks import Cluster
 
 #: Against the heaviest weight. float32 holds little less, and halves the matrices.
 _LIGHTEST = 1e-30
 
 
 def read_edges(
-    workers: Workers, edges: Any, directed: bool, **columns: Any
+    cluster: Cluster, edges: Any, directed: bool, **columns: Any
 ) -> tuple[Any, RemoteValue]:
-    """Return the future of the nodes' index, and the matrix of those that are linked.
+    """Return the nodes' index, as a `Delayed`, and the matrix of the linked ones.
 
     They come first in the index. Each partition becomes a `Graph`, and those are
     merged two by two, so that no process holds the ids of all rows.
     """
-    client, frame = workers.client, _as_frame(edges)
-    with client.as_current():
+    frame = _as_frame(edges)
+    with cluster.client.as_current():
         roles = _roles_in(frame, columns)
         used = [roles.source, roles.target, roles.weight]
         parts = frame[[name for name in used if name is not None]].to_delayed()
-    delayed = import_extra("dask", "dask").delayed
-    graphs = [
-        delayed(_as_graph)(part, delayed(roles, traverse=False)) for part in parts
-    ]
+    graphs = [cluster.delayed(partial(_as_graph, roles), part) for part in parts]
     while len(graphs) > 1:
-        graphs = [
-            delayed(_merged)(*graphs[i : i + 2]) for i in range(0, len(graphs), 2)
-        ]
-    both = workers.submit(
-        0, partial(_linked_first, roles, directed), client.compute(graphs[0])
-    )
-    index, matrix = (workers.submit(0, getitem, both, i) for i in (0, 1))
-    return index, RemoteValue(workers, matrix)
+        twos = blocks(len(graphs), 2)
+        graphs = [cluster.delayed(_merged, *graphs[two]) for two in twos]
+    both = cluster.delayed(partial(_linked_first, roles, directed), graphs[0])
+    index, matrix = cluster.persist([both[0], both[1]])
+    return index, RemoteValue(cluster, matrix)
 
 
 def _as_frame(edges: Any) -> Any:
@@ -75,7 +70,7 @@ def _roles_in(frame: Any, columns: dict[str, Any]) -> Roles:
     raise ValueError("The table has no rows, so there is nothing to embed.")
 
 
-def _as_graph(table: pd.DataFrame, roles: Roles) -> Graph | None:
+def _as_graph(roles: Roles, table: pd.DataFrame) -> Graph | None:
     if not roles.paired:
         roles = replace(roles, source_type=None, target_type=None)
     return Graph._from_table(table, roles, directed=True) if len(table) else None

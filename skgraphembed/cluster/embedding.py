@@ -18,7 +18,7 @@ from ..graph import NodeIndex, id_column
 from ..io.vectors import writable_ids
 from ..linalg.dense import widened
 from .edges import read_edges
-from .remote import Workers
+from .tasks import Cluster
 
 
 class DaskEmbedding(ConventionsMixin, BaseEstimator):
@@ -99,15 +99,15 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         """
         self._check_parameters()
         embedder = _checked(self.embedder)
-        workers = Workers(self.client or _default_client())
+        cluster = Cluster(self.client or _default_client())
         columns = {n: getattr(self, n) for n in ("source", "target", "weight", "types")}
         seed = as_seed(embedder.random_state)
         with (
             running(verbose=self.verbose or embedder.verbose),
             progress("Reading edges", 2, "stage") as bar,
         ):
-            index, adjacency = read_edges(workers, X, self.directed, **columns)
-            n_nodes = workers.submit(0, len, index).result()
+            index, adjacency = read_edges(cluster, X, self.directed, **columns)
+            n_nodes = cluster.compute(cluster.delayed(len, index))
             bar.set_description(type(embedder).__name__)
             bar.update()
             table = embedder._embed_on_cluster(adjacency, self.directed, seed)
@@ -168,26 +168,27 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         """
         names = self.get_feature_names_out().tolist()
         require_empty_folder(path)
-        table, submit = self._table, self._table.workers.submit
+        table, cluster = self._table, self._table.cluster
         blocks = table.row_blocks()
         if self.n_nodes_ > len(table):  # nodes without an edge to another get zeros
             shape = self.n_nodes_ - len(table), len(names)
-            zeros = submit(0, partial(np.zeros, shape, np.float32))
+            zeros = cluster.delayed(np.zeros, shape, np.float32)
             blocks.append((slice(len(table), None), zeros))
-        ids = submit(0, _id_frame, self._index)
-        parts = [
-            submit(i, partial(_with_ids, names), submit(0, _rows_in, ids, rows), block)
-            for i, (rows, block) in enumerate(blocks)
-        ]
-        columns = submit(0, _rows_in, parts[0], slice(0)).result()
+        ids = cluster.persist(cluster.delayed(_id_frame, self._index))
+        join = partial(_with_ids, names)
+        parts = [cluster.delayed(join, ids[rows], block) for rows, block in blocks]
+        no_rows = np.zeros((0, len(names)), np.float32)
+        columns = join(cluster.compute(ids[:0]), no_rows)
         frames = import_extra("dask.dataframe", "dask")
         frame = frames.from_delayed(parts, meta=columns, verify_meta=False)
-        writing = frame.to_parquet(os.fspath(path), write_index=False, compute=False)
-        table.workers.client.compute(writing, sync=True)
+        cluster.compute(
+            frame.to_parquet(os.fspath(path), write_index=False, compute=False)
+        )
 
     def _ask_index(self, question: Any) -> Any:
         check_is_fitted(self)
-        return self._table.workers.submit(0, question, self._index).result()
+        cluster = self._table.cluster
+        return cluster.compute(cluster.delayed(question, self._index))
 
     def _state(self) -> dict[str, Any]:
         if hasattr(self, "n_nodes_"):
@@ -239,9 +240,5 @@ def _id_frame(index: NodeIndex) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(["type", "id"][-len(keys) :], keys, strict=True)))
 
 
-def _rows_in(frame: pd.DataFrame, rows: slice) -> pd.DataFrame:
-    return frame.iloc[rows].reset_index(drop=True)
-
-
 def _with_ids(names: list[str], ids: pd.DataFrame, block: np.ndarray) -> pd.DataFrame:
-    return ids.join(pd.DataFrame(block, columns=names, copy=False))
+    return ids.join(pd.DataFrame(block, ids.index, names, copy=False))

@@ -1,121 +1,109 @@
 """Tables and matrices that Dask's workers hold, as `linalg.partition` asks for.
 
-A table is cut into a block for each worker: of columns for sparse products, and of
-rows for all else. Every block is the result of a task, so Dask can make a lost one
-again. Tasks name their worker, or Dask would send all to the one that made the graph.
+A table is a Dask array with a block for each worker: of columns for sparse products,
+and of rows for all else. Whatever is made from the graph is a Dask `Delayed`.
 """
 
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
-from functools import cached_property, partial, update_wrapper
+from functools import cached_property, partial
 from itertools import pairwise, starmap
-from operator import attrgetter, getitem
 from typing import Any, Self
-from uuid import uuid4
 
 import numpy as np
 
-from .._utils.threads import running
+from .._utils.extras import import_extra
 from ..linalg.partition import Division, Remote, by_columns
+from .tasks import Cluster
 
 _ROWS, _COLUMNS = 0, 1
 #: SciPy multiplies four columns at a time, and slows down if some are left over.
 _COLUMN_STEP = 4
 
 
-class Workers:
-    """The workers of a cluster, by number."""
-
-    def __init__(self, client: Any) -> None:
-        self.client = client
-        self._addresses: list[Any] = []
-        self.refresh()
-
-    def __len__(self) -> int:
-        return len(self._addresses)
-
-    def refresh(self) -> None:
-        """Give the number of each lost worker to a new one, and count in any others."""
-        self.client.wait_for_workers(1, timeout="5 minutes")
-        alive = list(self.client.nthreads())
-        new = [address for address in alive if address not in self._addresses]
-        kept = [a if a in alive else new and new.pop() for a in self._addresses]
-        self._addresses = list(filter(None, kept)) + new
-
-    def submit(self, number: int, function: Callable, *args: Any) -> Any:
-        """Return the future of a call on this worker, or on another if it is lost."""
-        return self.client.submit(
-            partial(_on_all_threads, function),
-            *args,
-            key=f"{getattr(function, '__name__', 'block')}-{uuid4().hex}",
-            workers=[self._addresses[number % len(self)]],
-            allow_other_workers=True,
-        )
-
-
 class _Held(Remote):
     """What both kinds of remote value do: run a function where its arguments are."""
 
-    workers: Workers
+    cluster: Cluster
 
     def run(
         self, division: Division, function: Callable, args: tuple, options: dict
     ) -> Any:
-        workers = self.workers
-        workers.refresh()
-        options = {name: value for name, value in options.items() if name != "out"}
-        call = update_wrapper(partial(function, **options), function)
+        cluster = self.cluster
+        held: list[Any] = [value for value in args if isinstance(value, _Held)]
+        tables = [value for value in held if isinstance(value, RemoteTable)]
+        # A function may overwrite its first table, but Dask's results must not change.
+        copies = division != "sum" and isinstance(args[0], RemoteTable)
+        call = _Call(function, args, options, copies)
         if division == "graph":
-            futures = (a.future if isinstance(a, RemoteValue) else a for a in args)
-            return RemoteValue(workers, workers.submit(0, call, *futures))
-        axis = _COLUMNS if division == "columns" else _ROWS
-        tables = [value for value in args if isinstance(value, RemoteTable)]
+            result = cluster.delayed(call, *(value.delayed for value in held))
+            return RemoteValue(cluster, result)
         for table in tables:
-            table.cut_along(axis)
-        if division != "sum" and args[0] is tables[0]:
-            # The function may overwrite it, but Dask's results must stay as they are.
-            call = update_wrapper(partial(_on_a_copy, call), function)
-        results = [
-            workers.submit(
-                i, call, *(a.part(i) if isinstance(a, _Held) else a for a in args)
-            )
-            for i in range(len(tables[0].blocks))
-        ]
+            table.cut_along(_COLUMNS if division == "columns" else _ROWS)
         if division == "sum":
-            return sum(workers.client.gather(results))
-        return RemoteTable(workers, results, axis, tables[0].n_blocks)
+            blocks = zip(*(table.blocks() for table in tables), strict=True)
+            return sum(cluster.compute([cluster.delayed(call, *b) for b in blocks]))
+        counts = tables[0].array.numblocks
+        result = cluster.map_blocks(
+            call,
+            *(value.in_blocks(counts) for value in held),
+            chunks=tuple((np.nan,) * count for count in counts),
+        )
+        with cluster.client.as_current():
+            result.compute_chunk_sizes()  # which also waits, or raises a task's error
+        return RemoteTable(cluster, result, tables[0].n_blocks)
 
     @abstractmethod
-    def part(self, number: int) -> Any:
-        """Return the future of what this worker needs."""
+    def in_blocks(self, counts: tuple[int, int]) -> Any:
+        """Return the Dask array whose blocks the calls get, so many along each axis."""
+
+
+class _Call:
+    """A function with all its arguments but `out` and the remote ones."""
+
+    def __init__(
+        self, function: Callable, args: tuple, options: dict, copies: bool
+    ) -> None:
+        self.function, self.__name__, self.copies = function, function.__name__, copies
+        self.args = [... if isinstance(value, _Held) else value for value in args]
+        self.options = {name: value for name, value in options.items() if name != "out"}
+
+    def __call__(self, first: Any, *others: Any) -> Any:
+        parts = iter([first.copy() if self.copies else first, *others])
+        args = [next(parts) if value is ... else value for value in self.args]
+        return self.function(*args, **self.options)
 
 
 class RemoteValue(_Held):
     """Something made from the graph, of which each worker that uses it has a copy."""
 
-    def __init__(self, workers: Workers, future: Any) -> None:
-        self.workers, self.future = workers, future
-        self._copies: dict[int, Any] = {}
+    def __init__(self, cluster: Cluster, delayed: Any) -> None:
+        self.cluster, self.delayed = cluster, cluster.persist(delayed)
+        self._copies: dict[tuple[int, int], Any] = {}
 
-    def part(self, number: int) -> Any:
-        # A result of its own, or Dask would drop the copy between two products.
-        if number not in self._copies:
-            self._copies[number] = self.workers.submit(number, _keep, self.future)
-        return self._copies[number]
+    def in_blocks(self, counts: tuple[int, int]) -> Any:
+        # Every block is the value. Dask would drop mere replicas between two products.
+        if counts not in self._copies:
+            self._copies[counts] = self.cluster.map_blocks(
+                _replica, self.delayed, chunks=tuple((1,) * count for count in counts)
+            )
+        return self._copies[counts]
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """The shape of a matrix."""
-        return self.workers.submit(0, attrgetter("shape"), self.future).result()
+        return self.cluster.compute(self.delayed.shape)
 
-    def generated(self, function: Callable, *args: Any) -> "RemoteTable":
-        """Return the table whose blocks of rows are ``function(rows, *args)``."""
-        workers, n_blocks = self.workers, len(self.workers)
-        make = partial(_from_copies, function, args)
-        parts = enumerate(_even_slices(self.shape[1], n_blocks))
-        blocks = [workers.submit(i, make, rows) for i, rows in parts]
-        return RemoteTable(workers, blocks, _ROWS, n_blocks)
+    def generated(self, function: Callable, width: int, *args: Any) -> "RemoteTable":
+        """Return the table with the blocks of rows ``function(rows, width, *args)``."""
+        cluster, n_blocks = self.cluster, len(self.cluster.workers())
+        sizes = _even_sizes(self.shape[1], n_blocks)
+        # Its blocks are the numbers of the rows.
+        numbers = import_extra("dask.array", "dask").arange(sum(sizes), chunks=(sizes,))
+        make = partial(_generate, function, (width, *args))
+        array = cluster.map_blocks(make, numbers[:, None], chunks=(sizes, (width,)))
+        return RemoteTable(cluster, array, n_blocks)
 
     def __matmul__(self, table: "RemoteTable") -> "RemoteTable":
         return _product(self, table)
@@ -126,29 +114,21 @@ class RemoteValue(_Held):
 
 
 class RemoteTable(_Held):
-    """A table in blocks of rows or of columns. Making one waits for its blocks."""
+    """A table in up to `n_blocks` blocks, of rows or of columns."""
 
-    def __init__(
-        self, workers: Workers, blocks: list, axis: int, n_blocks: int
-    ) -> None:
-        self.workers, self.n_blocks = workers, n_blocks
-        self._hold(blocks, axis)
-
-    def _hold(self, blocks: list, axis: int) -> None:
-        self.blocks, self.axis = blocks, axis
-        asked = [self.workers.submit(i, np.shape, x) for i, x in enumerate(blocks)]
-        shapes = self.workers.client.gather(asked)
-        #: Where each block starts, and where the last one ends.
-        self.starts = np.cumsum([0] + [shape[axis] for shape in shapes]).tolist()
-        self.shape = tuple(
-            self.starts[-1] if a == axis else shapes[0][a] for a in (0, 1)
-        )
+    def __init__(self, cluster: Cluster, array: Any, n_blocks: int) -> None:
+        self.cluster, self.array, self.n_blocks = cluster, array, n_blocks
+        self.shape: tuple[int, int] = array.shape
 
     def __len__(self) -> int:
         return self.shape[0]
 
-    def part(self, number: int) -> Any:
-        return self.blocks[number]
+    def in_blocks(self, counts: tuple[int, int]) -> Any:
+        return self.array
+
+    def blocks(self) -> list:
+        """Return each block as a `Delayed`."""
+        return list(self.array.to_delayed(optimize_graph=False).flat)
 
     def copy(self) -> Self:
         """Return the table itself, since nothing overwrites it."""
@@ -156,65 +136,37 @@ class RemoteTable(_Held):
 
     def cut_along(self, axis: int) -> None:
         """Hold the table in blocks of rows, or of columns. Workers exchange pieces."""
-        if axis == self.axis:
-            return
-        submit, join = self.workers.submit, partial(np.concatenate, axis=self.axis)
+        chunks: list[tuple[int, ...]] = [(length,) for length in self.shape]
         step = _COLUMN_STEP if axis == _COLUMNS else 1
-        blocks = []
-        for i, part in enumerate(_even_slices(self.shape[axis], self.n_blocks, step)):
-            pieces = [
-                submit(j, _piece, x, part, axis) for j, x in enumerate(self.blocks)
-            ]
-            blocks.append(submit(i, join, pieces))
-        del pieces
-        self._hold(blocks, axis)
+        chunks[axis] = _even_sizes(self.shape[axis], self.n_blocks, step)
+        if self.array.chunks != tuple(chunks):
+            self.array = self.cluster.rechunk(self.array, tuple(chunks))
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         """Return these rows. A number that is outside the table gives zeros."""
-        self.cut_along(_ROWS)
-        places = [
-            (first <= rows) & (rows < end) for first, end in pairwise(self.starts)
-        ]
-        asked = [
-            self.workers.submit(i, getitem, self.blocks[i], rows[own] - self.starts[i])
-            for i, own in enumerate(places)
-        ]
         table = np.zeros((len(rows), self.shape[1]), np.float32)
-        for own, future in zip(places, asked, strict=True):
-            table[own] = future.result()
+        if (inside := (rows >= 0) & (rows < len(self))).any():
+            table[inside] = self.cluster.compute(self.array[rows[inside]])
         return table
 
     def row_blocks(self) -> list[tuple[slice, Any]]:
-        """Return the rows and the future of each block."""
+        """Return the rows and the `Delayed` of each block."""
         self.cut_along(_ROWS)
-        return list(
-            zip(starmap(slice, pairwise(self.starts)), self.blocks, strict=True)
-        )
+        starts = np.cumsum([0, *self.array.chunks[_ROWS]]).tolist()
+        return list(zip(starmap(slice, pairwise(starts)), self.blocks(), strict=True))
 
 
-def _even_slices(length: int, n_parts: int, step: int = 1) -> list[slice]:
-    """Cut a range at multiples of `step`, into at least one and at most `n_parts`."""
+def _even_sizes(length: int, n_parts: int, step: int = 1) -> tuple[int, ...]:
+    """Cut a length at multiples of `step`, into at least 1 and at most `n_parts`."""
     n_steps = -(-length // step)
     n_parts = max(1, min(n_parts, n_steps))
     cuts = [min(length, step * (i * n_steps // n_parts)) for i in range(n_parts + 1)]
-    return list(starmap(slice, pairwise(cuts)))
+    return tuple(np.diff(cuts).tolist())
 
 
-def _on_all_threads(function: Callable, *args: Any) -> Any:
-    with running(n_jobs=-1):
-        return function(*args)
-
-
-def _on_a_copy(function: Callable, block: np.ndarray, *args: Any) -> Any:
-    return function(block.copy(), *args)
-
-
-def _from_copies(function: Callable, args: tuple, rows: slice) -> np.ndarray:
+def _generate(function: Callable, args: tuple, numbers: np.ndarray) -> np.ndarray:
+    rows = slice(int(numbers[0, 0]), int(numbers[-1, 0]) + 1)
     return function(rows, *deepcopy(args))  # workers in one process share a generator
-
-
-def _piece(block: np.ndarray, part: slice, axis: int) -> np.ndarray:
-    return np.ascontiguousarray(block[part] if axis == _ROWS else block[:, part])
 
 
 @by_columns
@@ -222,5 +174,5 @@ def _product(matrix: Any, table: Any) -> Any:
     return matrix @ table
 
 
-def _keep(value: Any) -> Any:
+def _replica(value: Any) -> Any:
     return value

@@ -63,6 +63,12 @@ def test_prone_is_that_of_one_machine(client, planted, settings, directed):
     assert_allclose(ours @ ours.T, alone @ alone.T, atol=0.01)
 
 
+def test_each_worker_holds_one_block_of_the_vectors(client, planted):
+    array = fitted(client, planted[0])._table.array
+    places = client.who_has(distributed.futures_of(array)).values()
+    assert sorted(worker for [worker] in places) == sorted(client.nthreads())
+
+
 def test_the_spectral_start_finds_planted_blocks(client, planted):
     edges, blocks = planted
     model = fitted(client, edges, Node2Vec(n_components=10, p=0.5, q=2))
