@@ -28,9 +28,6 @@ from .graph import (
     pair_columns,
 )
 
-#: The length of normalized rows. At 1, a classifier's default penalty underfits.
-FEATURE_LENGTH = 2.0
-
 _TABLES_AT_PEAK, _BYTES_PER_ARC = 7, 80
 
 

@@ -10,10 +10,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import joblib
 import numpy as np
@@ -50,6 +50,19 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=importing.release,
         after_in_child=importing.release,
     )
+
+
+class ProcessLock:
+    """A lock for each process, since a forked child may inherit one that is held."""
+
+    def __init__(self) -> None:
+        self._by_process: dict[int, Any] = {}
+
+    def __enter__(self) -> None:
+        self._by_process.setdefault(os.getpid(), threading.RLock()).acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._by_process[os.getpid()].release()
 
 
 class _SingleBlasThread:
@@ -126,6 +139,20 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     """Map in order on the fit's threads. Keep items short: Ctrl-C waits for them."""
     pool, items = _settings.get().pool, list(items)
     return list(pool.map(work, items) if pool and len(items) > 1 else map(work, items))
+
+
+def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start serial work on one of the fit's threads; return the wait for its result.
+
+    Without threads, the work is done at once.
+    """
+    settings = _settings.get()
+    if settings.pool is None:
+        result = work()
+        return lambda: result
+    context = copy_context()
+    context.run(_settings.set, _SERIAL._replace(verbose=settings.verbose))
+    return settings.pool.submit(context.run, work).result
 
 
 def blocks(length: int, size: int) -> list[slice]:

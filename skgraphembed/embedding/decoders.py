@@ -14,8 +14,11 @@ from .._utils.storage import stored_as
 from ..linalg.dense import reciprocal, row_dots, row_lengths
 
 RowMap = Callable[[np.ndarray], np.ndarray]
-#: Row numbers, or a slice of all rows, which copies no table.
+#: Row numbers, or a slice of rows, which copies no table.
 Targets = np.ndarray | slice
+
+#: More than the relative error of a float32 product of two rows.
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Decoder(ABC):
     @abstractmethod
     def ranker(self, targets: Targets) -> RowMap:
         """Return a map from source rows to a score per target; higher is likelier."""
+
+    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
+        """Return some of the targets, among which are one source's best `count`."""
+        return targets
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         """Return this decoder on other nodes.
@@ -117,6 +124,19 @@ class RankedWithCosine(InnerProduct):
 
         return scores
 
+    @lazy
+    def _target_lengths(self) -> np.ndarray:
+        return row_lengths(self.target).astype(np.float32)
+
+    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
+        # An inner product is at most that of the lengths, which are short for all but
+        # hubs. So reading one table rules out most targets.
+        ours = self.features[source] * (self.cosine_weight * self._scales[source])
+        rest = self.features @ ours * self._scales
+        rest += 0 if self.prior is None else self.prior
+        leeway = np.linalg.norm(self.source[source]) * self._target_lengths
+        return _contenders(targets, count, rest, leeway + _ROUNDING)
+
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         return replace(super().with_rows(remap, origins), features=remap(self.features))
 
@@ -145,6 +165,17 @@ class SquaredDistance(Decoder):
     def ranker(self, targets: Targets) -> RowMap:
         rows, squares = (each[targets] for each in self._in_float64)
         return lambda sources: 2.0 * self.source[sources] @ rows.T - squares
+
+    @lazy
+    def _squares(self) -> np.ndarray:
+        return row_dots(self.target, self.target)
+
+    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
+        # float32 takes half the time, and rules out all but near ties.
+        row = self.source[source]
+        nearness = self.target @ (2 * row) - self._squares
+        leeway = _ROUNDING * (self._squares + row @ row)
+        return _contenders(targets, count, nearness, leeway)
 
 
 @stored_as("tree_softmax")
@@ -185,14 +216,11 @@ class TreeSoftmax(Decoder):
         return replace(self, source=remap(self.source), target=paths)
 
 
-def cosine_ranker(table: np.ndarray, lengths: np.ndarray, targets: Targets) -> RowMap:
-    """Return a map from source rows to their cosine with each target."""
-    theirs, their_lengths = table[targets].T, lengths[targets]
-
-    def cosines(sources: np.ndarray) -> np.ndarray:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            scores = table[sources] / lengths[sources, None] @ theirs
-            scores /= their_lengths
-        return np.fmax(scores, -np.inf, out=scores)  # a row of zeros gave NaN
-
-    return cosines
+def _contenders(
+    targets: np.ndarray, count: int, scores: np.ndarray, leeway: np.ndarray
+) -> np.ndarray:
+    """Return the targets that may be among the best, if scores are off by `leeway`."""
+    if len(targets) <= count:
+        return targets
+    least = np.partition((scores - leeway).take(targets), -count)[-count]
+    return targets[(scores + leeway).take(targets) >= least]

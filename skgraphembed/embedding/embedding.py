@@ -8,20 +8,21 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from .._utils.lazy import lazy
 from .._utils.threads import blocks
 from ..graph import Graph
+from ..linalg.dense import with_row_length
 from .alignment import Alignment
-from .decoders import Decoder, RowMap, Targets, cosine_ranker
-from .encoding import Encoder, Encoding
+from .cosines import Cosines
+from .decoders import Decoder
+from .encoding import Encoder, Encoding, feature_length
 from .extension import Arrivals, Buffers, LaterComponents
 from .growing import GrowingGraph
 from .placement import features_for_type
-from .ranking import Ranking, best_targets
+from .ranking import Ranking, best_by_side
 
-_PAIRS_PER_BLOCK = 2**14
+_PAIRS_PER_BLOCK, _ROWS_PER_BLOCK = 2**14, 2**10
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,56 +86,55 @@ class Embedding:
         self, rows: np.ndarray, k: int, candidates: np.ndarray | None = None
     ) -> Ranking:
         """Rank the nodes that each row could link to, or else the candidates."""
-        graph = self.graph.whole
-        rank = partial(self._rank, self.decoder.ranker, rows, k, graph.adjacency)
-        if candidates is None:
-            sides, possible = graph.pairing
-            return rank(sides, lambda side: _has_entry(possible, side)[sides])
-        chosen = np.zeros(graph.n_nodes, bool)
-        chosen[candidates[candidates >= 0]] = True
-        return rank(None, lambda _: chosen)
+        graph, k = self.graph.whole, min(int(k), len(self.placed))
+        rank = partial(best_by_side, self.decoder.ranker, rows, known=graph.adjacency)
+        if candidates is not None:
+            chosen = np.unique(candidates[self._has_vector(candidates)])
+            return rank(self._sides(rows, by_side=False), lambda _: chosen, k)
+
+        def targets_of(side: int) -> np.ndarray:
+            targets = self._placed_on(graph.pairing.partners(side))
+            if len(rows) > 1:
+                return targets
+            start, end = graph.adjacency.indptr[rows[0] : rows[0] + 2].tolist()
+            return self.decoder.shortlist(rows[0], targets, k + 1 + end - start)
+
+        return rank(self._sides(rows, by_side=True), targets_of, k)
 
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
-        graph = self.graph.whole
-        # A table that users can write to may have changed since the last call.
-        lengths = (
-            self._lengths() if self.features.flags.writeable else self._kept_lengths
-        )
-        cosines = partial(cosine_ranker, self.features, lengths)
-        rank = partial(self._rank, cosines, rows, k, None)
         # An encoder's vectors mean the same on every side that the edges may show.
-        if self.encoder is not None and not graph.type_names:
-            return rank(None, lambda _: self.placed)
-        sides = graph.pairing.sides
-        return rank(sides, lambda side: sides == side)
-
-    def _lengths(self) -> np.ndarray:
-        return np.sqrt(np.vecdot(self.features, self.features))
+        by_side = self.encoder is None or bool(self.graph.whole.type_names)
+        return best_by_side(
+            self._cosines.ranker,
+            rows,
+            self._sides(rows, by_side),
+            lambda side: self._placed_on((side,) if by_side else None),
+            min(k, len(self.placed)),
+        )
 
     @lazy
-    def _kept_lengths(self) -> np.ndarray:
-        return self._lengths()
+    def _cosines(self) -> Cosines:
+        return Cosines(self.features)
 
-    def _rank(
-        self,
-        ranker: Callable[[Targets], RowMap],
-        rows: np.ndarray,
-        k: int,
-        known: sparse.csr_array | None,
-        sides: np.ndarray | None,
-        open_to: Callable[[int], np.ndarray],
-    ) -> Ranking:
-        """Rank for the rows of each side the nodes that `open_to` marks for it."""
-        best = Ranking.empty(len(rows), min(k, len(self.placed)))
-        asked = np.flatnonzero((rows >= 0) & self.placed[rows])
-        their_sides = np.zeros(len(asked), int) if sides is None else sides[rows[asked]]
-        for side in set(their_sides.tolist()):
-            group, allowed = asked[their_sides == side], open_to(side) & self.placed
-            found = best_targets(ranker, rows[group], allowed, k, known)
-            for whole, part in zip(best, found, strict=True):
-                whole[group, : part.shape[1]] = part
-        return best
+    def _has_vector(self, rows: np.ndarray) -> np.ndarray:
+        return (rows >= 0) & self.placed[rows]
+
+    def _sides(self, rows: np.ndarray, by_side: bool) -> np.ndarray:
+        """Return each row's side, or 0 for all, but -1 if it has no vector."""
+        sides = self.graph.whole.pairing.sides[rows] if by_side else 0
+        return np.where(self._has_vector(rows), sides, -1)
+
+    def _placed_on(self, sides: tuple[int, ...] | None) -> np.ndarray:
+        """Return the rows that have a vector, on these sides or on any."""
+        if sides not in (kept := self._rows_by_sides):
+            on_side = sides is None or np.isin(self.graph.whole.pairing.sides, sides)
+            kept[sides] = np.flatnonzero(self.placed & on_side)
+        return kept[sides]
+
+    @lazy
+    def _rows_by_sides(self) -> dict[tuple[int, ...] | None, np.ndarray]:
+        return {}
 
     def extended(
         self, new: Graph, add_up: bool, place: Callable[[Arrivals], Any]
@@ -238,6 +238,9 @@ class Embedding:
         for name in self.decoder.node_tables():  # a user's unchanged copy is not stored
             if np.array_equal(table := getattr(self.decoder, name), self.features):
                 state["features"] = table
+        length = feature_length(self.learned.sum())
+        if _follow_from(self.decoder, length, self.features):
+            state["features"] = length
         state = deepcopy(state) if self._buffers.tables else state
         return state | {"graph": self.graph.whole, "encoder": self.encoder}
 
@@ -246,6 +249,8 @@ class Embedding:
         """Undo `state`."""
         # The table may be the cache's or the decoder's too, so users are given a copy.
         table, decoder = state["features"], state["decoder"]
+        if isinstance(table, float):  # only the length of its rows was stored
+            table = _scaled_sum(decoder, table, slice(None))
         read_only = table.view()
         read_only.flags.writeable = False
         shared = {k: read_only for k, v in vars(decoder).items() if v is table}
@@ -258,8 +263,14 @@ class Embedding:
         return cls(**state | parts)
 
 
-def _has_entry(matrix: sparse.csr_array, row: int) -> np.ndarray:
-    """Mark the columns in which one row has an entry."""
-    marked = np.zeros(matrix.shape[1], bool)
-    marked[matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]] = True
-    return marked
+def _scaled_sum(decoder: Decoder, length: float, rows: slice) -> np.ndarray:
+    total = np.add(decoder.source[rows], decoder.target[rows], dtype=np.float32)
+    return with_row_length(total, length, out=total)
+
+
+def _follow_from(decoder: Decoder, length: float, features: np.ndarray) -> bool:
+    """Whether the features are the decoder's two tables, added and scaled."""
+    return features.shape == decoder.source.shape == decoder.target.shape and all(
+        np.array_equal(_scaled_sum(decoder, length, rows), features[rows])
+        for rows in blocks(len(features), _ROWS_PER_BLOCK)
+    )

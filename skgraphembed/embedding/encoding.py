@@ -11,6 +11,18 @@ from .decoders import Decoder, InnerProduct
 if TYPE_CHECKING:
     from .extension import Arrivals
 
+#: The length of normalized rows. At 1, a classifier's default penalty underfits.
+FEATURE_LENGTH = 2.0
+
+
+def feature_length(n_nodes: int) -> float:
+    """Return the length of normalized rows: 2 up to 20,000 nodes, and 4 from 320,000.
+
+    Longer rows weaken a classifier's penalty. A large graph has more classes for a
+    vector to tell apart, and rarer ones, which the default penalty would ignore.
+    """
+    return FEATURE_LENGTH * float(np.clip((n_nodes / 20_000) ** 0.25, 1, 2))
+
 
 class Encoder(Protocol):
     """The function that an inductive method learns, from any graph to vectors.

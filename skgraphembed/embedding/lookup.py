@@ -1,7 +1,5 @@
 """The side of a node transformer that turns ids into rows of its `Embedding`."""
 
-import os
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -14,7 +12,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.estimator import ConventionsMixin
-from .._utils.threads import running
+from .._utils.threads import ProcessLock, running
 from ..graph import Graph, NodeIndex, as_graph, id_column, id_columns, is_graph_object
 from . import ranking
 from .embedding import Embedding
@@ -47,17 +45,12 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             cls.fit_transform = fit_transform
 
     def _set_result(self, result: Embedding) -> None:
-        self._locks: dict[int, Any] = {}
+        self._write_lock = ProcessLock()
         self._result = result
 
     def _fitted(self) -> Embedding:
         check_is_fitted(self)
         return self._result
-
-    @property
-    def _write_lock(self) -> Any:
-        """A lock for each process: a forked child may inherit one that is held."""
-        return self._locks.setdefault(os.getpid(), threading.RLock())
 
     @property
     def nodes_(self) -> np.ndarray:
@@ -235,7 +228,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             return super()._state()
         with self._write_lock:
             state = super()._state() | {"_result": self._result.state()}
-        del state["_locks"]
+        del state["_write_lock"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -44,43 +44,58 @@ def check_options(k: Any, as_frame: Any) -> None:
     check_parameters({"k": k, "as_frame": as_frame}, rules)
 
 
-def best_targets(
+def best_by_side(
     ranker: Callable[[Targets], RowMap],
     sources: np.ndarray,
-    allowed: np.ndarray,
+    sides: np.ndarray,
+    targets_of: Callable[[int], np.ndarray],
     k: int,
     known: sparse.csr_array | None = None,
 ) -> Ranking:
-    """Return each source's best `k` of the nodes in the mask `allowed`.
+    """Return each source's best `k` of the ascending targets of its side.
 
-    It is never the source itself, nor one that its row of `known` has an entry for.
+    It is never the source itself, nor one that its row of `known` has an entry for. A
+    source on side -1 gets none.
     """
-    targets = np.flatnonzero(allowed)
-    best = Ranking.empty(len(sources), k := min(k, len(targets)))
-    if not best.rows.size:
-        return best
+    best = Ranking.empty(len(sources), k)
+    for side in set(sides.tolist()) - {-1}:
+        if len(targets := targets_of(side)):
+            _rank(ranker, sources, np.flatnonzero(sides == side), targets, known, best)
+    return best
+
+
+def _rank(
+    ranker: Callable[[Targets], RowMap],
+    sources: np.ndarray,
+    asked: np.ndarray,
+    targets: np.ndarray,
+    known: sparse.csr_array | None,
+    best: Ranking,
+) -> None:
+    """Fill the rows `asked` of `best`."""
+    k = min(best.rows.shape[1], len(targets))
     # For a few sources, scoring needless nodes is quicker than copying the others.
-    n_needless = len(allowed) - len(targets)
-    in_place = len(sources) * n_needless <= _COST_OF_A_COPY * len(targets)
-    scores_of = ranker(slice(None) if in_place else targets)
+    first, end = int(targets[0]), int(targets[-1]) + 1
+    n_needless = end - first - len(targets)
+    in_place = len(asked) * n_needless <= _COST_OF_A_COPY * len(targets)
+    scores_of = ranker(slice(first, end) if in_place else targets)
 
     def rank(part: slice) -> None:
-        scores = scores_of(sources[part])
+        scores = scores_of(group := sources[asked[part]])
         if in_place and n_needless:
-            scores = scores.take(targets, axis=1)
-        rows, barred = _barred(sources[part], known)
+            scores = scores.take(targets - first, axis=1)
+        rows, barred = _barred(group, known)
         places = np.searchsorted(targets[:-1], barred)
         listed = targets[places] == barred
         scores[rows[listed], places[listed]] = -np.inf
         columns = np.sort(np.argpartition(scores, -k, axis=1)[:, -k:])
-        scores = np.take_along_axis(scores, columns, axis=1)
-        order = np.argsort(-scores, axis=1, kind="stable")
-        found = np.where(scores > -np.inf, targets[columns], -1)
-        best.rows[part] = np.take_along_axis(found, order, axis=1)
-        best.scores[part] = np.take_along_axis(scores, order, axis=1)
+        each = np.arange(len(group))[:, None]
+        columns = columns[each, np.argsort(-scores[each, columns], kind="stable")]
+        best.scores[asked[part], :k] = scores = scores[each, columns]
+        best.rows[asked[part], :k] = np.where(scores > -np.inf, targets[columns], -1)
 
-    in_threads(rank, blocks(len(sources), _SCORES_PER_BLOCK // len(allowed)))
-    return best
+    width = end - first if in_place else len(targets)
+    in_threads(rank, blocks(len(asked), _SCORES_PER_BLOCK // width))
 
 
 def _barred(

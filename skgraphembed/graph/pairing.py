@@ -18,6 +18,11 @@ class Pairing(NamedTuple):
     sides: np.ndarray
     possible: sparse.csr_array
 
+    def partners(self, side: int) -> tuple[int, ...]:
+        """Return the sides that a node of this side can link to."""
+        start, end = self.possible.indptr[side : side + 2]
+        return tuple(self.possible.indices[start:end].tolist())
+
 
 def find_pairing(
     matrix: sparse.csr_array, directed: bool, codes: np.ndarray | None, n_types: int

@@ -236,14 +236,15 @@ class _KnownLabels:
         """
         n_distances, width = len(distances(graph.directed)), self.labels.shape[1] + 1
         shape = len(graph), n_distances * (1 + len(self.relations)), width
+        # The nodes without a label form a last fold, which hides nothing.
+        last = self.folds.max() + 1
+        at_once = min(_COLUMNS_PER_PRODUCT, (last + 1) * width)
         require_memory(
-            4.0 * len(graph) * (shape[1] * width + 12 * _COLUMNS_PER_PRODUCT),
+            4.0 * len(graph) * (shape[1] * width + 9 * at_once),
             f"A table of {shape[1] * width:,} label columns for {len(graph):,} nodes",
             'Merge rare classes, or pass target_type="numbers" if y holds amounts.',
         )
         table = np.empty(shape, np.float32)
-        # The nodes without a label form a last fold, which hides nothing.
-        last = self.folds.max() + 1
         node_folds = np.full(len(graph), last)
         node_folds[self.rows] = self.folds
         folds = np.arange(0 if held_out is None else last, last + 1)

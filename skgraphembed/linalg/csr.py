@@ -72,8 +72,10 @@ def marking(
 
 def row_maxima(matrix: sparse.csr_array) -> np.ndarray:
     """Return each row's largest entry, or 0. Unlike `max`, it sorts no indices."""
-    maxima = np.maximum.reduceat(np.append(matrix.data, 0), matrix.indptr[:-1])
-    return maxima * (np.diff(matrix.indptr) > 0)
+    maxima = np.zeros(matrix.shape[0], matrix.dtype)
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    maxima[filled] = np.maximum.reduceat(matrix.data, matrix.indptr[filled])
+    return maxima
 
 
 def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
@@ -94,6 +96,27 @@ def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
 def largest(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
     """Return the matrix with at most its `k` largest entries in each row."""
     return kept(matrix, among_largest(matrix.data, matrix.indptr, k))
+
+
+def largest_first(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return a matrix of short rows with each row's entries in falling order."""
+    lengths = np.diff(matrix.indptr)
+    filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
+    costs = np.full(filled.shape, np.inf, matrix.dtype)
+    costs[filled] = -matrix.data
+    places = (np.argsort(costs) + matrix.indptr[:-1, None])[filled]
+    entries = matrix.data.take(places), matrix.indices.take(places), matrix.indptr
+    return sparse.csr_array(entries, matrix.shape)
+
+
+def leading(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
+    """Return the matrix with at most the first `k` stored entries of each row."""
+    lengths = np.minimum(np.diff(matrix.indptr), k)
+    indptr = np.zeros_like(matrix.indptr)
+    np.cumsum(lengths, out=indptr[1:])
+    places = np.arange(indptr[-1]) + np.repeat((matrix.indptr - indptr)[:-1], lengths)
+    entries = matrix.data.take(places), matrix.indices.take(places), indptr
+    return sparse.csr_array(entries, matrix.shape)
 
 
 def thinned(

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..graph import Graph
 from ..graph.matrix import pair_keys
-from ..linalg.csr import entry_rows, kept
+from ..linalg.csr import entry_rows, marking
 
 
 def linked_pairs(graph: Graph, rng: np.random.Generator) -> np.ndarray:
@@ -30,7 +30,6 @@ def outside_a_forest(pairs: np.ndarray, n_nodes: int) -> np.ndarray:
 
 def without_arcs(graph: Graph, arcs: np.ndarray) -> Graph:
     """Return the graph without these entries of its adjacency matrix."""
-    matrix, n_nodes = graph.adjacency, np.int64(graph.n_nodes)
-    keys = entry_rows(matrix) * n_nodes + matrix.indices
-    staying = ~np.isin(keys, arcs[0] * n_nodes + arcs[1])
-    return graph.with_adjacency(kept(matrix, staying), graph.directed)
+    matrix = graph.adjacency
+    leaving = matrix.multiply(marking(arcs[0], arcs[1], matrix.shape) > 0)
+    return graph.with_adjacency(matrix - leaving, graph.directed)

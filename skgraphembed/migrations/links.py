@@ -20,7 +20,7 @@ def to_format_3(state: dict[str, Any]) -> dict[str, Any]:
             ranker["rule_weight"] = ranker.pop("doubt")
         nothing = np.zeros(0, int)
         roles = graph.index.roles[0] if len(graph.index.roles) == 1 else None
-        state |= {"_locks": {}, "_matrix": None, "_fitted_roles": roles}
+        state |= {"_matrix": None, "_fitted_roles": roles}
         state["_result"] = {
             "graph": graph,
             "evidence": _evidence(scorer["evidence"], graph),

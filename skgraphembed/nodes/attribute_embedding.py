@@ -13,7 +13,7 @@ from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..embedding.extension import Arrivals
-from ..graph import Graph, as_edges
+from ..graph import Graph, as_edges, is_frame
 from .attributes.combination import Combination, most_own_columns
 from .attributes.features import AttributeFeatures
 from .attributes.propagation import Aggregators, Neighbourhoods
@@ -95,9 +95,12 @@ class AttributeEmbedding(NodeEmbedder):
     _rules = {"reach": integer(0, 100)}
 
     def _peak_bytes(self, graph: Graph) -> float:
-        rank = len(graph.attributes) * max(self.n_components, _LEAST_RANK)
-        per_node = 4.0 * self.n_components + 10 * rank
-        return per_node * graph.n_nodes + 48 * graph.adjacency.nnz
+        # A frame's categories and words may fill the rank, however few its columns.
+        rank = max(self.n_components, _LEAST_RANK)
+        values = (block.values for block in graph.attributes)
+        width = sum(rank if is_frame(v) else min(v.shape[1], rank) for v in values)
+        per_node = 8.0 * (self.n_components + width)
+        return per_node * graph.n_nodes + 16 * graph.adjacency.nnz
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         _require_attributes(graph)

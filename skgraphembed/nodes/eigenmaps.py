@@ -116,6 +116,10 @@ class DistanceInComponents(SquaredDistance):
 
         return own_first
 
+    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
+        own = targets[self.components.take(targets) == self.components[source]]
+        return super().shortlist(source, own, count) if len(own) > count else targets
+
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         moved = super().with_rows(remap, origins)
         return replace(moved, components=self.components[origins])

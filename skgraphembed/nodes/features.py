@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..base import FEATURE_LENGTH
+from ..embedding.encoding import FEATURE_LENGTH
 from ..graph import Graph
 from ..linalg.csr import with_entries
 from ..linalg.dense import (

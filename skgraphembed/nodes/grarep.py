@@ -221,3 +221,6 @@ class RankedByFirstStep(RankedWithCosine):
 
     def ranker(self, targets: Targets) -> RowMap:
         return self._first_step.ranker(targets)
+
+    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
+        return self._first_step.shortlist(source, targets, count)

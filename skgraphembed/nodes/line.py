@@ -11,10 +11,10 @@ from .._utils.parameters import NONE, integer, one_of
 from .._utils.threads import blocks
 from ..base import NodeEmbedder
 from ..embedding.decoders import Sigmoid
-from ..embedding.encoding import Encoding
+from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
 from ..linalg.dense import with_row_length
-from ..walks.embed import edge_prior, feature_length, peak_bytes
+from ..walks.embed import edge_prior, peak_bytes
 from ..walks.start import (
     SAMPLE_SIZE,
     Sample,

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from .._utils.estimator import with_parameters
 from ..base import NodeEmbedder
 from ..embedding.decoders import Sigmoid
-from ..embedding.encoding import Encoding
+from ..embedding.encoding import Encoding, feature_length
 from ..embedding.placement import Placement
 from ..graph import Graph
 from ..linalg.csr import scaled
@@ -19,7 +19,6 @@ from ..walks.embed import (
     WalkOptions,
     edge_prior,
     embed_walks,
-    feature_length,
     peak_bytes,
 )
 from ..walks.metapaths import (

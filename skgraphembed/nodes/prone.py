@@ -13,7 +13,7 @@ from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN
 from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct, RankedWithCosine
-from ..embedding.encoding import Encoding
+from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
 from ..linalg.csr import symmetrized, transitions, with_entries, without_loops
 from ..linalg.dense import (
@@ -26,7 +26,6 @@ from ..linalg.dense import (
 from ..linalg.partition import by_columns, by_rows, on_graph
 from ..linalg.pmi import RAREST_NOISE, lift, noise_distribution
 from ..linalg.randomized import left_factor, reduced
-from ..walks.embed import feature_length
 from .features import peak_bytes
 
 # The authors' filter, and the degree in (L − μ)² that comes within 0.001 of it.

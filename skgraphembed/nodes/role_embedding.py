@@ -92,8 +92,8 @@ class RoleEmbedding(NodeEmbedder):
 
     def _peak_bytes(self, graph: Graph) -> float:
         measures = 7 * 4**self.reach if graph.directed else 4 * 2**self.reach
-        per_node = 8.0 * self.n_components + 16 * measures
-        return per_node * graph.n_nodes + 80 * graph.adjacency.nnz
+        measuring = 16.0 * measures * graph.n_nodes + 36 * graph.adjacency.nnz
+        return max(measuring, (8.0 * self.n_components + 4 * measures) * graph.n_nodes)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         weights = without_loops(graph.adjacency).data

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._utils.lazy import lazy
 from .._utils.threads import blocks, in_threads, progress, thread_count
 from .walker import Walker
 
@@ -44,6 +45,15 @@ class Corpus:
         return len(self), self.length
 
     def __iter__(self) -> Iterator[np.ndarray]:
+        few = len(self) * self.length <= _MAX_NODES_PER_CHUNK
+        return iter(self._kept) if few else self._made()
+
+    @lazy
+    def _kept(self) -> list[np.ndarray]:
+        """All the walks. They are read twice, so a few are not made again."""
+        return list(self._made())
+
+    def _made(self) -> Iterator[np.ndarray]:
         chunks = self.chunks()
         for batch in blocks(len(chunks), thread_count()):
             yield from in_threads(self.make, chunks[batch])

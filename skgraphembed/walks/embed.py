@@ -7,9 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ..base import FEATURE_LENGTH
 from ..embedding.decoders import Decoder, Sigmoid
-from ..embedding.encoding import Encoding
+from ..embedding.encoding import Encoding, feature_length
 from ..embedding.placement import Placement
 from ..graph import Graph
 from ..linalg.dense import with_row_length
@@ -35,9 +34,15 @@ _SHORT_LENGTH, _MIN_TOTAL_LENGTH, _MAX_SHORT_WALKS = 12, 40_000, 20
 _SHORT_RATE, _SHORT_RATE_IF_DIRECTED = 0.05, 0.035
 _FINAL_RATE_SHARE = 0.3  # it need not fall to zero, as smoothing removes the noise
 _LOCAL_WEIGHT = 0.8
+# Negatives are most of the cost, so the short run draws only a share of them. Where
+# nodes have many neighbours, smoothing makes up for still fewer.
+_DRAWN, _DRAWN_IF_DENSE, _DENSE_DEGREE = 0.6, 0.4, 30
+# Beyond so many nodes the tables outgrow the cache, and training runs in stages. Each
+# writes a number for every node, so their count is limited.
+_CACHED_NODES, _NODES_PER_STAGE, _MAX_STAGES = 2**15, 2**10, 2**12
 
 _TRIAL_WALKS = 500
-_BYTES_PER_ARC, _GENSIM_BYTES_PER_NODE = 30, 100
+_BYTES_PER_ARC, _BYTES_PER_NODE = 30, 50
 
 
 @dataclass(frozen=True)
@@ -141,32 +146,35 @@ def _train_from_spectral_start(
 
     # The more short walks there are for each node, the less noise training leaves.
     smoothing = min(1, _SHORT_LENGTH / visits.mean())
-    usual_rate = _SHORT_RATE_IF_DIRECTED if walker.graph.directed else _SHORT_RATE
-    rate = options.learning_rate or usual_rate
-    final_rate = rate * _FINAL_RATE_SHARE * smoothing
-    drawn = negative
-    if not options.n_walks and width >= MIN_WIDTH_FOR_BIAS:
-        drawn = ceil(negative * _share_of_negatives(flows))
-    skipgram = SkipGram(int(options.window), drawn, rate, corpus.seed, final_rate)
-
+    skipgram = _short_run(flows, walker.graph.directed, options, smoothing, corpus.seed)
     start, start_bias = source.copy(), context[:, -1].copy()
     # With k negatives the best product is PMI − log k, so fewer only shift the bias.
-    context[:, -1] += np.log(negative / drawn)
+    context[:, -1] += np.log(negative / skipgram.negative)
     decoder = skipgram.train(corpus, corpus.shape, noise, source, context)
-    context[:, -1] -= np.log(negative / drawn)
+    context[:, -1] -= np.log(negative / skipgram.negative)
     _smooth_updates(source, context, start, start_bias, flows, smoothing)
     return decoder
 
 
-def _share_of_negatives(flows: sparse.csr_array) -> float:
-    """Return the share of the negatives that the default short training draws.
-
-    They are most of its cost, and more so once the tables outgrow the cache. Where
-    nodes have many neighbours, smoothing makes up for fewer. Tuned on link ranking.
-    """
-    if (n_nodes := flows.shape[0]) > 2**16:
-        return 0.2
-    return 0.4 if n_nodes > 2**15 or flows.nnz > 30 * n_nodes else 0.6
+def _short_run(
+    flows: sparse.csr_array,
+    directed: bool,
+    options: WalkOptions,
+    smoothing: float,
+    seed: int,
+) -> SkipGram:
+    """Return the training that follows a spectral start. With `n_walks` it is plain."""
+    n_nodes, negative = flows.shape[0], int(options.negative)
+    drawn, n_stages = negative, 1
+    if not options.n_walks and options.n_components >= MIN_WIDTH_FOR_BIAS:
+        is_dense = flows.nnz > _DENSE_DEGREE * n_nodes
+        drawn = ceil(negative * (_DRAWN_IF_DENSE if is_dense else _DRAWN))
+    if not options.n_walks and n_nodes > _CACHED_NODES:
+        n_stages = min(n_nodes // _NODES_PER_STAGE, _MAX_STAGES)
+    usual_rate = _SHORT_RATE_IF_DIRECTED if directed else _SHORT_RATE
+    rate = options.learning_rate or usual_rate
+    final_rate = rate * _FINAL_RATE_SHARE * smoothing
+    return SkipGram(int(options.window), drawn, rate, seed, final_rate, n_stages)
 
 
 def _smooth_updates(
@@ -215,15 +223,6 @@ def embed_start_alone(flows: sparse.csr_array, options: WalkOptions, seed: int) 
     return with_row_length(table, feature_length(len(table)), out=table)
 
 
-def feature_length(n_nodes: int) -> float:
-    """Return the length of normalized rows: 2 up to 20,000 nodes, and 4 from 320,000.
-
-    Longer rows weaken a classifier's penalty. A large graph has more classes for a
-    vector to tell apart, and rarer ones, which the default penalty would ignore.
-    """
-    return FEATURE_LENGTH * float(np.clip((n_nodes / 20_000) ** 0.25, 1, 2))
-
-
 def edge_prior(graph: Graph, exponent: float) -> np.ndarray:
     """Return what to add to each target's product, to rank by the chance of an edge.
 
@@ -242,4 +241,4 @@ def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
     values = graph.n_nodes * width
     kept = min(values, MAX_REUSED_VALUES)  # a reused start, and buffers
     tables = 4.0 * (n_tables * values + 1.5 * kept)
-    return tables + _BYTES_PER_ARC * arcs + _GENSIM_BYTES_PER_NODE * graph.n_nodes
+    return tables + _BYTES_PER_ARC * arcs + _BYTES_PER_NODE * graph.n_nodes

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import islice, repeat
 from operator import getitem
 from typing import Any
 
@@ -19,7 +20,9 @@ HUFFMAN_DEPTH = 10
 _MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond
 _MIN_BATCHES = 50  # the learning rate falls only between batches
 _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
-_TOTAL_COUNT = 2**40  # so large that a count of 1, gensim's least, is never drawn
+_NOISE_RANGE = 2**31 - 1  # of the numbers by which gensim draws negatives
+_SAMPLES_PER_NODE = 4  # the stages in which a typical node is a negative
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fill the gaps between earlier ones
 # The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
 _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
 
@@ -28,7 +31,9 @@ _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
 class SkipGram:
     """One epoch of gensim's skip-gram, at a learning rate that falls linearly.
 
-    `negative=0` trains a hierarchical softmax in place of negative sampling.
+    `negative=0` trains a hierarchical softmax in place of negative sampling. Each of
+    `n_stages` draws its negatives from an evenly spread sample of the noise. Over the
+    epoch each node keeps its chance, but the rows of one sample fit in the cache.
     """
 
     window: int
@@ -36,6 +41,7 @@ class SkipGram:
     learning_rate: float
     seed: int
     final_rate: float = PAPER_FINAL_RATE
+    n_stages: int = 1
 
     def train(
         self,
@@ -51,7 +57,7 @@ class SkipGram:
         is each node's chance as a negative, or its frequency for the Huffman tree.
         """
         model = self._model(shape, noise, source, context)
-        _train(model, chunks, shape[0])
+        self._run(model, chunks, shape[0], noise)
         if self.negative:
             return Sigmoid(source, context)
         return TreeSoftmax(source, _huffman_paths(model.wv), context)
@@ -75,7 +81,7 @@ class SkipGram:
         noise = np.append(np.zeros(n_nodes), noise)
         model = self._model(shape, noise, stacked[: 2 * n_nodes], stacked[n_nodes:])
         model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
-        _train(model, chunks, shape[0])
+        self._run(model, chunks, shape[0], noise)
         source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
         return Sigmoid(source, context)
 
@@ -97,7 +103,7 @@ class SkipGram:
         batch_words = min(
             _MAX_BATCH_WORDS,
             _MULTIPLY_ADDS_PER_BATCH // cost_per_word,
-            n_walks * length // _MIN_BATCHES,
+            n_walks * length // max(_MIN_BATCHES, thread_count() * self.n_stages),
         )
         model = Word2Vec(
             sg=1,
@@ -106,24 +112,80 @@ class SkipGram:
             shrink_windows=True,
             hs=int(not self.negative),
             negative=self.negative,
-            ns_exponent=1,  # `noise` has been raised to its power
-            alpha=self.learning_rate,
-            min_alpha=min(self.final_rate, self.learning_rate),
             sample=0,  # on a small graph, subsampling would drop most of each walk
-            min_count=1,
-            sorted_vocab=0,
             batch_words=max(batch_words, length),
             workers=thread_count(),
             seed=self.seed % 2**32,
         )
-        model.wv.vectors = source  # gensim keeps vectors that have the right shape
-        counts = 1 + (noise * _TOTAL_COUNT).astype(np.int64)
-        model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
+        # `build_vocab_from_freq` would loop in Python, for a fifth of a short fit.
+        words = model.wv
+        words.index_to_key = words.key_to_index = range(len(source))
+        words.vectors = source
         if self.negative:
             model.syn1neg = context
         else:
+            words.key_to_index = dict(enumerate(words.index_to_key))
+            words.expandos["count"] = 1 + (noise * _NOISE_RANGE).astype(np.int64)
+            model.create_binary_tree()
             model.syn1 = context
         return model
+
+    def _run(
+        self, model: Any, chunks: Iterable[np.ndarray], n_walks: int, noise: np.ndarray
+    ) -> None:
+        with progress("Training", n_walks, "walk") as bar:
+            sentences = _Sentences(chunks, bar)
+            # Ctrl-C inside `train` would strand gensim's threads, so it has its own.
+            with ThreadPoolExecutor(1) as pool:
+                try:
+                    run = pool.submit(self._stages, model, sentences, n_walks, noise)
+                    # A wait without a timeout misses a Ctrl-C that comes as it begins.
+                    while not wait([run], timeout=0.1).done:
+                        pass
+                    n_trained = run.result()
+                finally:
+                    sentences.stop.set()
+        if sentences.error:
+            raise sentences.error
+        if n_trained != sentences.n_words:
+            raise RuntimeError(
+                f"gensim trained on {n_trained:,} of the {sentences.n_words:,} nodes "
+                "in the walks. Please report this, with your version of gensim."
+            )
+
+    def _stages(
+        self, model: Any, sentences: Iterable, n_walks: int, noise: np.ndarray
+    ) -> int:
+        """Call `train` for each stage, and return the number of words that it read."""
+        final_rate = min(self.final_rate, self.learning_rate)
+        rates = np.linspace(self.learning_rate, final_rate, self.n_stages + 1).tolist()
+        counts = np.diff(np.linspace(0, n_walks, self.n_stages + 1).round()).astype(int)
+        remaining, n_trained = iter(sentences), 0
+        for stage, model.cum_table in enumerate(noise_tables(noise, self.n_stages)):
+            is_last = stage == self.n_stages - 1
+            n_trained += model.train(
+                islice(remaining, None if is_last else counts[stage]),
+                total_examples=counts[stage],
+                epochs=1,
+                start_alpha=rates[stage],
+                end_alpha=rates[stage + 1],
+            )[0]
+        return n_trained
+
+
+def noise_tables(noise: np.ndarray, n_stages: int) -> Iterator[np.ndarray]:
+    """Yield for each stage the running sums that gensim bisects to draw a negative."""
+    totals = np.cumsum(noise)
+    totals /= totals[-1]
+    if n_stages <= _SAMPLES_PER_NODE:
+        yield from repeat(np.rint(totals * _NOISE_RANGE).astype(np.uint32), n_stages)
+        return
+    size = _SAMPLES_PER_NODE * len(noise) // n_stages
+    sums = np.linspace(0, _NOISE_RANGE, size + 1).astype(np.uint32)
+    for stage in range(n_stages):
+        shares = (np.arange(size) + stage * _GOLDEN_RATIO % 1) / size
+        sample = np.searchsorted(totals, shares, side="right")
+        yield np.repeat(sums, np.diff(sample, prepend=0, append=len(noise)))
 
 
 class _Sentences:
@@ -152,27 +214,6 @@ class _Sentences:
                     self._bar.update(len(walks))
         except Exception as error:
             self.error = error
-
-
-def _train(model: Any, chunks: Iterable[np.ndarray], n_walks: int) -> None:
-    # Ctrl-C inside `train` would strand gensim's threads, so it runs on another.
-    with progress("Training", n_walks, "walk") as bar, ThreadPoolExecutor(1) as pool:
-        sentences = _Sentences(chunks, bar)
-        try:
-            run = pool.submit(model.train, sentences, total_examples=n_walks, epochs=1)
-            # A wait without a timeout misses a Ctrl-C that comes just as it begins.
-            while not wait([run], timeout=0.1).done:
-                pass
-            n_trained, _ = run.result()
-        finally:
-            sentences.stop.set()
-    if sentences.error:
-        raise sentences.error
-    if n_trained != sentences.n_words:
-        raise RuntimeError(
-            f"gensim trained on {n_trained:,} of the {sentences.n_words:,} nodes in "
-            "the walks. Please report this, with your version of gensim."
-        )
 
 
 def _without_padding(walks: np.ndarray) -> list[list[int]]:

@@ -13,7 +13,8 @@ from .._utils.estimator import with_parameters
 from .._utils.memory import require_memory
 from .._utils.storage import stored_as
 from .._utils.threads import thread_count
-from ..base import FEATURE_LENGTH, NodeEmbedder
+from ..base import NodeEmbedder
+from ..embedding.encoding import FEATURE_LENGTH
 from ..linalg.dense import with_row_length
 from .base import GraphEmbedder
 from .batch import sample_graphs

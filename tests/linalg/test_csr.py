@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from skgraphembed.linalg.csr import largest, row_maxima, without_loops
+from skgraphembed.linalg.csr import (
+    largest,
+    largest_first,
+    leading,
+    row_maxima,
+    without_loops,
+)
 
 
 @pytest.fixture
@@ -28,3 +34,11 @@ def test_loops_are_removed_and_not_left_as_stored_zeros(dense):
     links = without_loops(sparse.csr_array(dense))
     np.fill_diagonal(dense, 0)
     assert (links.toarray() == dense).all() and links.nnz == np.count_nonzero(dense)
+
+
+@pytest.mark.parametrize("k", [1, 3, 50])
+def test_the_leading_entries_of_sorted_rows_are_the_largest(k):
+    matrix = sparse.random_array((30, 40), density=0.1, format="csr", rng=0)
+    best = leading(largest_first(matrix), k)
+    assert np.array_equal(best.toarray(), largest(matrix, k).toarray())
+    assert all((np.diff(row) <= 0).all() for row in np.split(best.data, best.indptr))

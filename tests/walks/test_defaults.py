@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from skgraphembed import LINE, Graph, Metapath2Vec, Node2Vec, random_walks
 from skgraphembed.linalg.dense import row_dots
-from skgraphembed.walks import training
+from skgraphembed.walks import embed, training
 from skgraphembed.walks.flows import node2vec_flows
 from tests.helpers import accuracy
 
@@ -74,7 +74,11 @@ def split(arcs, directed):
     return Graph.from_edges(kept, directed=directed, nodes=nodes), hidden
 
 
-def test_training_improves_on_the_start():
+@pytest.mark.parametrize("in_stages", [False, True])
+def test_training_improves_on_the_start(in_stages, monkeypatch):
+    if in_stages:  # as on a large graph
+        monkeypatch.setattr(embed, "_CACHED_NODES", 1000)
+        monkeypatch.setattr(embed, "_NODES_PER_STAGE", 200)
     # Co-authors: 1,000 papers, each by six of 3,000 authors of unequal output.
     rng, odds = np.random.default_rng(0), np.arange(1, 3001) ** -0.3
     papers = rng.choice(3000, (1000, 6), p=odds / odds.sum())
@@ -144,7 +148,7 @@ def test_a_random_start_finds_groups_where_walks_end_early(shape):
 def test_the_memory_estimate_follows_the_peak(model, directed, monkeypatch):
     from gensim.models import word2vec  # noqa: F401  (loading is not part of the fit)
 
-    monkeypatch.setattr(training, "_train", lambda *args: None)  # slow when traced
+    monkeypatch.setattr(training.SkipGram, "_run", lambda *_: None)  # slow when traced
     ends = np.random.default_rng(0).integers(10_000, size=(2, 60_000))
     matrix = sparse.csr_array((np.ones(60_000), tuple(ends)))
     graph = Graph(matrix if directed else matrix + matrix.T)
@@ -162,6 +166,17 @@ def test_drawing_fewer_negatives_leaves_the_products_as_they_were():
         for n in (None, 12)  # 12 is this graph's default
     )
     assert default == pytest.approx(all_drawn, abs=0.15)  # log(5 / 3) is 0.51
+
+
+@pytest.mark.parametrize("n_stages", [1, 40])
+def test_each_node_keeps_its_chance_as_a_negative_over_the_stages(n_stages):
+    noise = np.random.default_rng(0).integers(4, size=2000) ** 3.0
+    noise /= noise.sum()
+    tables = np.array([*training.noise_tables(noise, n_stages)], float)
+    chances = np.diff(tables, prepend=0) / tables[:, -1:]
+    assert chances.mean(axis=0) == pytest.approx(noise, abs=noise.max() / 5)
+    assert not chances[:, noise == 0].any()
+    assert np.count_nonzero(chances[0]) <= 4 * len(noise) / n_stages
 
 
 @pytest.mark.parametrize("n_nodes, length", [(100, 2), (80_000, 2 * 2**0.5)])

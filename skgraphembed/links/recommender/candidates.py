@@ -14,7 +14,6 @@ from ...linalg.dense import reciprocal
 from .evidence import (
     ARRIVING,
     COMMON_NEIGHBOURS,
-    EITHER,
     ITEM_KNN,
     USER_KNN,
     Evidence,
@@ -105,11 +104,8 @@ def draw_candidates(
 
     count, total = max(BY_PATHS, 2 * k), None
     for route in filter(_PROPOSING.__contains__, paths):
-        first = paths[route].first
-        weights = first.data
-        if route == COMMON_NEIGHBOURS:  # resource allocation
-            weights = weights / evidence.degrees[EITHER].take(first.indices)
-        scores = largest(only_allowed(paths[route].sums(weights)), 2 * count)
+        scores = only_allowed(evidence.proposals(route, paths[route]))
+        scores = largest(scores, 2 * count)
         scores.data *= reciprocal(row_maxima(scores)).repeat(np.diff(scores.indptr))
         total = scores if total is None else total + scores
     total = largest(total, count)

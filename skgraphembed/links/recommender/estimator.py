@@ -1,7 +1,6 @@
 """The estimator: it reads the user's tables, and turns ids into rows and back."""
 
 import os
-import threading
 from contextlib import nullcontext, suppress
 from dataclasses import field
 from typing import Any, Self
@@ -21,7 +20,7 @@ from ..._utils.parameters import (
     instance,
     one_of,
 )
-from ..._utils.threads import running
+from ..._utils.threads import ProcessLock, running
 from ...base import NodeEmbedder
 from ...embedding import ranking
 from ...embedding.growing import GrowingGraph
@@ -50,7 +49,7 @@ from ...nodes.prone import ProNE
 from ..recall import recall_at_k
 from .fitted import Recommender, fit_recommender
 
-_BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_DATED_ROW = 6000, 100, 600
+_BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_DATED_ROW = 7000, 100, 800
 _WAY_OUT = 'Add its rows with extend(), or set handle_unknown="popular".'
 _SHUFFLE = "Split rows of edges with KFold(shuffle=True), or use make_link_dataset."
 
@@ -171,8 +170,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
         with running(self.n_jobs, self.verbose):
             result = fit_recommender(graph, embed, self.repeats, seed)
-        #: A lock for each process: a forked child may inherit one that is held.
-        self._locks: dict[int, Any] = {}
+        self._write_lock = ProcessLock()
         self.embedder_, self._result = embedder, result
         self._fitted_roles = roles
         #: The shape and the number of entries of X, if that is a sparse matrix.
@@ -256,10 +254,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             This recommender.
         """
         check_is_fitted(self)
-        with (
-            self._locks.setdefault(os.getpid(), threading.Lock()),
-            running(self.n_jobs),
-        ):
+        with self._write_lock, running(self.n_jobs):
             result, new = self._result, self._later_graph(X)
             if new.n_nodes:
                 result.check_can_add(new)
@@ -460,13 +455,15 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     def _state(self) -> dict[str, Any]:
         state = super()._state()
         if self.__sklearn_is_fitted__():
-            state |= {"_result": state["_result"].state(), "_locks": {}}
+            state["_result"] = state["_result"].state()
+            del state["_write_lock"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if self.__sklearn_is_fitted__():
             self._result = Recommender.from_state(vars(self)["_result"])
+            self._write_lock = ProcessLock()
 
 
 def _vectors(embedder: LookupMixin, graph: Graph) -> np.ndarray:

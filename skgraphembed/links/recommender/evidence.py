@@ -13,6 +13,8 @@ from ...linalg.csr import (
     entry_rows,
     kept,
     largest,
+    largest_first,
+    leading,
     row_maxima,
     scaled,
     thinned,
@@ -27,6 +29,8 @@ from .tables import DenseRows, PairFinder, SparseRows, product, with_used_column
 #: A path leaves a node by at most so many edges, or to so many similar nodes. On
 #: amazon_cds and wiki_vote, 128 similar nodes or one pass less of the SVD cost recall.
 BRANCHES, _SIMILAR = 512, 150
+#: Paths that end at the most similar nodes alone find candidates as good.
+_MOST_SIMILAR = 50
 #: The ranks at which the low-rank reconstruction of the graph is read.
 _RANKS, _SVD_PASSES = (16, 64, 128, 256), 4
 _PATHS_PER_BLOCK, _ROWS_PER_BLOCK, _PAIRS_PER_BLOCK = 2**22, 128, 2**15
@@ -73,14 +77,6 @@ class Paths(NamedTuple):
 
     first: sparse.csr_array
     second: sparse.csr_array
-
-    def sums(self, weights: np.ndarray) -> sparse.csr_array:
-        """Sum the paths to each target, with these weights for the first hop."""
-        steps = np.arange(self.first.nnz, dtype=np.int32)
-        shape = self.first.shape[0], self.first.nnz
-        return (
-            sparse.csr_array((weights, steps, self.first.indptr), shape) @ self.second
-        )
 
 
 @stored_as("link_low_rank")
@@ -175,6 +171,8 @@ class Evidence:
     #: The weight that leaves each node, arrives at it, and does either (at least 1).
     degrees: np.ndarray
     node_features: DenseRows
+    #: How many of the similar nodes, which are in falling order, become candidates.
+    n_proposing: int = _SIMILAR
 
     @classmethod
     def of(
@@ -210,6 +208,7 @@ class Evidence:
             {name: SparseRows.empty(np.float16) for name in names},
             np.zeros((3, 0), np.float32),
             DenseRows.empty(_N_NODE_FEATURES, np.float32),
+            _MOST_SIMILAR,
         )
         return blank._with_hops(nodes, out, back, rng)._with_summaries(nodes, out)
 
@@ -284,21 +283,22 @@ class Evidence:
         ends = cosines.indices, nodes[doubled][entry_rows(cosines)]
         mutual = sparse.csr_array((cosines.data, ends), (len(others), len(self)))
         rows = largest(self.hops[name][others].maximum(mutual), _SIMILAR)
-        table = self.hops[name].with_rows(others, rows, len(self))
+        table = self.hops[name].with_rows(others, largest_first(rows), len(self))
         return replace(self, hops=self.hops | {name: table})
 
     def _with_summaries(self, nodes: np.ndarray, out: sparse.csr_array) -> Self:
         """Replace these nodes' centroids, and what the ranker is told of each alone."""
         step, similar = transitions(out), self.hop("similar_sources", nodes)
+        as_target = self.hop("similar_targets", nodes) if self.directed else similar
         centroids = product(step, self.vectors)
         columns = [
             self.degrees[LEAVING, nodes],
             self.degrees[ARRIVING, nodes],
             similar.sum(axis=1),
             row_maxima(similar),
-            self.hop("similar_targets", nodes).sum(axis=1),
+            as_target.sum(axis=1),
             step @ self.degrees[EITHER],
-            sum(row_dots(f, f) for f in (t[nodes] for t in self.low_rank.factors)),
+            sum(table.squared_lengths(nodes) for table in self.low_rank.factors),
             row_dots(centroids, centroids),
             self.side_sizes.take(self.sides[nodes], mode="clip"),
         ]
@@ -309,10 +309,13 @@ class Evidence:
             node_features=self.node_features.with_rows(nodes, features, len(self)),
         )
 
-    def cosines(self, name: str, nodes: np.ndarray, count: int) -> sparse.csr_array:
-        """Return each node's best cosines with others; a shared hub counts for less.
+    def cosines(
+        self, name: str, nodes: np.ndarray, count: int | None = None
+    ) -> sparse.csr_array:
+        """Return each node's cosines with others, or the best `count`, falling.
 
-        "similar_sources" compares nodes by their targets, and the other by sources.
+        "similar_sources" compares nodes by their targets, and the other by sources. A
+        shared hub counts for less.
         """
         own = LEAVING if name == "similar_sources" else ARRIVING
         there, middle = with_used_columns(self.hop(("out", "in")[own], nodes))
@@ -325,7 +328,9 @@ class Evidence:
         back.data *= discount(own, back.indices)
 
         def best(part: slice) -> sparse.csr_array:
-            cosines = largest(there[part] @ back, count + 1)
+            cosines = there[part] @ back
+            if count is not None:
+                cosines = largest_first(largest(cosines, count + 1))
             return kept(cosines, cosines.indices != nodes[part][entry_rows(cosines)])
 
         costs = np.diff(there.indptr) * (BRANCHES / _PATHS_PER_BLOCK)
@@ -362,6 +367,17 @@ class Evidence:
             for first, second in self.routes
         }
 
+    def proposals(self, route: Route, paths: Paths) -> sparse.csr_array:
+        """Sum the stronger paths of a route, to each target that they reach."""
+        first, second = paths
+        weights, steps = first.data, np.arange(first.nnz, dtype=np.int32)
+        if route == COMMON_NEIGHBOURS:  # resource allocation
+            weights = weights / self.degrees[EITHER].take(first.indices)
+        if route[1].startswith("similar"):
+            second = leading(second, self.n_proposing)
+        shape = first.shape[0], first.nnz
+        return sparse.csr_array((weights, steps, first.indptr), shape) @ second
+
     def features(
         self, sources: np.ndarray, paths: dict[Route, Paths], pairs: sparse.csr_array
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -376,7 +392,7 @@ class Evidence:
         own, theirs = self.node_features[sources][rows], self.node_features[targets]
         columns = [_log(np.vstack([*sums.values()]).T), products, own, theirs]
         by_paths = sum(w * (sums[route][0] + 1e-4) for route, w in self.rule.items())
-        cosines = products[:, -2:].max(axis=1)
+        cosines = np.maximum(products[:, -2], products[:, -1])
         rule = np.log(by_paths) + cosines + 0.1 * theirs[:, _POPULARITY]
         if (history := self.history) is not None:
             between = history.pair_features(sources, finder)
@@ -392,7 +408,7 @@ class Evidence:
 
     def contributions(self, u: np.ndarray, v: np.ndarray) -> sparse.csr_array:
         """Return a row for each pair: how much each neighbour of u leads on to v."""
-        onward = self.cosines("similar_targets", v, len(self)) + self.hop("stay", v)
+        onward = self.cosines("similar_targets", v) + self.hop("stay", v)
         if COMMON_NEIGHBOURS in self.routes:
             onward += scaled(self.hop("in", v), None, 1 / self.degrees[EITHER])
         first = self.hop("out", u)

@@ -9,19 +9,18 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.lazy import lazy
-from ..._utils.threads import in_threads, progress
-from ...embedding.decoders import cosine_ranker
+from ..._utils.threads import in_threads, meanwhile, progress
+from ...embedding.cosines import Cosines
 from ...embedding.growing import GrowingGraph
-from ...embedding.ranking import Ranking, best_targets
+from ...embedding.ranking import Ranking, best_by_side
 from ...graph import Graph, Pairing
 from ...graph.events import Events
 from ...linalg.csr import entry_rows, kept, largest, marking, scaled, with_entries
-from ...linalg.dense import row_lengths
 from .candidates import BY_PATHS, StandIns, TargetPool, draw_candidates
 from .evidence import ARRIVING, BRANCHES, EITHER, Evidence, Paths, Route
 from .history import History
 from .ranker import Ranker
-from .training import allowed_targets, splits_at_random, splits_by_time, train_ranker
+from .training import allowed_targets, gather_examples, splits_at_random, splits_by_time
 
 #: Far more than a ranker's scores differ by.
 _REPEAT_BONUS = 1000
@@ -42,20 +41,19 @@ def fit_recommender(
         own_rng = np.random.default_rng(seed)
         return Evidence.of(part, pairing, embed(part), history, own_rng)
 
-    ranker = None
+    examples = None
     if dated:
+        describe = partial(build_evidence, dated=True)
         splits = splits_by_time(graph, repeats)
-        ranker = train_ranker(
-            splits, partial(build_evidence, dated=True), pairing, repeats, rng
-        )
-    if ranker is None:  # no times, or too few nodes with edges on both sides of a split
+        examples = gather_examples(splits, describe, pairing, repeats, rng)
+    if examples is None:  # no times, or too few nodes on both sides of a split
+        describe = partial(build_evidence, dated=False)
         splits = splits_at_random(graph, rng)
-        ranker = train_ranker(
-            splits, partial(build_evidence, dated=False), pairing, False, rng
-        )
-        # That ranker never saw times, so only the fixed rule could still use them.
-        dated = dated and ranker is None
-    evidence = build_evidence(graph, dated)
+        examples = gather_examples(splits, describe, pairing, False, rng)
+        # These examples have no times, so only the fixed rule could still use them.
+        dated = dated and examples is None
+    trained = meanwhile(lambda: examples and Ranker.trained(*examples, rng))
+    evidence, ranker = build_evidence(graph, dated), trained()
     stand_ins = StandIns.none().updated(evidence, np.flatnonzero(~graph.linked()))
     return Recommender(
         GrowingGraph.of(graph), evidence, ranker, pairing.possible, stand_ins, repeats
@@ -199,23 +197,20 @@ class Recommender:
 
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
-        sides = self.evidence.sides
-        best = Ranking.empty(len(rows), min(k, len(sides)))
-        vectors, lengths = self._vectors
-        cosines = partial(cosine_ranker, vectors, lengths)
-        for side in np.unique(sides[rows[rows >= 0]]):
-            asked = np.flatnonzero((rows >= 0) & (sides[rows] == side))
-            found = best_targets(
-                cosines, rows[asked], (sides == side) & (lengths > 0), k
-            )
-            for whole, part in zip(best, found, strict=True):
-                whole[asked, : part.shape[1]] = part
-        return best
+        sides, (cosines, has_vector) = self.evidence.sides, self._cosines
+        return best_by_side(
+            cosines.ranker,
+            rows,
+            np.where(rows >= 0, sides[rows], -1),
+            lambda side: np.flatnonzero((sides == side) & has_vector),
+            min(k, len(sides)),
+        )
 
     @lazy
-    def _vectors(self) -> tuple[np.ndarray, np.ndarray]:
+    def _cosines(self) -> tuple[Cosines, np.ndarray]:
         vectors = self.evidence.vectors[np.arange(len(self.evidence))]
-        return vectors, row_lengths(vectors).astype(np.float32)
+        vectors.flags.writeable = False
+        return Cosines(vectors), np.any(vectors, axis=1)
 
     def explain(self, u: np.ndarray, v: np.ndarray, k: int) -> Ranking:
         """Rank for each pair the neighbours of u by their share in its paths to v."""

@@ -8,6 +8,7 @@ from sklearn.neural_network import MLPClassifier
 
 from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, progress
+from ...linalg.dense import gram
 
 _MOST_NETWORKS, _ROWS_IN_CACHE = 2, 1024
 #: On the benchmarks' graphs, half or twice of any of these gave about the same recall.
@@ -34,9 +35,8 @@ class Ranker:
     ) -> Self:
         """Train scikit-learn's perceptron, or with few examples two. Overwrites X."""
         low, high = X.min(axis=0), X.max(axis=0)
-        mean, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float) + 1e-2
-        X -= mean
-        X /= scale
+        X -= (mean := X.mean(axis=0, dtype=float).astype(X.dtype))
+        X /= (scale := np.sqrt(gram(X, X).diagonal() / len(X)).astype(X.dtype) + 1e-2)
         weights = (weights / weights.mean()).astype(np.float32)
         n_epochs = np.clip(_EXAMPLES_SEEN // len(y), 4, _MOST_EPOCHS)
         n_networks = np.clip(_EXAMPLES_SEEN // (n_epochs * len(y)), 1, _MOST_NETWORKS)

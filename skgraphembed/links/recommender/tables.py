@@ -9,12 +9,16 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..._utils.lazy import lazy
 from ..._utils.storage import stored_as
+from ..._utils.threads import blocks, in_threads
 from ...linalg.csr import entry_rows
 from ...linalg.dense import reciprocal
+
+_ROWS_IN_CACHE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +46,8 @@ class _Table:
 
     def with_rows(self, nodes: np.ndarray, rows: Any, n_nodes: int) -> Self:
         """Return a table of `n_nodes` in which these nodes have these rows."""
-        table, more = self, self._encoded(rows)
         buffers = self._spare.pop() if self._spare else []
+        table, more = self, self._encoded(rows) if buffers else self.arrays
         sizes = [len(a) + len(b) for a, b in zip(self.arrays, more, strict=True)]
         if not buffers or any(map(np.less, map(len, buffers), sizes)):
             table = self._compacted()
@@ -93,12 +97,25 @@ class DenseRows(_Table):
         values, *scales = (array.take(slots, axis=0) for array in self.arrays)
         return values, scales[0][:, None] if scales else 1
 
+    def squared_lengths(self, nodes: np.ndarray) -> np.ndarray:
+        """Return the squared length of each of these rows."""
+        values, scales = self.unscaled(nodes)
+        squares = np.einsum("ij,ij->i", values, values, dtype=np.float32)
+        return squares * np.ravel(scales) ** 2
+
     def _encoded(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         if len(self.arrays) == 1:
             return (rows,)
-        scales = np.abs(rows).max(axis=1, initial=0) / 127
-        scales[scales < 1e-30] = 0  # rounding errors, whose reciprocal would overflow
-        return np.rint(rows * reciprocal(scales).astype(np.float32)[:, None]), scales
+        values, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
+
+        def encode(part: slice) -> None:
+            step = np.abs(rows[part]).max(axis=1, initial=0) / 127
+            step[step < 1e-30] = 0  # rounding errors, whose reciprocal would overflow
+            factors = reciprocal(step).astype(np.float32)[:, None]
+            values[part], scales[part] = np.rint(rows[part] * factors), step
+
+        in_threads(encode, blocks(len(rows), _ROWS_IN_CACHE))
+        return values, scales
 
     def _compacted(self) -> Self:
         used, slots = self._live()
@@ -154,7 +171,7 @@ class SparseRows(_Table):
 
 def with_used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     """Return the matrix without its empty columns, and the columns that remain."""
-    used, columns = np.unique(matrix.indices, return_inverse=True)
+    columns, used = pd.factorize(matrix.indices, sort=True)
     parts = matrix.data, columns.astype(matrix.indices.dtype), matrix.indptr
     return sparse.csr_array(parts, (matrix.shape[0], len(used))), used
 

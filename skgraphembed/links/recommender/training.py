@@ -1,4 +1,4 @@
-"""Hide some of a graph's edges, and teach a ranker to find them."""
+"""Hide some of a graph's edges, and make of them examples for a ranker."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -13,7 +13,6 @@ from ...linalg.dense import reciprocal
 from ..hiding import linked_pairs, outside_a_forest, without_arcs
 from .candidates import BY_PATHS, TargetPool, draw_candidates
 from .evidence import Evidence
-from .ranker import Ranker
 
 #: So few are hidden that the ranker learns on a graph like the one that it serves.
 _HIDDEN_SHARE = 0.1
@@ -30,6 +29,14 @@ class Split(NamedTuple):
 
     visible: Graph
     hidden: sparse.csr_array
+
+
+class Examples(NamedTuple):
+    """Pairs' features, whether each is hidden, and how many pairs it stands for."""
+
+    features: np.ndarray
+    hidden: np.ndarray
+    weights: np.ndarray
 
 
 def splits_at_random(graph: Graph, rng: np.random.Generator) -> Iterator[Split]:
@@ -68,14 +75,14 @@ def splits_by_time(graph: Graph, repeats: bool) -> Iterator[Split]:
         end, n_hidden = start, n_hidden + hidden.nnz
 
 
-def train_ranker(
+def gather_examples(
     splits: Iterator[Split],
     build_evidence: Callable[[Graph], Evidence],
     pairing: Pairing,
     repeats: bool,
     rng: np.random.Generator,
-) -> Ranker | None:
-    """Return a ranker, or None if the splits have too few examples to learn from."""
+) -> Examples | None:
+    """Describe pairs of every split, or return None if too few to learn from."""
     parts = []
     with progress("Hiding edges", unit="split") as bar:
         for split in splits:
@@ -85,11 +92,10 @@ def train_ranker(
             bar.update()
     if not parts:
         return None
-    X, y, weights = map(np.concatenate, zip(*parts, strict=True))
-    del parts
-    if min(y.sum(), (~y).sum()) < _FEWEST_EXAMPLES:
-        return None
-    return Ranker.trained(X, y, weights, rng)
+    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    n_hidden = examples.hidden.sum()
+    enough = min(n_hidden, len(examples.hidden) - n_hidden) >= _FEWEST_EXAMPLES
+    return examples if enough else None
 
 
 def _examples(
@@ -98,17 +104,14 @@ def _examples(
     pairing: Pairing,
     repeats: bool,
     rng: np.random.Generator,
-) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Describe hidden pairs, and a sample of the other candidates.
-
-    Return features, whether each pair is hidden, and how many pairs it stands for.
-    """
+) -> list[Examples]:
+    """Describe hidden pairs, and a sample of the other candidates."""
     # That a node is in the graph before its first edge would give the future away.
     present = split.visible.linked()
     n_hidden, known = np.diff(split.hidden.indptr) * present, split.visible.adjacency
     chosen = np.sort(rng.permutation(np.flatnonzero(n_hidden))[:_MOST_SOURCES])
 
-    def describe(job: tuple[TargetPool, np.ndarray, np.random.Generator]) -> tuple:
+    def describe(job: tuple[TargetPool, np.ndarray, np.random.Generator]) -> Examples:
         targets, sources, rng = job
         paths, shape = evidence.paths(sources), (len(sources), len(evidence))
         barred = marking(np.arange(len(sources)), sources, shape)
@@ -130,7 +133,7 @@ def _examples(
             / np.sqrt(n_hidden[sources[rows]])
         )
         features, _ = evidence.features(sources, paths, kept(pairs, drawn))
-        return features, hidden[drawn], weights[drawn]
+        return Examples(features, hidden[drawn], weights[drawn])
 
     examples = []
     for side in np.unique(pairing.sides[chosen]):
@@ -144,4 +147,4 @@ def _examples(
 
 def allowed_targets(pairing: Pairing, side: int) -> np.ndarray:
     """Mark the nodes that a node of this side can link to."""
-    return pairing.possible[[side]].toarray()[0].take(pairing.sides)
+    return np.isin(pairing.sides, pairing.partners(side), kind="sort")
