@@ -162,17 +162,22 @@ def sklearn(adjacency):
     return lambda: model.fit_transform(adjacency)
 
 
+def _gigabytes(field):
+    # Linux's own figures: getrusage would count the parent's peak as well.
+    figure = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(figure[1]) * 1024 / 1e9
+
+
 def peak_gigabytes():
-    # Linux's own figure: getrusage would count the parent's peak as well.
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(peak[1]) * 1024 / 1e9
+    return _gigabytes("VmHWM")
 
 
 if __name__ == "__main__":
     name, graph_path, output_path, params = sys.argv[1:]
     contenders = vars(import_module("recommenders")) | globals()
     job = contenders[name](sparse.load_npz(graph_path), **json.loads(params))
-    start = time.perf_counter()
+    held, start = _gigabytes("VmRSS"), time.perf_counter()
     vectors = job()
     seconds = time.perf_counter() - start
-    np.savez(output_path, vectors=vectors, seconds=seconds, gigabytes=peak_gigabytes())
+    peak = peak_gigabytes()
+    np.savez(output_path, vectors=vectors, costs=[seconds, peak, peak - held])

@@ -25,7 +25,9 @@ PEERS = {
 
 class Run(NamedTuple):
     seconds: float
+    #: The peak of the process, and how much of it the job added.
     gigabytes: float
+    added: float
     vectors: np.ndarray
 
 
@@ -76,7 +78,7 @@ def measure(contender, adjacency, repeats=1, limit=None, **params):
                 print(report, file=sys.stderr)
                 raise Failed(report.strip().splitlines()[-1])
             with np.load(output) as saved:
-                costs.append((saved["seconds"][()], saved["gigabytes"][()]))
+                costs.append(saved["costs"].tolist())
         with np.load(output) as saved:
             run = Run(*sorted(costs)[repeats // 2], saved["vectors"])
     print(

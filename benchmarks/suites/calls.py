@@ -29,7 +29,7 @@ import skgraphembed as sk
 from ..graphs import power_law
 
 #: Nodes, with six edges each. A collection of graphs has as many in graphs of 25.
-SIZES = 1_000, 20_000
+SIZES = 1_000, 30_000
 EMBEDDERS = [
     "Node2Vec",
     "DeepWalk",

@@ -64,7 +64,7 @@ def _response(data):
 
 
 def _gain(data):
-    for graph in ("ego_facebook", "astroph"):
+    for graph in ("ego_facebook", "astroph", "dblp"):
         train, pairs, y = make_link_dataset(load(graph, data)[0], test_size=0.2)
         fits = [_fit(train, recipe) for recipe in ("start alone", "default")]
         recalls = (f"{recall_at_k(fit, pairs, y):.3f}" for fit in fits)

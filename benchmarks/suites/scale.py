@@ -23,6 +23,12 @@ def _accuracy(vectors, adjacency, communities):
     return model.score(vectors[test], communities[test])
 
 
+def off_by(estimate, added_gigabytes, adjacency):
+    """Compare an estimate with what a fit added to its process, less the `Graph`."""
+    graph = adjacency.data.nbytes + adjacency.indices.nbytes
+    return f"{estimate / (1e9 * added_gigabytes - graph) - 1:+.0%}"
+
+
 def growth(method, graphs, repeats=1, **params):
     """Return a method's row for a graph and one ten times its size, and its costs."""
     row, costs = {"Method": f"`{method}`"}, []
@@ -41,7 +47,7 @@ def growth(method, graphs, repeats=1, **params):
     del vectors
     estimate = getattr(skgraphembed, method)(**params)._peak_bytes(as_graph(adjacency))
     row["Growth in time"] = f"{costs[1][0] / costs[0][0]:.1f}×"
-    row["Estimate for the larger"] = f"{estimate / 1e9:.2f} GB"
+    row["Estimate of memory"] = off_by(estimate, costs[1][2], adjacency)
     return row, costs
 
 

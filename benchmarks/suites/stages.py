@@ -1,7 +1,4 @@
-"""Where a default Node2Vec fit spends its time, from samples of its stack.
-
-A tracing profiler would slow gensim's vocabulary, which is all Python calls, tenfold.
-"""
+"""Where a default Node2Vec fit spends its time, from samples of its stack."""
 
 import sys
 import threading
@@ -22,8 +19,7 @@ STAGES = {
     "node2vec_flows": "Edge flows for p and q",
     "spectral_directions": "Spectral start",
     "calibrated_tables": "Calibration",
-    "build_vocab_from_freq": "gensim's vocabulary",
-    "_train": "gensim's training",
+    "_run": "gensim's training",
     "_smooth_updates": "Smoothing",
 }
 
