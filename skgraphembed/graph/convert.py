@@ -15,6 +15,7 @@ from .foreign import from_foreign, is_foreign
 from .graph import Graph
 from .ids import NodeIndex, type_codes
 from .names import may_name_two_types
+from .pairing import spread_sides
 from .roles import Roles
 from .tables import as_table, is_frame, is_square, later_roles, recorded_roles
 from .union import union
@@ -79,6 +80,11 @@ def _columns_by_row(value: Any) -> np.ndarray | None:
     return columns.get_indexer(rows) if same else None
 
 
+def is_labelled_matrix(value: Any) -> bool:
+    """Whether `value` is a frame with the same labels on both axes."""
+    return _columns_by_row(value) is not None
+
+
 def holds_rows(value: Any, like: Graph) -> bool:
     """Whether `value` has a row for each edge, unlike a graph object or a matrix."""
     if is_graph_object(value) or sparse.issparse(value):
@@ -88,7 +94,7 @@ def holds_rows(value: Any, like: Graph) -> bool:
     if shape[1:] == (2,) and (shape[0] != 2 or len(like) > 2):
         return True
     if is_frame(value):
-        return _columns_by_row(value) is None
+        return not is_labelled_matrix(value)
     return len(shape) != 2 and (
         is_collection(value) or isinstance(value, str | os.PathLike)
     )
@@ -181,12 +187,9 @@ def _guess_types(graph: Graph, like: Graph) -> np.ndarray:
     rows = like.index.find(graph.index.keys)
     sides, possible = like.pairing
     linked = (possible + possible.T).tocsr()
-    partner = np.full(len(like.type_names) + 1, -1)
+    partners = np.full(len(like.type_names), -1)
     single = np.flatnonzero(np.diff(linked.indptr) == 1)
-    partner[single] = linked.indices[linked.indptr[single]]
+    partners[single] = linked.indices[linked.indptr[single]]
     codes = np.where(rows >= 0, sides[rows], -1)
-    sources, targets = graph.to_undirected().adjacency.tocoo().coords
-    for _ in range(3):  # also a newcomer's new neighbours, and theirs
-        reached = (codes[targets] < 0) & (partner[codes[sources]] >= 0)
-        codes[targets[reached]] = partner[codes[sources[reached]]]
+    spread_sides(codes, np.array(graph.adjacency.tocoo().coords), partners)
     return as_objects([*like.type_names, None])[codes]

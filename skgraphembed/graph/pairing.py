@@ -41,6 +41,18 @@ def find_pairing(
     return Pairing(sides, possible + the_rest)
 
 
+def spread_sides(sides: np.ndarray, ends: np.ndarray, partners: np.ndarray) -> None:
+    """Give each node of side -1 the partner of a neighbour's side, in place.
+
+    `ends` has a column for each edge, and a side without a partner has -1 for it.
+    """
+    partners = np.append(partners, -1)
+    here, there = np.hstack([ends, ends[::-1]])
+    for _ in range(3):  # also a newcomer's new neighbours, and theirs
+        reached = (sides[there] < 0) & (partners[sides[here]] >= 0)
+        sides[there[reached]] = partners[sides[here[reached]]]
+
+
 def _linked_sides(
     matrix: sparse.csr_array, sides: np.ndarray, n_sides: int
 ) -> sparse.csr_array:

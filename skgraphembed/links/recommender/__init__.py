@@ -6,8 +6,8 @@ one. An *event* is a line of the user's table, and a *row* is a node's number.
 
 In reading order: estimator.py turns ids into rows and back; fitted.py fits and answers;
 training.py makes examples, and ranker.py learns from them; candidates.py draws the
-targets; evidence.py describes a pair by the edges, and history.py by their times;
-tables.py holds the tables of both, and lets `extend` replace a few of their rows.
+targets; evidence.py describes a pair by paths, low_rank.py by singular vectors, and
+history.py by times; tables.py holds their tables, whose rows `extend` can replace.
 """
 
 from .estimator import LinkRecommender

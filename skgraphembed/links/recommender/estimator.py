@@ -40,6 +40,7 @@ from ...graph import (
     pair_columns,
     settle_roles,
 )
+from ...graph.convert import is_labelled_matrix
 from ...graph.ids import type_codes
 from ...graph.tables import later_roles
 from ...graph.union import union
@@ -215,8 +216,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         names_columns = given != ("source", "target", "weight", None)
         if self.types or names_columns or not is_square(X) or len(X) <= 2:
             return True
-        if is_frame(X):  # a matrix has the same labels on both axes
-            return set(map(str, X.columns)) != set(map(str, getattr(X, "index", ())))
+        if is_frame(X):
+            return not is_labelled_matrix(X)
         return len(X) < n_nodes  # too small to be a matrix of the fitted nodes
 
     def _fitted_embedder(self, graph: Graph, seed: int) -> Any:

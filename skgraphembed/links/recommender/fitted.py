@@ -15,6 +15,7 @@ from ...embedding.growing import GrowingGraph
 from ...embedding.ranking import Ranking, best_by_side
 from ...graph import Graph, Pairing
 from ...graph.events import Events
+from ...graph.pairing import spread_sides
 from ...linalg.csr import entry_rows, kept, largest, marking, scaled, with_entries
 from .candidates import BY_PATHS, StandIns, TargetPool, draw_candidates
 from .evidence import ARRIVING, BRANCHES, EITHER, Evidence, Paths, Route
@@ -293,19 +294,15 @@ class Recommender:
             sides[rows[later]] = new.type_codes[later]
             return sides
         links = (possible + possible.T).tocsr()
-        partner = np.append(links.indices, 0)[links.indptr[:-1]]
+        partners = np.append(links.indices, 0)[links.indptr[:-1]]
         events = new.events.moved(rows)
         ends = np.array([events.sources, events.targets])
-        # Two rounds reach a newcomer's new neighbours too. In a row that still has no
-        # known end, the source is then taken for the usual kind of source.
-        for last_round in (False, False, True):
-            if last_round and (unknown := (sides[ends] < 0).all(axis=0)).any():
-                sides[ends[0, unknown]] = self.usual_side
-            for one, other in (ends, ends[::-1]):
-                reached = (sides[one] >= 0) & (sides[other] < 0)
-                sides[other[reached]] = partner[sides[one[reached]]]
-        if len(lone := rows[sides[rows] < 0]):
-            sides[lone] = self.usual_side
+        spread_sides(sides, ends, partners)
+        if len(unknown := rows[sides[rows] < 0]):
+            # In a row that has no known end, the source is of the usual kind.
+            sides[ends[0, (sides[ends] < 0).all(axis=0)]] = self.usual_side
+            spread_sides(sides, ends, partners)
+            sides[unknown[sides[unknown] < 0]] = self.usual_side
         return sides
 
     @property
