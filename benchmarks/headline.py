@@ -1,6 +1,6 @@
 """The README's table: one result for each job, read from the published tables."""
 
-from .report import ROOT, publish, published, published_rows
+from .report import publish, published, published_rows
 
 #: The job, the graph and its measure, the table and its column, and our method.
 JOBS = [
@@ -80,4 +80,4 @@ def _row_by_graph(job, measure, table, graph, method, baseline):
 
 def update_readme():
     rows = [_row_by_graph(*job) for job in JOBS_BY_GRAPH] + [_row(*job) for job in JOBS]
-    publish("headline", rows, ROOT / "README.md")
+    publish("headline", rows)

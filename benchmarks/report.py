@@ -1,4 +1,4 @@
-"""Put tables and plots into the manual's benchmark page."""
+"""Put tables and plots into the manual's benchmark pages."""
 
 import re
 from pathlib import Path
@@ -7,27 +7,33 @@ ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 
 
-def publish(name, rows, page=DOCS / "benchmarks.md"):
+def _page_of(name):
+    for page in [*DOCS.glob("benchmarks*.md"), ROOT / "README.md"]:
+        if f"<!-- {name} -->" in page.read_text("utf-8"):
+            return page
+    raise LookupError(f"No page has a place marked <!-- {name} -->.")
+
+
+def publish(name, rows):
     """Replace the table between ``<!-- name -->`` and ``<!-- end -->``."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     cells = [columns, ["---"] * len(columns)]
     cells += [[row.get(column, "") for column in columns] for row in rows]
     table = "\n".join(f"| {' | '.join(map(str, line))} |" for line in cells)
     print(table, flush=True)
-    text, found = re.subn(
+    page = _page_of(name)
+    text = re.sub(
         rf"(<!-- {name} -->\n).*?(<!-- end -->)",
         lambda match: f"{match[1]}\n{table}\n\n{match[2]}",
         page.read_text("utf-8"),
         flags=re.S,
     )
-    if not found:
-        raise LookupError(f"{page} has no place marked <!-- {name} -->.")
     page.write_text(text, "utf-8")
 
 
 def published_rows(name):
     """Return the rows of a published table, as `publish` took them."""
-    text = (DOCS / "benchmarks.md").read_text("utf-8")
+    text = _page_of(name).read_text("utf-8")
     table = text.split(f"<!-- {name} -->")[1].split("<!-- end -->")[0]
     lines = (line for line in table.splitlines() if line.startswith("|"))
     header, _, *rows = (line[2:-2].split(" | ") for line in lines)
