@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import islice
 from operator import getitem
 from typing import Any
 
@@ -154,15 +154,17 @@ class SkipGram:
             )
 
     def _stages(
-        self, model: Any, sentences: Iterable, n_walks: int, noise: np.ndarray
+        self, model: Any, sentences: "_Sentences", n_walks: int, noise: np.ndarray
     ) -> int:
         """Call `train` for each stage, and return the number of words that it read."""
         final_rate = min(self.final_rate, self.learning_rate)
         rates = np.linspace(self.learning_rate, final_rate, self.n_stages + 1).tolist()
         counts = np.diff(np.linspace(0, n_walks, self.n_stages + 1).round()).astype(int)
         remaining, n_trained = iter(sentences), 0
-        for stage, model.cum_table in enumerate(noise_tables(noise, self.n_stages)):
-            is_last = stage == self.n_stages - 1
+        for stage, table in enumerate(noise_tables(noise, self.n_stages)):
+            if sentences.stop.is_set() or sentences.error:
+                break
+            model.cum_table, is_last = table, stage == self.n_stages - 1
             n_trained += model.train(
                 islice(remaining, None if is_last else counts[stage]),
                 total_examples=counts[stage],
@@ -177,8 +179,8 @@ def noise_tables(noise: np.ndarray, n_stages: int) -> Iterator[np.ndarray]:
     """Yield for each stage the running sums that gensim bisects to draw a negative."""
     totals = np.cumsum(noise)
     totals /= totals[-1]
-    if n_stages <= _SAMPLES_PER_NODE:
-        yield from repeat(np.rint(totals * _NOISE_RANGE).astype(np.uint32), n_stages)
+    if n_stages == 1:
+        yield np.rint(totals * _NOISE_RANGE).astype(np.uint32)
         return
     size = _SAMPLES_PER_NODE * len(noise) // n_stages
     sums = np.linspace(0, _NOISE_RANGE, size + 1).astype(np.uint32)

@@ -47,15 +47,12 @@ class _Table:
     def with_rows(self, nodes: np.ndarray, rows: Any, n_nodes: int) -> Self:
         """Return a table of `n_nodes` in which these nodes have these rows."""
         buffers = self._spare.pop() if self._spare else []
-        table, more = self, self._encoded(rows) if buffers else self.arrays
-        sizes = [len(a) + len(b) for a, b in zip(self.arrays, more, strict=True)]
-        if not buffers or any(map(np.less, map(len, buffers), sizes)):
-            table = self._compacted()
-            more, buffers = table._encoded(rows), []
-            for old, new in zip(table.arrays, more, strict=True):
-                shape = (len(old) * 3 // 2 + len(new), *old.shape[1:])
-                buffers.append(np.empty(shape, old.dtype))
-                buffers[-1][: len(old)] = old
+        table = self if buffers else self._compacted()
+        more = table._encoded(rows)
+        sizes = [len(a) + len(b) for a, b in zip(table.arrays, more, strict=True)]
+        if any(map(np.less, map(len, buffers), sizes)):
+            return self.with_rows(nodes, rows, n_nodes)  # now without the full buffers
+        buffers = buffers or list(map(_with_room, table.arrays, sizes))
         arrays = []
         for buffer, old, new in zip(buffers, table.arrays, more, strict=True):
             arrays.append(buffer[: len(old) + len(new)])
@@ -167,6 +164,13 @@ class SparseRows(_Table):
     def _compacted(self) -> Self:
         used, slots = self._live()
         return type(self)(slots, self._gathered(used))
+
+
+def _with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """Return a buffer that begins with the array, for `size` rows and later ones."""
+    buffer = np.empty((size + len(array) // 2, *array.shape[1:]), array.dtype)
+    buffer[: len(array)] = array
+    return buffer
 
 
 def with_used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
