@@ -26,7 +26,7 @@ def _accuracy(vectors, adjacency, communities):
 def off_by(estimate, added_gigabytes, adjacency):
     """Compare an estimate with what a fit added to its process, less the `Graph`."""
     graph = adjacency.data.nbytes + adjacency.indices.nbytes
-    return f"{estimate / (1e9 * added_gigabytes - graph) - 1:+.0%}"
+    return f"{estimate / (1e9 * added_gigabytes - graph) - 1:+z.0%}"
 
 
 def growth(method, graphs, repeats=1, **params):

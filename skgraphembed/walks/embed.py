@@ -39,7 +39,7 @@ _LOCAL_WEIGHT = 0.8
 _DRAWN, _DRAWN_IF_DENSE, _DENSE_DEGREE = 0.6, 0.4, 30
 # Beyond so many nodes the tables outgrow the cache, and training runs in stages. Each
 # writes a number for every node, so their count is limited.
-_CACHED_NODES, _NODES_PER_STAGE, _MAX_STAGES = 2**15, 2**10, 2**12
+_CACHED_NODES, _NODES_PER_STAGE, _MAX_STAGES = 2**15, 2**9, 2**12
 
 _TRIAL_WALKS = 500
 _BYTES_PER_ARC, _BYTES_PER_NODE = 30, 50
