@@ -20,7 +20,7 @@ METHODS = [
     "nodevectors ProNE",
     "ensmallen node2vec",
 ]
-LIMIT, N_VENUES, N_SCORED = 330, 100, 20_000
+LIMIT, N_VENUES, N_SCORED = 600, 100, 20_000
 
 
 def load(data):
