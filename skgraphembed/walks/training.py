@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from operator import getitem
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from tqdm import tqdm
@@ -22,6 +24,7 @@ _MIN_BATCHES = 50  # the learning rate falls only between batches
 _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
 _NOISE_RANGE = 2**31 - 1  # of the numbers by which gensim draws negatives
 _SAMPLES_PER_NODE = 4  # the stages in which a typical node is a negative
+_CACHED_SUMS = 2**17
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fill the gaps between earlier ones
 # The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
 _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
@@ -103,7 +106,7 @@ class SkipGram:
         batch_words = min(
             _MAX_BATCH_WORDS,
             _MULTIPLY_ADDS_PER_BATCH // cost_per_word,
-            n_walks * length // max(_MIN_BATCHES, thread_count() * self.n_stages),
+            n_walks * length // max(_MIN_BATCHES, thread_count()),
         )
         model = Word2Vec(
             sg=1,
@@ -114,7 +117,6 @@ class SkipGram:
             negative=self.negative,
             sample=0,  # on a small graph, subsampling would drop most of each walk
             batch_words=max(batch_words, length),
-            workers=thread_count(),
             seed=self.seed % 2**32,
         )
         # `build_vocab_from_freq` would loop in Python, for a fifth of a short fit.
@@ -133,18 +135,26 @@ class SkipGram:
     def _run(
         self, model: Any, chunks: Iterable[np.ndarray], n_walks: int, noise: np.ndarray
     ) -> None:
-        with progress("Training", n_walks, "walk") as bar:
+        # A stage is too short to share evenly, so each thread takes one of its own.
+        side_by_side = min(thread_count(), self.n_stages)
+        model.workers = thread_count() // side_by_side
+        totals, n_trained = np.cumsum(noise), 0
+        totals /= totals[-1]
+        # Ctrl-C inside `train` would strand gensim's threads, so it runs on others.
+        with (
+            progress("Training", n_walks, "walk") as bar,
+            ThreadPoolExecutor(side_by_side) as pool,
+        ):
             sentences = _Sentences(chunks, bar)
-            # Ctrl-C inside `train` would strand gensim's threads, so it has its own.
-            with ThreadPoolExecutor(1) as pool:
-                try:
-                    run = pool.submit(self._stages, model, sentences, n_walks, noise)
+            train = partial(self._train_stage, model, sentences, n_walks, totals)
+            try:
+                for run in [pool.submit(train, i) for i in range(self.n_stages)]:
                     # A wait without a timeout misses a Ctrl-C that comes as it begins.
                     while not wait([run], timeout=0.1).done:
                         pass
-                    n_trained = run.result()
-                finally:
-                    sentences.stop.set()
+                    n_trained += run.result()
+            finally:
+                sentences.stop.set()
         if sentences.error:
             raise sentences.error
         if n_trained != sentences.n_words:
@@ -153,59 +163,70 @@ class SkipGram:
                 "in the walks. Please report this, with your version of gensim."
             )
 
-    def _stages(
-        self, model: Any, sentences: "_Sentences", n_walks: int, noise: np.ndarray
+    def _train_stage(
+        self,
+        model: Any,
+        sentences: "_Sentences",
+        n_walks: int,
+        noise_totals: np.ndarray,
+        stage: int,
     ) -> int:
-        """Call `train` for each stage, and return the number of words that it read."""
-        final_rate = min(self.final_rate, self.learning_rate)
-        rates = np.linspace(self.learning_rate, final_rate, self.n_stages + 1).tolist()
-        counts = np.diff(np.linspace(0, n_walks, self.n_stages + 1).round()).astype(int)
-        remaining, n_trained = iter(sentences), 0
-        for stage, table in enumerate(noise_tables(noise, self.n_stages)):
-            if sentences.stop.is_set() or sentences.error:
-                break
-            model.cum_table, is_last = table, stage == self.n_stages - 1
-            n_trained += model.train(
-                islice(remaining, None if is_last else counts[stage]),
-                total_examples=counts[stage],
-                epochs=1,
-                start_alpha=rates[stage],
-                end_alpha=rates[stage + 1],
-            )[0]
-        return n_trained
+        """Train on the next share of the walks, and return the number of words read."""
+        if sentences.stop.is_set():
+            return 0
+        shares = np.array([stage, stage + 1]) / self.n_stages
+        first, last = np.rint(shares * n_walks).astype(int).tolist()
+        fall = max(self.learning_rate - self.final_rate, 0)
+        start_rate, end_rate = (self.learning_rate - fall * shares).tolist()
+        model = copy(model)  # it shares the tables
+        model.cum_table = noise_table(noise_totals, stage, self.n_stages)
+        return model.train(
+            islice(sentences, None if last == n_walks else last - first),
+            total_examples=last - first,
+            epochs=1,
+            start_alpha=start_rate,
+            end_alpha=end_rate,
+        )[0]
 
 
-def noise_tables(noise: np.ndarray, n_stages: int) -> Iterator[np.ndarray]:
-    """Yield for each stage the running sums that gensim bisects to draw a negative."""
-    totals = np.cumsum(noise)
-    totals /= totals[-1]
+def noise_table(totals: np.ndarray, stage: int, n_stages: int) -> np.ndarray:
+    """Return what gensim bisects to draw a negative, from the noise's running sums."""
     if n_stages == 1:
-        yield np.rint(totals * _NOISE_RANGE).astype(np.uint32)
-        return
-    size = _SAMPLES_PER_NODE * len(noise) // n_stages
-    sums = np.linspace(0, _NOISE_RANGE, size + 1).astype(np.uint32)
-    for stage in range(n_stages):
-        shares = (np.arange(size) + stage * _GOLDEN_RATIO % 1) / size
-        sample = np.searchsorted(totals, shares, side="right")
-        yield np.repeat(sums, np.diff(sample, prepend=0, append=len(noise)))
+        return np.rint(totals * _NOISE_RANGE).astype(np.uint32)
+    size = _SAMPLES_PER_NODE * len(totals) // n_stages
+    # A long table is slow to bisect, unless the sample lies in runs of adjacent rows.
+    run = np.arange(max(1, len(totals) // _CACHED_SUMS)) / len(totals)
+    n_runs = size // len(run)
+    firsts = (np.arange(n_runs) + stage * _GOLDEN_RATIO % 1) / n_runs
+    shares = np.sort(np.add.outer(firsts, run) % 1, axis=None)
+    sample = np.searchsorted(totals, shares, side="right")
+    sums = np.linspace(0, _NOISE_RANGE, len(sample) + 1).astype(np.uint32)
+    return np.repeat(sums, np.diff(sample, prepend=0, append=len(totals)))
 
 
 class _Sentences:
-    """Chunks of walks as gensim reads them, on a thread of its own.
+    """Chunks of walks as gensim reads them, on threads of its own.
 
-    That thread must not raise, or `train` would wait for ever, and it has no stop
-    signal. So an error or a stop just ends the sentences.
+    Those must not raise, or `train` would wait for ever, and they have no stop signal.
+    So an error or a stop just ends the sentences.
     """
 
     def __init__(self, chunks: Iterable[np.ndarray], bar: tqdm) -> None:
-        self._chunks, self._bar = chunks, bar
+        self._remaining, self._lock = self._read(chunks, bar), threading.Lock()
         self.stop = threading.Event()
         self.error: BaseException | None = None
         self.n_words = 0
 
-    def __iter__(self) -> Iterator[list[int]]:
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> list[int]:
+        with self._lock:
+            return next(self._remaining)
+
+    def _read(self, chunks: Iterable[np.ndarray], bar: tqdm) -> Iterator[list[int]]:
         try:
-            for chunk in self._chunks:
+            for chunk in chunks:
                 for part in blocks(len(chunk), _MAX_BATCH_WORDS // chunk.shape[1]):
                     walks = chunk[part]
                     self.n_words += int(np.count_nonzero(walks >= 0))
@@ -213,9 +234,10 @@ class _Sentences:
                         if self.stop.is_set():
                             return
                         yield sentence
-                    self._bar.update(len(walks))
+                    bar.update(len(walks))
         except Exception as error:
             self.error = error
+            self.stop.set()
 
 
 def _without_padding(walks: np.ndarray) -> list[list[int]]:

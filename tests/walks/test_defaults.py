@@ -1,6 +1,7 @@
 """What the default fit gains from its start, its training and its prior."""
 
 import tracemalloc
+from functools import partial
 from itertools import combinations
 
 import networkx as nx
@@ -74,9 +75,10 @@ def split(arcs, directed):
     return Graph.from_edges(kept, directed=directed, nodes=nodes), hidden
 
 
-@pytest.mark.parametrize("in_stages", [False, True])
-def test_training_improves_on_the_start(in_stages, monkeypatch):
+@pytest.mark.parametrize("in_stages, n_jobs", [(False, 1), (True, 1), (True, 2)])
+def test_training_improves_on_the_start(in_stages, n_jobs, monkeypatch):
     if in_stages:  # as on a large graph
+        monkeypatch.setattr(training, "_CACHED_SUMS", 500)
         monkeypatch.setattr(embed, "_CACHED_NODES", 1000)
         monkeypatch.setattr(embed, "_NODES_PER_STAGE", 200)
     # Co-authors: 1,000 papers, each by six of 3,000 authors of unequal output.
@@ -84,8 +86,9 @@ def test_training_improves_on_the_start(in_stages, monkeypatch):
     papers = rng.choice(3000, (1000, 6), p=odds / odds.sum())
     pairs = np.vstack([np.sort(papers[:, two]) for two in combinations(range(6), 2)])
     graph, hidden = split(np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0), False)
+    model = partial(Node2Vec, n_components=64, n_jobs=n_jobs)
     trained, start = (
-        recall(Node2Vec(n_components=64, **rate).fit(graph).top_k(graph.nodes), hidden)
+        recall(model(**rate).fit(graph).top_k(graph.nodes), hidden)
         for rate in ({}, UNTRAINED)
     )
     assert trained > start + 0.015
@@ -169,12 +172,17 @@ def test_drawing_fewer_negatives_leaves_the_products_as_they_were():
 
 
 @pytest.mark.parametrize("n_stages", [1, 40])
-def test_each_node_keeps_its_chance_as_a_negative_over_the_stages(n_stages):
+@pytest.mark.parametrize("run, error", [(1, 1 / 5), (10, 1 / 3)])
+def test_each_node_keeps_its_chance_as_a_negative(n_stages, run, error, monkeypatch):
+    monkeypatch.setattr(training, "_CACHED_SUMS", 2000 // run)
     noise = np.random.default_rng(0).integers(4, size=2000) ** 3.0
     noise /= noise.sum()
-    tables = np.array([*training.noise_tables(noise, n_stages)], float)
+    table = partial(training.noise_table, noise.cumsum(), n_stages=n_stages)
+    tables = np.array([table(stage) for stage in range(n_stages)], float)
     chances = np.diff(tables, prepend=0) / tables[:, -1:]
-    assert chances.mean(axis=0) == pytest.approx(noise, abs=noise.max() / 5)
+    assert chances.mean(axis=0) == pytest.approx(noise, abs=noise.max() * error)
+    for chance in np.unique(noise):
+        assert chances[:, noise == chance].mean() == pytest.approx(chance, rel=0.1)
     assert not chances[:, noise == 0].any()
     assert np.count_nonzero(chances[0]) <= 4 * len(noise) / n_stages
 
