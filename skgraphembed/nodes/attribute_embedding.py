@@ -99,7 +99,7 @@ class AttributeEmbedding(NodeEmbedder):
         rank = max(self.n_components, _LEAST_RANK)
         values = (block.values for block in graph.attributes)
         width = sum(rank if is_frame(v) else min(v.shape[1], rank) for v in values)
-        per_node = 8.0 * (self.n_components + width)
+        per_node = 7.0 * (self.n_components + width)
         return per_node * graph.n_nodes + 16 * graph.adjacency.nnz
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:

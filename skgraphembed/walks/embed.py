@@ -42,7 +42,7 @@ _DRAWN, _DRAWN_IF_DENSE, _DENSE_DEGREE = 0.6, 0.4, 30
 _CACHED_NODES, _NODES_PER_STAGE, _MAX_STAGES = 2**15, 2**9, 2**12
 
 _TRIAL_WALKS = 500
-_BYTES_PER_ARC, _BYTES_PER_NODE = 30, 50
+_BYTES_PER_ARC, _BYTES_PER_ARC_FOR_FLOWS, _BYTES_PER_NODE = 16, 42, 50
 
 
 @dataclass(frozen=True)
@@ -241,4 +241,6 @@ def peak_bytes(graph: Graph, width: int, n_tables: int = 4) -> float:
     values = graph.n_nodes * width
     kept = min(values, MAX_REUSED_VALUES)  # a reused start, and buffers
     tables = 4.0 * (n_tables * values + 1.5 * kept)
-    return tables + _BYTES_PER_ARC * arcs + _BYTES_PER_NODE * graph.n_nodes
+    # The flows need the most room while they are made, and no table exists yet.
+    peak = max(_BYTES_PER_ARC_FOR_FLOWS * arcs, tables + _BYTES_PER_ARC * arcs)
+    return peak + _BYTES_PER_NODE * graph.n_nodes

@@ -50,7 +50,7 @@ from ...nodes.prone import ProNE
 from ..recall import recall_at_k
 from .fitted import Recommender, fit_recommender
 
-_BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_DATED_ROW = 7000, 100, 800
+_BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_DATED_ROW = 5600, 100, 800
 _WAY_OUT = 'Add its rows with extend(), or set handle_unknown="popular".'
 _SHUFFLE = "Split rows of edges with KFold(shuffle=True), or use make_link_dataset."
 
