@@ -207,6 +207,15 @@ def test_an_error_in_the_stream_is_raised_and_does_not_hang():
         SkipGram(1, 1, 0.01, 0).train(chunks(), (2, 2), np.full(2, 0.5), *tables)
 
 
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize("stage", ["walks", "training"])
 def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
