@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils.pairs import pair_keys
+
 
 def as_weights(values: Any) -> np.ndarray:
     """Return edge weights as float64, or raise an error that names a bad one."""
@@ -119,15 +121,6 @@ def _rounding(weights: np.ndarray) -> float:
         return 0.0
     with np.errstate(over="ignore"):
         return 2e-6 if (weights.astype(np.float32) == weights).all() else 1e-10
-
-
-def pair_keys(
-    rows: np.ndarray, columns: np.ndarray, n_nodes: int, directed: bool
-) -> np.ndarray:
-    """Return a number for each pair; the same for u→v and v→u unless `directed`."""
-    if not directed:
-        rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
-    return rows.astype(np.int64) * n_nodes + columns
 
 
 def labels_of_entries(

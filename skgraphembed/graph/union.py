@@ -161,7 +161,8 @@ def _largest(
     rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple
 ) -> sparse.csr_array:
     """Return the matrix that has the largest of the weights given for each entry."""
-    entries, places = np.unique(rows * shape[0] + columns, return_inverse=True)
+    keys = pair_keys(rows, columns, shape[0])
+    entries, places = np.unique(keys, return_inverse=True)
     largest = np.zeros(len(entries))
     np.maximum.at(largest, places, weights)
     return from_entries(*np.divmod(entries, max(shape[0], 1)), largest, shape)

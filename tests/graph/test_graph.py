@@ -145,3 +145,10 @@ def test_take_equals_indexing_whether_or_not_edges_are_lost(rows):
     part = Graph(arcs).take(np.array(rows, int))
     assert np.array_equal(part.adjacency.toarray(), arcs[rows][:, rows])
     assert part.digest == Graph(arcs[rows][:, rows], directed=True).digest
+
+
+def test_join_of_a_large_graph_adds_the_edge_that_it_was_given():
+    path = Graph.from_edges(np.c_[np.arange(69_999), np.arange(1, 70_000)])
+    joined = Graph.join([path, Graph.from_edges([(69_999, 69_995)])])
+    added = (joined.adjacency - path.adjacency).tocoo()
+    assert sorted(added.row) == sorted(added.col) == [69_995, 69_999]
