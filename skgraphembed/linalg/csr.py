@@ -17,8 +17,8 @@ def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_ar
     return sparse.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def kept(matrix: sparse.csr_array, mask: np.ndarray) -> sparse.csr_array:
-    """Return the matrix with only these of its stored entries."""
+def select_entries(matrix: sparse.csr_array, mask: np.ndarray) -> sparse.csr_array:
+    """Return the matrix with only the stored entries that `mask` marks."""
     places = np.flatnonzero(mask)
     indptr = np.searchsorted(places, matrix.indptr).astype(matrix.indptr.dtype)
     entries = matrix.data.take(places), matrix.indices.take(places), indptr
@@ -62,7 +62,7 @@ def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
     return with_entries(matrix, np.divide(matrix.data, totals, out=spare))
 
 
-def marking(
+def count_pairs(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
 ) -> sparse.csr_array:
     """Return a matrix that counts these pairs."""
@@ -95,7 +95,7 @@ def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
 
 def largest(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
     """Return the matrix with at most its `k` largest entries in each row."""
-    return kept(matrix, among_largest(matrix.data, matrix.indptr, k))
+    return select_entries(matrix, among_largest(matrix.data, matrix.indptr, k))
 
 
 def largest_first(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -124,4 +124,7 @@ def thinned(
 ) -> sparse.csr_array:
     """Return `largest`, with chance to decide among entries that are about equal."""
     shaken = matrix.data * (1 + 0.01 * rng.random(matrix.nnz, np.float32))
-    return kept(matrix, among_largest(shaken, matrix.indptr, k))
+    return select_entries(matrix, among_largest(shaken, matrix.indptr, k))
+
+
+kept, marking = select_entries, count_pairs
