@@ -7,7 +7,7 @@ from scipy import sparse
 
 from .._utils.parameters import as_seed, between, check_parameters, one_of
 from ..graph import Graph, as_graph
-from .hiding import linked_pairs, outside_a_forest, without_arcs
+from .hiding import distinct_pairs, hide_edges
 from .non_edges import NonEdges
 
 _RULES = {"test_size": between(0, 1), "non_edges": one_of("uniform", "near")}
@@ -68,17 +68,13 @@ def make_link_dataset(
     (Graph(34 nodes, 39 edges, undirected), (78, 2), 39)
     """
     check_parameters(locals(), _RULES)
-    graph, rng = (
-        as_graph(graph, time=time),
-        np.random.default_rng(as_seed(random_state)),
-    )
-    edges = linked_pairs(graph, rng)
+    graph = as_graph(graph, time=time)
+    rng = np.random.default_rng(as_seed(random_state))
     if graph.has_times or until is not None:
-        train = _earliest(graph, test_size) if until is None else graph.until(until)
-        hidden = _later_edges(graph, train)
+        train, hidden = _cut_at_a_date(graph, test_size, until, rng)
     else:
-        hidden = _random_edges(edges, graph.n_nodes, test_size, rng)
-        train = without_arcs(graph, np.hstack([hidden, hidden[::-1]]))
+        train, hidden = _cut_at_random(graph, test_size, rng)
+    edges = distinct_pairs(graph.adjacency, graph.directed, rng)
     absent = NonEdges(train, graph.pairing.sides, edges, hidden, rng)
     if non_edges == "near":
         absent.draw_near()
@@ -91,38 +87,38 @@ def make_link_dataset(
     return train, graph.index.take(pairs.T), (order < hidden.shape[1]).astype(int)
 
 
-def _random_edges(
-    edges: np.ndarray, n_nodes: int, share: float, rng: np.random.Generator
-) -> np.ndarray:
-    spare = outside_a_forest(edges, n_nodes)
-    if not spare.size:
+def _cut_at_random(
+    graph: Graph, share: float, rng: np.random.Generator
+) -> tuple[Graph, np.ndarray]:
+    """Return the training graph, and a column for each hidden pair."""
+    split = next(hide_edges(graph, share, rng, by_time=False), None)
+    if split is None:
         raise ValueError(
             "No edge can be hidden: the graph is a forest, and every edge is needed "
             "to keep its nodes connected."
         )
-    size = max(1, round(share * edges.shape[1]))
-    return spare[:, rng.permutation(spare.shape[1])[:size]]
+    return split.visible, distinct_pairs(split.hidden, graph.directed, rng)
 
 
-def _earliest(graph: Graph, later_share: float) -> Graph:
-    """Return the graph without its latest rows."""
-    times = graph.events.numeric_times()
-    n_later = max(1, round(later_share * len(times)))
-    return graph._keeping(times < np.sort(times)[-n_later:].min(initial=np.inf))
-
-
-def _later_edges(graph: Graph, train: Graph) -> np.ndarray:
-    """Return the ends of the edges that `train` lacks, though it links both nodes."""
+def _cut_at_a_date(
+    graph: Graph, share: float, until: Any, rng: np.random.Generator
+) -> tuple[Graph, np.ndarray]:
+    """Return the earlier rows, and a column for each new link between their nodes."""
+    if until is None:
+        split = next(hide_edges(graph, share, rng, by_time=True), None)
+        train = graph if split is None else split.visible
+    else:
+        train = graph.until(until)
     new = graph.adjacency.astype(bool) > train.adjacency.astype(bool)
     ends = np.array((new if graph.directed else sparse.triu(new)).nonzero())
     # A node that has no edge yet would give its later edges away.
     ends = ends[:, train.linked()[ends].all(axis=0) & (ends[0] != ends[1])]
     if not ends.size:
         raise ValueError(
-            f"After the cut, which leaves {train}, there is no new link between nodes "
-            "that had edges before it. Move the cut with test_size or until."
+            "After the cut there is no new link between nodes that had edges before "
+            "it. Move the cut with test_size or until."
         )
-    return ends
+    return train, ends
 
 
 def _in_order(pairs: np.ndarray, graph: Graph) -> np.ndarray:
