@@ -77,5 +77,5 @@ class ConventionsMixin(_WithEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         given = inspect.signature(type(self)).parameters
-        items = upgraded(state).items()
+        items = upgraded(state, type(self)).items()
         super().__setstate__({k: v if k in given else unpack(v) for k, v in items})

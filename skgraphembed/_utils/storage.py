@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 #: Raise this, and add a step to `migrations`, when what is stored changes.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 #: The key under which a packed value names its kind.
 KIND = "__kind__"
 

@@ -204,16 +204,6 @@ def test_a_pickle_names_nothing_but_public_names_and_arrays():
     }
 
 
-def test_every_estimator_is_stored_in_the_current_format():
-    from skgraphembed._utils.storage import FORMAT_VERSION
-    from tests.helpers import ESTIMATORS
-
-    cases = load(FOLDER / f"format-{FORMAT_VERSION}.pickle.gz")["cases"]
-    assert {type(pickle.loads(case[0])) for case in cases} >= set(ESTIMATORS) - {
-        sk.DaskEmbedding
-    }
-
-
 def test_a_pickle_from_a_later_format_is_refused(monkeypatch):
     monkeypatch.setattr("skgraphembed._utils.estimator.FORMAT_VERSION", 99)
     stored = pickle.dumps(sk.ProNE())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._utils.storage import KIND
+from ..._utils.storage import KIND
 
 #: For each kind of record, the fields that got new names.
 _RENAMED = {

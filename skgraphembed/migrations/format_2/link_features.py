@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._utils.storage import KIND
+from ..._utils.storage import KIND
 
 
 def to_format_3(state: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils.storage import KIND
+from ..._utils.storage import KIND
 
 #: For each inductive method, the attributes that are now the fields of its encoder.
 _ENCODERS = {
@@ -23,7 +23,7 @@ def to_format_3(state: dict[str, Any]) -> dict[str, Any]:
                 result["encoder"] = {KIND: kind, **fields}
                 result["grown"] = state.pop("_digest") != result["graph"].digest
     elif {"vectors", "nodes_", "embedding_"} <= state.keys():
-        from ..nodes.precomputed import edgeless_graph  # which imports this package
+        from ...nodes.precomputed import edgeless_graph  # which imports this package
 
         table = state.pop("embedding_")
         state["_result"] = {

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils.storage import KIND, unpack
+from ..._utils.storage import KIND, unpack
 
 _HOPS = {"peers": "similar_sources", "rivals": "similar_targets"}
 
