@@ -31,5 +31,22 @@ class OptionError(NamesOptions, ValueError):
     """Input that cannot be used as it is."""
 
 
+class RowError(OptionError):
+    """A bad cell. It knows its row, so that the reader of a file can give the line."""
+
+    def __init__(
+        self, row: int, problem: str, remedy: str = "", *options: Option
+    ) -> None:
+        super().__init__(problem, remedy, *options)
+        self.row = int(row)
+
+    def spelled(self, spell: Callable[[Option], str]) -> str:
+        """Return the message after the number of the row."""
+        return f"Row {self.row} (from 0): {super().spelled(spell)}"
+
+    def __reduce__(self) -> tuple:
+        return type(self), (self.row, *self.args)
+
+
 class OptionWarning(NamesOptions, UserWarning):
     """Input that may not mean what it says."""
