@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import ConventionsMixin
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed
@@ -39,10 +40,10 @@ class GraphEmbedder(
 
     def _read_and_fit(self, X: Any) -> list:
         self._check_parameters()
-        if not (samples := self._read(X, fitting=True)):
+        samples = self._read(X, fitting=True)
+        if not samples:
             raise ValueError("X is empty, but fit needs at least one sample.")
-        with running(self.n_jobs, self.verbose):
-            self._fit(samples, as_seed(self.random_state))
+        self._fit(samples, as_seed(self.random_state))
         return samples
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -61,7 +62,8 @@ class GraphEmbedder(
         self
             The fitted transformer.
         """
-        self._read_and_fit(X)
+        with all_or_nothing(self), running(self.n_jobs, self.verbose):
+            self._read_and_fit(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -79,9 +81,8 @@ class GraphEmbedder(
         ndarray or sparse matrix of shape (n_graphs, n_columns)
             A row for each graph.
         """
-        samples = self._read_and_fit(X)
-        with running(self.n_jobs, self.verbose):
-            return self._transform(samples)
+        with all_or_nothing(self), running(self.n_jobs, self.verbose):
+            return self._transform(self._read_and_fit(X))
 
     def transform(self, X: Any) -> Any:
         """Give each graph its vector, leaving the fitted model as it is.

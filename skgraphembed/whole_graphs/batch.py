@@ -10,7 +10,7 @@ from .._utils.lazy import lazy
 from ..graph import Graph
 from ..linalg.csr import with_entries
 
-# Bounds the size of a stored model, whose encoder keeps its training graph.
+#: A stored encoder holds its training graph, so that graph must be small.
 _SAMPLE_NODES = 2**15
 
 
@@ -32,7 +32,7 @@ class Batch:
 
     @lazy
     def adjacency(self) -> sparse.csr_array:
-        """The block-diagonal matrix."""
+        """The block-diagonal matrix. SciPy's `block_diag` is slow on small blocks."""
         parts = [graph.adjacency for graph in self.graphs]
         degrees = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
         targets = np.concatenate([part.indices for part in parts])

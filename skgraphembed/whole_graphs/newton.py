@@ -1,8 +1,7 @@
 """Find one vector by Newton's method, while the rest of a model stays as it is.
 
-scipy.optimize was tried on MUTAG, ENZYMES and REDDIT-BINARY. Its Newton methods make
-`transform` 1.5 to 3.7 times as slow. L-BFGS is as fast for the virtual node, but makes
-AnonymousWalkEmbedding 1.2 to 1.6 times as slow.
+With the Newton methods of scipy.optimize, `transform` takes 1.5 to 3.7 times as long,
+and with its L-BFGS up to 1.6 times.
 """
 
 from collections.abc import Callable

@@ -15,7 +15,7 @@ from .batch import Batch
 from .labels import Labels
 from .refinement import edge_sums, hash_into, indicator, refine
 
-# Keeps the graph of patterns, which is nearly complete, quick to embed.
+#: The graph of patterns is nearly complete, so it must be small to embed quickly.
 _MAX_PATTERNS = 1024
 
 
@@ -48,11 +48,11 @@ def learn_patterns(
     patterns = np.unique(found) if found.size else np.zeros(1, np.uint64)
     by_node = indicator(found, patterns)
     n_graphs = np.bincount(batch.sum_by_graph(by_node).indices, minlength=len(patterns))
-    kept = np.sort(np.argsort(-n_graphs, stable=True)[:_MAX_PATTERNS])
-    by_node = by_node[:, kept]
+    common = np.sort(np.argsort(-n_graphs, stable=True)[:_MAX_PATTERNS])
+    by_node = by_node[:, common]
     nearby = with_entries(adjacency, np.ones(adjacency.nnz)) @ by_node + by_node
     counts = sparse.csr_array(by_node.T @ nearby)
-    vocabulary = Vocabulary(patterns[kept], labels, median_weight, depth)
+    vocabulary = Vocabulary(patterns[common], labels, median_weight, depth)
     return vocabulary, (counts + counts.T).log1p()
 
 
@@ -64,7 +64,8 @@ def _node_patterns(
     log_weights = np.log2(batch.adjacency.data) - np.log2(median_weight)
     out_and_in = batch.out_and_in(np.rint(2 * log_weights).astype(int))
     out_degree, in_degree = (np.diff(edges.indptr) for edges in out_and_in)
-    degree = out_degree + in_degree  # twice the degree of an undirected node
+    # For a node of an undirected graph this is twice its degree.
+    degree = out_degree + in_degree
     neighbour_degree = sum(edge_sums(e, degree[e.indices]) for e in out_and_in)
     neighbour_degree = neighbour_degree / np.maximum(2 * degree, 1)
     mean_weight = sum(edge_sums(e, e.data) for e in out_and_in) / np.maximum(degree, 1)
@@ -74,7 +75,8 @@ def _node_patterns(
     color = hash_into(any_node, _log_bin(out_degree), _log_bin(in_degree), has_loop)
     means = _log_bin(neighbour_degree), np.rint(mean_weight).astype(int)
     levels = [any_node, color, hash_into(color, *means)]
-    if (codes := labels.codes(batch.graphs)) is not None:
+    codes = labels.codes(batch.graphs)
+    if codes is not None:
         color = hash_into(color, codes)
         levels += [hash_into(any_node, codes), color]
     for _ in range(depth):

@@ -74,10 +74,11 @@ class WeisfeilerLehman(GraphEmbedder):
     def _fit(self, samples: list, seed: int) -> None:
         self._node_labels = Labels.fit("node", self.node_label, samples)
         self._edge_labels = Labels.fit("edge", self.edge_label, samples)
-        batch, self._patterns, self._roots = Batch(samples), [], []
+        batch = Batch(samples)
         if not batch.n_nodes:
             raise ValueError("No graph in X has a node, so there is nothing to count.")
         roots = self._node_codes(batch)
+        self._patterns, self._roots = [], []
         for colors in self._colors(batch, roots, self.depth):
             patterns, nodes = np.unique(colors, return_index=True)
             self._patterns.append(patterns)
@@ -92,12 +93,15 @@ class WeisfeilerLehman(GraphEmbedder):
         self, batch: Batch, roots: np.ndarray, depth: int
     ) -> Iterator[np.ndarray]:
         """Yield the color of each node, which names its pattern, depth by depth."""
-        if (codes := self._edge_labels.codes(batch.graphs)) is None:
+        codes = self._edge_labels.codes(batch.graphs)
+        if codes is None:
             codes = np.zeros(batch.adjacency.nnz, np.int8)
         out_and_in = batch.out_and_in(codes)
-        yield (colors := hash_into(np.zeros(len(roots), np.uint64), roots))
+        colors = hash_into(np.zeros(len(roots), np.uint64), roots)
+        yield colors
         for _ in range(depth):
-            yield (colors := refine(colors, out_and_in))
+            colors = refine(colors, out_and_in)
+            yield colors
 
     def _transform(self, samples: list) -> sparse.csr_array:
         if not samples:

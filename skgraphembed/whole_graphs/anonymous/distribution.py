@@ -1,21 +1,18 @@
 """The distribution of anonymous walks (Ivanov and Burnaev, 2018)."""
 
 import math
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..._utils.estimator import with_parameters
 from ..._utils.parameters import between, number
-from ..._utils.threads import blocks
-from ...graph import Graph
 from ..base import GraphEmbedder, stack_rows
-from ..inputs import read_each
-from .walks import WALK_LENGTH, WALKS_PER_CHUNK, AnonymousWalker, Kinds, require_kinds
+from .walks import WALK_LENGTH, WALKS_PER_CHUNK, AnonymousWalker, Kinds
 
-_MAX_WALKS = 10**9  # minutes of work for one graph
-_BYTES_PER_KIND = 200  # its place in the tree of kinds, and its name
+#: So many walks are minutes of work for one graph.
+_MAX_WALKS = 10**9
 
 
 @with_parameters
@@ -81,28 +78,45 @@ class AnonymousWalkDistribution(GraphEmbedder):
     }
 
     def _fit(self, samples: list, seed: int) -> None:
-        n_kinds = require_kinds(self.walk_length, _BYTES_PER_KIND + 8 * len(samples))
+        n_kinds = len(Kinds(self.walk_length))
         self.n_samples_ = _sample_size(n_kinds, self.epsilon, self.delta)
         self._length, self._seed, self._width = self.walk_length, seed, n_kinds
 
     def _transform(self, samples: list) -> np.ndarray:
         kinds = Kinds(self._length)
-        counter = _WalkCounter(kinds, self.n_samples_, self._seed)
-
-        def check_work(graph: Graph) -> None:
-            if AnonymousWalker(graph.adjacency, kinds).count() > _MAX_WALKS:
-                raise ValueError(
-                    f"Listing or sampling its walks would take over {_MAX_WALKS:,} "
-                    "of them. Raise epsilon, or lower walk_length."
-                )
+        # All graphs share their random numbers, which usually make up one chunk.
+        draw_numbers = lru_cache(1)(self._draw_numbers)
 
         def row_of(one: slice) -> np.ndarray:
             [graph] = samples[one]
-            return counter.distribution(AnonymousWalker(graph.adjacency, kinds))
+            walker = AnonymousWalker(graph.adjacency, kinds)
+            # The last place is for walks that are cut short.
+            probabilities = np.zeros(len(kinds) + 1)
+            n_walks = walker.count()
+            if min(n_walks, self.n_samples_) > _MAX_WALKS:
+                raise ValueError(
+                    f"The graph at position {one.start} of X would take over "
+                    f"{_MAX_WALKS:,} walks. Raise epsilon, or lower walk_length."
+                )
+            if n_walks < self.n_samples_:
+                for found, chances in walker.enumerate():
+                    np.add.at(probabilities, found, chances)
+            else:
+                for start in range(0, self.n_samples_, WALKS_PER_CHUNK):
+                    found = walker.sample(draw_numbers(start))
+                    np.add.at(probabilities, found, 1 / self.n_samples_)
+            return probabilities[:-1]
 
-        if self.n_samples_ > _MAX_WALKS:
-            read_each(check_work, samples)
         return stack_rows(row_of, len(samples), self._width, dtype=np.float64)
+
+    def _draw_numbers(self, start: int) -> np.ndarray:
+        """Return a column of random numbers for each walk of the chunk at `start`."""
+        walks = np.arange(start, min(start + WALKS_PER_CHUNK, self.n_samples_))
+        rng = np.random.default_rng([self._seed, start])
+        numbers = rng.random((self._length, len(walks)))
+        # Stratified starts remove noise; walks stay independent, as the bound needs.
+        numbers[0] = (walks + numbers[0]) / self.n_samples_
+        return numbers
 
     def _names(self) -> list[str]:
         walks = Kinds(self._length).walks - 1
@@ -113,34 +127,3 @@ def _sample_size(n_kinds: int, epsilon: float, delta: float) -> int:
     """Return the bound of Ivanov and Burnaev, ⌈2/ε² · (ln(2^η − 2) − ln δ)⌉."""
     log_subsets = n_kinds * math.log(2) + math.log1p(-(2.0 ** (1 - n_kinds)))
     return math.ceil(2 / epsilon**2 * (log_subsets - math.log(delta)))
-
-
-class _WalkCounter:
-    """Lists a small graph's walks, and samples others with shared random numbers."""
-
-    def __init__(self, kinds: Kinds, n_samples: int, seed: int) -> None:
-        self._kinds, self._n_samples, self._seed = kinds, n_samples, seed
-        # Usually the only chunk, and drawing it costs as much as walking it.
-        self._first = self._numbers(slice(0, min(n_samples, WALKS_PER_CHUNK)))
-
-    def _numbers(self, chunk: slice) -> np.ndarray:
-        rng = np.random.default_rng([self._seed, chunk.start])
-        numbers = rng.random((self._kinds.length, chunk.stop - chunk.start))
-        # Stratified starts remove noise; walks stay independent, as the bound needs.
-        numbers[0] += np.arange(chunk.start, chunk.stop)
-        numbers[0] /= self._n_samples
-        return numbers
-
-    def _sample(self, walker: AnonymousWalker) -> Iterator[tuple[np.ndarray, float]]:
-        for chunk in blocks(self._n_samples, WALKS_PER_CHUNK):
-            numbers = self._numbers(chunk) if chunk.start else self._first
-            yield walker.sample(numbers), 1 / self._n_samples
-
-    def distribution(self, walker: AnonymousWalker) -> np.ndarray:
-        """Return the chance of each kind. A walk that is cut short is of no kind."""
-        probabilities = np.zeros(len(self._kinds) + 1)
-        if walker.has_edges:
-            exact = walker.count() < self._n_samples
-            for kinds, weights in walker.enumerate() if exact else self._sample(walker):
-                np.add.at(probabilities, kinds, weights)
-        return probabilities[:-1]

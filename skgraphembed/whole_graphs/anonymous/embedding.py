@@ -1,6 +1,5 @@
 """Graph vectors learned from anonymous walks (Ivanov and Burnaev, 2018)."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,12 @@ from ..._utils.parameters import integer
 from ..._utils.threads import in_threads, thread_count
 from ..base import GraphEmbedder, stack_rows
 from .model import draw_windows, sample_windows, train
-from .walks import WALK_LENGTH, AnonymousWalker, Kinds, require_kinds
+from .walks import WALK_LENGTH, AnonymousWalker, Kinds
 
-_WALKS_PER_GRAPH = 8192  # 40 for each kind of the default length
-_MAX_TRAINING_GRAPHS = 512  # ample for the shared tables, which are small
-_BYTES_PER_KIND = 100
+#: These are 40 walks for each kind of the default length.
+_WALKS_PER_GRAPH = 8192
+#: The shared tables are small, so more graphs would add only time.
+_MAX_TRAINING_GRAPHS = 512
 
 
 @with_parameters
@@ -76,11 +76,8 @@ class AnonymousWalkEmbedding(GraphEmbedder):
     _rules = {"walk_length": WALK_LENGTH, "window": integer(1, 100)}
 
     def _fit(self, samples: list, seed: int) -> None:
-        n_kinds = require_kinds(self.walk_length, _BYTES_PER_KIND)
-        kinds, linked = (
-            Kinds(self.walk_length),
-            [g for g in samples if g.linked().any()],
-        )
+        kinds = Kinds(self.walk_length)
+        linked = [graph for graph in samples if graph.linked().any()]
         chosen = np.random.default_rng(seed).permutation(len(linked))
         numbers = draw_windows(_WALKS_PER_GRAPH, self.window, kinds.length, seed)
 
@@ -90,7 +87,7 @@ class AnonymousWalkEmbedding(GraphEmbedder):
 
         windows = in_threads(windows_of, chosen[:_MAX_TRAINING_GRAPHS])
         corpus = np.array(windows, np.intp).reshape(-1, *numbers.shape[1:])
-        self._model = train(corpus, n_kinds + 1, self.n_components, seed)
+        self._model = train(corpus, len(kinds) + 1, self.n_components, seed)
         self._length, self._window = self.walk_length, self.window
         self._seed, self._width = seed, self.n_components
 
@@ -104,15 +101,15 @@ class AnonymousWalkEmbedding(GraphEmbedder):
             f"Predicting {most:,} walks of one graph",
             "Lower n_walks, or leave it unset.",
         )
-        kinds, numbers_for = Kinds(self._length), lru_cache(1)(draw_windows)
+        kinds = Kinds(self._length)
 
         def row_of(one: slice) -> np.ndarray:
             [graph] = samples[one]
             walker = AnonymousWalker(graph.adjacency, kinds)
-            if not walker.has_edges:
+            if not graph.linked().any():
                 return np.zeros(self._width)
             n_walks = self._n_walks(len(graph))
-            numbers = numbers_for(n_walks, self._window, self._length, self._seed)
+            numbers = draw_windows(n_walks, self._window, self._length, self._seed)
             return self._model.infer(sample_windows(walker, numbers))
 
         return stack_rows(row_of, len(samples), self._width)

@@ -8,6 +8,7 @@ gensim's Doc2Vec cannot stand in: its windows would run from one start node into
 next, and its inference draws on the model's random state, so batches would matter.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,21 +19,22 @@ from ..._utils.threads import progress
 from ..newton import minimize
 from .walks import AnonymousWalker
 
-_MAX_WORDS = 1024  # the rarest kinds share the last
-# A sum of these is the hash of a bag of words.
-_WORD_HASHES = np.random.default_rng(0).integers(2**56, size=_MAX_WORDS)
-# These were judged on MUTAG, IMDB-BINARY and REDDIT-BINARY only.
+#: Beyond so many words, the rarest kinds of walk share the last one.
+_MAX_WORDS = 1024
 _CONTEXT_WIDTH = 16
-_PENALTY = 0.05  # on d: without it, noise in the rarest walks would dominate
-_BATCH_GRAPHS, _BATCH_WALKS = 16, 128  # in a step, and from each of those graphs
+#: Without a penalty on d, noise in the rarest walks would dominate.
+_PENALTY = 0.05
+#: A step of training takes so many graphs, and so many walks from each.
+_BATCH_GRAPHS, _BATCH_WALKS = 16, 128
 _EPOCHS, _MIN_STEPS = 20, 60
 _TABLE_LEARNING_RATE, _GRAPH_LEARNING_RATE = 0.1, 2.0
 
 
 def draw_windows(n_walks: int, window: int, length: int, seed: int) -> np.ndarray:
     """Return random numbers for walks that share their start with `window` others."""
-    n_windows = -(-n_walks // (window + 1))
+    n_windows = math.ceil(n_walks / (window + 1))
     numbers = np.random.default_rng(seed).random((length, window + 1, n_windows))
+    # The first number picks the start. Spreading these evenly removes noise.
     numbers[0] = (np.arange(n_windows) + numbers[0, 0]) / n_windows
     return numbers
 
@@ -45,14 +47,6 @@ def sample_windows(walker: AnonymousWalker, numbers: np.ndarray) -> np.ndarray:
 def _others_mean(vectors: np.ndarray) -> np.ndarray:
     """Replace each vector by the mean of the others along the first axis."""
     return (vectors.sum(axis=0) - vectors) / np.float32(len(vectors) - 1)
-
-
-def _distinct_contexts(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return a place where each bag of other words occurs, and its share of places."""
-    hashes = _WORD_HASHES.take(words)
-    bags = hashes.sum(axis=0) - hashes
-    _, places, counts = np.unique(bags, return_index=True, return_counts=True)
-    return places, (counts / words.size).astype(np.float32)
 
 
 def _softmax_numerators(logits: np.ndarray) -> np.ndarray:
@@ -75,9 +69,7 @@ class WalkModel:
         """Return the graph vector that best predicts these windows of kinds."""
         words = self.words.take(windows)
         contexts = _others_mean(self.walk_vectors.take(words, axis=0))
-        places, shares = _distinct_contexts(words)
-        logits = contexts.reshape(words.size, -1)[places] @ self.by_context.T
-        odds = _softmax_numerators(logits)
+        odds = _softmax_numerators(contexts.reshape(words.size, -1) @ self.by_context.T)
         observed = np.bincount(words.ravel(), minlength=len(self.bias)) / words.size
         observed = observed.astype(np.float32)
 
@@ -87,14 +79,15 @@ class WalkModel:
             logits -= logits.max()
             scales = np.exp(np.maximum(logits, -40))
             totals = odds @ scales
-            expected = scales * (shares / totals @ odds)
+            expected = scales * (1 / totals @ odds) / words.size
 
-            def curvature() -> np.ndarray:  # an upper bound, from the mean prediction
+            def curvature() -> np.ndarray:
+                # The mean prediction gives an upper bound, which is cheap.
                 rows = self.by_graph - expected @ self.by_graph
                 rows *= np.sqrt(expected)[:, None]
                 return rows.T @ rows
 
-            loss = shares @ np.log(totals) - observed @ logits
+            loss = np.log(totals).mean() - observed @ logits
             return loss, (expected - observed) @ self.by_graph, curvature
 
         return minimize(objective, self.by_graph.shape[1], _PENALTY)
@@ -132,11 +125,12 @@ def train(corpus: np.ndarray, n_kinds: int, width: int, seed: int) -> WalkModel:
     with progress("Training", n_steps) as bar:
         for _ in range(n_steps):
             graphs = rng.permutation(n_graphs)[:_BATCH_GRAPHS]
-            windows = rng.integers(n_windows, size=-(-_BATCH_WALKS // size))
+            windows = rng.integers(n_windows, size=math.ceil(_BATCH_WALKS / size))
             batch = corpus[graphs[:, None], :, windows].transpose(2, 0, 1)
             *shared, own = _gradients(model, vectors[graphs], batch)
+            # The shared tables learn by AdaGrad, and the graphs' vectors by SGD.
             for table, square, gradient in zip(tables, squares, shared, strict=True):
-                square += gradient**2  # AdaGrad
+                square += gradient**2
                 table -= _TABLE_LEARNING_RATE * gradient / np.sqrt(square + 1e-8)
             vectors[graphs] -= _GRAPH_LEARNING_RATE * own
             bar.update()

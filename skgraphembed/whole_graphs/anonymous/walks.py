@@ -19,31 +19,28 @@ WALK_LENGTH = Rule(
     "an integer from 3 to 16 (longer walks have more kinds than fit in memory)",
     integer(3, 16).accepts,
 )
+#: Each kind has a place in the tree of kinds, and a name.
+_BYTES_PER_KIND = 200
 
 
-def count_kinds(length: int) -> int:
+def _count_kinds(length: int) -> int:
     """Return the number of anonymous walks of `length` nodes, a Bell number."""
     row = [1]
     for _ in range(length - 2):
-        row = np.cumsum([row[-1], *row], dtype=object).tolist()
+        row = np.cumsum([row[-1], *row]).tolist()
     return row[-1]
-
-
-def require_kinds(walk_length: int, bytes_per_kind: int) -> int:
-    """Return the number of kinds of anonymous walk, or raise if they cannot fit."""
-    n_kinds = count_kinds(walk_length)
-    require_memory(
-        n_kinds * bytes_per_kind,
-        f"Telling apart the {n_kinds:,} kinds of walk of {walk_length} nodes",
-        "Lower walk_length.",
-    )
-    return n_kinds
 
 
 class Kinds:
     """All anonymous walks of `length` nodes, as the leaves of a tree of prefixes."""
 
     def __init__(self, length: int) -> None:
+        n_kinds = _count_kinds(length)
+        require_memory(
+            n_kinds * _BYTES_PER_KIND,
+            f"Telling apart the {n_kinds:,} kinds of walk of {length} nodes",
+            "Lower walk_length.",
+        )
         self.length = length
         #: A row for each kind, whose nodes are named from 1.
         self.walks = np.ones((1, 1), np.uint8)
@@ -67,11 +64,13 @@ class Kinds:
         n_named = names[1].copy()
         kinds = np.zeros(walks.shape[1], np.intp)
         for at in range(2, self.length):
+            # A node that came before has that name, and a new one the next free name.
             repeats = (walks[: at - 1] == walks[at]).view(np.uint8)
             known = (repeats * names[: at - 1]).max(axis=0)
             new = (known == 0).view(np.uint8)
             n_named += new
             names[at] = known + new * n_named
+            # A prefix has a child for each name but that of its last node.
             kinds = self._first_children[at - 1].take(kinds)
             kinds += names[at] - 1 - (names[at] > names[at - 1])
         return kinds
@@ -83,7 +82,7 @@ class AnonymousWalker:
     def __init__(self, adjacency: sparse.csr_array, kinds: Kinds) -> None:
         self._matrix, self._kinds = without_loops(adjacency), kinds
         self._sampler = EdgeSampler(self._matrix)
-        self.n_nodes, self.has_edges = adjacency.shape[0], bool(self._matrix.nnz)
+        self.n_nodes = adjacency.shape[0]
 
     def sample(self, uniform: np.ndarray) -> np.ndarray:
         """Return the kind of each sampled walk, or `len(kinds)` if it is cut short.
@@ -112,26 +111,26 @@ class AnonymousWalker:
 
     def count(self) -> float:
         """Return how many walks, of full length or less, `enumerate` goes through."""
-        matrix = self._matrix
-        # `onward` counts the walks of each length from each node.
-        rows, onward, total = entry_rows(matrix), np.ones(self.n_nodes), 0.0
+        rows, targets = entry_rows(self._matrix), self._matrix.indices
+        from_each_node, total = np.ones(self.n_nodes), 0.0
         for _ in range(1, self._kinds.length):
-            onward = np.bincount(rows, onward.take(matrix.indices), self.n_nodes)
-            total += onward.sum()
+            from_each_node = np.bincount(rows, from_each_node[targets], self.n_nodes)
+            total += from_each_node.sum()
         return total
 
     def enumerate(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the kind and chance of every walk from a random node, in chunks."""
         targets, probabilities = self._matrix.indices, transitions(self._matrix).data
         starts = np.arange(self.n_nodes, dtype=targets.dtype)
-        pending = [(starts[None], np.full(self.n_nodes, 1 / self.n_nodes))]
+        pending = [(starts[None], np.ones(self.n_nodes) / self.n_nodes)]
         while pending:
             walks, weights = pending.pop()
             if len(walks) == self._kinds.length:
                 yield self._kinds.of(walks), weights
                 continue
             degrees = self._sampler.degrees.take(walks[-1])
-            if degrees.sum() > WALKS_PER_CHUNK and (half := len(degrees) // 2):
+            if degrees.sum() > WALKS_PER_CHUNK and len(degrees) > 1:
+                half = len(degrees) // 2
                 pending.append((walks[:, :half], weights[:half]))
                 pending.append((walks[:, half:], weights[half:]))
                 continue
