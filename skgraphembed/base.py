@@ -1,20 +1,27 @@
 """The base of every node method: it checks, calls `_embed` and keeps the result."""
 
+import copy
+import uuid
 import warnings
 from abc import ABCMeta, abstractmethod
 from functools import partial
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from ._utils.atomic import all_or_nothing
+from ._utils.cache import fingerprint, reuse
 from ._utils.docstrings import with_shared_parameters
-from ._utils.threads import running
+from ._utils.memory import require_memory
+from ._utils.parameters import as_seed
+from ._utils.threads import progress, running
 from .embedding.alignment import best_alignment
 from .embedding.embedding import Embedding
 from .embedding.encoding import Encoding
 from .embedding.extension import Arrivals
-from .embedding.fitting import cache_name, embed_cached, without_lone_nodes
+from .embedding.fitting import checked, without_lone_nodes
 from .embedding.lookup import LookupMixin
 from .graph import (
     Graph,
@@ -28,7 +35,8 @@ from .graph import (
     pair_columns,
 )
 
-_TABLES_AT_PEAK, _BYTES_PER_ARC = 7, 80
+#: The parameters that do not change the vectors of a given graph.
+_NOT_IN_CACHE_KEY = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
 
 
 class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
@@ -59,13 +67,23 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
     verbose: bool | int = False
 
     #: Whether `_embed` learns a function, which also gives vectors to lone nodes.
-    _inductive: ClassVar[bool] = False
+    inductive: ClassVar[bool] = False
+    #: At its peak, a fit holds so many tables of `n_components` float32 columns, and
+    #: so many bytes for each arc in working copies of the graph.
+    _tables: float = 7
+    _bytes_per_arc: float = 80
+    #: Names the class in the cache of fits, or is None if its fits are not reused.
     _cache_name: ClassVar[str | None]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._cache_name = cache_name(cls)
         cls.__doc__ = cls.__doc__ and with_shared_parameters(cls.__doc__)
+        if _is_ours(cls):
+            cls._cache_name = cls.__name__
+        else:
+            # A user's class may depend on anything, so it has to ask for reuse. Its
+            # name is new each time, as a notebook redefines classes under old names.
+            cls._cache_name = uuid.uuid4().hex if vars(cls).get("reusable") else None
 
     @abstractmethod
     def _embed(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
@@ -73,18 +91,13 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
         """Embed the whole graph. By default lone nodes get zeros."""
-        if self._inductive:
+        if self.inductive:
             return self._embed(graph, seed)
         return without_lone_nodes(self._embed, graph, seed)
 
     def _place(self, arrivals: Arrivals) -> Encoding | np.ndarray:
         """Return the vectors of `arrivals.rows`, alone or with their decoder."""
-        return self._result.place(arrivals)
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        """Estimate the memory that a fit needs beyond the graph itself."""
-        tables = 4.0 * _TABLES_AT_PEAK * graph.n_nodes * self.n_components
-        return tables + _BYTES_PER_ARC * graph.adjacency.nnz
+        return self.result_.place(arrivals)
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Embed every node of the graph.
@@ -106,14 +119,59 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         graph = as_graph(X if self.graph is None else self.graph)
         if not graph.n_nodes:
             raise ValueError("The graph has no nodes, so there is nothing to embed.")
-        ids = None if self.graph is None else X
-        n_columns = self._check_ids(ids, graph.index)
-        encoding = embed_cached(self, graph)  # which calls `_embed`
-        self._set_result(Embedding.of(graph, encoding))
-        self._keep_columns(ids, n_columns)
-        #: The ids of each matrix that `transform` takes, or None for the fitted one's.
-        self._matrices: dict[str, Any] = {graph.digest: None}
+        with all_or_nothing(self):
+            self._fit_ids(None if self.graph is None else X, graph.index)
+
+            # A search fits the same candidate in every fold, so equal fits are reused.
+            key = self._cache_key(graph)
+            if key is None:
+                encoding, attributes = self._learn(graph)
+            else:
+                unfitted = type(self)(**self.get_params(deep=False))
+                learn = partial(unfitted._learn, graph)
+                encoding, attributes = reuse(key, learn, self.memory)
+
+            vars(self).update(attributes)
+            self._set_result(Embedding.of(graph, encoding))
+            # For the digest of each matrix that `transform` takes, the ids of its rows.
+            # None stands for the fitted ids.
+            self._matrices: dict[str, Any] = {graph.digest: None}
         return self
+
+    def _learn(self, graph: Graph) -> tuple[Encoding, dict[str, Any]]:
+        """Run the method. Also return its attributes, since `_embed` may set some."""
+        name, width = type(self).__name__, self.n_components
+        require_memory(
+            self._peak_bytes(graph),
+            f"Embedding {graph.n_nodes:,} nodes in {width:,} columns",
+            "Lower n_components, or drop the weakest edges.",
+        )
+        with running(self.n_jobs, self.verbose), progress(name, 1, "fit") as bar:
+            result = self._embed_all(graph, as_seed(self.random_state))
+            bar.update()
+        parameters = self.get_params(deep=False)
+        attributes = {k: v for k, v in vars(self).items() if k not in parameters}
+        return checked(result, graph.n_nodes, width, name), attributes
+
+    def _peak_bytes(self, graph: Graph) -> float:
+        """Estimate the memory that a fit needs beyond the graph itself."""
+        table = 4.0 * graph.n_nodes * self.n_components
+        return self._tables * table + self._bytes_per_arc * graph.adjacency.nnz
+
+    def _cache_key(self, graph: Graph) -> str | None:
+        """Name all that a fit depends on, or return None if it must not be reused."""
+        if self._cache_name is None or not isinstance(self.random_state, Integral):
+            return None
+        parameters = self.get_params(deep=False)
+        names = sorted(parameters.keys() - _NOT_IN_CACHE_KEY)
+        values = {name: fingerprint(parameters[name]) for name in names}
+        if None in values.values():
+            return None
+        if not _is_ours(type(self)):  # our own methods never read the ids
+            values["graph"] = fingerprint(graph.index.keys)
+        # Only a fit on one job is repeatable, so no other may stand in for it.
+        repeatable = self.n_jobs in (None, 1)
+        return repr((self._cache_name, graph.digest, values, repeatable))
 
     def fit_transform(self, X: Any = None, y: Any = None) -> np.ndarray:
         """Embed the graph and return the vectors of X, as ``fit(X).transform(X)``.
@@ -130,13 +188,14 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         ndarray of shape (n_samples, k * n_components)
             The vectors. For a graph, or without X, one row for each of `nodes_`.
         """
-        self.fit(X)
-        return self.transform(self.graph_ if self.graph is None or X is None else X)
+        with all_or_nothing(self):
+            self.fit(X)
+            return self.transform(self.graph_ if self.graph is None or X is None else X)
 
     @property
     def graph_(self) -> Graph:
         """The embedded graph, with all that `extend` has added."""
-        return self._fitted().graph.whole
+        return self.result_.graph.whole
 
     def decode(self, pairs: Any) -> np.ndarray:
         """Apply the method's own decoder, whose formula the class states.
@@ -153,7 +212,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         ndarray of shape (n_pairs,)
             The modelled similarity of each pair, from the unscaled tables.
         """
-        result = self._fitted()
+        result = self.result_
         columns = pair_columns(pairs, result.graph)
         return result.decode(*(self._rows(ids, result.graph) for ids in columns))
 
@@ -183,7 +242,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             For each node, up to `k` ids, the likeliest first. The table has a row for
             each, with `source`, `target`, `rank` and `score`, and plain ids.
         """
-        result = self._fitted()
+        result = self.result_
         if candidates is not None:
             candidates = self._column_rows(candidates, result)
         rank = partial(result.top_k, candidates=candidates)
@@ -214,18 +273,57 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         self
             This embedder, with the new nodes at the end of `nodes_`.
         """
-        fitted = self._fitted().graph.first
-        if not (new := self._additions(graph, fitted)).n_nodes:
+        new, add_up = self.read_additions(graph)
+        if not new.n_nodes:
             return self
-        with self._write_lock:
-            n_known = self._result.graph.n_nodes
-            result = self._extend(new, add_up=holds_rows(graph, fitted))
-            # Two rows of two are pairs, not a matrix.
-            if is_square(graph) and not is_frame(graph) and new.n_nodes > 2:
-                self._matrices = {as_graph(graph).digest: new.nodes} | self._matrices
-        if result.graph.n_nodes - n_known == new.n_nodes:
-            _warn_of_no_shared_node(new, fitted, bool(result.placed[n_known:].any()))
+        matrices = {}
+        if is_square(graph) and not is_frame(graph) and not add_up:
+            matrices[as_graph(graph).digest] = new.nodes
+        with self._write_lock, running(self.n_jobs):
+            result = self._result.extended(new, add_up, self._place)
+            if result.graph.n_nodes - self._result.graph.n_nodes == new.n_nodes:
+                _warn_of_no_shared_node(new, result)
+            vars(self).update(_result=result, _matrices=matrices | self._matrices)
         return self
+
+    def read_additions(self, X: Any) -> tuple[Graph, bool]:
+        """Read the argument of `extend`, for estimators that hold this embedder.
+
+        Parameters
+        ----------
+        X : graph, or array-like of shape (n_edges, 2)
+            As for `extend`.
+
+        Returns
+        -------
+        graph : Graph
+            The additions, with the fitted direction and types.
+        add_up : bool
+            Whether their weights add to the known ones, or else replace them.
+        """
+        fitted = self.result_.graph.first
+        return self._additions(X, fitted), holds_rows(X, fitted)
+
+    def extended(self, graph: Graph, add_up: bool) -> Self:
+        """Return an extended copy, which shares the fitted tables with this embedder.
+
+        Parameters
+        ----------
+        graph : Graph
+            The additions, as from `read_additions`.
+        add_up : bool
+            Whether their weights add to the known ones, or else replace them.
+
+        Returns
+        -------
+        NodeEmbedder
+            The copy. This embedder does not change.
+        """
+        twin = copy.copy(self)
+        if graph.n_nodes:
+            with running(self.n_jobs):
+                twin._set_result(twin.result_.extended(graph, add_up, twin._place))
+        return twin
 
     def _extend(self, new: Graph, add_up: bool) -> Embedding:
         """Add a graph of the fitted kind, whose weights add up or replace."""
@@ -262,15 +360,14 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         self
             This embedder, with `embedding_` mapped.
         """
-        result = self._fitted()
         if not isinstance(other, LookupMixin):
             raise TypeError(
                 f"align_to takes a fitted node embedder, got {type(other).__name__}. "
                 "From a Pipeline, pass its embedding step."
             )
-        ours, goal = result.shared_vectors(other._fitted())
         with self._write_lock, running(self.n_jobs):
-            self._result = self._result.aligned(best_alignment(ours, goal))
+            alignment = best_alignment(*self.result_.shared_vectors(other.result_))
+            self._result = self._result.aligned(alignment)
         return self
 
     def _graph_in(self, X: Any) -> Graph | None:
@@ -298,8 +395,14 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         )
 
 
-def _warn_of_no_shared_node(new: Graph, fitted: Graph, have_vectors: bool) -> None:
-    """Warn if it looks like a mistake that `new` shares no node with `fitted`."""
+def _is_ours(method: type) -> bool:
+    return method.__module__.startswith("skgraphembed.")
+
+
+def _warn_of_no_shared_node(new: Graph, result: Embedding) -> None:
+    """Warn if it looks like a mistake that all the nodes of `new` were unknown."""
+    fitted = result.graph.first
+    have_vectors = result.vectors(result.graph.find(new.nodes)).any()
     retyped = len({isinstance(g.index.keys[0], str) for g in (new, fitted)}) > 1
     if not have_vectors or (retyped and new.n_edges):
         warnings.warn(

@@ -17,7 +17,7 @@ PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]
 ESTIMATORS = [c for c in CLASSES if issubclass(c, BaseEstimator)]
 NODE_EMBEDDERS = [c for c in ESTIMATORS if issubclass(c, NodeEmbedder)]
-TABLES = [c for c in NODE_EMBEDDERS if not c._inductive]
+TABLES = [c for c in NODE_EMBEDDERS if not c.inductive]
 
 #: For what only holds where a node's vector says which part of the graph it is in.
 tables_only = pytest.mark.parametrize("method", TABLES)

@@ -7,6 +7,7 @@ import numpy as np
 from .._utils.storage import stored_as
 from ..linalg.dense import gram, reciprocal, row_lengths, times, with_row_length
 
+#: How strongly the map is pulled towards a rotation, as a share of the rows' spread.
 _PULL = 1e-2
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -16,9 +16,8 @@ from ..linalg.dense import reciprocal, row_dots, row_lengths
 RowMap = Callable[[np.ndarray], np.ndarray]
 #: Row numbers, or a slice of rows, which copies no table.
 Targets = np.ndarray | slice
-
-#: More than the relative error of a float32 product of two rows.
-_ROUNDING = 1e-4
+#: Takes a decoder on some sources, and scores each of them against every target.
+Ranker = Callable[[Any], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,8 @@ class Decoder(ABC):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def ranker(self, targets: Targets) -> RowMap:
-        """Return a map from source rows to a score per target; higher is likelier."""
-
-    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
-        """Return some of the targets, among which are one source's best `count`."""
-        return targets
+    def ranker(self, targets: Targets) -> Ranker:
+        """Return the function that scores these targets; higher is likelier."""
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         """Return this decoder on other nodes.
@@ -60,7 +55,7 @@ class Decoder(ABC):
         return replace(self, source=source, target=target)
 
     def take(self, rows: np.ndarray) -> Self:
-        """Return this decoder on some of its nodes."""
+        """Return this decoder on some of its nodes, with tables of its own."""
         return self.with_rows(lambda table: table[rows], rows)
 
     def node_tables(self) -> list[str]:
@@ -84,18 +79,49 @@ class InnerProduct(Decoder):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return row_dots(left, right)
 
-    def ranker(self, targets: Targets) -> RowMap:
+    def ranker(self, targets: Targets) -> Ranker:
         columns = self.target[targets].T
         if self.prior is None:
-            return lambda sources: self.source[sources] @ columns
+            return lambda sources: sources.source @ columns
         prior = self.prior[targets]
-        return lambda sources: self.source[sources] @ columns + prior
+        return lambda sources: sources.source @ columns + prior
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         moved = super().with_rows(remap, origins)
         if self.prior is None:
             return moved
         return replace(moved, prior=self.prior[origins] * (origins >= 0))
+
+
+class Cosine(Decoder):
+    """The cosine of two rows of one table. A row of zeros ranks nowhere."""
+
+    def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        lengths = row_lengths(left) * row_lengths(right)
+        return row_dots(left, right) * reciprocal(lengths)
+
+    @lazy
+    def _lengths(self) -> np.ndarray:
+        return _lengths(self.target)
+
+    def ranker(self, targets: Targets) -> Ranker:
+        rows = self.target[targets]
+        # The user may write to the table that `embedding_` has handed out.
+        may_change = self.target.flags.writeable
+        lengths = _lengths(rows) if may_change else self._lengths[targets]
+
+        def cosines(sources: Cosine) -> np.ndarray:
+            with np.errstate(invalid="ignore", divide="ignore"):
+                scores = sources.source / _lengths(sources.source)[:, None] @ rows.T
+                scores /= lengths
+            return np.fmax(scores, -np.inf, out=scores)  # a row of zeros gave NaN
+
+        return cosines
+
+
+def _lengths(table: np.ndarray) -> np.ndarray:
+    """Return the rows' lengths in float32, which is far quicker than `row_lengths`."""
+    return np.sqrt(np.vecdot(table, table))
 
 
 @stored_as("inner_product_ranked_with_cosine")
@@ -111,31 +137,20 @@ class RankedWithCosine(InnerProduct):
     cosine_weight: float = 3.0
 
     @lazy
-    def _scales(self) -> np.ndarray:
+    def scales(self) -> np.ndarray:
+        """The factor that gives each row of `features` the length 1."""
         return reciprocal(row_lengths(self.features)).astype(np.float32)
 
-    def ranker(self, targets: Targets) -> RowMap:
-        decoded = super().ranker(targets)
-        theirs, scales = self.features[targets].T, self._scales[targets]
+    def ranker(self, targets: Targets) -> Ranker:
+        products = super().ranker(targets)
+        columns, scales = self.features[targets].T, self.scales[targets]
 
-        def scores(sources: np.ndarray) -> np.ndarray:
-            ours = self.features[sources] * self._scales[sources, None]
-            return decoded(sources) + (self.cosine_weight * ours) @ theirs * scales
+        def scores(sources: RankedWithCosine) -> np.ndarray:
+            directions = sources.features * sources.scales[:, None]
+            cosines = (self.cosine_weight * directions) @ columns * scales
+            return products(sources) + cosines
 
         return scores
-
-    @lazy
-    def _target_lengths(self) -> np.ndarray:
-        return row_lengths(self.target).astype(np.float32)
-
-    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
-        # An inner product is at most that of the lengths, which are short for all but
-        # hubs. So reading one table rules out most targets.
-        ours = self.features[source] * (self.cosine_weight * self._scales[source])
-        rest = self.features @ ours * self._scales
-        rest += 0 if self.prior is None else self.prior
-        leeway = np.linalg.norm(self.source[source]) * self._target_lengths
-        return _contenders(targets, count, rest, leeway + _ROUNDING)
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         return replace(super().with_rows(remap, origins), features=remap(self.features))
@@ -162,20 +177,9 @@ class SquaredDistance(Decoder):
         rows = self.target.astype(np.float64)
         return rows, row_dots(rows, rows)
 
-    def ranker(self, targets: Targets) -> RowMap:
+    def ranker(self, targets: Targets) -> Ranker:
         rows, squares = (each[targets] for each in self._in_float64)
-        return lambda sources: 2.0 * self.source[sources] @ rows.T - squares
-
-    @lazy
-    def _squares(self) -> np.ndarray:
-        return row_dots(self.target, self.target)
-
-    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
-        # float32 takes half the time, and rules out all but near ties.
-        row = self.source[source]
-        nearness = self.target @ (2 * row) - self._squares
-        leeway = _ROUNDING * (self._squares + row @ row)
-        return _contenders(targets, count, nearness, leeway)
+        return lambda sources: 2.0 * sources.source @ rows.T - squares
 
 
 @stored_as("tree_softmax")
@@ -196,7 +200,7 @@ class TreeSoftmax(Decoder):
             total += log_expit(logits) * (turns != 0)
         return np.exp(total) * right.any(axis=1)
 
-    def ranker(self, targets: Targets) -> RowMap:
+    def ranker(self, targets: Targets) -> Ranker:
         paths, n_forks = self.target[targets], len(self.forks)
         leaves, depths = np.nonzero(paths)
         turns = paths[leaves, depths]
@@ -205,8 +209,8 @@ class TreeSoftmax(Decoder):
             shape=(len(paths), 2 * n_forks),
         )
 
-        def log_probabilities(sources: np.ndarray) -> np.ndarray:
-            logits = self.forks @ self.source[sources].T
+        def log_probabilities(sources: TreeSoftmax) -> np.ndarray:
+            logits = self.forks @ sources.source.T
             return (taken @ log_expit(np.vstack([logits, -logits]))).T
 
         return log_probabilities
@@ -214,13 +218,3 @@ class TreeSoftmax(Decoder):
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         paths = self.target[origins] * (origins >= 0)[:, None]
         return replace(self, source=remap(self.source), target=paths)
-
-
-def _contenders(
-    targets: np.ndarray, count: int, scores: np.ndarray, leeway: np.ndarray
-) -> np.ndarray:
-    """Return the targets that may be among the best, if scores are off by `leeway`."""
-    if len(targets) <= count:
-        return targets
-    least = np.partition((scores - leeway).take(targets), -count)[-count]
-    return targets[(scores + leeway).take(targets) >= least]

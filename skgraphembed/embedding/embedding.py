@@ -2,9 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +12,13 @@ from .._utils.threads import blocks
 from ..graph import Graph
 from ..linalg.dense import with_row_length
 from .alignment import Alignment
-from .cosines import Cosines
-from .decoders import Decoder
+from .decoders import Cosine, Decoder, InnerProduct
 from .encoding import Encoder, Encoding, feature_length
-from .extension import Arrivals, Buffers, LaterComponents
+from .extension import Arrivals, later_nodes_reached
 from .growing import GrowingGraph
-from .placement import features_for_type
-from .ranking import Ranking, best_by_side
+from .placement import features_for_type, mean_of_neighbours
+from .ranking import Ranking, best_targets
+from .tables import GrowingTables
 
 _PAIRS_PER_BLOCK, _ROWS_PER_BLOCK = 2**14, 2**10
 
@@ -29,26 +27,23 @@ _PAIRS_PER_BLOCK, _ROWS_PER_BLOCK = 2**14, 2**10
 class Embedding:
     """A graph, which has the ids, and the tables that have a row for each node.
 
-    Row -1 stands for an unknown id. Readers take no lock: `extended` returns a new
-    object, whose tables are longer views of the same memory, and it rewrites only the
-    rows of nodes that are not `learned`.
+    Row -1 stands for an unknown id. It never changes, so threads may read it while
+    `extended` makes the next one.
     """
 
     graph: GrowingGraph
-    features: np.ndarray
-    decoder: Decoder
+    #: The vectors that users get, which `most_similar` compares by their cosine.
+    feature_tables: GrowingTables
+    decoder_tables: GrowingTables
     encoder: Encoder | None
-    #: Marks the nodes that had an edge at the fit.
+    #: Marks the nodes that had an edge at the fit. Their rows never move.
     learned: np.ndarray
-    #: Marks the nodes that have a vector by now.
-    placed: np.ndarray
-    #: The maps by which `aligned` has turned `features`, in order.
+    #: Marks the nodes of `graph.first` that have a vector.
+    placed_first: np.ndarray
+    #: The maps by which `aligned` has turned the vectors, in order.
     alignments: tuple[Alignment, ...] = ()
     #: Whether `graph` is no longer the one that was fitted.
     grown: bool = False
-    # What one call of `extended` leaves for the next. None of it is stored.
-    _buffers: Buffers = field(default_factory=Buffers)
-    _later: LaterComponents = field(default_factory=LaterComponents)
     _features_by_type: dict[Hashable, np.ndarray] = field(default_factory=dict)
 
     @classmethod
@@ -60,9 +55,34 @@ class Embedding:
         state = {"graph": graph, "learned": learned, "placed": placed}
         return cls.from_state(state | encoding._asdict())
 
+    @property
+    def width(self) -> int:
+        """The number of columns of the vectors."""
+        return self.feature_tables.first.source.shape[1]
+
+    @property
+    def features(self) -> np.ndarray:
+        """The vector of every node. After `extended`, this copies the table."""
+        return self.feature_tables.whole.source
+
+    @property
+    def decoder(self) -> Decoder:
+        """The decoder on every node. After `extended`, this copies its tables."""
+        return self.decoder_tables.whole
+
+    @lazy
+    def placed(self) -> np.ndarray:
+        """Marks the nodes that have a vector."""
+        placed, tables = self._on_all_nodes(self.placed_first), self.feature_tables
+        placed[tables.later_rows] = tables.later.source.any(axis=1)
+        return placed
+
+    def _on_all_nodes(self, mask: np.ndarray) -> np.ndarray:
+        return np.pad(mask, (0, self.graph.n_nodes - len(mask)))
+
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        """Return the vectors of an array of rows, with zeros for row -1."""
-        vectors = np.asarray(self.features[rows])
+        """Return the vectors of these rows, with zeros for row -1."""
+        vectors = np.asarray(self.feature_tables.take(rows).source)
         vectors[rows < 0] = 0
         return vectors
 
@@ -79,62 +99,44 @@ class Embedding:
         """Return the decoder's value for each pair of rows."""
         values = np.empty(len(sources))
         for part in blocks(len(values), _PAIRS_PER_BLOCK):
-            values[part] = self.decoder.decode(sources[part], targets[part])
+            values[part] = self.decoder_tables.decode(sources[part], targets[part])
         return values
 
     def top_k(
         self, rows: np.ndarray, k: int, candidates: np.ndarray | None = None
     ) -> Ranking:
         """Rank the nodes that each row could link to, or else the candidates."""
-        graph, k = self.graph.whole, min(int(k), len(self.placed))
-        rank = partial(best_by_side, self.decoder.ranker, rows, known=graph.adjacency)
-        if candidates is not None:
-            chosen = np.unique(candidates[self._has_vector(candidates)])
-            return rank(self._sides(rows, by_side=False), lambda _: chosen, k)
 
         def targets_of(side: int) -> np.ndarray:
-            targets = self._placed_on(graph.pairing.partners(side))
-            if len(rows) > 1:
-                return targets
-            start, end = graph.adjacency.indptr[rows[0] : rows[0] + 2].tolist()
-            return self.decoder.shortlist(rows[0], targets, k + 1 + end - start)
+            if candidates is not None:
+                return np.unique(candidates[self._has_vector(candidates)])
+            pairing = self.graph.pairing
+            partners = np.isin(pairing.sides, pairing.partners(side))
+            return np.flatnonzero(self.placed & partners)
 
-        return rank(self._sides(rows, by_side=True), targets_of, k)
+        sides = self._sides(rows, by_side=candidates is None)
+        k, known = min(k, self.graph.n_nodes), self.graph.leaving
+        return best_targets(self.decoder_tables, rows, sides, targets_of, k, known)
 
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
         # An encoder's vectors mean the same on every side that the edges may show.
-        by_side = self.encoder is None or bool(self.graph.whole.type_names)
-        return best_by_side(
-            self._cosines.ranker,
-            rows,
-            self._sides(rows, by_side),
-            lambda side: self._placed_on((side,) if by_side else None),
-            min(k, len(self.placed)),
-        )
+        by_side = self.encoder is None or bool(self.graph.first.type_names)
 
-    @lazy
-    def _cosines(self) -> Cosines:
-        return Cosines(self.features)
+        def targets_of(side: int) -> np.ndarray:
+            on_side = self.graph.pairing.sides == side if by_side else True
+            return np.flatnonzero(self.placed & on_side)
+
+        sides, k = self._sides(rows, by_side), min(k, self.graph.n_nodes)
+        return best_targets(self.feature_tables, rows, sides, targets_of, k)
 
     def _has_vector(self, rows: np.ndarray) -> np.ndarray:
         return (rows >= 0) & self.placed[rows]
 
     def _sides(self, rows: np.ndarray, by_side: bool) -> np.ndarray:
         """Return each row's side, or 0 for all, but -1 if it has no vector."""
-        sides = self.graph.whole.pairing.sides[rows] if by_side else 0
+        sides = self.graph.pairing.sides[rows] if by_side else 0
         return np.where(self._has_vector(rows), sides, -1)
-
-    def _placed_on(self, sides: tuple[int, ...] | None) -> np.ndarray:
-        """Return the rows that have a vector, on these sides or on any."""
-        if sides not in (kept := self._rows_by_sides):
-            on_side = sides is None or np.isin(self.graph.whole.pairing.sides, sides)
-            kept[sides] = np.flatnonzero(self.placed & on_side)
-        return kept[sides]
-
-    @lazy
-    def _rows_by_sides(self) -> dict[tuple[int, ...] | None, np.ndarray]:
-        return {}
 
     def extended(
         self, new: Graph, add_up: bool, place: Callable[[Arrivals], Any]
@@ -144,62 +146,79 @@ class Embedding:
         The weights of `new` either add up with earlier ones, or replace them.
         """
         graph, touched = self.graph.added(new, add_up)
-        buffers, n_nodes = self._buffers, graph.n_nodes
-        learned = buffers.grown("learned", self.learned, n_nodes)
-        placed = buffers.grown("placed", self.placed, n_nodes)
-        rows = self._later.containing(touched[~learned[touched]], graph, learned)
-        edges = graph.around(rows)
+        rows, edges = later_nodes_reached(graph, touched, self.learned)
         # A node keeps its vector unless it has edges, or attributes that may be new.
-        moving = (np.diff(edges.indptr) > 0) | ~placed[rows]
+        so_far = self.vectors(np.where(rows < self.graph.n_nodes, rows, -1))
+        moving = (np.diff(edges.indptr) > 0) | ~so_far.any(axis=1)
         if self.encoder is not None:
             for block in new.attributes:
                 moving |= np.isin(rows, touched[block.rows], kind="sort")
-        rows, edges = rows[moving], edges[moving]
-        if not len(rows):
-            return replace(self, graph=graph, grown=True)
-        arrivals = Arrivals(
-            rows, edges, graph, self.features, self.decoder, learned, self._features_for
-        )
-        if not isinstance(result := place(arrivals), Encoding):
-            result = arrivals.with_decoder(result)
-        self._later.remember(rows, edges)
-        vectors = result.features
+
+        result = replace(self, graph=graph, grown=True)
+        if moving.any():
+            rows, edges = rows[moving], edges[moving]
+            arrivals = Arrivals(rows, edges, graph, lambda: self.features)
+            encoding = place(arrivals)
+            if not isinstance(encoding, Encoding):
+                encoding = self._with_decoder(encoding, arrivals)
+            vectors = Cosine(encoding.features, encoding.features)
+            result = replace(
+                result,
+                feature_tables=self.feature_tables.updated(rows, vectors),
+                decoder_tables=self.decoder_tables.updated(rows, encoding.decoder),
+            )
+        if graph.later is not None:
+            return result
+        # The graph has joined its two parts, so the tables do likewise.
         return replace(
-            self,
-            graph=graph,
-            features=buffers.written("features", self.features, n_nodes, rows, vectors),
-            decoder=buffers.written_decoder(
-                self.decoder, n_nodes, rows, result.decoder
-            ),
-            learned=learned,
-            placed=buffers.written(
-                "placed", placed, n_nodes, rows, vectors.any(axis=1)
-            ),
-            grown=True,
+            result.with_features(result.features),
+            decoder_tables=GrowingTables.of(result.decoder),
+            _features_by_type=self._features_by_type,
         )
 
     def place(self, arrivals: Arrivals) -> Encoding:
         """Place later nodes by the encoder, or without one among their neighbours."""
+        decoder = self.decoder_tables.first
         if self.encoder is None:
-            return arrivals.mean_of_neighbours()
+            return mean_of_neighbours(arrivals, decoder, self._features_for)
         table = self.encoder.encode_arrivals(arrivals)
-        decoder = replace(self.decoder, source=table, target=table)
+        decoder = replace(decoder, source=table, target=table)
         return Encoding(self._on_present_axes(table), decoder)
+
+    def _with_decoder(self, table: Any, arrivals: Arrivals) -> Encoding:
+        """Give the vectors from a user's `_place` their rows in the decoder."""
+        table, shape = np.asarray(table, np.float32), (len(arrivals.rows), self.width)
+        if table.shape != shape:
+            raise ValueError(f"_place must return shape {shape}, got {table.shape}.")
+        # One learned row tells whether the decoder's tables are the features.
+        decoder, row = self.decoder_tables.first, self.learned.argmax()
+        width = decoder.source.shape[1]
+        vector = self.feature_tables.first.source[row, :width]
+        if (
+            type(decoder) is InnerProduct
+            and decoder.prior is None
+            and np.array_equal(decoder.source[row], vector)
+            and np.array_equal(decoder.target[row], vector)
+        ):
+            return Encoding(table, InnerProduct(table[:, :width], table[:, :width]))
+        means = mean_of_neighbours(arrivals, decoder, self._features_for)
+        return Encoding(table, means.decoder)
 
     def _features_for(self, node_type: Hashable) -> np.ndarray:
         # Made once, or each new user of a popular item would go through all its users.
         if node_type not in self._features_by_type:
+            features = self.feature_tables.first.source
             self._features_by_type[node_type] = features_for_type(
-                self.graph.first, self.features, self.learned, node_type
+                self.graph.first, features, self.learned, node_type
             )
         return self._features_by_type[node_type]
 
     def shared_vectors(self, other: "Embedding") -> tuple[np.ndarray, np.ndarray]:
         """Return the vectors, here and there, of the nodes that both have embedded."""
-        if (width := other.features.shape[1]) != self.features.shape[1]:
+        if self.width != other.width:
             raise ValueError(
-                f"Cannot align {self.features.shape[1]} columns to {width}. Fit with "
-                f"n_components={width}."
+                f"Cannot align {self.width} columns to {other.width}. Fit with "
+                f"n_components={other.width}."
             )
         theirs = other.vectors(other.graph.find(self.graph.nodes))
         shared = self.placed & theirs.any(axis=1)
@@ -209,10 +228,10 @@ class Embedding:
                 "The two fits share no embedded node, so they cannot be aligned. Ids "
                 f"look like {ids[0]} and {ids[1]}."
             )
-        if shared.sum() < min(width, self.placed.sum() / 2):
+        if shared.sum() < min(self.width, self.placed.sum() / 2):
             warnings.warn(
-                f"The fits share only {shared.sum()} nodes, too few to fix {width} "
-                "axes. A classifier should be trained afresh.",
+                f"The fits share only {shared.sum()} nodes, too few to fix "
+                f"{self.width} axes. A classifier should be trained afresh.",
                 stacklevel=3,
             )
         return self.features[shared], theirs[shared]
@@ -228,39 +247,54 @@ class Embedding:
         return table
 
     def with_features(self, features: np.ndarray) -> Self:
-        """Return this embedding with other vectors."""
-        return replace(self, features=features, _features_by_type={})
+        """Return this embedding with another table of vectors."""
+        return replace(
+            self,
+            feature_tables=GrowingTables.of(Cosine(features, features)),
+            placed_first=self.placed,
+            _features_by_type={},
+        )
 
     def state(self) -> dict[str, Any]:
-        """Return what is stored, safe from later growth."""
-        state = {name: value for name, value in vars(self).items() if name[0] != "_"}
-        del state["graph"], state["encoder"]
-        for name in self.decoder.node_tables():  # a user's unchanged copy is not stored
-            if np.array_equal(table := getattr(self.decoder, name), self.features):
-                state["features"] = table
+        """Return what is stored. The features are left out if the decoder has them."""
+        features, decoder = self.features, self.decoder
+        stored: np.ndarray | float = features
+        for name in decoder.node_tables():
+            if np.array_equal(getattr(decoder, name), features):
+                stored = getattr(decoder, name)
         length = feature_length(self.learned.sum())
-        if _follow_from(self.decoder, length, self.features):
-            state["features"] = length
-        state = deepcopy(state) if self._buffers.tables else state
-        return state | {"graph": self.graph.whole, "encoder": self.encoder}
+        if _follow_from(decoder, length, features):
+            stored = length
+        return {
+            "graph": self.graph.whole,
+            "features": stored,
+            "decoder": decoder,
+            "encoder": self.encoder,
+            "learned": self._on_all_nodes(self.learned),
+            "placed": self.placed,
+            "alignments": self.alignments,
+            "grown": self.grown,
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `state`."""
-        # The table may be the cache's or the decoder's too, so users are given a copy.
         table, decoder = state["features"], state["decoder"]
         if isinstance(table, float):  # only the length of its rows was stored
             table = _scaled_sum(decoder, table, slice(None))
-        read_only = table.view()
-        read_only.flags.writeable = False
-        shared = {k: read_only for k, v in vars(decoder).items() if v is table}
-        graph, decoder = GrowingGraph.of(state["graph"]), replace(decoder, **shared)
-        parts: dict[str, Any] = {
-            "graph": graph,
-            "features": read_only,
-            "decoder": decoder,
-        }
-        return cls(**state | parts)
+        # The table may be the cache's or the decoder's too, so users are given a copy.
+        features = table.view()
+        features.flags.writeable = False
+        return cls(
+            GrowingGraph.of(state["graph"]),
+            GrowingTables.of(Cosine(features, features)),
+            GrowingTables.of(decoder),
+            state["encoder"],
+            state["learned"],
+            state["placed"],
+            state.get("alignments", ()),
+            state.get("grown", False),
+        )
 
 
 def _scaled_sum(decoder: Decoder, length: float, rows: slice) -> np.ndarray:

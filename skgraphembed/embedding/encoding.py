@@ -1,15 +1,13 @@
 """What a method learns from a graph, before ids come into it."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from ..graph import Graph
 from .decoders import Decoder, InnerProduct
-
-if TYPE_CHECKING:
-    from .extension import Arrivals
+from .extension import Arrivals
 
 #: The length of normalized rows. At 1, a classifier's default penalty underfits.
 FEATURE_LENGTH = 2.0
@@ -33,7 +31,7 @@ class Encoder(Protocol):
     def encode(self, graph: Graph) -> np.ndarray:
         """Return the vectors of any graph that has the fitted direction."""
 
-    def encode_arrivals(self, arrivals: "Arrivals") -> np.ndarray:
+    def encode_arrivals(self, arrivals: Arrivals) -> np.ndarray:
         """Return the vectors of later nodes, reading only the edges near them."""
 
 

@@ -1,154 +1,116 @@
 """A graph that grows at the cost of what is added, however large it already is."""
 
-from collections import ChainMap
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from itertools import chain
-from typing import Any, Self
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from .._utils.lazy import lazy
-from ..graph import Graph
+from .._utils.pairs import pair_keys
+from ..graph import Graph, NodeIndex, Pairing
 from ..graph.union import union, without_pairs
-from ..graph.values import as_objects
 from ..linalg.csr import entry_rows
 
 
-@dataclass(frozen=True)
-class _Layer:
-    """A graph, and the row of each of its nodes in the whole.
-
-    Its weights add to those of earlier layers, but replace them for the pairs of its
-    own rows that are marked in `replacing`.
-    """
-
-    graph: Graph
-    rows: np.ndarray
-    replacing: sparse.csr_array | None = None
-
-    @property
-    def size(self) -> int:
-        return len(self.rows) + self.graph.adjacency.nnz
-
-    @lazy
-    def forward(self) -> tuple:
-        return self.graph.adjacency, self.replacing
-
-    @lazy
-    def backward(self) -> tuple:
-        if not self.graph.directed:
-            return self.forward
-        return tuple(each if each is None else each.T.tocsr() for each in self.forward)
-
-    @lazy
-    def _order(self) -> np.ndarray:
-        return np.argsort(self.rows)
-
-    def locate(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the positions in `rows` that this layer holds, and its own rows."""
-        places = np.searchsorted(self.rows, rows, sorter=self._order)
-        own = self._order.take(places, mode="clip")
-        held = np.flatnonzero(self.rows[own] == rows)
-        return held, own[held]
-
-    def merged(self, later: "_Layer") -> "_Layer":
-        """Return one layer that has the effect of this one and then `later`."""
-        held, own = self.locate(later.rows)
-        fresh = np.delete(np.arange(len(later.rows)), held)
-        rows = np.append(self.rows, later.rows[fresh])
-        new_rows = np.empty(len(later.rows), int)
-        new_rows[held], new_rows[fresh] = own, np.arange(len(self.rows), len(rows))
-        graph, pairs = self.graph, []
-        if later.replacing is not None:
-            pairs.append(ends := new_rows[np.array(later.replacing.nonzero())])
-            if (shared := (ends < len(graph)).all(axis=0)).any():
-                graph = without_pairs(graph, *ends[:, shared])
-        if self.replacing is not None:
-            pairs.append(np.array(self.replacing.nonzero()))
-        graph = union([graph, later.graph], add=True, later_attributes=True)
-        if not pairs:
-            return _Layer(graph, rows)
-        ends = np.hstack(pairs)
-        marks = np.ones(ends.shape[1], bool), tuple(ends)
-        return _Layer(graph, rows, sparse.csr_array(marks, (len(rows),) * 2))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GrowingGraph:
-    """A stack of a few graphs, each under half the size of the one before.
+    """The fitted graph, and one small graph of what came later.
 
     Adding a graph returns a new object, so other threads may go on reading this one.
-    Every query costs in proportion to the rows asked, but for `whole`.
+    Only `whole` and `nodes` go through all the edges.
     """
 
-    layers: tuple[_Layer, ...]
+    first: Graph
     n_nodes: int
+    #: Returns the transpose of the first graph's matrix, which it computes once.
+    transposed: Callable[[], sparse.csr_array]
+    later: Graph | None = None
+    #: The row in the whole graph of each node of `later`.
+    later_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    #: A column for each pair of rows whose weight in `first` no longer counts.
+    replaced: np.ndarray = field(default_factory=lambda: np.zeros((2, 0), int))
+    #: How many nodes and arcs of `later` the calls of `added` have copied in all.
+    n_copied: int = 0
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
         """Start from a graph."""
-        return cls((_Layer(graph, np.arange(graph.n_nodes)),), graph.n_nodes)
+        return cls(graph, graph.n_nodes, cache(partial(_transposed, graph)))
 
     def added(self, graph: Graph, add_up: bool = True) -> tuple[Self, np.ndarray]:
-        """Return this with a graph of the same direction on top, and its nodes' rows.
+        """Return this with a graph of the same direction added, and its nodes' rows.
 
         Its weights either add up with earlier ones, or replace them.
         """
         rows = self.find(graph.nodes)
-        n_nodes = self.n_nodes + np.count_nonzero(rows < 0)
+        n_nodes = self.n_nodes + int(np.count_nonzero(rows < 0))
         rows[rows < 0] = np.arange(self.n_nodes, n_nodes)
-        replacing = None if add_up else graph.adjacency.astype(bool)
-        layers, last = list(self.layers), _Layer(graph, rows, replacing)
-        while layers and layers[-1].size <= 2 * last.size:
-            last = layers.pop().merged(last)
-        if not layers:  # nothing lies below it to replace
-            last = _Layer(last.graph, last.rows)
-        return type(self)((*layers, last), int(n_nodes)), rows
 
-    @property
-    def first(self) -> Graph:
-        """The oldest layer, with the fitted graph and its direction and types."""
-        return self.layers[0].graph
-
-    @property
-    def roles(self) -> tuple:
-        """The roles of the columns in each table that the edges came from."""
-        recorded = (layer.graph.index.roles for layer in self.layers)
-        return tuple(dict.fromkeys(chain.from_iterable(recorded)))
-
-    @property
-    def type_columns(self) -> dict:
-        """The names of columns that hold ids of one type, and that type."""
-        named = (layer.graph.index.type_columns for layer in self.layers)
-        return dict(ChainMap(*named))
+        replaced = np.zeros((2, 0), int)
+        if not add_up:
+            replaced = rows[np.array(graph.adjacency.nonzero())]
+        later, places = graph, self._places_in_later(rows)
+        if self.later is not None:
+            later = _joined(self.later, graph, self._places_in_later(replaced))
+        grown = replace(
+            self,
+            n_nodes=n_nodes,
+            later=later,
+            later_rows=np.append(self.later_rows, rows[places < 0]),
+            replaced=np.hstack([self.replaced, replaced]),
+            n_copied=self.n_copied + _size(later),
+        )
+        # Each call copies the later graph. Once that has cost as much as joining the
+        # two would, they are joined, so that thousands of calls stay quick.
+        if grown.n_copied > _size(self.first):
+            return self.of(grown.whole), rows
+        return grown, rows
 
     @lazy
     def whole(self) -> Graph:
         """All of it as one graph."""
-        top = self.layers[-1]
-        for layer in reversed(self.layers[:-1]):
-            top = layer.merged(top)
-        return top.graph
+        if self.later is None:
+            return self.first
+        return _joined(self.first, self.later, self.replaced)
 
     @property
     def nodes(self) -> np.ndarray:
         """The id of each row."""
         return self.whole.nodes
 
+    @lazy
+    def pairing(self) -> Pairing:
+        """Which pairs of nodes could be edges."""
+        return self.whole.pairing
+
+    @property
+    def roles(self) -> tuple:
+        """The roles of the columns in each table that the edges came from."""
+        later = () if self.later is None else self.later.index.roles
+        return tuple(dict.fromkeys(self.first.index.roles + later))
+
+    @property
+    def type_columns(self) -> dict:
+        """The names of columns that hold ids of one type, and that type."""
+        later = {} if self.later is None else self.later.index.type_columns
+        return later | self.first.index.type_columns
+
     def find(self, ids: np.ndarray) -> np.ndarray:
         """Return each id's row, or -1 for an unknown id."""
         rows = self.first.index.find(ids)
-        for layer in self.layers[1:]:
-            if len(missing := np.flatnonzero(rows < 0)):
-                own = layer.graph.index.find(ids[missing])
-                rows[missing[own >= 0]] = layer.rows[own[own >= 0]]
+        missing = np.flatnonzero(rows < 0)
+        if self.later is not None and len(missing):
+            places = self.later.index.find(ids[missing])
+            rows[missing] = np.where(places >= 0, self.later_rows[places], -1)
         return rows
 
     def require(self, ids: np.ndarray, way_out: str = "") -> np.ndarray:
         """Return each id's row, or raise an error that names the unknown ids."""
-        if ((rows := self.find(ids)) < 0).any():
+        rows = self.find(ids)
+        if (rows < 0).any():
             self.first.index.require(ids[rows < 0], way_out)
         return rows
 
@@ -157,43 +119,92 @@ class GrowingGraph:
 
         With each come the positions in `rows` that it holds, and its own rows there.
         """
-        for layer in self.layers:
-            yield layer.graph, *layer.locate(rows)
+        held = np.flatnonzero(rows < self.first.n_nodes)
+        yield self.first, held, rows[held]
+        if self.later is not None:
+            places = self._places_in_later(rows)
+            held = np.flatnonzero(places >= 0)
+            yield self.later, held, places[held]
+
+    def index_of(self, rows: np.ndarray) -> NodeIndex:
+        """Return the ids and types of these rows."""
+        # The later graph has the same codes for the first one's types, and maybe more.
+        newest = (self.first if self.later is None else self.later).index
+        keys = np.empty(len(rows), np.result_type(self.first.index.keys, newest.keys))
+        codes = None if newest.codes is None else np.empty(len(rows), int)
+        for graph, held, own_rows in reversed(list(self.parts(rows))):
+            keys[held] = graph.index.keys[own_rows]
+            if codes is not None:
+                codes[held] = graph.index.codes[own_rows]
+        return replace(newest, keys=keys, codes=codes)
 
     def by_type(self, rows: np.ndarray) -> dict[Hashable, np.ndarray]:
         """Return a mask of `rows` for each of their types, or for None without any."""
-        types = np.full(len(rows), None)
-        for graph, held, own in reversed(list(self.parts(rows))):
-            if graph.type_codes is not None:
-                types[held] = as_objects(graph.type_names)[graph.type_codes[own]]
-        return {name: types == name for name in set(types)}
+        index = self.index_of(rows)
+        if index.codes is None:
+            return {None: np.ones(len(rows), bool)}
+        return {index.type_names[c]: index.codes == c for c in np.unique(index.codes)}
 
     def leaving(self, rows: np.ndarray) -> sparse.csr_array:
         """Return these rows of the adjacency matrix."""
-        return self._edges(rows, [layer.forward for layer in self.layers])
+        return self._edges(rows, reverse=False)
 
     def arriving(self, rows: np.ndarray) -> sparse.csr_array:
         """Return these rows of the transposed adjacency matrix."""
-        return self._edges(rows, [layer.backward for layer in self.layers])
+        return self._edges(rows, reverse=self.first.directed)
 
     def around(self, rows: np.ndarray) -> sparse.csr_array:
         """Return the edges of these rows in either direction."""
         edges = self.leaving(rows)
         return edges + self.arriving(rows) if self.first.directed else edges
 
-    def _edges(self, rows: np.ndarray, matrices: list[tuple]) -> sparse.csr_array:
-        shape = (len(rows), self.n_nodes)
+    def _edges(self, rows: np.ndarray, reverse: bool) -> sparse.csr_array:
+        first = self.transposed() if reverse else self.first.adjacency
+        positions, columns, weights = _entries(first, rows)
+        if self.replaced.size:
+            replaced = self.replaced[::-1] if reverse else self.replaced
+            keys = pair_keys(rows[positions], columns, self.n_nodes)
+            weights[np.isin(keys, pair_keys(*replaced, self.n_nodes))] = 0
+        if self.later is not None:
+            later = _transposed(self.later) if reverse else self.later.adjacency
+            more = _entries(later, self._places_in_later(rows))
+            positions = np.append(positions, more[0])
+            columns = np.append(columns, self.later_rows[more[1]])
+            weights = np.append(weights, more[2])
+        shape = len(rows), self.n_nodes
+        return sparse.csr_array((weights, (positions, columns)), shape)
 
-        def in_whole(part: sparse.csr_array, held: Any, layer: _Layer) -> Any:
-            ends = held[entry_rows(part)], layer.rows[part.indices]
-            return sparse.csr_array((part.data, ends), shape)
+    @lazy
+    def _later_order(self) -> np.ndarray:
+        return np.argsort(self.later_rows)
 
-        edges = sparse.csr_array(shape)
-        for layer, (weights, replacing) in zip(self.layers, matrices, strict=True):
-            held, own = layer.locate(rows)
-            if not len(held):
-                continue
-            if replacing is not None and edges.nnz:
-                edges = edges - edges.multiply(in_whole(replacing[own], held, layer))
-            edges = edges + in_whole(weights[own], held, layer)
-        return edges
+    def _places_in_later(self, rows: np.ndarray) -> np.ndarray:
+        """Return the row in `later` of each row of the whole graph, or -1."""
+        if not len(self.later_rows):
+            return np.full(rows.shape, -1)
+        ranks = np.searchsorted(self.later_rows, rows, sorter=self._later_order)
+        places = self._later_order.take(ranks, mode="clip")
+        return np.where(self.later_rows[places] == rows, places, -1)
+
+
+def _joined(earlier: Graph, later: Graph, replaced: np.ndarray) -> Graph:
+    """Add two graphs, leaving out these pairs of rows where the earlier has them."""
+    held = ((replaced >= 0) & (replaced < earlier.n_nodes)).all(axis=0)
+    if held.any():
+        earlier = without_pairs(earlier, *replaced[:, held])
+    return union([earlier, later], add=True, later_attributes=True)
+
+
+def _entries(matrix: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+    """List the entries of those rows that exist: position in `rows`, column, weight."""
+    held = np.flatnonzero((rows >= 0) & (rows < matrix.shape[0]))
+    part = matrix[rows[held]]
+    return held[entry_rows(part)], part.indices, part.data
+
+
+def _transposed(graph: Graph) -> sparse.csr_array:
+    return graph.adjacency.T.tocsr()
+
+
+def _size(graph: Graph) -> int:
+    return graph.n_nodes + graph.adjacency.nnz

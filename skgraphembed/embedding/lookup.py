@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import wraps
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -48,27 +48,35 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         self._write_lock = ProcessLock()
         self._result = result
 
-    def _fitted(self) -> Embedding:
+    @property
+    def result_(self) -> Embedding:
+        """The graph and tables by row number, for estimators that hold this one."""
         check_is_fitted(self)
         return self._result
+
+    def _fitted(self) -> Embedding:
+        return self.result_
 
     @property
     def nodes_(self) -> np.ndarray:
         """The ids, in the order of the rows of `embedding_`."""
-        return self._fitted().graph.nodes
+        return self.result_.graph.nodes
 
     @property
     def embedding_(self) -> np.ndarray:
         """The vector of each of `nodes_`."""
-        if not self._fitted().features.flags.writeable:  # shared with other fits
-            with self._write_lock:
-                self.embedding_ = np.array(self._result.features)
-        return self._result.features
+        table = self.result_.features
+        if table.flags.writeable:
+            return table
+        # Other fits or the decoder may share that table, so the user gets a copy.
+        with self._write_lock:
+            self._result = self._result.with_features(np.array(self._result.features))
+            return self._result.features
 
     @embedding_.setter
     def embedding_(self, table: np.ndarray) -> None:
         with self._write_lock:
-            if np.ndim(table) != 2 or len(table) != len(self._result.features):
+            if np.ndim(table) != 2 or len(table) != self._result.graph.n_nodes:
                 raise ValueError("embedding_ needs a row for each of nodes_.")
             self._result = self._result.with_features(np.asarray(table, np.float32))
 
@@ -88,7 +96,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         ndarray of shape (n_samples, k * n_components)
             The float32 vectors of each row's nodes, side by side.
         """
-        result = self._fitted()
+        result = self.result_
         if (graph := self._graph_in(X)) is not None:
             return self._transform_graph(result, graph)
         if getattr(X, "ndim", 1) == 2 and not self._any_columns:
@@ -104,8 +112,9 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
                 "columns of ids. Give fit the same columns."
             )
         rows = np.column_stack([self._rows(ids, result.graph) for ids in columns])
-        width = len(columns) * result.features.shape[1]
-        return result.vectors(rows).reshape(len(rows), width)
+        return result.vectors(rows.ravel()).reshape(
+            len(rows), len(columns) * result.width
+        )
 
     def _empty_output(self) -> Any:
         """Return no rows in the container that `set_output` has asked for."""
@@ -146,7 +155,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             For each node, up to `k` other ids, the most similar first. The table has a
             row for each, with `source`, `target`, `rank` and `score`, and plain ids.
         """
-        result = self._fitted()
+        result = self.result_
         return self._ranked(result, result.most_similar, ids, k, as_frame)
 
     def _ranked(
@@ -158,13 +167,14 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         as_frame: bool,
     ) -> Any:
         ranking.check_options(k, as_frame)
-        rows, index = self._column_rows(ids, result), result.graph.whole.index
+        ids = id_column(ids, result.graph.type_columns)
+        rows = self._rows(ids, result.graph)
         # Setting up threads would take longer than one request.
         with running(self.n_jobs) if len(rows) > 1 else nullcontext():
-            best = rank(rows, k)
+            best = rank(rows, int(k))
         if as_frame:
-            return ranking.as_frame(index, rows, *best)
-        return ranking.as_lists(index, best.rows)
+            return ranking.as_frame(result.graph, ids, *best)
+        return ranking.as_lists(result.graph, best.rows)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the output columns.
@@ -179,7 +189,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         ndarray of str
             Such as ``node2vec0``, or ``buyer_node2vec0`` with several id columns.
         """
-        method, width = type(self).__name__.lower(), self._fitted().features.shape[1]
+        method, width = type(self).__name__.lower(), self.result_.width
         columns = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         prefixes = [""] if len(columns) == 1 else [f"{name}_" for name in columns]
         names = [f"{prefix}{method}{i}" for prefix in prefixes for i in range(width)]
@@ -212,26 +222,34 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             warnings.warn(
                 f"No id in X is known, so all vectors are zeros. X has ids such as "
                 f"{given}, and the known ones look like {known}.",
-                stacklevel=3,
+                stacklevel=4,
             )
         return len(columns)
 
-    def _keep_columns(self, X: Any, n_columns: int) -> None:
-        super()._keep_columns(X, n_columns)
+    def _fit_ids(self, X: Any, index: NodeIndex) -> None:
+        """Check the ids given to `fit`, and record their columns."""
+        self._keep_columns(X, self._check_ids(X, index))
         self._any_columns = X is None
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_result" in vars(self)
 
+    def __copy__(self) -> Self:
+        # The result never changes, so a copy can share it.
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        if self.__sklearn_is_fitted__():
+            twin._write_lock = ProcessLock()
+        return twin
+
     def _state(self) -> dict[str, Any]:
-        if not self.__sklearn_is_fitted__():
-            return super()._state()
-        with self._write_lock:
-            state = super()._state() | {"_result": self._result.state()}
-        del state["_write_lock"]
+        state = super()._state()
+        if self.__sklearn_is_fitted__():
+            state["_result"] = state["_result"].state()
+            del state["_write_lock"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if stored := vars(self).get("_result"):
-            self._set_result(Embedding.from_state(stored))
+        if self.__sklearn_is_fitted__():
+            self._set_result(Embedding.from_state(vars(self)["_result"]))

@@ -1,14 +1,18 @@
 """Give rows to nodes that have none, from their neighbours' rows."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..graph import Graph
-from ..linalg.csr import transitions, with_entries, without_loops
-from ..linalg.dense import RowBlocks, row_lengths, with_row_length
+from ..linalg.csr import entry_rows, with_entries, without_loops
+from ..linalg.dense import row_lengths, with_row_length
+from ..linalg.propagate import propagate, step_matrix
+from .decoders import Decoder
+from .encoding import Encoding
+from .extension import Arrivals
 
 _SWEEPS = 10
 
@@ -23,9 +27,9 @@ class Placement:
     def __init__(self, adjacency: sparse.csr_array, anchors: np.ndarray) -> None:
         links = without_loops(adjacency)
         links = sparse.csr_array(links + links.T)
-        self._nearest = np.full(len(anchors), -1)
+        nearest = np.full(len(anchors), -1)
         if anchors.any():
-            *_, self._nearest = csgraph.dijkstra(
+            *_, nearest = csgraph.dijkstra(
                 links,
                 indices=np.flatnonzero(anchors),
                 unweighted=True,
@@ -33,23 +37,56 @@ class Placement:
                 return_predecessors=True,
             )
         #: The anchor that each row copies at first, or -1 for a row of zeros.
-        self.origins = np.maximum(self._nearest, -1)
-        self._rows = np.flatnonzero(~anchors & (self._nearest >= 0))
-        self._mean = transitions(links[self._rows]).astype(np.float32)
+        self.origins = np.maximum(nearest, -1)
+        self._anchors, self._step = anchors, step_matrix(links)
+        # One sweep is exact if the other nodes have only anchors for neighbours.
+        self._n_sweeps = 1 if anchors[links[~anchors].indices].all() else _SWEEPS
 
     def fill(self, table: np.ndarray) -> np.ndarray:
         """Return the table with a row for every node; the anchors' do not move."""
-        filled = table[np.maximum(self._nearest, 0)]
-        for _ in range(_SWEEPS):
-            filled[self._rows] = self._mean @ filled
-        filled[self.origins < 0] = 0
-        return filled
+        start = table[self.origins]
+        start[self.origins < 0] = 0
+        if self._anchors.all():
+            return start
+        return propagate(
+            self._step, start, self._n_sweeps, fixed=self._anchors, overwrite=True
+        )
 
     def fill_keeping_length(self, table: np.ndarray) -> np.ndarray:
         """Like `fill`, but undo the shrinking that averaging causes."""
         filled, lengths = self.fill(table), self.fill(row_lengths(table))
-        filled[self._rows] = with_row_length(filled[self._rows], lengths[self._rows])
+        others = ~self._anchors
+        filled[others] = with_row_length(filled[others], lengths[others])
         return filled
+
+
+def mean_of_neighbours(
+    arrivals: Arrivals, decoder: Decoder, features_for: Callable[[Hashable], np.ndarray]
+) -> Encoding:
+    """Give each later node the weighted mean of its neighbours, or zeros without any.
+
+    `features_for` gives the table whose rows a node of some type should average.
+    """
+    # The work is done on a small graph of the arrivals and their neighbours.
+    edges = arrivals.edges
+    nodes = np.union1d(arrivals.rows, edges.indices)
+    arriving = np.searchsorted(nodes, arrivals.rows)
+    anchors = np.ones(len(nodes), bool)
+    anchors[arriving] = False
+    sources = arriving[entry_rows(edges)]
+    targets = np.searchsorted(nodes, edges.indices)
+    # An edge between two arrivals is listed twice, and the others once.
+    weights = edges.data * np.where(anchors[targets], 1, 0.5)
+    links = sparse.csr_array((weights, (sources, targets)), (len(nodes),) * 2)
+    placement = Placement(links, anchors)
+
+    fitted_rows = np.where(anchors, nodes, 0)  # the arrivals' rows are overwritten
+    decoder = decoder.take(fitted_rows).with_rows(placement.fill, placement.origins)
+    features = np.zeros((1, 1), np.float32)
+    for node_type, of_type in arrivals.graph.by_type(arrivals.rows).items():
+        means = placement.fill_keeping_length(features_for(node_type)[fitted_rows])
+        features = np.where(of_type[:, None], means[arriving], features)
+    return Encoding(features, decoder.take(arriving))
 
 
 def features_for_type(
@@ -60,7 +97,8 @@ def features_for_type(
     Many methods give the two sides of a graph unlike vectors, so to a classifier a
     mean of items would not pass for a new user. `node_type` is that of the new node.
     """
-    same_side, features = learned[: len(graph)], features[: len(graph)]
+    same_side = np.pad(learned, (0, len(graph) - len(learned)))
+    features = features[: len(graph)]
     if graph.type_codes is None:
         sides, possible = graph.pairing
         across = ~possible.diagonal()[sides]
@@ -73,8 +111,8 @@ def features_for_type(
     links = graph.to_undirected().adjacency
     links = with_entries(links, links.data * same_side[links.indices])
     rows = np.flatnonzero(across & (links.sum(axis=1) > 0))
-    mean, table = transitions(links[rows]), features.copy()
+    mean, table = step_matrix(links[rows]), features.copy()
     if len(rows):
         lengths = mean @ row_lengths(features)
-        table[rows] = with_row_length(RowBlocks(mean) @ features, lengths)
+        table[rows] = with_row_length(propagate(mean, features), lengths)
     return table

@@ -1,6 +1,7 @@
 """Find each node's best-scoring others, and hand them out as lists or as a frame."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +12,12 @@ from .._utils.memory import require_memory
 from .._utils.parameters import BOOLEAN, check_parameters, integer
 from .._utils.threads import blocks, in_threads
 from ..graph import NodeIndex
-from .decoders import RowMap, Targets
+from ..linalg.csr import entry_rows
+from .decoders import Cosine
+from .growing import GrowingGraph
+from .tables import GrowingTables
 
 _SCORES_PER_BLOCK = 2**22
-#: Copying a target's row takes about as long as scoring it for this many sources.
-_COST_OF_A_COPY = 8
 #: A row, a score, a place in a list, and an id there.
 _BYTES_PER_SUGGESTION = 64
 
@@ -29,9 +31,9 @@ class Ranking(NamedTuple):
     @classmethod
     def empty(cls, n_sources: int, k: int) -> "Ranking":
         """Make room for `k` targets for each source, or refuse if memory lacks."""
-        if (size := n_sources * k) > _SCORES_PER_BLOCK:
+        if n_sources * k > _SCORES_PER_BLOCK:
             require_memory(
-                _BYTES_PER_SUGGESTION * size,
+                _BYTES_PER_SUGGESTION * n_sources * k,
                 f"Listing {k:,} nodes for each of {n_sources:,}",
                 "Lower k, or ask for fewer ids at a time.",
             )
@@ -44,99 +46,110 @@ def check_options(k: Any, as_frame: Any) -> None:
     check_parameters({"k": k, "as_frame": as_frame}, rules)
 
 
-def best_by_side(
-    ranker: Callable[[Targets], RowMap],
+def top_k(scores: np.ndarray, k: int) -> Ranking:
+    """Return the columns of each row's `k` highest scores, the highest first.
+
+    A score of minus infinity gives -1. There are no more places than columns.
+    """
+    k = min(k, scores.shape[1])
+    if not k:
+        return Ranking.empty(len(scores), 0)
+    columns = np.sort(np.argpartition(scores, -k, axis=1)[:, -k:])
+    each = np.arange(len(scores))[:, None]
+    columns = columns[each, np.argsort(-scores[each, columns], kind="stable")]
+    best = scores[each, columns]
+    return Ranking(np.where(best > -np.inf, columns, -1), best)
+
+
+def best_targets(
+    tables: GrowingTables,
     sources: np.ndarray,
     sides: np.ndarray,
     targets_of: Callable[[int], np.ndarray],
     k: int,
-    known: sparse.csr_array | None = None,
+    edges_of: Callable[[np.ndarray], sparse.csr_array] | None = None,
 ) -> Ranking:
-    """Return each source's best `k` of the ascending targets of its side.
+    """Return each source's best `k` among the ascending targets of its side.
 
-    It is never the source itself, nor one that its row of `known` has an entry for. A
-    source on side -1 gets none.
+    The source itself is left out, and so are the nodes that `edges_of` links it to.
+    A source on side -1 gets none.
     """
     best = Ranking.empty(len(sources), k)
+
+    def rank_side(asked: np.ndarray, targets: np.ndarray) -> None:
+        score = tables.ranker(targets, len(asked))
+
+        def rank_block(block: slice) -> None:
+            rows = sources[asked[block]]
+            scores = score(rows)
+            _leave_out(scores, targets, np.arange(len(rows)), rows)
+            if edges_of is not None:
+                edges = edges_of(rows)
+                _leave_out(scores, targets, entry_rows(edges), edges.indices)
+            columns, scores = top_k(scores, k)
+            cells = asked[block], slice(columns.shape[1])
+            best.rows[cells] = np.where(columns >= 0, targets[columns], -1)
+            best.scores[cells] = scores
+
+        width = targets[-1] + 1 - targets[0]
+        in_threads(rank_block, blocks(len(asked), _SCORES_PER_BLOCK // width))
+
     for side in set(sides.tolist()) - {-1}:
-        if len(targets := targets_of(side)):
-            _rank(ranker, sources, np.flatnonzero(sides == side), targets, known, best)
+        targets = targets_of(side)
+        if len(targets):
+            rank_side(np.flatnonzero(sides == side), targets)
     return best
 
 
-def _rank(
-    ranker: Callable[[Targets], RowMap],
-    sources: np.ndarray,
-    asked: np.ndarray,
-    targets: np.ndarray,
-    known: sparse.csr_array | None,
-    best: Ranking,
+def _leave_out(
+    scores: np.ndarray, targets: np.ndarray, rows: np.ndarray, nodes: np.ndarray
 ) -> None:
-    """Fill the rows `asked` of `best`."""
-    k = min(best.rows.shape[1], len(targets))
-    # For a few sources, scoring needless nodes is quicker than copying the others.
-    first, end = int(targets[0]), int(targets[-1]) + 1
-    n_needless = end - first - len(targets)
-    in_place = len(asked) * n_needless <= _COST_OF_A_COPY * len(targets)
-    scores_of = ranker(slice(first, end) if in_place else targets)
-
-    def rank(part: slice) -> None:
-        scores = scores_of(group := sources[asked[part]])
-        if in_place and n_needless:
-            scores = scores.take(targets - first, axis=1)
-        rows, barred = _barred(group, known)
-        places = np.searchsorted(targets[:-1], barred)
-        listed = targets[places] == barred
-        scores[rows[listed], places[listed]] = -np.inf
-        columns = np.sort(np.argpartition(scores, -k, axis=1)[:, -k:])
-        each = np.arange(len(group))[:, None]
-        columns = columns[each, np.argsort(-scores[each, columns], kind="stable")]
-        best.scores[asked[part], :k] = scores = scores[each, columns]
-        best.rows[asked[part], :k] = np.where(scores > -np.inf, targets[columns], -1)
-
-    width = end - first if in_place else len(targets)
-    in_threads(rank, blocks(len(asked), _SCORES_PER_BLOCK // width))
+    """Strike each node from its row of `scores`, which has a column for each target."""
+    columns = np.searchsorted(targets[:-1], nodes)
+    listed = targets[columns] == nodes
+    scores[rows[listed], columns[listed]] = -np.inf
 
 
-def _barred(
-    sources: np.ndarray, known: sparse.csr_array | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return pairs of a position in `sources` and a node that it must not be given."""
-    positions = np.arange(len(sources))
-    if known is None:
-        return positions, sources
-    # Not known[sources], whose checks alone take longer than a small ranking.
-    starts = known.indptr[sources]
-    counts = known.indptr[sources + 1] - starts
-    entries = np.repeat(starts - np.cumsum(counts) + counts, counts)
-    neighbours = known.indices[entries + np.arange(len(entries))]
-    return np.append(positions, positions.repeat(counts)), np.append(
-        sources, neighbours
+def most_similar(
+    vectors: np.ndarray, rows: np.ndarray, sides: np.ndarray, k: int
+) -> Ranking:
+    """Rank the nodes of each row's own side by the cosine of their vectors."""
+    return best_targets(
+        GrowingTables.of(Cosine(vectors, vectors)),
+        rows,
+        np.where(rows >= 0, sides[rows], -1),
+        lambda side: np.flatnonzero(sides == side),
+        min(k, len(vectors)),
     )
 
 
-def as_lists(index: Any, rows: np.ndarray) -> list[list]:
+def as_lists(graph: GrowingGraph, rows: np.ndarray) -> list[list]:
     """Turn rows of row numbers, padded with -1, into lists of ids."""
-    ids, ends = index.take(rows[rows >= 0]).tolist(), np.cumsum((rows >= 0).sum(axis=1))
-    return list(map(ids.__getitem__, map(slice, [0, *ends.tolist()], ends.tolist())))
+    found = rows >= 0
+    ids = graph.index_of(rows[found]).nodes.tolist()
+    ends = np.cumsum(found.sum(axis=1)).tolist()
+    return [ids[start:end] for start, end in pairwise([0, *ends])]
 
 
 def as_frame(
-    index: NodeIndex, sources: np.ndarray, rows: np.ndarray, scores: np.ndarray
+    graph: GrowingGraph, ids: np.ndarray, rows: np.ndarray, scores: np.ndarray
 ) -> pd.DataFrame:
     """Return a line for each suggestion: source, target, rank from 1, and score.
 
-    Ids ``(type, id)`` become plain. Where that could be ambiguous, the types are added
-    as the columns source_type and target_type.
+    `ids` are those of the sources. Ids ``(type, id)`` become plain. Their types follow
+    as source_type and target_type, unless all run from the first of two to the second.
     """
     asked, places = np.nonzero(rows >= 0)
-    ends = {"source": sources[asked], "target": rows[asked, places]}
-    frame = pd.DataFrame({name: index.keys[end] for name, end in ends.items()})
+    targets = graph.index_of(rows[asked, places])
+    sources = NodeIndex(ids)
+    if targets.paired:
+        sources = NodeIndex.of_pairs(ids, targets.type_names)
+    ends = {"source": sources.subset(asked), "target": targets}
+    frame = pd.DataFrame({name: index.keys for name, index in ends.items()})
     frame = frame.infer_objects().assign(rank=places + 1, score=scores[asked, places])
-    if index.paired and index.codes is not None:
-        codes = {name: index.codes[end] for name, end in ends.items()}
-        mixed = any((each != each[:1]).any() for each in codes.values())
-        if mixed or len(index.type_names) > 2:
-            for name, each in codes.items():
-                frame[f"{name}_type"] = pd.Index(index.type_names).take(each)
+    if targets.paired:
+        last = len(targets.type_names) - 1
+        if last > 1 or sources.codes[asked].any() or (targets.codes != last).any():
+            for name, index in ends.items():
+                frame[f"{name}_type"] = pd.Index(index.type_names).take(index.codes)
     return frame

@@ -91,7 +91,7 @@ class AttributeEmbedding(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _inductive = True
+    inductive = True
     _rules = {"reach": integer(0, 100)}
 
     def _peak_bytes(self, graph: Graph) -> float:

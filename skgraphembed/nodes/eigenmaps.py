@@ -9,12 +9,15 @@ from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
-from ..embedding.decoders import RowMap, SquaredDistance, Targets
+from ..embedding.decoders import Ranker, RowMap, SquaredDistance, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.solvers import SOLVER_RULES, Solver
 from ..linalg.subspace import block_width
 from .features import eigenmaps, peak_bytes, without_unit
+
+#: Far beyond any squared distance within a component.
+_FARTHER_THAN_ANY = 1e9
 
 
 @with_parameters
@@ -105,20 +108,14 @@ class DistanceInComponents(SquaredDistance):
 
     components: np.ndarray
 
-    def ranker(self, targets: Targets) -> RowMap:
+    def ranker(self, targets: Targets) -> Ranker:
         nearness, theirs = super().ranker(targets), self.components[targets]
 
-        def own_first(sources: np.ndarray) -> np.ndarray:
-            scores = nearness(sources)
-            apart = self.components[sources, None] != theirs
-            spread = np.ptp(scores, axis=1, keepdims=True)
-            return scores - apart * np.where(spread > 0, 2 * spread, 1)
+        def own_first(sources: DistanceInComponents) -> np.ndarray:
+            apart = sources.components[:, None] != theirs
+            return nearness(sources) - _FARTHER_THAN_ANY * apart
 
         return own_first
-
-    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
-        own = targets[self.components.take(targets) == self.components[source]]
-        return super().shortlist(source, own, count) if len(own) > count else targets
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         moved = super().with_rows(remap, origins)

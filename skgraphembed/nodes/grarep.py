@@ -13,7 +13,7 @@ from .._utils.parameters import integer
 from .._utils.storage import stored_as
 from .._utils.threads import in_threads, spans
 from ..base import NodeEmbedder
-from ..embedding.decoders import RankedWithCosine, RowMap, Targets
+from ..embedding.decoders import RankedWithCosine, Ranker, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.csr import among_largest, entry_rows, kept, transitions, with_entries
@@ -219,8 +219,6 @@ class RankedByFirstStep(RankedWithCosine):
             cosine_weight=self.cosine_weight,
         )
 
-    def ranker(self, targets: Targets) -> RowMap:
-        return self._first_step.ranker(targets)
-
-    def shortlist(self, source: int, targets: np.ndarray, count: int) -> np.ndarray:
-        return self._first_step.shortlist(source, targets, count)
+    def ranker(self, targets: Targets) -> Ranker:
+        rank = self._first_step.ranker(targets)
+        return lambda sources: rank(sources._first_step)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.storage import stored_as
-from ..embedding.decoders import Decoder, RowMap, Targets
+from ..embedding.decoders import Decoder, Ranker, Targets
 from ..embedding.growing import GrowingGraph
 from ..linalg.csr import entry_rows, transitions, without_loops
 from ..linalg.dense import gram, row_dots
@@ -88,9 +88,9 @@ class Bilinear(Decoder):
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return row_dots(self._queries(left), right[:, : len(self.bias)])
 
-    def ranker(self, targets: Targets) -> RowMap:
+    def ranker(self, targets: Targets) -> Ranker:
         columns = self.target[targets, : len(self.bias)].T
-        return lambda rows: self._queries(self.source[rows]) @ columns
+        return lambda sources: self._queries(sources.source) @ columns
 
     def _queries(self, sources: np.ndarray) -> np.ndarray:
         return sources[:, : len(self.bias)] @ self.weights + self.bias

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..embedding.embedding import Embedding
@@ -76,8 +77,9 @@ class PrecomputedEmbedding(LookupMixin, BaseEstimator):
         ids, rows = _ids_and_rows(self.vectors)
         graph = edgeless_graph(as_ids(ids))
         table = _as_table(rows, graph.nodes)
-        self._keep_columns(X, self._check_ids(X, graph.index))
-        self._set_result(Embedding.of(graph, as_encoding(table)))
+        with all_or_nothing(self):
+            self._fit_ids(X, graph.index)
+            self._set_result(Embedding.of(graph, as_encoding(table)))
         return self
 
 

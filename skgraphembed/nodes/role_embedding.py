@@ -87,7 +87,7 @@ class RoleEmbedding(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
-    _inductive = True
+    inductive = True
     _rules = {"reach": integer(0, 3)}
 
     def _peak_bytes(self, graph: Graph) -> float:

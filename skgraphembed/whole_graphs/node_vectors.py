@@ -184,7 +184,7 @@ class NodeVectorsMixin:
         }
         if self._host() is not None:
             cause, way_out = "a host graph", "drop graph= and pass the subgraphs as X"
-        elif self.embedder is not None and self.embedder._inductive:
+        elif self.embedder is not None and self.embedder.inductive:
             cause, way_out = type(self.embedder).__name__, "use the default embedder"
             if not isinstance(self.embedder, RoleEmbedding):
                 given = {"depth": given["depth"]}
@@ -207,7 +207,7 @@ class NodeVectorsMixin:
             host = as_graph(host)
             self._rows(samples, host)  # an unknown id should not wait for the embedding
             self._source = HostVectors(embedder.fit(host))
-        elif embedder._inductive:
+        elif embedder.inductive:
             self._source = EncodedVectors.fit(embedder, samples, *wanted, seed)
         else:
             self._source = PatternVectors.fit(

@@ -21,15 +21,6 @@ def test_one_request_gets_what_it_would_among_many(method):
         assert np.allclose(in_turn["score"], at_once["score"], atol=1e-4)
 
 
-@tables_only
-def test_a_shortlist_has_the_best_targets(method):
-    decoder = method(n_components=8).fit(MATRIX)._fitted().decoder
-    nodes = np.arange(120)
-    for source, scores in enumerate(decoder.ranker(slice(None))(nodes)):
-        shortlist = decoder.shortlist(source, nodes, 5)
-        assert np.array_equal(np.sort(scores[shortlist])[-5:], np.sort(scores)[-5:])
-
-
 def test_a_frame_holds_the_lists_with_ranks_and_cosines():
     vectors = {"a": [1, 0], "b": [3, 4], "c": [0, 2], "none": [0, 0]}
     model = PrecomputedEmbedding(vectors=vectors).fit()

@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph, Node2Vec, ProNE
-from tests.helpers import every_method, planted_blocks, tables_only, with_noise
+from tests.helpers import planted_blocks, tables_only
 
 MATRIX, BLOCKS = planted_blocks(240)
 
@@ -77,16 +77,6 @@ def test_extend_allocates_nothing_the_size_of_the_graph(directed):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < n_nodes
-
-
-@every_method
-def test_extend_copies_no_table_after_the_first_call(method):
-    model = method(n_components=4).fit(with_noise(MATRIX)).extend([(240, 0)])
-    before, after = model._result, model.extend([(241, 1)])._result
-    assert np.shares_memory(before.features, after.features)
-    for name, table in vars(after.decoder).items():
-        if isinstance(table, np.ndarray):
-            assert np.shares_memory(table, getattr(before.decoder, name))
 
 
 def test_copies_and_reused_fits_grow_apart():

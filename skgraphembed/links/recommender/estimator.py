@@ -27,11 +27,9 @@ from ...embedding.growing import GrowingGraph
 from ...embedding.lookup import LookupMixin
 from ...graph import (
     Graph,
-    NodeIndex,
     Roles,
     as_edges,
     as_graph,
-    as_ids,
     as_table,
     id_column,
     is_frame,
@@ -492,16 +490,9 @@ def _answer(
     graph: GrowingGraph, asked: np.ndarray, best: ranking.Ranking, as_frame: bool
 ) -> Any:
     """Return a ranking by id, reading no more of the graph than the rows in it."""
-    found = best.rows >= 0
-    rows, places = np.unique(best.rows[found], return_inverse=True)
-    best.rows[found], ids = places, np.empty(len(rows), object)
-    for part, held, own in graph.parts(rows):
-        ids[held] = part.index.take(own)
-    if not as_frame:
-        return ranking.as_lists(ids, best.rows)
-    ids, like = as_ids([*ids, *asked]), graph.first.index
-    index = NodeIndex.of_pairs(ids, like.type_names) if like.paired else NodeIndex(ids)
-    return ranking.as_frame(index, np.arange(len(rows), len(ids)), *best)
+    if as_frame:
+        return ranking.as_frame(graph, asked, *best)
+    return ranking.as_lists(graph, best.rows)
 
 
 def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:

@@ -8,11 +8,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ..._utils.lazy import lazy
 from ..._utils.threads import in_threads, meanwhile, progress
-from ...embedding.cosines import Cosines
 from ...embedding.growing import GrowingGraph
-from ...embedding.ranking import Ranking, best_by_side
+from ...embedding.ranking import Ranking, most_similar
 from ...graph import Graph, Pairing
 from ...graph.events import Events
 from ...graph.pairing import spread_sides
@@ -198,20 +196,8 @@ class Recommender:
 
     def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
-        sides, (cosines, has_vector) = self.evidence.sides, self._cosines
-        return best_by_side(
-            cosines.ranker,
-            rows,
-            np.where(rows >= 0, sides[rows], -1),
-            lambda side: np.flatnonzero((sides == side) & has_vector),
-            min(k, len(sides)),
-        )
-
-    @lazy
-    def _cosines(self) -> tuple[Cosines, np.ndarray]:
         vectors = self.evidence.vectors[np.arange(len(self.evidence))]
-        vectors.flags.writeable = False
-        return Cosines(vectors), np.any(vectors, axis=1)
+        return most_similar(vectors, rows, self.evidence.sides, k)
 
     def explain(self, u: np.ndarray, v: np.ndarray, k: int) -> Ranking:
         """Rank for each pair the neighbours of u by their share in its paths to v."""
