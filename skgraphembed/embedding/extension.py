@@ -54,7 +54,7 @@ def later_nodes_reached(
             return rows, edges
         rows = reached
 
-    every = later(np.arange(graph.n_nodes))
+    every = np.append(np.flatnonzero(~learned), np.arange(len(learned), graph.n_nodes))
     edges = graph.around(every)
     _, components = csgraph.connected_components(edges[:, every], directed=False)
     wanted = np.isin(components, components[np.searchsorted(every, rows)])

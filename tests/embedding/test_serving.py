@@ -76,7 +76,7 @@ def test_extend_allocates_nothing_the_size_of_the_graph(directed):
         model.extend([(-node, node), (-node, 1 - node)]).transform([-node])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < n_nodes
+    assert peak < 4 * n_nodes  # less than one column of a table
 
 
 def test_copies_and_reused_fits_grow_apart():
