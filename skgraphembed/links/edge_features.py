@@ -141,7 +141,7 @@ class EdgeFeatures(PairFeatures):
         folds = KFold(min(self.cv, len(table)), shuffle=True, random_state=seed)
         for seen, unseen in folds.split(features):
             embedder = self._embedded(table.iloc[seen], replace(roles, time=None))
-            if embedder._fitted().features.any():
+            if embedder.result_.features.any():
                 embedder.align_to(self.embedder_)
             features[unseen] = self._combined(embedder, [ids[unseen] for ids in ends])
         return features

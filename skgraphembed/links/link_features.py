@@ -81,7 +81,7 @@ class LinkFeatures(PairFeatures):
                     "links, pass assume_unseen=True. If not, embed the graph that "
                     "make_link_dataset returns."
                 )
-            ends = pair_columns(X, embedder.fit()._fitted().graph)
+            ends = pair_columns(X, embedder.fit().result_.graph)
         elif embedder.graph is None:
             raise ValueError(
                 "LinkFeatures needs an embedder with graph= set, such as "
@@ -96,7 +96,7 @@ class LinkFeatures(PairFeatures):
         return self
 
     def _ends(self, X: Any) -> list[np.ndarray]:
-        ends = later_pairs(self, X, self.embedder_._fitted().graph)
+        ends = later_pairs(self, X, self.embedder_.result_.graph)
         if self.operator != "concat" or not isinstance(self.embedder_, NodeEmbedder):
             return ends
         if (graph := self.embedder_.graph_).directed:

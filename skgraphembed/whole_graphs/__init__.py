@@ -2,5 +2,6 @@
 
 There is a file for each method. `weisfeiler_lehman` counts the colors of `refinement`.
 `pooled` and `virtual_node` combine the vectors of `node_vectors`, which come from
-`patterns` and `attributes`. `anonymous` holds the two methods of anonymous walks.
+`patterns` and `bins`, or from `encoded`. `anonymous` holds the two methods of anonymous
+walks.
 """

@@ -10,6 +10,9 @@ from .._utils.lazy import lazy
 from ..graph import Graph
 from ..linalg.csr import with_entries
 
+#: A matrix that says how much of each vector a sample holds, and the table of vectors.
+Bags = tuple[sparse.csr_array, np.ndarray]
+
 #: A stored encoder holds its training graph, so that graph must be small.
 _SAMPLE_NODES = 2**15
 

@@ -1,16 +1,7 @@
 """Read X as a list of graphs or of node sets; an error names the item's position."""
 
-from collections.abc import (
-    Callable,
-    Collection,
-    Hashable,
-    Iterable,
-    Iterator,
-    Mapping,
-    Set,
-)
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
-from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,25 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from .._utils.errors import OptionError
-from .._utils.parameters import NONE, Rule, instance
 from ..graph import Graph, as_graph, as_ids, is_frame, is_graph_object
 from ..graph.foreign import Network, as_network, flat, is_foreign
 from ..io.graphs import read_with_attributes
+from .options import refuse_ignored_attributes
 
 Item = TypeVar("Item")
-
-NODE_LABEL = instance("the name of a node attribute", Hashable)
-NODE_ATTRIBUTES = NONE | Rule(
-    "False or the name of a node attribute or a list of such names",
-    lambda v: v is False or (isinstance(v, str | list | tuple) and len(v) > 0),
-)
-#: Weights, igraph's ids, and what NetworkX's generators note of how they made a graph.
-_NOT_DESCRIPTIVE = {"weight", "edge_weight", "name"}
-_NOT_DESCRIPTIVE |= {"bipartite", "block", "club", "pos", "subset"}
-# Numbers with no more distinct values than these may well be categories, such as the
-# masses or the atomic numbers of the elements in a collection of molecules.
-_MAX_FRACTIONS, _MAX_INTEGERS = 50, 100
 
 
 def read_each(read: Callable[[Any], Item], items: Iterable) -> list[Item]:
@@ -73,13 +51,14 @@ def read_graphs(
         if isinstance(item, str | PathLike):
             if not Path(item).expanduser().is_file():
                 raise TypeError(f"Expected a graph, got {item!r}, which names no file.")
-            if network := read_with_attributes(item):
+            network = read_with_attributes(item)
+            if network is not None:
                 return network
         return as_graph(item, weight=weight)
 
     graphs = read_each(read, items)
     if ask and all(value is None for value in options.values()):
-        _ask_about_attributes(graphs, options)
+        refuse_ignored_attributes(graphs, options)
     names = options.pop("node_attributes", None)
 
     def convert(graph: Graph | Network) -> Graph:
@@ -90,65 +69,6 @@ def read_graphs(
         return graph.to_graph(weight=weight, **options)
 
     return read_each(convert, graphs)
-
-
-def _ask_about_attributes(graphs: list, options: Collection[str]) -> None:
-    """Raise if the graphs have attributes that could be used, but would be ignored."""
-    graphs = [graph for graph in graphs if len(graph.nodes)]
-    takes_numbers = "node_attributes" in options
-    if not all(isinstance(graph, Network) for graph in graphs):
-        unlabelled = (g for g in graphs if isinstance(g, Graph) and g.labels is None)
-        if not takes_numbers and any(graph.attributes for graph in unlabelled):
-            raise OptionError(
-                "The graphs have node attributes, but only labels are counted.",
-                "Build them with labels=, or pass {} to count bare shapes.",
-                ("node_label", False),
-            )
-        return
-    if takes_numbers and any(network.features for network in graphs):
-        return
-    tables = {"node": [network.node_data for network in graphs]}
-    if "edge_label" in options:
-        tables["edge"] = [each.edge_data for each in graphs if len(each.sources)]
-    usable = {
-        name: f"{of}_label" if is_label else "node_attributes"
-        for of in tables
-        for name, values in _varying_columns(tables[of])
-        if (is_label := _are_categories(values)) or takes_numbers
-    }
-    if usable:
-        name, option = next(iter(usable.items()))
-        raise OptionError(
-            f"The graphs have the attributes {list(usable)}, which would be ignored.",
-            "Name those to use, as in {}, or pass {} to do without.",
-            (option, name),
-            (option, False),
-        )
-
-
-def _varying_columns(tables: list[Mapping]) -> Iterator[tuple[Hashable, list]]:
-    """Yield the attributes that are never missing and not always the same."""
-    for name in tables[0] if tables else ():
-        if name not in _NOT_DESCRIPTIVE and all(name in table for table in tables):
-            values = [x for table in tables for x in flat(table[name]).tolist()]
-            same = (np.array_equal(value, values[0]) for value in values)
-            if not (any(value is None for value in values) or all(same)):
-                yield name, values
-
-
-def _are_categories(values: list) -> bool:
-    hashable = all(isinstance(value, Hashable) for value in values)
-    return hashable and not are_measurements(list(set(values)), len(values))
-
-
-def are_measurements(distinct: list, n_labels: int) -> bool:
-    """Whether the labels are numbers, or tuples of them, that repeat too seldom."""
-    values = [x for each in distinct for x in (each if type(each) is tuple else [each])]
-    if not all(isinstance(value, Real) for value in values):
-        return False
-    if any(value % 1 for value in values):
-        return len(distinct) > min(_MAX_FRACTIONS, n_labels / 2)
-    return len(distinct) > max(_MAX_INTEGERS, n_labels / 2)
 
 
 def read_node_sets(X: Any) -> list[np.ndarray]:
@@ -168,9 +88,8 @@ def _items(X: Any, what: str) -> Iterable:
         raise TypeError(f"X must be a list of {what}, got {type(X).__name__}.")
     table: Any = np.asarray(X, dtype=object) if is_frame(X) else X
     # ColumnTransformer hands over its items as a table of one column.
-    if getattr(table, "shape", ())[1:] == (1,) and not all(
-        map(np.isscalar, table.flat)
-    ):
+    one_column = getattr(table, "shape", ())[1:] == (1,)
+    if one_column and not all(map(np.isscalar, table.flat)):
         return table[:, 0]
     return table
 
@@ -180,7 +99,8 @@ def _numbers_of_nodes(network: Network, names: Any) -> np.ndarray:
     columns = []
     for name in [names] if isinstance(names, str) else names:
         values = flat(network.node_data.get(name, [])).tolist()
-        if (known := next((v for v in values if v is not None), None)) is None:
+        known = next((value for value in values if value is not None), None)
+        if known is None:
             raise ValueError(f"No node has the attribute {name!r}.")
         try:
             gap = np.full(np.shape(known), np.nan)

@@ -10,7 +10,8 @@ from .._utils.storage import stored_as
 from ..graph import Graph, as_ids
 from ..graph.spelling import respelled
 from ..graph.values import number_ids
-from .inputs import are_measurements, read_each
+from .inputs import read_each
+from .options import are_measurements
 
 _FOR_NUMBERS = {
     "node": "PooledEmbedding and VirtualNodeEmbedding take measurements as "

@@ -1,8 +1,7 @@
 """What pooling and the virtual node share: each sample is a bag of node vectors.
 
-The vectors come from one of three sources. Each source checks all samples first, so
-that an error names a position in X, and then returns the bags of some of them: a table
-of vectors, and a sparse matrix that says how much of each vector a sample holds.
+The vectors come from one of three sources: `HostVectors`, `PatternVectors` or
+`EncodedVectors`. Each returns the bags of a block of samples.
 """
 
 from collections.abc import Hashable
@@ -17,18 +16,20 @@ from .._utils.parameters import NONE, SHARED_RULES, Rule, instance, integer
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..graph import Graph, as_graph
+from ..nodes.attribute_embedding import AttributeEmbedding
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding
-from .attributes import QuantileBins, Schema
 from .base import stack_rows
-from .batch import Batch, sample_graphs
-from .inputs import NODE_ATTRIBUTES, NODE_LABEL, read_each, read_graphs, read_node_sets
+from .batch import Bags, Batch
+from .bins import QuantileBins
+from .encoded import EncodedVectors, has_attributes
+from .inputs import read_each, read_graphs, read_node_sets
 from .labels import Labels
+from .options import NODE_ATTRIBUTES, NODE_LABEL
 from .patterns import Vocabulary, learn_patterns
 
-Bags = tuple[sparse.csr_array, np.ndarray]
-
-_SAMPLES_PER_BLOCK = 64  # a thread's task: NumPy's overhead is small beside it
+#: A thread's task is large enough for NumPy's overhead to be small beside it.
+_SAMPLES_PER_BLOCK = 64
 
 
 @stored_as("host_vectors")
@@ -40,52 +41,10 @@ class HostVectors:
 
     def bags(self, rows: list[np.ndarray]) -> Bags:
         """Return the bags of sets of the host's rows."""
-        table, offsets = (
-            self.embedder._fitted().features,
-            np.cumsum([0, *map(len, rows)]),
-        )
+        table = self.embedder.result_.features
+        offsets = np.cumsum([0, *map(len, rows)])
         entries = np.ones(offsets[-1]), np.concatenate(rows), offsets
         return sparse.csr_array(entries, (len(rows), len(table))), table
-
-
-@stored_as("encoded_vectors")
-@dataclass(frozen=True)
-class EncodedVectors:
-    """For separate graphs: what an inductive `embedder` gives their nodes."""
-
-    embedder: NodeEmbedder
-    schema: Schema
-
-    @classmethod
-    def fit(
-        cls,
-        embedder: NodeEmbedder,
-        graphs: list[Graph],
-        node_label: Hashable,
-        node_attributes: Any,
-        seed: int,
-    ) -> Self:
-        """Fit the embedder on a sample of the graphs."""
-        if edges_only := isinstance(embedder, RoleEmbedding):
-            node_label = node_attributes = False
-        schema = Schema.fit(graphs, node_label, node_attributes)
-        sample = schema.disjoint_union(sample_graphs(graphs, seed))
-        if not (edges_only or sample.attributes):
-            raise ValueError(
-                "AttributeEmbedding needs attributes or labels. Name those of "
-                "NetworkX graphs in node_attributes= or node_label=, or add them "
-                "with Graph.with_attributes."
-            )
-        return cls(embedder.fit(sample), schema)
-
-    def check(self, graphs: list[Graph]) -> None:
-        """Raise unless the graphs have the fitted attributes and labels."""
-        self.schema.check(graphs)
-
-    def bags(self, graphs: list[Graph]) -> Bags:
-        """Return the bags of graphs, with a vector for each node."""
-        vectors = self.embedder._result.encode(self.schema.disjoint_union(graphs))
-        return Batch(graphs).membership, vectors
 
 
 @stored_as("pattern_vectors")
@@ -103,27 +62,29 @@ class PatternVectors:
         cls,
         embedder: NodeEmbedder,
         graphs: list[Graph],
-        node_label: Hashable,
-        node_attributes: Any,
+        labels: Labels,
+        uses_attributes: bool,
         depth: int,
         seed: int,
     ) -> Self:
         """Give attributes up to half of the columns, and embed patterns in the rest."""
-        labels, width = Labels.fit("node", node_label, graphs), embedder.n_components
         vocabulary, cooccurrence = learn_patterns(Batch(graphs), labels, depth)
-        if bins := QuantileBins.fit(graphs, node_attributes, (width + 1) // 2, seed):
+        width, bins = embedder.n_components, None
+        if uses_attributes:
+            bins = QuantileBins.fit(graphs, (width + 1) // 2, seed)
+        if bins:
             embedder.set_params(n_components=max(1, width - bins.axes.shape[1]))
         return cls(embedder.fit(cooccurrence), vocabulary, bins)
 
     def check(self, graphs: list[Graph]) -> None:
         """Raise unless the graphs have the fitted attributes and labels."""
         if self.bins:
-            self.bins.schema.check(graphs)
+            self.bins.scaler.check(graphs)
         self.vocabulary.labels.codes(graphs)
 
     def bags(self, graphs: list[Graph]) -> Bags:
         """Return bags of the patterns' vectors, or with attributes of the nodes'."""
-        batch, table = Batch(graphs), self.embedder._fitted().features
+        batch, table = Batch(graphs), self.embedder.result_.features
         frequencies = self.vocabulary.frequencies(batch)
         if not self.bins:
             return batch.sum_by_graph(frequencies), table
@@ -169,61 +130,79 @@ class NodeVectorsMixin:
             self._refuse_idle_options()
         if self._host() is not None:
             return read_node_sets(X)
-        ask = fitting and not isinstance(self.embedder, RoleEmbedding)
-        options = {
-            "node_label": self.node_label,
-            "node_attributes": self.node_attributes,
-        }
-        return read_graphs(X, ask, **options)
+        return read_graphs(
+            X,
+            ask=fitting and not isinstance(self.embedder, RoleEmbedding),
+            node_label=self.node_label,
+            node_attributes=self.node_attributes,
+        )
 
     def _refuse_idle_options(self) -> None:
-        given = {
-            "node_label": self.node_label not in (None, False),
-            "node_attributes": self.node_attributes not in (None, False),
-            "depth": self.depth != 1,
-        }
-        if self._host() is not None:
-            cause, way_out = "a host graph", "drop graph= and pass the subgraphs as X"
-        elif self.embedder is not None and self.embedder.inductive:
-            cause, way_out = type(self.embedder).__name__, "use the default embedder"
-            if not isinstance(self.embedder, RoleEmbedding):
-                given = {"depth": given["depth"]}
+        has_host = self._host() is not None
+        if has_host or isinstance(self.embedder, RoleEmbedding):
+            options = "node_label", "node_attributes"
+            idle = [name for name in options if getattr(self, name)]
+        elif isinstance(self.embedder, AttributeEmbedding):
+            idle = []
         else:
             return
-        for name in filter(given.get, given):
+        if self.depth != 1:
+            idle.append("depth")
+        if idle:
+            cause = "a host graph" if has_host else type(self.embedder).__name__
             raise ValueError(
-                f"{name} has no effect with {cause}. Leave it unset, or {way_out}."
+                f"{idle[0]} has no effect with {cause}. Leave it unset, or give "
+                "separate graphs to the default embedder."
             )
 
     def _fit(self, samples: list, seed: int) -> None:
-        # One thread, as only that is repeatable.
+        # The default runs on one thread, as only that is repeatable.
         default = Node2Vec(random_state=seed, verbose=self.verbose)
         embedder = clone(default if self.embedder is None else self.embedder)
         embedder.set_params(graph=None)
         if self.n_components is not None:
             embedder.set_params(n_components=self.n_components)
-        width, wanted = embedder.n_components, (self.node_label, self.node_attributes)
-        if (host := self._host()) is not None:
-            host = as_graph(host)
-            self._rows(samples, host)  # an unknown id should not wait for the embedding
-            self._source = HostVectors(embedder.fit(host))
-        elif embedder.inductive:
-            self._source = EncodedVectors.fit(embedder, samples, *wanted, seed)
+        self.embedder_, self._width = embedder, embedder.n_components
+        if self._host() is None:
+            self._source = self._fit_on_graphs(embedder, samples, seed)
         else:
-            self._source = PatternVectors.fit(
-                embedder, samples, *wanted, self.depth, seed
+            host = as_graph(self._host())
+            self._rows(samples, host)  # An unknown id should not wait for the fit.
+            self._source = HostVectors(embedder.fit(host))
+
+    def _fit_on_graphs(
+        self, embedder: NodeEmbedder, graphs: list[Graph], seed: int
+    ) -> EncodedVectors | PatternVectors:
+        if isinstance(embedder, RoleEmbedding):
+            no_labels = Labels("node", False)
+            return EncodedVectors.fit(embedder, graphs, no_labels, False, seed)
+        labels = Labels.fit("node", self.node_label, graphs)
+        found = any(map(has_attributes, graphs))
+        if self.node_attributes and not found:
+            raise ValueError(
+                f"node_attributes={self.node_attributes!r}, but no graph has any. Pass "
+                "NetworkX graphs, or add them with Graph.with_attributes."
             )
-        self.embedder_, self._width = embedder, width
+        uses_attributes = found and self.node_attributes is not False
+        if not isinstance(embedder, AttributeEmbedding):
+            return PatternVectors.fit(
+                embedder, graphs, labels, uses_attributes, self.depth, seed
+            )
+        if not uses_attributes and labels.categories is None:
+            raise ValueError(
+                "AttributeEmbedding needs attributes or labels. Name those of "
+                "NetworkX graphs in node_attributes= or node_label=, or add them "
+                "with Graph.with_attributes."
+            )
+        return EncodedVectors.fit(embedder, graphs, labels, uses_attributes, seed)
 
     def _rows(self, node_sets: list[np.ndarray], host: Graph) -> list[np.ndarray]:
         def rows_of(ids: np.ndarray) -> np.ndarray:
-            if self.handle_unknown == "zeros":
-                rows = host.index.find(ids)
-            else:
-                rows = host.index.require(
-                    ids, 'To skip it, set handle_unknown="zeros".'
-                )
-            return np.sort(rows[rows >= 0])  # the order given must not affect rounding
+            if self.handle_unknown == "error":
+                host.index.require(ids, 'To skip it, set handle_unknown="zeros".')
+            rows = host.index.find(ids)
+            # Sorted, so that the order in which ids are given cannot affect rounding.
+            return np.sort(rows[rows >= 0])
 
         return read_each(rows_of, node_sets)
 

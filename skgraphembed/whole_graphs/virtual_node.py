@@ -10,20 +10,19 @@ from scipy import sparse
 from scipy.special import expit
 
 from .._utils.estimator import with_parameters
-from .._utils.memory import require_memory
 from .._utils.storage import stored_as
-from .._utils.threads import thread_count
 from ..base import NodeEmbedder
 from ..embedding.encoding import FEATURE_LENGTH
 from ..linalg.dense import with_row_length
 from .base import GraphEmbedder
 from .batch import sample_graphs
 from .newton import minimize
-from .node_vectors import HostVectors, NodeVectorsMixin, PatternVectors
+from .node_vectors import HostVectors, NodeVectorsMixin
 
-# More noise nodes are replaced by a sample, as each graph's loss sums over all of them.
+#: Each graph's loss sums over all noise nodes, so of more a sample is taken.
 _MAX_NOISE_NODES = 512
-_NS_EXPONENT = 0.75  # word2vec's
+#: Noise nodes count by their degree to this power, as words do in word2vec.
+_NS_EXPONENT = 0.75
 
 
 @with_parameters
@@ -103,19 +102,11 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
 
     def _fit(self, samples: list, seed: int) -> None:
         super()._fit(samples, seed)
-        require_memory(
-            8 * self._width**2 * thread_count(),
-            f"Solving for a virtual node in {self._width:,} columns",
-            "Lower n_components.",
-        )
-        source = self._source
-        if isinstance(source, HostVectors) or (
-            isinstance(source, PatternVectors) and not source.bins
-        ):  # bags hold the embedder's own rows, so its nodes are the noise
-            graph, table = self.embedder_.graph_, self.embedder_._fitted().features
-            degrees = np.diff(graph.to_undirected().adjacency.indptr)
+        if isinstance(self._source, HostVectors):
+            table = self.embedder_.result_.features
+            degrees = np.diff(self.embedder_.graph_.to_undirected().adjacency.indptr)
         else:
-            table = self._bags(sample_graphs(samples, seed))[1]
+            _, table = self._bags(sample_graphs(samples, seed))
             degrees = np.ones(len(table))
         self._loss = NegativeSampling.fit(degrees, table, seed)
 
@@ -148,13 +139,13 @@ class NegativeSampling:
     @classmethod
     def fit(cls, degrees: np.ndarray, table: np.ndarray, seed: int) -> Self:
         """Choose the noise among nodes of these degrees and vectors."""
+        # A node without a vector is no noise, unless all are without one.
         degrees = degrees * table.any(axis=1)
         probabilities = (degrees if degrees.any() else degrees + 1) ** _NS_EXPONENT
         probabilities /= probabilities.sum()
         if len(probabilities) > _MAX_NOISE_NODES:
-            draws = np.random.default_rng(seed).multinomial(
-                _MAX_NOISE_NODES, probabilities
-            )
+            rng = np.random.default_rng(seed)
+            draws = rng.multinomial(_MAX_NOISE_NODES, probabilities)
             probabilities = draws / _MAX_NOISE_NODES
         drawn = probabilities > 0
         noise, probabilities = table[drawn], probabilities[drawn].astype(np.float32)
@@ -166,7 +157,8 @@ class NegativeSampling:
         """Return the vector of a node with edges of these weights to these vectors."""
         embedded, width = neighbours.any(axis=1), neighbours.shape[1]
         neighbours, weights = neighbours[embedded], weights[embedded]
-        if not (degree := float(weights.sum())):
+        degree = float(weights.sum())
+        if not degree:
             return np.zeros(width, np.float32)
         contexts = (np.vstack([neighbours, self.noise]) - self.centre) * self.scale
         contexts[len(neighbours) :] *= -1

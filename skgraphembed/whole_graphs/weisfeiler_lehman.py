@@ -10,8 +10,9 @@ from .._utils.estimator import with_parameters
 from .._utils.parameters import instance, integer
 from .base import GraphEmbedder
 from .batch import Batch
-from .inputs import NODE_LABEL, read_graphs
+from .inputs import read_graphs
 from .labels import Labels
+from .options import NODE_LABEL
 from .refinement import hash_into, indicator, refine
 
 

@@ -171,9 +171,9 @@ def test_a_few_real_numbers_may_be_labels():
 @pytest.mark.parametrize(
     "item, message",
     [
-        (RING, "no columns"),
+        (RING, "node_attributes=False"),
         (RING.with_attributes(NOISE[:2].T), "2 columns"),
-        (RING.with_attributes(pd.DataFrame({"m": NOISE[0]})), r"\['m'\]"),
+        (RING.with_attributes(pd.DataFrame({"m": NOISE[0]})), "DataFrame"),
         (ring(), "No node has the attribute 'mass'"),
         (ring(mass="CCO"), "node_label="),
         (ring(mass=[[1], [1, 2]]), "equally long"),
@@ -188,6 +188,16 @@ def test_bad_attributes_are_named(embedder, item, message):
             call([*good * 35, item])
 
 
+@both_ways
+def test_a_graph_that_lacks_one_column_is_named(embedder):
+    frames = [pd.DataFrame({"mass": row, "size": row**2}) for row in MASSES[:3]]
+    X = list(map(RING.with_attributes, [*frames, frames[0][["mass"]]]))
+    model = PooledEmbedding(embedder=embedder)
+    for call in [clone(model).fit, model.fit(X[:3]).transform]:
+        with pytest.raises(ValueError, match="position 3.*'size'"):
+            call(X)
+
+
 def test_attributes_follow_their_nodes_in_any_order():
     X = [ring(mass=row) for row in MASSES[:4]]
     backwards = nx.Graph()
@@ -200,7 +210,7 @@ def test_attributes_follow_their_nodes_in_any_order():
 
 
 def test_attributes_that_nobody_named_are_not_ignored():
-    with pytest.raises(ValueError, match="node_attributes='mass'"):
+    with pytest.raises(ValueError, match="'mass'.*node_attributes="):
         PooledEmbedding().fit([ring(mass=row) for row in MASSES])
 
 

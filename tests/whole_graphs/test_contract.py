@@ -113,6 +113,18 @@ def test_bad_input_is_named(X, error, message):
             call(X)
 
 
+def test_a_fit_that_is_interrupted_changes_nothing(fitted, monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    model = pickle.loads(pickle.dumps(fitted))
+    monkeypatch.setattr("skgraphembed.whole_graphs.base.in_threads", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit_transform(SHAPES)
+    monkeypatch.undo()
+    np.testing.assert_array_equal(model.transform(MIXED), fitted.transform(MIXED))
+
+
 def test_no_graphs(fitted):
     assert fitted.transform([]).shape == (0, len(fitted.get_feature_names_out()))
     with pytest.raises(ValueError, match="empty"):

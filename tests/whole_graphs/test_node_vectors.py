@@ -131,7 +131,7 @@ def test_an_option_that_would_do_nothing_is_refused(options, name, value):
 @both_methods
 def test_labels_refine_patterns(kind):
     molecules = list(map(molecule, ["CCOCCN", "NCCOCC", "CCCOCN", "CCSCCN"]))
-    with pytest.raises(ValueError, match="node_label='atom'.*node_label=False"):
+    with pytest.raises(ValueError, match="'atom'.*node_label=False"):
         kind().fit(molecules)
     blind = kind(node_label=False).fit_transform(molecules)
     assert (blind == blind[0]).all()

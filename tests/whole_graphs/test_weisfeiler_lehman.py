@@ -150,7 +150,7 @@ def in_pytorch_geometric(atoms):
 )
 def test_labels_that_nobody_named_are_asked_about(build, name):
     X = [build("CCO"), build("COC")]
-    with pytest.raises(ValueError, match=f"node_label='{name}'.*node_label=False"):
+    with pytest.raises(ValueError, match=f"'{name}'.*node_label=False"):
         WeisfeilerLehman().fit(X)
     assert not np.array_equal(
         *WeisfeilerLehman(node_label=name).fit_transform(X).toarray()
@@ -167,7 +167,7 @@ def test_files_keep_their_labels(tmp_path):
 
 
 def test_only_what_could_be_a_label_is_asked_about():
-    with pytest.raises(ValueError, match="edge_label='bond'"):
+    with pytest.raises(ValueError, match="'bond'.*edge_label="):
         WeisfeilerLehman().fit([nx.Graph([(0, 1, {"bond": bond})]) for bond in "-="])
     with pytest.raises(ValueError, match="labels="):
         WeisfeilerLehman().fit([Graph(np.ones((2, 2))).with_attributes(np.eye(2))])

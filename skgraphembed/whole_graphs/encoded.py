@@ -1,0 +1,105 @@
+"""Vectors for the nodes of separate graphs, from an embedder that encodes any graph."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from .._utils.storage import stored_as
+from ..base import NodeEmbedder
+from ..graph import Attributes, Graph, is_frame
+from ..graph.attributes import check_alike, stacked
+from .batch import Bags, Batch, sample_graphs
+from .inputs import read_each
+from .labels import Labels
+
+
+@stored_as("encoded_vectors")
+@dataclass(frozen=True)
+class EncodedVectors:
+    """What an `AttributeEmbedding` or a `RoleEmbedding` gives the nodes of graphs."""
+
+    embedder: NodeEmbedder
+    labels: Labels
+    uses_attributes: bool
+
+    @classmethod
+    def fit(
+        cls,
+        embedder: NodeEmbedder,
+        graphs: Sequence[Graph],
+        labels: Labels,
+        uses_attributes: bool,
+        seed: int,
+    ) -> Self:
+        """Fit the embedder on a sample of the graphs."""
+        if uses_attributes:
+            first = next(graph.attributes for graph in graphs if has_attributes(graph))
+            read_each(lambda graph: check_alike(first + graph.attributes), graphs)
+        vectors = cls(embedder, labels, uses_attributes)
+        directed = any(graph.directed for graph in graphs)
+        embedder.fit(vectors._disjoint_union(sample_graphs(graphs, seed), directed))
+        vectors.check(graphs)
+        return vectors
+
+    def check(self, graphs: Sequence[Graph]) -> None:
+        """Raise unless each graph has the fitted attributes and labels."""
+        fitted = _columns(self.embedder.graph_)
+
+        def check_columns(graph: Graph) -> None:
+            columns = _columns(graph)
+            if len(graph) and not columns:
+                raise ValueError(
+                    "It has no node attributes. Give every graph the same columns, or "
+                    "fit with node_attributes=False."
+                )
+            # The encoder's own check reads every value, which is slow graph by graph.
+            if not columns.items() <= fitted.items():
+                self.embedder.result_.encoder.check(graph)
+
+        if self.uses_attributes:
+            read_each(check_columns, graphs)
+        self.labels.codes(graphs)
+
+    def transform(self, graphs: Sequence[Graph]) -> np.ndarray:
+        """Return a vector for each node."""
+        union = self._disjoint_union(graphs, self.embedder.graph_.directed)
+        return self.embedder.result_.encode(union)
+
+    def bags(self, graphs: Sequence[Graph]) -> Bags:
+        """Return the bags of graphs, with a vector for each node."""
+        return Batch(graphs).membership, self.transform(graphs)
+
+    def _disjoint_union(self, graphs: Sequence[Graph], directed: bool) -> Graph:
+        """Return the graphs as one, with their labels as one more attribute."""
+        # Dropping the direction of the union would double undirected graphs' weights.
+        batch = Batch([g if directed else g.to_undirected() for g in graphs])
+        by_type = defaultdict(list)
+        for graph, start in zip(graphs, batch.offsets, strict=False):
+            if self.uses_attributes and has_attributes(graph):
+                for block in graph.attributes:
+                    moved = block.moved(start + np.arange(len(graph)))
+                    by_type[block.node_type].append(moved)
+        blocks = list(map(stacked, by_type.values()))
+        codes = self.labels.codes(graphs)
+        if codes is not None:
+            labels = pd.DataFrame({"label": pd.Categorical(codes)})
+            blocks.append(Attributes("node_label", np.arange(len(codes)), labels))
+        return Graph(batch.adjacency, directed=directed)._with(attributes=tuple(blocks))
+
+
+def has_attributes(graph: Graph) -> bool:
+    """Whether any node of the graph has attributes."""
+    return any(len(block.rows) for block in graph.attributes)
+
+
+def _columns(graph: Graph) -> dict:
+    """Return, for each type, the names of a frame's columns or a matrix's width."""
+    tables = {b.node_type: b.values for b in graph.attributes if len(b.rows)}
+    return {
+        node_type: set(table) if is_frame(table) else table.shape[1]
+        for node_type, table in tables.items()
+    }
