@@ -9,8 +9,14 @@ from tests.estimators.cases import LOCAL_ESTIMATORS, N_NODES, case, network, sam
 from tests.helpers import TABLES, accuracy
 
 FIRST_ROW = 70_000
-#: These learn from the whole graph, so other nodes move their answers a little.
-GLOBAL = [sk.RoleEmbedding, sk.NodeClassifier, sk.LinkRecommender, sk.EdgeFeatures]
+#: These draw on all nodes, or at random for each, so other nodes move their answers.
+GLOBAL = [
+    sk.EdgeFeatures,
+    sk.LinkRecommender,
+    sk.NeighborLabels,
+    sk.NodeClassifier,
+    sk.RoleEmbedding,
+]
 
 
 def fitted(estimator, first_row):
@@ -38,6 +44,13 @@ def test_roles_do_not_depend_on_the_row_numbers():
     vectors = sk.RoleEmbedding(n_components=8).fit_transform(copies)
     assert np.allclose(vectors[-N_NODES:], vectors[:N_NODES], atol=1e-3)
     assert vectors[:N_NODES].std(axis=0).max() > 0.1
+
+
+def test_neighbor_labels_are_as_good_at_large_row_numbers():
+    blocks, ids = network()[1], np.arange(N_NODES)
+    for first_row in (0, FIRST_ROW):
+        model = fitted(sk.NeighborLabels, first_row)[0]
+        assert accuracy(model.transform(ids), blocks) > 0.9  # chance: 0.25
 
 
 def test_a_classifier_is_as_good_at_large_row_numbers():
