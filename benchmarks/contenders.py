@@ -162,22 +162,17 @@ def sklearn(adjacency):
     return lambda: model.fit_transform(adjacency)
 
 
-def _gigabytes(field):
-    # Linux's own figures: getrusage would count the parent's peak as well.
-    figure = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(figure[1]) * 1024 / 1e9
-
-
 def peak_gigabytes():
-    return _gigabytes("VmHWM")
+    # Linux's own figure: getrusage would count the parent's peak as well.
+    figure = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(figure[1]) * 1024 / 1e9
 
 
 if __name__ == "__main__":
     name, graph_path, output_path, params = sys.argv[1:]
     contenders = vars(import_module("recommenders")) | globals()
     job = contenders[name](sparse.load_npz(graph_path), **json.loads(params))
-    held, start = _gigabytes("VmRSS"), time.perf_counter()
+    start = time.perf_counter()
     vectors = job()
     seconds = time.perf_counter() - start
-    peak = peak_gigabytes()
-    np.savez(output_path, vectors=vectors, costs=[seconds, peak, peak - held])
+    np.savez(output_path, vectors=vectors, costs=[seconds, peak_gigabytes()])

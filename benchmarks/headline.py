@@ -28,7 +28,7 @@ JOBS_BY_GRAPH = [
     (
         "Classify nodes",
         "Facebook pages, accuracy",
-        "labels-half",
+        "labels",
         "facebook_pages",
         "NodeClassifier",
         "Label spreading",
@@ -69,12 +69,13 @@ def _row(job, measure, table, column, method):
 def _row_by_graph(job, measure, table, graph, method, baseline):
     """As `_row`, from a table that has a row for each graph."""
     row = next(row for row in published_rows(table) if row["Graph"] == graph)
+    ours, theirs = (row[name].split(" / ")[0] for name in (f"`{method}`", baseline))
     return {
         "Job": job,
         "Take": f"`{method}`",
         "Graph and measure": measure,
-        "Ours": row[f"`{method}`"],
-        "Best baseline": f"{row[baseline]}: {row.get('That rule', baseline)}",
+        "Ours": ours,
+        "Best baseline": f"{theirs}: {row.get('That rule', baseline)}",
     }
 
 

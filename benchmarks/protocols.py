@@ -28,6 +28,16 @@ def node_f1(vectors, labels):
     return 100 * np.mean(splits, axis=0)
 
 
+def community_accuracy(vectors, adjacency, communities):
+    """Return how well a logistic regression recovers planted communities."""
+    linked = np.flatnonzero(np.diff(adjacency.indptr))
+    train, test = np.array_split(
+        np.random.default_rng(1).permutation(linked)[:20_000], 2
+    )
+    model = LogisticRegression(max_iter=300).fit(vectors[train], communities[train])
+    return model.score(vectors[test], communities[test])
+
+
 def link_auc(vectors, pairs, y):
     """Train on the Hadamard features of half the pairs; return the AUC on the rest."""
     features, half = vectors[pairs[:, 0]] * vectors[pairs[:, 1]], len(y) // 2

@@ -25,9 +25,8 @@ PEERS = {
 
 class Run(NamedTuple):
     seconds: float
-    #: The peak of the process, and how much of it the job added.
+    #: The peak of the process.
     gigabytes: float
-    added: float
     vectors: np.ndarray
 
 

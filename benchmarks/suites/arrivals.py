@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from skgraphembed import Graph, Node2Vec, ProNE, clear_cache
+from skgraphembed import Graph, Node2Vec, clear_cache
 
-from ..graphs import load, power_law
+from ..graphs import load
 from ..runner import timed
 
 COLUMNS = {
@@ -44,18 +44,3 @@ def run(data):
         means = zip(COLUMNS.items(), np.mean(trials, axis=0), strict=True)
         rows.append({"Graph": name} | {c: format(v, form) for (c, form), v in means})
     yield "arrivals", rows
-    yield "extend", [_one_at_a_time(n_nodes) for n_nodes in (5_000, 200_000)]
-
-
-def _one_at_a_time(n_nodes):
-    model = ProNE(n_jobs=2).fit(power_law(n_nodes)[0])
-    friends = np.random.default_rng(0).integers(n_nodes, size=(1001, 3)).tolist()
-    first, *later = (
-        timed(model.extend, [(n_nodes + i, friend) for friend in three])[1]
-        for i, three in enumerate(friends)
-    )
-    return {
-        "Fitted nodes": f"{n_nodes:,}",
-        "First call (ms)": f"{1000 * first:.0f}",
-        "The next thousand (ms each)": f"{1000 * np.mean(later):.2f}",
-    }

@@ -9,62 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import scale
 
-from skgraphembed import AttributeEmbedding, Graph, Node2Vec
+from skgraphembed import AttributeEmbedding, Node2Vec
 
-from ..graphs import power_law
-from ..report import seconds
-from ..runner import measure
+from ..labelled import WITH_ATTRIBUTES, with_attributes
 
-GRAPHS = {
-    "cora_planetoid": "Cora",
-    "citeseer_planetoid": "Citeseer",
-    "amazon_photo": "Photo",
-    "chameleon_filtered": "chameleon",
-    "tolokers": "tolokers",
-    "minesweeper": "minesweeper",
-    "acm": "ACM",
-}
-PARTS = ("train", "val", "test")
 # Low seeds would repeat the shuffles by which minesweeper was made.
 SEEDS = (101, 102, 103)
-N_NODES, N_ATTRIBUTES = 1_000_000, 100
-
-
-def _load(folder):
-    """Return the graph, with the labelled nodes first, their classes, and splits."""
-    if folder.name == "acm":
-        return _load_acm(folder)
-    stored = dict(np.load(folder / f"{folder.name}.npz"))
-    if "edges" in stored:
-        y, values = stored["node_labels"], stored["node_features"]
-        graph = Graph.from_edges(stored["edges"], nodes=np.arange(len(y)))
-        masks = zip(*(stored[f"{part}_masks"] for part in PARTS), strict=True)
-        splits = [list(map(np.flatnonzero, each)) for each in masks]
-        return graph.with_attributes(values), y, splits
-
-    def matrix(name):
-        arrays = (stored[f"{name}_{part}"] for part in ("data", "indices", "indptr"))
-        return sparse.csr_array(tuple(arrays), stored[f"{name}_shape"])
-
-    y, arcs = stored["labels"], matrix("adj")
-    if "train" in stored:
-        splits = [[stored[part] for part in PARTS]]
-    else:
-        orders = (np.random.default_rng(seed).permutation(len(y)) for seed in range(5))
-        splits = [np.split(order, [len(y) // 10, len(y) // 5]) for order in orders]
-    return Graph(arcs.maximum(arcs.T)).with_attributes(matrix("attr")), y, splits
-
-
-def _load_acm(folder):
-    y = np.load(folder / "labels.npy")
-    relations = [
-        Graph.from_edges(np.loadtxt(folder / file, int), types=("paper", other))
-        for file, other in [("pa.txt", "author"), ("ps.txt", "subject")]
-    ]
-    papers = Graph.from_edges([], nodes=[("paper", i) for i in range(len(y))])
-    words = sparse.load_npz(folder / "p_feat.npz")
-    graph = Graph.join([papers, *relations]).with_attributes(words, node_type="paper")
-    return graph, y, [[np.load(folder / f"{part}_20.npy") for part in PARTS]]
 
 
 def _classifier(table, y, train, validation):
@@ -150,21 +100,10 @@ def _unseen(graph, y, seed):
     }
 
 
-def _at_scale(n_nodes):
-    adjacency, _ = power_law(n_nodes)
-    for method in ("ProNE", "AttributeEmbedding", "RoleEmbedding"):
-        run = measure(
-            "ours_with_attributes", adjacency, method=method, width=N_ATTRIBUTES
-        )
-        yield {
-            "Method": f"`{method}`",
-            "Seconds": seconds(run.seconds),
-            "GB": f"{run.gigabytes:.2f}",
-        }
-
-
 def run(data):
-    loaded = {title: _load(data / name) for name, title in GRAPHS.items()}
+    loaded = {
+        title: with_attributes(data / name) for name, title in WITH_ATTRIBUTES.items()
+    }
     yield (
         "attributes",
         [
@@ -184,4 +123,3 @@ def run(data):
                 mean = np.mean([trial[name] for trial in trials])
                 rows.setdefault(name, {"Vectors": name})[title] = f"{mean:.1f}"
     yield "unseen", list(rows.values())
-    yield "functions_at_scale", list(_at_scale(N_NODES))

@@ -18,11 +18,10 @@ from skgraphembed import DaskEmbedding
 
 from ..contenders import peak_gigabytes
 from ..graphs import power_law
-from ..protocols import node_f1
+from ..protocols import community_accuracy, node_f1
 from ..report import f1_pair, seconds
 from ..runner import measure, timed
 from . import com_dblp
-from .scale import _accuracy
 
 N_NODES, N_WORKERS, N_FILES = 2_000_000, 8, 16
 
@@ -88,7 +87,7 @@ def planted_rows(folder, n_nodes=N_NODES):
     write_edges(adjacency, edges := folder / "planted")
 
     def row(where, cells, vectors):
-        score = f"{_accuracy(vectors, adjacency, communities):.0%}"
+        score = f"{community_accuracy(vectors, adjacency, communities):.0%}"
         return {"Graph": f"{n_nodes:,} nodes", "Fit": where, "Score": score} | cells
 
     yield row("`ProNE`, one process", *_alone(adjacency, "ProNE"))
@@ -114,8 +113,6 @@ def real_rows(folder, data):
     yield row("`ProNE`, cluster", *result)
     _, *result = on_cluster("ProNE", edges, n_nodes, kill_after=taken / 2)
     yield row("`ProNE`, cluster, a worker killed halfway", *result)
-    start = skgraphembed.DeepWalk()._embed_on_cluster(graph.adjacency, False, 0)
-    yield row("`DeepWalk`'s start, one process", {}, start[np.argsort(graph.nodes)])
     yield row(
         "`DeepWalk`'s start, cluster", *on_cluster("DeepWalk", edges, n_nodes)[1:]
     )

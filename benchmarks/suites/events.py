@@ -1,6 +1,4 @@
-"""Features of dated events: spotting bad ratings, and the time for a large log."""
-
-import time
+"""Features of dated events: spotting bad ratings."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +7,6 @@ from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import FunctionTransformer
 
 from skgraphembed import EdgeFeatures, EdgeHistory, ProNE
-
-from ..report import seconds
 
 DAY = 86_400
 ENDS = {"source": "src", "target": "dst", "types": False}
@@ -58,29 +54,5 @@ def bad_ratings(data):
     return [{"Features": name, "Average precision": s} for name, s in scores.items()]
 
 
-def large_log(n_rows=10_000_000):
-    rng = np.random.default_rng(0)
-    ends = (n_rows // 10 * rng.random((n_rows, 2)) ** 2).astype(int)
-    log = pd.DataFrame(ends, columns=["src", "dst"])
-    log["time"] = np.sort(rng.integers(365 * DAY, size=n_rows))
-    rows = []
-    for name, describe in {
-        "Running counts in pandas": lambda X: running_counts(
-            X, ["src", "dst", ["src", "dst"]]
-        ),
-        "`EdgeHistory`": CONTENDERS["`EdgeHistory`"].fit_transform,
-    }.items():
-        start = time.process_time()
-        width, took = describe(log).shape[1], time.process_time() - start
-        cells = {
-            "Columns": width,
-            "s": seconds(took),
-            "s a column": seconds(took / width),
-        }
-        rows.append({"Features": name} | cells)
-    return rows
-
-
 def run(data):
     yield "events", bad_ratings(data)
-    yield "event-speed", large_log()

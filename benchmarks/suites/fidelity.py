@@ -52,17 +52,6 @@ def _f1(recipe, vectors, labels):
     return f1_pair(node_f1(vectors, labels))
 
 
-def _response(data):
-    adjacency, labels = load("blogcatalog", data)
-    for recipe in RECIPES:
-        row = {"Recipe": recipe}
-        for bias in (0.25, 1, 4):
-            vectors = _fit(adjacency, recipe, bias, bias).embedding_
-            row[f"p = q = {bias}"] = _f1(recipe, vectors, labels)
-        yield row
-    clear_cache()  # or a later fit would be reused, and its time wrong
-
-
 def _gain(data):
     for graph in ("ego_facebook", "astroph", "dblp"):
         train, pairs, y = make_link_dataset(load(graph, data)[0], test_size=0.2)
@@ -77,7 +66,6 @@ def _gain(data):
 
 
 def run(data):
-    yield "p_and_q", list(_response(data))
     yield "training", list(_gain(data))
     graphs = ("cora", "ppi", "blogcatalog", "facebook_pages")
     yield "fidelity", [row for graph in graphs for row in _compare(graph, data)]

@@ -1,10 +1,8 @@
 """Classify the nodes of every labelled graph, with no tuning and no validation set."""
 
-import tracemalloc
 import warnings
 from collections import defaultdict
 
-import networkx as nx
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
@@ -16,12 +14,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 
 import skgraphembed
-from skgraphembed import Graph, NodeClassifier, clear_cache, top_k_f1_score
+from skgraphembed import NodeClassifier, top_k_f1_score
 
-from ..graphs import power_law
-from ..report import seconds
-from ..runner import timed
-from . import attributes, roles, typed
+from ..labelled import load
 
 #: How many random splits each graph gets: more where they are cheap and noisy.
 GRAPHS = {
@@ -46,45 +41,21 @@ GRAPHS = {
     "brazil": 20,
     "football": 20,
 }
-#: The graphs that others publish figures for, with the share that they label. None
-#: means the splits that come with the graph.
-PUBLISHED = {
-    "facebook_pages": 0.5,
-    "dblp": 0.5,
-    "cora_planetoid": None,
-    "citeseer_planetoid": None,
-    "chameleon_filtered": None,
-    "tolokers": None,
-    "minesweeper": None,
-    "amazon_photo": 0.6,
-    "dblp_typed": None,
-    "freebase": None,
-    "acm": None,
-    "acm_words": None,
-}
+#: The graphs that come with splits, for which others publish figures.
+PUBLISHED = [
+    "cora_planetoid",
+    "citeseer_planetoid",
+    "chameleon_filtered",
+    "tolokers",
+    "minesweeper",
+    "dblp_typed",
+    "freebase",
+    "acm",
+    "acm_words",
+]
 OURS, SPREADING = "`NodeClassifier`", "Label spreading"
 BOOSTING, EMBEDDER = "Boosting on neighbours' mean attributes", "The best embedder"
-SIZES, MAX_SCORED = (15_000, 150_000), 10_000
-
-
-def load(name, data):
-    """Return the graph, the labelled rows, their labels, and any splits of those."""
-    splits = None
-    if (folder := name.removesuffix("_words")) in typed.GRAPHS:
-        graph, ids, y, *split = typed.load(folder, data, words=folder != name)
-        return graph, graph.index.find(ids), y, [split]
-    if name in attributes.GRAPHS:
-        graph, y, splits = attributes._load(data / name)
-    elif name in roles.COUNTRIES:
-        graph, y = roles._load(data / "airports", name)
-    elif name == "football":
-        teams = nx.read_gml(data / name / "football.gml")
-        graph = Graph.from_networkx(teams)
-        y = np.array([conference for _, conference in teams.nodes("value")])
-    else:
-        bunch = getattr(skgraphembed, f"fetch_{name}")(data_home=data)
-        graph, y = bunch.graph, bunch.target
-    return graph, np.arange(len(y)), y, splits and [(a, c) for a, _, c in splits]
+MAX_SCORED = 10_000
 
 
 def random_splits(y, share, n_splits):
@@ -145,7 +116,10 @@ def _baseline_tables(graph):
 
 
 def compare(name, data, shares):
-    """Return for each share of labelled nodes the mean score of each method."""
+    """Return for each share of labelled nodes the mean score of each method.
+
+    A share of None stands for the graph's own splits.
+    """
     warnings.simplefilter("ignore")  # rare labels miss some splits
     graph, rows, y, given = load(name, data)
     tables, results = _baseline_tables(graph), {}
@@ -173,44 +147,18 @@ def _cells(means):
     cells = {
         k: f"{means.pop(k):.1f}" for k in (OURS, SPREADING, BOOSTING) if k in means
     }
-    best = max(means, key=means.get)
-    return cells | {EMBEDDER: f"{means[best]:.1f} `{best}`"}
+    return cells | {EMBEDDER: f"{max(means.values()):.1f}"}
 
 
-def _cost(title, graph, y):
-    """Time a fit on half the labels, from an empty cache, and weigh its arrays."""
-    train, _ = next(random_splits(y, 0.5, 1))
-    clear_cache()
-    _, unit = timed(skgraphembed.Node2Vec(n_jobs=2).fit, graph)
-    clear_cache()
-    _, taken = timed(NodeClassifier(graph=graph, n_jobs=2).fit, train, y[train])
-    clear_cache()
-    tracemalloc.start()  # in a fit of its own, since tracing takes time
-    NodeClassifier(graph=graph, n_jobs=2).fit(train, y[train])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return {
-        "Graph": title,
-        "Seconds": seconds(taken),
-        "Times a `Node2Vec` fit": f"{taken / unit:.1f}",
-        "GB": f"{peak / 1e9:.2f}",
-    }
+def _halves_and_twentieths(name, results):
+    half, twentieth = results[0.5], results[0.05]
+    return {"Graph": name} | {key: f"{half[key]} / {twentieth[key]}" for key in half}
 
 
 def run(data):
-    shares = {
-        name: dict.fromkeys([0.5, 0.05, PUBLISHED.get(name, 0.5)]) for name in GRAPHS
-    }
+    shares = {name: [0.5, 0.05] + [None] * (name in PUBLISHED) for name in GRAPHS}
     jobs = (delayed(compare)(name, data, shares[name]) for name in GRAPHS)
     results = dict(zip(GRAPHS, Parallel(2)(jobs), strict=True))
-    for table, share in [("labels-half", 0.5), ("labels-twentieth", 0.05)]:
-        yield table, [{"Graph": name} | results[name][share] for name in GRAPHS]
-    rows = [{"Graph": name} | results[name][share] for name, share in PUBLISHED.items()]
+    yield "labels", [_halves_and_twentieths(name, results[name]) for name in GRAPHS]
+    rows = [{"Graph": name} | results[name][None] for name in PUBLISHED]
     yield "labels-published", rows
-
-    graph, _, y, _ = load("facebook_pages", data)
-    costs = [_cost("facebook_pages", graph, y)]
-    for n_nodes in SIZES:
-        adjacency, communities = power_law(n_nodes)
-        costs.append(_cost(f"{n_nodes:,} nodes", Graph(adjacency), communities))
-    yield "labels-cost", costs

@@ -29,13 +29,7 @@ PEERS = {
     "scikit-network Spectral": "sknetwork",
     "scikit-learn SpectralEmbedding": "sklearn",
 }
-RIVALS = [
-    ("Node2Vec", "PecanPy node2vec"),
-    ("ProNE", "nodevectors ProNE"),
-    ("LaplacianEigenmaps", "scikit-network Spectral"),
-    ("LaplacianEigenmaps", "scikit-learn SpectralEmbedding"),
-]
-# Short runs that a ratio rests on are repeated.
+# The short runs that the README compares are repeated.
 REPEATS = {"Node2Vec": 3, "ProNE": 3, "nodevectors ProNE": 3}
 # These would add many minutes each.
 ONLY_ON = {
@@ -82,7 +76,6 @@ def run(data):
         if result := results.get((name, "dblp")):
             row["GB on dblp"] = f"{result.gigabytes:.2f}"
     yield "seconds", times
-    yield "ratios", [_ratios(results, ours, peer) for ours, peer in RIVALS]
     _plot(results)
 
 
@@ -96,14 +89,6 @@ def _table(results, cell):
         }
         for name in [*OURS, *PEERS]
     ]
-
-
-def _ratios(results, ours, peer):
-    return {"Speed of": f"`{ours}`", "Against": peer} | {
-        graph: f"{results[peer, graph].seconds / results[ours, graph].seconds:.1f}×"
-        for graph in BIASES
-        if results.get((peer, graph))
-    }
 
 
 def _plot(results):

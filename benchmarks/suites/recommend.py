@@ -1,4 +1,4 @@
-"""Recall@20 of LinkRecommender, of simple rules and of each embedder's own top_k."""
+"""Recall@20 of LinkRecommender, of simple rules and of ALS."""
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,6 @@ from skgraphembed import Graph, make_link_dataset, recall_at_k
 from ..graphs import power_law
 from ..report import seconds
 from ..runner import measure
-from .nodes import OURS
 
 CONTENDERS = {
     "`LinkRecommender`": "link_recommender",
@@ -21,7 +20,7 @@ CONTENDERS = {
 }
 ONE_SIDED = ["ego_facebook", "astroph", "facebook_pages", "wiki_vote"]
 PUBLISHED = {"gowalla": ["train", "valid"], "amazon_cds": ["train"]}
-FOR_EMBEDDERS = ["ego_facebook", "astroph", "wiki_vote"]
+EMBEDDERS = ["Node2Vec", "ProNE"]
 SIZES = [20_000, 200_000]
 
 
@@ -76,16 +75,14 @@ def run(data):
             costs[name][graph] = seconds(result.seconds)
             if graph == "gowalla":
                 costs[name]["gowalla GB"] = f"{result.gigabytes:.1f}"
+        if graph in ONE_SIDED:
+            train, pairs = hide_a_fifth(graph, data)
+            for name in EMBEDDERS:
+                model = getattr(skgraphembed, name)(n_jobs=2).fit(train)
+                row = recalls.setdefault(name, {"Method": f"`top_k` of `{name}`"})
+                row[graph] = f"{recall_at_k(model, pairs):.3f}"
     yield "recommend", list(recalls.values())
     yield "recommend-cost", list(costs.values())
-
-    rows = {name: {"Method": f"`{name}`"} for name in OURS}
-    for graph in FOR_EMBEDDERS:
-        train, hidden = hide_a_fifth(graph, data)
-        for name, row in rows.items():
-            model = getattr(skgraphembed, name)(n_jobs=2).fit(train)
-            row[graph] = f"{recall_at_k(model, hidden):.3f}"
-    yield "recommend-embedders", list(rows.values())
 
     growth = []
     for n_nodes in SIZES:

@@ -4,17 +4,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
 
-from skgraphembed import Graph, Node2Vec, RoleEmbedding
+from skgraphembed import Node2Vec, RoleEmbedding
 
-COUNTRIES = {"brazil": "Brazil", "usa": "USA"}
+from ..labelled import AIRPORTS, airports
+
 CLASSIFIER = LogisticRegression(max_iter=1000)
-
-
-def _load(folder, country):
-    nodes, y = np.loadtxt(folder / f"labels-{country}-airports.txt", int, skiprows=1).T
-    routes = np.loadtxt(folder / f"{country}-airports.edgelist", int)
-    adjacency = Graph.from_edges(routes, nodes=nodes).adjacency
-    return Graph(adjacency > 0), y
 
 
 def _log_degree(graph):
@@ -31,7 +25,7 @@ METHODS = {
 
 def run(data):
     loaded = {
-        title: _load(data / "airports", name) for name, title in COUNTRIES.items()
+        title: airports(data / "airports", name) for name, title in AIRPORTS.items()
     }
     splits = StratifiedShuffleSplit(20, train_size=0.7, random_state=0)
     rows = []

@@ -1,69 +1,59 @@
 """Time and memory against size, on power-law graphs with planted communities."""
 
-import numpy as np
-from matplotlib.figure import Figure
-from sklearn.linear_model import LogisticRegression
-
-import skgraphembed
-from skgraphembed.graph import as_graph
-
 from ..graphs import power_law
-from ..report import save, seconds
-from ..runner import Failed, measure
+from ..protocols import community_accuracy
+from ..report import seconds
+from ..runner import measure
 
-SIZES = [100_000, 1_000_000]
-
-
-def _accuracy(vectors, adjacency, communities):
-    linked = np.flatnonzero(np.diff(adjacency.indptr))
-    train, test = np.array_split(
-        np.random.default_rng(1).permutation(linked)[:20_000], 2
-    )
-    model = LogisticRegression(max_iter=300).fit(vectors[train], communities[train])
-    return model.score(vectors[test], communities[test])
-
-
-def off_by(estimate, added_gigabytes, adjacency):
-    """Compare an estimate with what a fit added to its process, less the `Graph`."""
-    graph = adjacency.data.nbytes + adjacency.indices.nbytes
-    return f"{estimate / (1e9 * added_gigabytes - graph) - 1:+z.0%}"
+#: Methods, the nodes of the smaller graph, its edges for each node, and the columns.
+GROUPS = [
+    (["ProNE", "Node2Vec"], 100_000, 6, 128),
+    (
+        ["LINE", "NetMF", "LaplacianEigenmaps", "HOPE", "GraRep", "GraphFactorization"],
+        51_260,
+        2.5,
+        128,
+    ),
+]
+N_ATTRIBUTES = 100
 
 
-def growth(method, graphs, repeats=1, **params):
-    """Return a method's row for a graph and one ten times its size, and its costs."""
-    row, costs = {"Method": f"`{method}`"}, []
-    for adjacency, communities in graphs:
-        column = f"{adjacency.shape[0]:,} nodes"
-        try:
-            *cost, vectors = measure(
-                "ours", adjacency, repeats, method=method, **params
-            )
-        except Failed as error:
-            return row | {column: str(error)}, costs
-        costs.append(cost)
-        row[column] = f"{seconds(cost[0])} s, {cost[1]:.2f} GB"
-        if communities.any():
-            row[column] += f", {_accuracy(vectors, adjacency, communities):.0%}"
-    del vectors
-    estimate = getattr(skgraphembed, method)(**params)._peak_bytes(as_graph(adjacency))
-    row["Growth in time"] = f"{costs[1][0] / costs[0][0]:.1f}×"
-    row["Estimate of memory"] = off_by(estimate, costs[1][2], adjacency)
-    return row, costs
+def _cost(run):
+    return f"{seconds(run.seconds)} s, {run.gigabytes:.2f} GB"
+
+
+def growth(methods, n_nodes, edges_per_node, width):
+    """Yield each method's row for a graph and for one of ten times its size."""
+    graphs = {
+        "That graph": power_law(n_nodes, edges_per_node=edges_per_node),
+        "Ten times the nodes": power_law(10 * n_nodes, edges_per_node=edges_per_node),
+    }
+    for method in methods:
+        row = {"Method": f"`{method}`", "Nodes": f"{n_nodes:,}"}
+        for column, (adjacency, communities) in graphs.items():
+            run = measure("ours", adjacency, method=method, n_components=width)
+            accuracy = community_accuracy(run.vectors, adjacency, communities)
+            row[column] = f"{_cost(run)}, {accuracy:.0%}"
+        yield row
+
+
+def with_attributes(method, n_nodes=100_000):
+    row = {"Method": f"`{method}`", "Nodes": f"{n_nodes:,}"}
+    for column, size in [
+        ("That graph", n_nodes),
+        ("Ten times the nodes", 10 * n_nodes),
+    ]:
+        adjacency = power_law(size)[0]
+        run = measure(
+            "ours_with_attributes", adjacency, method=method, width=N_ATTRIBUTES
+        )
+        row[column] = _cost(run)
+    return row
 
 
 def run(data):
-    planted, rows = [power_law(size) for size in SIZES], []
-    figure = Figure((9, 3.5), layout="constrained")
-    panels = figure.subplots(1, 2)
-    for method in ("ProNE", "Node2Vec"):
-        row, costs = growth(method, planted)
-        rows.append(row)
-        yield "million", rows
-        for column, panel in enumerate(panels):
-            values = [cost[column] for cost in costs]
-            panel.loglog(SIZES[: len(costs)], values, "o-", label=method)
-            panel.set(xlabel="nodes", ylabel=["seconds", "peak memory (GB)"][column])
-            panel.legend()
-    save(figure, "cost-against-size")
-    row, _ = growth("ProNE", [power_law(size, n_communities=1) for size in SIZES])
-    yield "million", [*rows, row | {"Method": "`ProNE`, no communities"}]
+    rows = [row for group in GROUPS for row in growth(*group)]
+    yield (
+        "scale",
+        [*rows, *map(with_attributes, ["AttributeEmbedding", "RoleEmbedding"])],
+    )
