@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._utils.lazy import lazy
 from .._utils.storage import stored_as
-from .roles import Roles
+from .roles import Roles, type_columns
 from .spelling import other_spelling, spellings
 from .values import as_ids, as_objects, number_ids, split_types, with_type
 
@@ -84,13 +84,7 @@ class NodeIndex:
     @lazy
     def type_columns(self) -> dict[Hashable, Hashable]:
         """The names of columns that hold ids of one type, and that type."""
-        if not self.paired:
-            return {}
-        seen = {(each.source, each.source_type) for each in self.roles}
-        seen |= {(each.target, each.target_type) for each in self.roles}
-        names = [name for name, _ in seen]
-        certain = {name: kind for name, kind in seen if names.count(name) == 1}
-        return certain | {name: name for name in self.type_names}
+        return type_columns(self.roles, self.type_names if self.paired else ())
 
     def take(self, rows: Any) -> np.ndarray:
         """Return the ids of these rows, in the shape of `rows`."""

@@ -1,7 +1,7 @@
-"""What the name of a column says about it, by convention."""
+"""What the name of a column says about it, by the conventions in docs/columns.md."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from .._utils.errors import OptionError
@@ -10,15 +10,16 @@ _SOURCES = "source|src|from|origin|sender|citing"
 _TARGETS = "target|tgt|trg|dst|dest|destination|to|receiver|recipient|cited"
 # Exports say "FromNodeId" or "edge_weight" as often as "from" or "weight".
 _ENDING = "(node|vertex)?(id|name)?"
-_STANDARD = {
+_STANDARD_NAMES = {
     "source": f"(node|id)?({_SOURCES}|start(?=.)){_ENDING}",
     "target": f"(node|id)?({_TARGETS}|end(?=.)){_ENDING}",
     "weight": "(edge)?(weights?|wt|w)",
-    "time": r"year|ts|(.*(date|time|timestamp))|created(at)?",
+    "time": "year|ts|datetime|unixtime|created(at)?",
     "row": r"|index|unnamed\d+",
 }
-#: Names, or parts of names, that say "the two ends of an edge" and not what they are.
-_USUAL_PAIRS = re.findall(
+_LAST_WORDS_OF_TIMES = "date", "time", "timestamp"
+#: Words that say "the two ends of an edge", and not what kind of thing each is.
+_PAIRS_OF_WORDS = re.findall(
     r"(\w+)/(\w+)",
     """source/target source/destination source/dest source/sink src/dst src/dest src/tgt
     src/trg src/target from/to origin/destination origin/dest start/end head/tail
@@ -26,7 +27,6 @@ _USUAL_PAIRS = re.findall(
     citing/cited follower/followee follower/followed follower/following
     user/friend u/v i/j a/b x/y""",
 )
-#: What the columns of these types are often called.
 _SYNONYMS = {
     "user": ["customer", "client", "buyer", "member"],
     "item": ["product", "article", "sku", "movie", "book", "song"],
@@ -46,25 +46,53 @@ def bare(name: Any) -> str:
 
 def untyped(name: Any) -> str:
     """Return a `bare` name without the type that Neo4j and RecBole add, as in a:int."""
-    return bare(re.sub(r"(?<=\w):\w+$", "", str(name)))
+    return bare(_without_data_type(name))
+
+
+def _without_data_type(name: Any) -> str:
+    return re.sub(r"(?<=\w):\w+$", "", str(name))
+
+
+def _words(name: Any) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _without_data_type(name))
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def position(name: str, names: Sequence) -> int | None:
+    """Find a column by its name, or else the only one that has the same `bare` name."""
+    if name in names:
+        return names.index(name)
+    alike = [at for at, other in enumerate(names) if bare(other) == bare(name)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def standard_role(name: Any) -> str | None:
     """Return "source", "target", "weight", "time" or "row" for a standard name."""
     if not isinstance(name, str):
         return None
-    if end := _NEO4J_END.fullmatch(name):
-        return "source" if end[1].upper() == "START" else "target"
-    plain = untyped(name)
-    return next(
-        (r for r, names in _STANDARD.items() if re.fullmatch(names, plain)), None
-    )
+    neo4j = _NEO4J_END.fullmatch(name)
+    if neo4j:
+        return "source" if neo4j[1].upper() == "START" else "target"
+    plain, words = untyped(name), _words(name)
+    if words and words[-1] in _LAST_WORDS_OF_TIMES:
+        return "time"
+    for role, pattern in _STANDARD_NAMES.items():
+        if re.fullmatch(pattern, plain):
+            return role
+    return None
+
+
+def with_standard_role(role: str, names: Sequence) -> list:
+    """Return the role's own name if it is there, or else all its standard names."""
+    if role in names:
+        return [role]
+    return [name for name in names if standard_role(name) == role]
 
 
 def id_space(name: Any) -> str | None:
     """Return the Person of Neo4j's ``:START_ID(Person)``."""
-    end = _NEO4J_END.fullmatch(str(name))
-    return end[2] if end else None
+    neo4j = _NEO4J_END.fullmatch(str(name))
+    return neo4j[2] if neo4j else None
 
 
 def is_named_as(name: Any, kind: Any) -> bool:
@@ -75,107 +103,101 @@ def is_named_as(name: Any, kind: Any) -> bool:
     return bool(re.fullmatch(bare(kind).removesuffix("s") + ending, untyped(name)))
 
 
-def _words(name: Any) -> set[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
-    return set(re.findall(r"[^\W\d_]+", spaced.casefold()))
-
-
 def columns_of(kind: str, names: Sequence) -> list:
-    """Return the names that come nearest to `kind`: itself, a synonym, or a part."""
-    words, singular = _words(kind), bare(kind).removesuffix("s")
-    synonyms = _SYNONYMS.get(singular, [])
-    return (
-        [name for name in names if name == kind]
-        or [name for name in names if is_named_as(name, kind)]
-        or [name for name in names if any(is_named_as(name, s) for s in synonyms)]
-        or [name for name in names if words and words <= _words(name)]
-    )
+    """Return the columns that are named as a type, or else those that end in it."""
+    return _named_as(kind, names) or [name for name in names if _ends_in(name, kind)]
 
 
-def _is_a_trait(name: Any, kind: str) -> bool:
-    """Whether a name goes on past its type, as item_price does and item_id does not."""
-    _, found, rest = untyped(name).rpartition(bare(kind))
-    return bool(found) and not is_named_as(found + rest, kind)
-
-
-def named_as_types(names: Sequence, types: Any) -> list:
-    """Return the one column that is named for each of the types, or none."""
-    found = [
-        [name for name in columns_of(kind, names) if not _is_a_trait(name, kind)]
-        for kind in types or ()
+def _named_as(kind: str, names: Sequence) -> list:
+    """Return the columns that are named as a type, or else as one of its synonyms."""
+    if kind in names:
+        return [kind]
+    synonyms = _SYNONYMS.get(bare(kind).removesuffix("s"), [])
+    return [name for name in names if is_named_as(name, kind)] or [
+        name for name in names if any(is_named_as(name, each) for each in synonyms)
     ]
-    if any(len(each) != 1 for each in found):
-        return []
-    columns = [each[0] for each in found]
-    return columns if len(set(columns)) == len(columns) else []
+
+
+def _ends_in(name: Any, kind: str) -> bool:
+    """Whether a name ends in a type, as bought_item_id does and item_price does not."""
+    words = _words(name)
+    return any(is_named_as("".join(words[at:]), kind) for at in range(len(words)))
 
 
 def named_triple(names: Sequence) -> list:
     """Return the columns of a triple's head, relation and tail, or none."""
     for kinds in _TRIPLES:
-        found = [n for kind in kinds for n in names if is_named_as(n, kind)]
-        if len(found) == 3:
-            return found
+        found = [[name for name in names if is_named_as(name, kind)] for kind in kinds]
+        if _one_each(found):
+            return _one_each(found)
     return []
 
 
 def named_ends(names: Sequence, types: Any) -> list:
-    """Return the source and the target, if their names say so, or none."""
-    if found := named_as_types(names, types) or named_triple(names)[::2]:
-        return found
-    if {"source", "target"} <= set(names):
-        return ["source", "target"]
-    ends = [[n for n in names if standard_role(n) == e] for e in ("source", "target")]
-    if all(ends):
-        return ends[0] + ends[1] if len(ends[0]) == len(ends[1]) == 1 else []
-    first, *rest = [name for name in names if isinstance(name, str)] or [""]
-    # Only at the front, since a later valid_from and valid_to are no ends.
-    if (
-        rest
-        and not may_name_two_types(first, rest[0])
-        and standard_role(first) != "time"
-    ):
-        return in_order(first, rest[0], types)
-    if twins := [name for name in rest if are_twins(first, name)]:
-        return [first, twins[0]]
-    found = [n for kind in ("user", "item") for n in names if is_named_as(n, kind)]
-    return in_order(found[0], found[1], types) if len(names) > len(found) == 2 else []
+    """Return the source and the target by the first convention that fits, or none."""
+    names = [name for name in names if isinstance(name, str)]
+    of_types = _one_each([columns_of(kind, names) for kind in types or ()])
+    if of_types:
+        return of_types
+    if named_triple(names):
+        return named_triple(names)[::2]
+    standard = [with_standard_role(end, names) for end in ("source", "target")]
+    if all(standard):
+        return _one_each(standard)
+    # A pair must begin the table, since a later valid_from and valid_to are no ends.
+    for at, name in enumerate(names[1:], start=1):
+        is_pair = at == 1 and not may_name_two_types(names[0], name)
+        is_numbered = bare(names[0]).replace("1", "2") == bare(name)
+        if is_pair or is_numbered:
+            return in_order(names[0], name, types)
+    shop = [[n for n in names if is_named_as(n, kind)] for kind in ("user", "item")]
+    if len(names) > 2 and _one_each(shop):
+        user, item = _one_each(shop)
+        return in_order(user, item, types)
+    return []
 
 
-def is_usual_pair(names: Sequence) -> bool:
-    """Whether names begin with words such as follower and followee. Letters are ids."""
-    pair = tuple(map(bare, names[:2]))
-    return (pair in _USUAL_PAIRS or pair[::-1] in _USUAL_PAIRS) and len(pair[0]) > 1
+def names_ends(cells: Sequence[str], types: Any = None) -> bool:
+    """Whether a row of text names two ends in words that would hardly be ids."""
+    if named_triple(cells) or {"source", "target"} <= set(map(standard_role, cells)):
+        return True
+    for kinds in types or (), ("user", "item"):
+        if _one_each([_named_as(kind, cells) for kind in kinds]):
+            return True
+    pair = tuple(map(bare, cells[:2]))
+    is_pair = pair in _PAIRS_OF_WORDS or pair[::-1] in _PAIRS_OF_WORDS
+    is_numbered = re.fullmatch(r"(id|node|vertex)1(?:\1)2", "".join(pair))
+    return (is_pair and len(pair[0]) > 1) or bool(is_numbered)
 
 
-def are_twins(first: str, second: str) -> bool:
-    """Whether two names differ as node1 and node2 do."""
-    return "1" in first[1:] and bare(first).replace("1", "2") == bare(second)
+def _one_each(candidates: list[list]) -> list:
+    """Return the only column in each list, if they are all different, or else none."""
+    columns = [each[0] for each in candidates if len(each) == 1]
+    return columns if len(set(columns)) == len(candidates) else []
 
 
 def in_order(first: Any, second: Any, types: Any) -> list:
     """Return two columns as they come, unless their names say the opposite."""
+    if types:
+        as_given = columns_of(types[0], [first]) + columns_of(types[1], [second])
+        swapped = columns_of(types[0], [second]) + columns_of(types[1], [first])
+        if len(as_given) != len(swapped):
+            return [first, second] if len(as_given) > len(swapped) else [second, first]
+    says_as_given = _says("source", first) + _says("target", second)
+    says_swapped = _says("source", second) + _says("target", first)
+    return [second, first] if says_swapped > says_as_given else [first, second]
 
-    def fit(source: Any, target: Any) -> tuple[int, int]:
-        typed = zip(types or (), [source, target], strict=False)
-        usual = (source, _SOURCES), (target, _TARGETS)
-        return (
-            sum(bool(columns_of(kind, [name])) for kind, name in typed),
-            sum(not _words(name).isdisjoint(its.split("|")) for name, its in usual),
-        )
 
-    return (
-        [second, first] if fit(second, first) > fit(first, second) else [first, second]
-    )
+def _says(end: str, name: Any) -> bool:
+    """Whether a name says "source" or "target", as from_user and to_user do."""
+    return any(standard_role(part) == end for part in [name, *_words(name)])
 
 
 def check_order(names: Sequence, types: Sequence) -> None:
     """Raise if the names of two columns say that their types are swapped."""
-
-    def n_named(kinds: Iterable) -> int:
-        return sum(map(is_named_as, names, kinds))
-
-    if n_named(reversed(types)) > n_named(types):
+    as_given = sum(map(is_named_as, names, types))
+    swapped = sum(map(is_named_as, names, reversed(types)))
+    if swapped > as_given:
         raise OptionError(
             f"The types are in the opposite order of {names[0]!r} and {names[1]!r}.",
             "Pass {}.",
@@ -184,23 +206,33 @@ def check_order(names: Sequence, types: Sequence) -> None:
 
 
 def may_name_two_types(source: Any, target: Any) -> bool:
-    """Whether both ends are named, and not as usual ends are."""
+    """Whether both ends have names, which differ in more than which end they are."""
     if not (isinstance(source, str) and isinstance(target, str)):
         return False
     if {standard_role(source), standard_role(target)} == {"source", "target"}:
         return False
     first, second = (re.sub(r"\d", "", bare(name)) for name in (source, target))
-    return first != second and not any(
-        one[:at] + other + one[at + len(word) :] == two
-        for one, two in [(first, second), (second, first)]
-        for word, other in _USUAL_PAIRS
-        for at in range(len(one))
-        if one.startswith(word, at)
+    return not (
+        first == second or _is_partner(first, second) or _is_partner(second, first)
     )
 
 
-def position(name: str, names: Sequence) -> int | None:
-    """Find a column by its name, in another letter case if need be."""
-    if name not in names:
-        name, names = name.strip().casefold(), [str(n).casefold() for n in names]
-    return names.index(name) if name in names else None
+def _is_partner(name: str, other: str) -> bool:
+    """Whether one word of a pair, put for the other, turns `name` into `other`."""
+    for word, partner in _PAIRS_OF_WORDS:
+        for found in re.finditer(word, name):
+            if name[: found.start()] + partner + name[found.end() :] == other:
+                return True
+    return False
+
+
+def is_usual_pair(names: Sequence) -> bool:
+    """Whether names begin with words such as follower and followee. Letters are ids."""
+    pair = tuple(map(bare, names[:2]))
+    is_pair = pair in _PAIRS_OF_WORDS or pair[::-1] in _PAIRS_OF_WORDS
+    return is_pair and len(pair[0]) > 1
+
+
+def are_twins(first: str, second: str) -> bool:
+    """Whether two names differ as node1 and node2 do."""
+    return "1" in first[1:] and bare(first).replace("1", "2") == bare(second)

@@ -75,6 +75,11 @@ class Roles:
         typed = self.paired and self.source_type is not None
         return (self.source_type, self.target_type) if typed else None
 
+    def named(self) -> dict[str, Any]:
+        """Return the column of each role that has one."""
+        columns = {role: getattr(self, role) for role in ROLES}
+        return {role: name for role, name in columns.items() if name is not None}
+
     def matched(self, table: pd.DataFrame) -> Self:
         """Return the roles in a later table. A column that it lacks is None."""
         names = list(table.columns)
@@ -148,6 +153,17 @@ def type_pair(types: Any) -> tuple:
             f"{types!r}."
         )
     return names
+
+
+def type_columns(tables: Sequence[Roles], type_names: tuple) -> dict:
+    """Return the names of columns that hold ids of just one type, and that type."""
+    if not type_names:
+        return {}
+    seen = {(roles.source, roles.source_type) for roles in tables}
+    seen |= {(roles.target, roles.target_type) for roles in tables}
+    names = [name for name, _ in seen if name is not None]
+    certain = {name: kind for name, kind in seen if names.count(name) == 1}
+    return certain | {name: name for name in type_names}
 
 
 def settle_roles(

@@ -61,7 +61,7 @@ def as_table(rows: Any) -> pd.DataFrame:
         )
         if table.columns.has_duplicates:
             raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
-        return table
+        return _with_index_as_columns(table)
     if not hasattr(rows, "shape") and hasattr(rows, "__array__"):
         rows = np.asarray(rows)
     elif not hasattr(rows, "shape") and is_collection(rows):
@@ -73,6 +73,16 @@ def as_table(rows: Any) -> pd.DataFrame:
         width = len(first) if isinstance(first, list | tuple | np.ndarray) else 0
     columns = split_columns(rows, max(width, 2))[0]
     return pd.DataFrame(dict(enumerate(map(_as_series, columns))), copy=False)
+
+
+def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Put the named levels of the index in front of the columns."""
+    levels = [name for name in table.index.names if isinstance(name, str)]
+    levels = [name for name in levels if name not in table.columns]
+    if not levels:
+        return table
+    # The index stays, to show that the positions of the columns have moved.
+    return table.reset_index(levels).set_axis(table.index)
 
 
 def _as_series(column: Any) -> pd.Series:
@@ -137,15 +147,20 @@ def id_columns(
     A column or Series whose name is in `types` gives ids ``(type, id)``. Pass a graph's
     ``index.type_columns``, which also knows the columns that it was built from.
     """
-    named = types or {}
-    columns = []
-    for column, name in zip(*split_columns(table, width), strict=True):
-        ids = as_ids(column)
-        if isinstance(name, str) and name in named and len(ids):  # 0 is no name
-            paired = type(ids[0]) is tuple and ids[0][0] in named.values()
-            ids = ids if paired else with_type(named[name], ids)
-        columns.append(ids)
-    return columns
+    columns, names = split_columns(table, width)
+    return [
+        typed_ids(column, name, types or {})
+        for column, name in zip(columns, names, strict=True)
+    ]
+
+
+def typed_ids(column: Any, name: Any, types: Mapping) -> np.ndarray:
+    """Return a column as ids, which are ``(type, id)`` if its name is in `types`."""
+    ids = as_ids(column)
+    if not (isinstance(name, str) and name in types and len(ids)):
+        return ids
+    have_types = type(ids[0]) is tuple and ids[0][0] in types.values()
+    return ids if have_types else with_type(types[name], ids)
 
 
 def id_column(ids: Any, types: Mapping | None = None) -> np.ndarray:

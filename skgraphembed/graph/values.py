@@ -14,6 +14,12 @@ def is_collection(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
+def is_whole(column: pd.Series) -> bool:
+    """Whether a column holds only whole numbers, be they integers or floats."""
+    kind = column.dtype.kind
+    return kind in "iu" or (kind == "f" and not (column % 1 > 0).any())
+
+
 def as_objects(values: Any) -> np.ndarray:
     """Return a flat array of Python objects, in which a tuple is one item."""
     return np.fromiter(

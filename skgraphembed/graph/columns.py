@@ -1,0 +1,347 @@
+"""Which column of a table of edges holds what.
+
+A role comes from the caller or from a convention. The values in a column may refuse a
+role, and never choose one. Files, frames and arrays all go through `choose_columns`.
+"""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._utils.errors import Option, OptionError
+from .names import (
+    check_order,
+    id_space,
+    in_order,
+    is_id_name,
+    may_name_two_types,
+    named_ends,
+    named_triple,
+    position,
+    standard_role,
+    untyped,
+    with_standard_role,
+)
+from .roles import Roles, type_pair
+from .spelling import near_match
+from .values import is_whole, number_column, number_pairs
+
+#: How many of the first rows are enough to show what kind of values a column holds.
+SAMPLE_ROWS = 20_000
+#: Years reach this, while most counts and ratings stay below.
+_YEARS = 1000
+#: No weight is as large as this, unless it is a time in seconds since 1970.
+_TIMESTAMPS = 10**7
+#: So many rows or ids are not a matter of chance.
+_MANY = 10
+
+_NAME_THE_ENDS = (
+    "Name the two ends with {} and {}, by name or by position from 0. If they are "
+    "different things, as users and items are, also pass {}.",
+    "source",
+    "target",
+    "types",
+)
+_NAME_THE_WEIGHT = (
+    "Name the column of weights with {}, or pass {} for none. Name a column of times "
+    "with {}, and one of relations with {}.",
+    "weight",
+    ("weight", False),
+    "time",
+    "relation",
+)
+
+
+def settle_roles(table: pd.DataFrame, call: Any = None, **options: Any) -> Roles:
+    """Return the roles of a table's columns. The options are `choose_columns`'s."""
+    return choose_columns(table, **options).confirm(table)
+
+
+def choose_columns(
+    head: pd.DataFrame,
+    *,
+    source: Hashable = "source",
+    target: Hashable = "target",
+    weight: Hashable = "weight",
+    time: Hashable = None,
+    relation: Hashable = None,
+    types: Any = None,
+    in_file: bool = False,
+) -> "Choice":
+    """Choose a column for each role, or ask. The first rows of a table will do.
+
+    Columns are given by name or position, and without a header are named 0, 1, 2...
+    The defaults leave the choice to the conventions. A `weight` of None or False is
+    none. With `in_file`, no column of numbers is passed over without a question.
+    """
+    if types is not None and types is not False:
+        types = type_pair(types)
+    unweighted = weight is None or weight is False
+    given = {"source": source, "target": target, "weight": weight}
+    given = {role: name for role, name in given.items() if name != role}
+    chosen = _find_given(head, given | {"time": time, "relation": relation})
+
+    free = [name for name in head.columns if name not in chosen.values()]
+    triple = named_triple(list(head.columns))
+    if triple and triple[1] in free and relation is None:
+        chosen["relation"] = triple[1]
+        free.remove(triple[1])
+    weights = with_standard_role("weight", free)
+    if in_file and not weights:
+        weights = [name for name in free if untyped(name) == "rating"]
+    free = [name for name in free if name not in weights and _is_free(head, name)]
+
+    # Without a header, three columns are source, target and weight. A wider table
+    # follows no convention, so there the caller must also have said what the ends are.
+    by_order = (
+        not any(isinstance(name, str) for name in head.columns)
+        and not {"source", "target"} & set(chosen)
+        and len(free) == 3
+        and (head.shape[1] == 3 or types is not None)
+    )
+    ends = free[:2] if by_order else _choose_ends(head, chosen, free, types)
+    chosen["source"], chosen["target"] = ends
+    others = [name for name in free if name not in ends]
+
+    weight_is_given = "weight" in chosen
+    if not (weight_is_given or unweighted):
+        if by_order:
+            chosen["weight"] = others[0]
+        else:
+            chosen["weight"] = _choose_weight(head, weights, others if in_file else [])
+
+    spaces = tuple(map(id_space, ends))
+    if types is None and all(spaces):
+        types = spaces if spaces[0] != spaces[1] else False
+    roles = Roles(**chosen, unweighted=unweighted)
+    if types:
+        check_order(ends, types)
+        roles = replace(roles, source_type=types[0], target_type=types[1])
+    third = others[0] if by_order else None
+    return Choice(head, roles, types is not None, weight_is_given, third)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The columns that were chosen by their names, before their values are seen."""
+
+    head: pd.DataFrame
+    roles: Roles
+    types_are_settled: bool
+    weight_is_given: bool
+    #: The third column, if the ends were chosen by their order alone.
+    third: Hashable
+
+    @property
+    def columns(self) -> list:
+        """The columns that `confirm` and a graph need, in the order of the table."""
+        needed = [*self.roles.named().values(), self.third]
+        return [name for name in self.head.columns if name in needed]
+
+    def confirm(self, table: pd.DataFrame) -> Roles:
+        """Return the roles, unless the values in the whole table refuse one."""
+        roles = self.roles
+        if self.third is not None:
+            self._check_order_of_three(table)
+        if roles.weight is not None and len(table):
+            self._check_weights(table[roles.weight])
+        if self.types_are_settled:
+            return roles
+        ends = roles.columns(table)
+        _check_spelled_alike(*ends)
+        if may_name_two_types(roles.source, roles.target) and self._are_two_sides(ends):
+            sides = {"source_type": roles.source, "target_type": roles.target}
+            return replace(roles, **sides, paired=False)
+        return roles
+
+    def _check_order_of_three(self, table: pd.DataFrame) -> None:
+        """Raise if the first two of three unnamed columns may not be the ends."""
+        ends, third = self.roles.columns(table), table[self.third]
+        if third.dtype.kind == "f" and not is_whole(third):
+            if all(end.dtype.kind != "f" for end in ends):
+                return  # Fractions are no ids, so the other two columns must be.
+        columns = [column.head(SAMPLE_ROWS) for column in (*ends, third)]
+        first, second, last = (set(column.tolist()) for column in columns)
+        n_shared = len(first & second)
+        if _counts_rows(columns[0]):
+            problem = "the first column could count the rows or hold times"
+        elif max(len(last & first), len(last & second)) > max(2 * n_shared, _MANY):
+            problem = "the third column could hold ids"
+        elif not (self.roles.types or n_shared or len(_overlap(ends)[0])):
+            problem = "the first two columns share no id"
+        else:
+            return
+        problem = f"The table has no header, and {problem}."
+        raise _question(self.head, problem, *_NAME_THE_ENDS)
+
+    def _check_weights(self, column: pd.Series) -> None:
+        name, is_numbers = column.name, column.dtype.kind in "iuf"
+        by_order = self.third is not None and not self.weight_is_given
+        is_rating = untyped(name) == "rating" and not self.weight_is_given
+        if is_numbers and (column == 0).all():
+            problem = "is 0 in every row, and a weight of 0 is no edge"
+        elif (by_order or is_rating) and not is_numbers:
+            problem = "is not numbers"
+        elif is_rating and column.min() <= 0:
+            problem = "has ratings of 0 or less, and a weight of 0 is no edge"
+        elif by_order and _could_be_times(column):
+            problem = "could hold weights or times"
+        elif by_order and is_whole(column) and (column == 0).any():
+            problem = "is whole numbers with a 0, as times and relations may be"
+        else:
+            return
+        raise _question(self.head, f"Column {name!r} {problem}.", *_NAME_THE_WEIGHT)
+
+    def _are_two_sides(self, ends: list[pd.Series]) -> bool:
+        """Whether two columns share no id. Ask if a number may mean two things."""
+        shared, n_loops, n_loops_by_chance = _overlap(ends)
+        if not len(shared):
+            return True
+        # Users and items that are numbered apart often meet their own number, while
+        # the nodes of one kind hardly ever link to themselves.
+        avoid_loops = n_loops == 0 and n_loops_by_chance >= _MANY
+        if avoid_loops or not _are_integers(shared):
+            return False
+        raise _question(
+            self.head,
+            f"Columns {ends[0].name!r} and {ends[1].name!r} share numbers.",
+            "If they are different things, as users and items are, name those with {}. "
+            "If a number means the same node in both, pass {}.",
+            "types",
+            ("types", False),
+        )
+
+
+def _find_given(head: pd.DataFrame, given: dict[str, Any]) -> dict[str, Any]:
+    """Return the columns that the caller gives by name or position, by role."""
+    names, found = list(head.columns), {}
+    for role, name in given.items():
+        if name is None or name is False:
+            continue
+        if isinstance(name, str):
+            at = position(name, names)
+        elif name in names:
+            at = names.index(name)
+        elif set(head.index.names) & set(names):
+            raise ValueError(
+                f"The named index of the table counts as columns, so {role}={name!r} "
+                f"is unclear. Give a name, one of {names[:20]}."
+            )
+        else:
+            at = name if name in range(len(names)) else None
+        if at is None:
+            raise ValueError(
+                f"The table of edges has no column {name!r} for the {role}, only "
+                f"{names[:20]}."
+            )
+        found[role] = names[at]
+    if len(set(found.values())) < len(found):
+        raise ValueError(f"{', '.join(found)} must be different columns.")
+    return found
+
+
+def _is_free(head: pd.DataFrame, name: Hashable) -> bool:
+    """Whether a column could be an end, unlike times and the row numbers of pandas."""
+    role = standard_role(name)
+    if role == "row" and head.shape[1] > 2:
+        return not (is_whole(head[name]) or head[name].isna().all())
+    return role not in ("weight", "time")
+
+
+def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> list:
+    """Return the source and the target, of which the caller may have given some."""
+    if head.shape[1] < 2:
+        raise ValueError(
+            f"Edges need two columns of ids, but there is {list(head)}. In a "
+            "Pipeline, pass the graph as graph= and node ids as X."
+        )
+    missing = [end for end in ("source", "target") if end not in chosen]
+    if len(missing) == 2:
+        found = named_ends(free, types)
+        if not found and len(free) == 2:
+            found = in_order(free[0], free[1], types)
+    elif missing:
+        plain = [name for name in free if standard_role(name) in (None, "row")]
+        found = with_standard_role(missing[0], free) or plain
+    else:
+        found = []
+    if len(found) != len(missing):
+        problem = "The names of the columns do not say which are the ends of an edge."
+        raise _question(head, problem, *_NAME_THE_ENDS)
+    ends = chosen | dict(zip(missing, found, strict=True))
+    return [ends["source"], ends["target"]]
+
+
+def _choose_weight(head: pd.DataFrame, named: list, others: list) -> Hashable:
+    """Return the column that is named as weights. Ask about numbers among `others`."""
+    if len(named) == 1:
+        return named[0]
+    numbers = [
+        name
+        for name in others
+        if head[name].dtype.kind in "iuf" and not is_id_name(str(name))
+    ]
+    if named or numbers:
+        problem = f"Are there weights among the columns {(named or numbers)[:20]}?"
+        raise _question(head, problem, *_NAME_THE_WEIGHT)
+    return None
+
+
+def _question(
+    head: pd.DataFrame, problem: str, remedy: str, *options: Option
+) -> OptionError:
+    """Return an error that shows the columns and the first rows, and names options."""
+    rows = [list(head.columns), *head.head(3).itertuples(index=False, name=None)]
+    lines = ["    " + ", ".join(str(cell)[:30] for cell in row[:20]) for row in rows]
+    shown = "\n".join([f"{problem} The columns and the first rows are:", *lines, ""])
+    return OptionError(shown, remedy, *options)
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    """Whether a column rises as row numbers or timestamps do. Sorted ids repeat."""
+    if column.dtype.kind not in "iuf" or not column.is_monotonic_increasing:
+        return False
+    return (len(column) > 3 and column.is_unique) or bool(column.min() >= _TIMESTAMPS)
+
+
+def _could_be_times(column: pd.Series) -> bool:
+    sample = column.head(SAMPLE_ROWS)
+    return bool(sample.median() >= (_YEARS if is_whole(sample) else _TIMESTAMPS))
+
+
+def _overlap(ends: list[pd.Series]) -> tuple[np.ndarray, int, float]:
+    """Return the ids in both columns, and the number of loops: actual, and by chance."""
+    ids, sources, targets = number_pairs(ends)
+    leaving = np.bincount(sources, minlength=len(ids))
+    arriving = np.bincount(targets, minlength=len(ids))
+    by_chance = float(leaving @ arriving) / max(len(sources), 1)
+    return ids[leaving * arriving > 0], int((sources == targets).sum()), by_chance
+
+
+def _are_integers(ids: np.ndarray) -> bool:
+    """Whether ids are integers, be they written as text or as floats."""
+    is_integer = re.compile(r"-?\d+(\.0*)?").fullmatch
+    return ids.dtype != object or all(is_integer(str(each)) for each in ids)
+
+
+def _check_spelled_alike(sources: pd.Series, targets: pd.Series) -> None:
+    """Raise if an id is text at one end and a number at the other.
+
+    One code such as 85123A makes pandas read its whole column as text.
+    """
+    firsts = [*sources.head(1), *targets.head(1)]
+    if len({isinstance(cell, str) for cell in firsts}) < 2:
+        return
+    match = near_match(number_column(sources)[0], number_column(targets)[0])
+    if match:
+        raise OptionError(
+            f"The column {sources.name!r} has the id {match[0]!r}, and "
+            f"{targets.name!r} has {match[1]!r}: one is text and the other a number.",
+            "If that is one node, convert both columns with astype(str). If they "
+            "are different things, such as users and items, name those with {}.",
+            "types",
+        )
