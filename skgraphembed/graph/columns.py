@@ -161,9 +161,9 @@ class Choice:
     def _check_order_of_three(self, table: pd.DataFrame) -> None:
         """Raise if the first two of three unnamed columns may not be the ends."""
         ends, third = self.roles.columns(table), table[self.third]
-        if third.dtype.kind == "f" and not is_whole(third):
-            if all(end.dtype.kind != "f" for end in ends):
-                return  # Fractions are no ids, so the other two columns must be.
+        are_floats = [column.dtype.kind == "f" for column in (*ends, third)]
+        if are_floats == [False, False, True] and not is_whole(third):
+            return  # Fractions are no ids, so the other two columns must be.
         columns = [column.head(SAMPLE_ROWS) for column in (*ends, third)]
         first, second, last = (set(column.tolist()) for column in columns)
         n_shared = len(first & second)
@@ -297,8 +297,9 @@ def _question(
     """Return an error that shows the columns and the first rows, and names options."""
     rows = [list(head.columns), *head.head(3).itertuples(index=False, name=None)]
     lines = ["    " + ", ".join(str(cell)[:30] for cell in row[:20]) for row in rows]
-    shown = "\n".join([f"{problem} The columns and the first rows are:", *lines, ""])
-    return OptionError(shown, remedy, *options)
+    shown = "\n".join(lines).replace("{", "{{").replace("}", "}}")
+    remedy = f"{remedy} The columns and the first rows are:\n{shown}"
+    return OptionError(problem, remedy, *options)
 
 
 def _counts_rows(column: pd.Series) -> bool:
@@ -314,7 +315,7 @@ def _could_be_times(column: pd.Series) -> bool:
 
 
 def _overlap(ends: list[pd.Series]) -> tuple[np.ndarray, int, float]:
-    """Return the ids in both columns, and the number of loops: actual, and by chance."""
+    """Return the shared ids, the number of loops, and that number by chance."""
     ids, sources, targets = number_pairs(ends)
     leaving = np.bincount(sources, minlength=len(ids))
     arriving = np.bincount(targets, minlength=len(ids))

@@ -1,6 +1,5 @@
 """Settle which node each row of a table of attributes describes."""
 
-import unicodedata
 from collections.abc import Hashable, Set
 from dataclasses import replace
 from typing import Any
@@ -8,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._utils.extras import import_extra
 from .attributes import Attributes, checked_frame, checked_matrix
 from .ids import NodeIndex
 from .names import is_id_name, is_named_as
+from .rows import by_position, counts_rows, only_counts_rows
+from .spelling import near_match
 from .tables import column_names, is_frame
-from .values import as_ids, is_collection, with_type
+from .values import as_ids, is_collection, is_whole, with_type
 
 #: How many of a column's values are looked at to tell whether it could hold the ids.
-_PROBED_ROWS = 1000
+_SAMPLE_ROWS = 1000
 #: In fewer rows than this, a column such as an age may name distinct nodes by chance.
-_TELLING_ROWS = 20
+_FEW_ROWS = 20
 _ADD_NODES = "first call Graph.join([graph, Graph.from_edges([], nodes=new_ids)])."
 
 
@@ -30,58 +30,54 @@ def read_attributes(
     has_edges: bool = False,
 ) -> tuple[Attributes, NodeIndex]:
     """Check and copy the user's table. Return it, and the index with any new nodes."""
-    table = _as_pandas(table, ids)
-    if ids is not None and not is_collection(ids):
-        table, ids = _without_column(table, ids)
-    if isinstance(ids, Set):
-        raise ValueError("ids= is a set, which has no order. Pass a list.")
-    by_index = ids is None and is_frame(table)
-    ids = table.index if by_index else ids
-    node_type = _settled_type(index, node_type, getattr(ids, "name", None))
+    by_index = ids is None
+    table, ids = _table_and_ids(table, ids)
+    node_type = _node_type(index, node_type, getattr(ids, "name", None))
     rows = index.rows_of(node_type)
     values, names = _checked_values(table)
+    n_rows = values.shape[0]
     if ids is None:
-        _check_order_is_clear(values.shape[0], index.keys[rows], node_type, has_edges)
+        _check_order_is_clear(n_rows, index.keys[rows], node_type, has_edges)
         return Attributes(node_type, rows, values), index
     if by_index and ids.name is None and ids.dtype.kind == "i":
         _check_index_holds_ids(table, index, index.keys[rows])
-    if len(ids := as_ids(ids)) != values.shape[0]:
-        raise ValueError(
-            f"Got {len(ids)} ids for {values.shape[0]} rows of attributes."
-        )
+    ids = as_ids(ids)
+    if len(ids) != n_rows:
+        raise ValueError(f"Got {len(ids)} ids for {n_rows} rows of attributes.")
     rows, index = _rows_of_ids(ids, index, node_type)
     return Attributes(node_type, rows, values, names), index
 
 
-def _as_pandas(table: Any, ids: Any) -> Any:
-    """Return any kind of frame as one of pandas, and a matrix as it is."""
+def _table_and_ids(table: Any, ids: Any) -> tuple[Any, Any]:
+    """Return a matrix or a frame of pandas, and the id of each row if there are any."""
+    if isinstance(ids, Set):
+        raise ValueError("ids= is a set, which has no order. Pass a list.")
+    if isinstance(ids, pd.Series):
+        by_position(ids, table, name="ids")
     if isinstance(table, pd.Series):
-        return table.to_frame()
-    if not is_frame(table) or isinstance(table, pd.DataFrame):
-        return table
-    if ids is None:
-        raise ValueError(
-            "A table of Polars or Arrow has no index to say whose each row is. "
-            f"Pass ids= with a list, or one of the columns {column_names(table)[:10]}."
-        )
-    import_extra("pyarrow", "tables")
-    return table.to_pandas()
+        table = table.to_frame()
+    elif is_frame(table) and not isinstance(table, pd.DataFrame):
+        if ids is None:
+            raise ValueError(
+                "A table of Polars or Arrow has no index to say whose each row is. Pass "
+                f"ids= with a list, or one of the columns {column_names(table)[:10]}."
+            )
+        table = table.to_pandas()
 
-
-def _without_column(table: Any, name: Hashable) -> tuple[pd.DataFrame, Any]:
-    """Return the table without the column of ids, and that column."""
-    if is_frame(table) and name in table:
-        return table.drop(columns=name), table[name]
-    if is_frame(table) and name == table.index.name:
+    if is_collection(ids) or (ids is None and not is_frame(table)):
+        return table, ids
+    if is_frame(table) and ids is not None and ids in table:
+        return table.drop(columns=ids), table[ids]
+    if is_frame(table) and ids in (None, table.index.name):
         return table, table.index
     columns = f"the columns {list(table)[:10]}" if is_frame(table) else "no names"
     raise ValueError(
-        f"ids={name!r} names no column: the attributes have {columns}. Pass the name "
+        f"ids={ids!r} names no column: the attributes have {columns}. Pass the name "
         "of a frame's column, or a list with an id for each row."
     )
 
 
-def _settled_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hashable:
+def _node_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hashable:
     """Return the type given, or that the ids are named as, or the only one, or None."""
     if node_type is None:
         node_type = type_named(ids_name, index)
@@ -98,8 +94,10 @@ def _settled_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hasha
 def type_named(name: Any, index: NodeIndex) -> Hashable:
     """Return the one type whose ids a column of this name holds, or None."""
     columns = index.type_columns
+    if name in columns:
+        return columns[name]
     types = {kind for known, kind in columns.items() if is_named_as(name, known)}
-    return columns.get(name, types.pop() if len(types) == 1 else None)
+    return types.pop() if len(types) == 1 else None
 
 
 def _checked_values(table: Any) -> tuple[Any, tuple]:
@@ -145,24 +143,22 @@ def _check_index_holds_ids(
     frame: pd.DataFrame, index: NodeIndex, keys: np.ndarray
 ) -> None:
     """Raise if an unnamed index of integers may merely count the rows."""
-    given = frame.index
-    counts_rows = given.min() == 0 and given.max() == len(given) - 1
+    labels = frame.index
+    is_doubtful = counts_rows(labels) or len(labels) >= _FEW_ROWS
     for name, column in frame.items():
         if not mostly_distinct(column):
             continue
-        head = pd.to_numeric(column.iloc[:_PROBED_ROWS], errors="coerce")
-        if head.tolist() == given[:_PROBED_ROWS].tolist():
+        head = pd.to_numeric(column.iloc[:_SAMPLE_ROWS], errors="coerce")
+        if head.tolist() == labels[:_SAMPLE_ROWS].tolist():
             continue
-        named = is_id_name(str(name)) or type_named(name, index) is not None
-        telling = counts_rows or len(given) >= _TELLING_ROWS
-        if named or (telling and share_of_nodes(column, keys) > 0.5):
+        is_named = is_id_name(str(name)) or type_named(name, index) is not None
+        if is_named or (is_doubtful and share_of_nodes(column, keys) > 0.5):
             raise ValueError(
                 f"Are the ids of the attributes in the column {name!r}, or in the "
-                f"index, which begins {given[:3].tolist()}? Pass ids={name!r} or "
+                f"index, which begins {labels[:3].tolist()}? Pass ids={name!r} or "
                 "ids=table.index."
             )
-    # Rows that were counted are ids if they name every node, or nothing but nodes.
-    if counts_rows and given.isin(keys).sum() < min(len(given), len(keys)):
+    if only_counts_rows(labels, keys):
         raise ValueError(
             f"The index of the attributes counts rows from 0, but node ids look like "
             f"{keys[:3].tolist()}. Pass ids= with the column or list that holds the "
@@ -172,12 +168,12 @@ def _check_index_holds_ids(
 
 def mostly_distinct(column: pd.Series) -> bool:
     """Whether a column's first values could be ids, since hardly any repeat."""
-    head = column.iloc[:_PROBED_ROWS]
-    if head.dtype.kind not in "iufO" or (head.dtype.kind == "f" and (head % 1).any()):
+    head = column.iloc[:_SAMPLE_ROWS]
+    if not (head.dtype.kind == "O" or is_whole(head)):
         return False
     try:
         return len(set(head.dropna().tolist())) > 0.9 * len(head)
-    except TypeError:  # vectors
+    except TypeError:  # The cells are vectors.
         return False
 
 
@@ -200,30 +196,29 @@ def _rows_of_ids(
             )
         ids = with_type(node_type, ids)
     rows = index.find(ids)
-    if (new := rows < 0).any():
+    is_new = rows < 0
+    if is_new.any():
         undescribed = np.setdiff1d(index.rows_of(node_type), rows, assume_unique=True)
-        _check_are_new(ids[new], index.take(undescribed), bool(new.all()))
-        rows[new] = len(index) + np.arange(new.sum())
-        index = _with_nodes(index, ids[new], node_type)
-    if (other := ~np.isin(rows, index.rows_of(node_type))).any():
-        raise ValueError(f"Node {ids[other].tolist()[0]!r} is no {node_type!r}.")
+        if len(undescribed):
+            _check_are_new(ids[is_new], index.take(undescribed), bool(is_new.all()))
+        rows[is_new] = len(index) + np.arange(is_new.sum())
+        index = _with_nodes(index, ids[is_new], node_type)
+    of_other_type = ids[~np.isin(rows, index.rows_of(node_type))].tolist()
+    if of_other_type:
+        raise ValueError(f"Node {of_other_type[0]!r} is no {node_type!r}.")
     return rows, index
 
 
 def _check_are_new(ids: np.ndarray, nodes: np.ndarray, none_match: bool) -> None:
     """Raise if unknown ids seem meant for these nodes, which have no row."""
-    if not len(nodes):
-        return
-    if ids.dtype == object or nodes.dtype == object:
-        by_look = {_look(node): node for node in nodes.tolist()}
-        for given in ids.tolist():
-            if (known := by_look.get(_look(given))) is not None:
-                raise ValueError(
-                    f"The attributes have the id {given!a}, but the graph has "
-                    f"{known!a}. Spell them alike, such as with str.lower, str.strip, "
-                    "astype(str) or astype(int). "
-                    f"If the id is a new node, {_ADD_NODES}"
-                )
+    are_integers = ids.dtype != object and nodes.dtype != object
+    match = None if are_integers else near_match(ids, nodes, by_look=True)
+    if match:
+        raise ValueError(
+            f"The attributes have the id {match[0]!a}, but the graph has {match[1]!a}. "
+            "Spell them alike, such as with str.lower, str.strip, astype(str) or "
+            f"astype(int). If the id is a new node, {_ADD_NODES}"
+        )
     if none_match:
         raise ValueError(
             f"No id of the attributes, such as {ids[:3].tolist()}, is a node: those "
@@ -232,20 +227,17 @@ def _check_are_new(ids: np.ndarray, nodes: np.ndarray, none_match: bool) -> None
         )
 
 
-def _look(node: Any) -> Any:
-    """Return an id as it reads: without its case, spaces, type and padding zeros."""
-    if type(node) is tuple:
-        return tuple(map(_look, node))
-    text = "".join(unicodedata.normalize("NFKC", str(node)).casefold().split())
-    return text.removesuffix(".0").lstrip("0")
-
-
 def _with_nodes(index: NodeIndex, ids: np.ndarray, node_type: Hashable) -> NodeIndex:
+    """Return the index with these new ids at its end."""
     if index.codes is None:
         return replace(index, keys=np.concatenate([index.keys, ids]))
     if index.paired:
         added = NodeIndex.of_pairs(ids, index.type_names)
     else:
         added = NodeIndex.typed(ids, [node_type] * len(ids), False, index.type_names)
-    keys, codes = np.append(index.keys, added.keys), np.r_[index.codes, added.codes]
-    return replace(index, keys=keys, codes=codes, type_names=added.type_names)
+    return replace(
+        index,
+        keys=np.concatenate([index.keys, added.keys]),
+        codes=np.append(index.codes, added.codes),
+        type_names=added.type_names,
+    )

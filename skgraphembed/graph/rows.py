@@ -1,6 +1,6 @@
 """Which row of the user's values belongs to which node, or to which row of X."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,7 @@ def align(values: Any, nodes: Any, name: str = "values", required: bool = False)
     """
     index = nodes if isinstance(nodes, NodeIndex) else NodeIndex(as_ids(nodes))
     if not isinstance(values, Mapping | pd.Series | pd.DataFrame):
+        values = list(values) if isinstance(values, Iterator) else values
         n_rows = values.shape[0] if hasattr(values, "shape") else len(values)
         if n_rows != len(index):
             raise ValueError(f"Got {n_rows} {name} for {len(index)} nodes.")

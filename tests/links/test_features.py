@@ -209,7 +209,7 @@ def test_edge_features_read_named_columns_and_types():
     )
     features.extend(table[:1].assign(payer=5000))
     assert features.transform(table[:1].assign(payer=5000))[0, :32].any()
-    with pytest.raises(ValueError, match=r"(?s)source= and target=.*EdgeFeatures\("):
+    with pytest.raises(ValueError, match="source= and target="):
         EdgeFeatures(ProNE()).fit(table)
 
 
