@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from .._utils.lazy import lazy
+from ..linalg.csr import entry_rows
 from .growing import GrowingGraph
 
 #: After so many steps outward, one pass over all later nodes is likely to be quicker.
@@ -56,6 +57,9 @@ def later_nodes_reached(
 
     every = np.append(np.flatnonzero(~learned), np.arange(len(learned), graph.n_nodes))
     edges = graph.around(every)
-    _, components = csgraph.connected_components(edges[:, every], directed=False)
+    inner = np.isin(edges.indices, every)
+    ends = entry_rows(edges)[inner], np.searchsorted(every, edges.indices[inner])
+    links = sparse.csr_array((edges.data[inner], ends), (len(every),) * 2)
+    _, components = csgraph.connected_components(links, directed=False)
     wanted = np.isin(components, components[np.searchsorted(every, rows)])
     return every[wanted], edges[wanted]
