@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._utils.errors import OptionError
 from .attributes import check_alike
-from .foreign import from_foreign, is_foreign
+from .foreign import is_foreign
 from .graph import Graph
 from .ids import NodeIndex, type_codes
 from .names import may_name_two_types
@@ -36,7 +36,7 @@ def as_graph(value: Any, **options: Any) -> Graph:
         return value
     if is_foreign(value):
         named = options.keys() & {"weight", "time", "relation"}
-        return from_foreign(value, **{name: options[name] for name in named})
+        return Graph.from_foreign(value, **{name: options[name] for name in named})
     if isinstance(value, str | os.PathLike):
         from ..io import read_graph  # which builds on this package
 

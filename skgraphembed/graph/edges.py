@@ -1,4 +1,4 @@
-"""From two columns of ids, or the two axes of a matrix, to numbered nodes."""
+"""The parts of a graph from a table of edges, a list of pairs, or a matrix."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,12 +8,58 @@ import pandas as pd
 from scipy import sparse
 
 from ..linalg.csr import padded
-from .ids import NodeIndex
-from .matrix import canonical
-from .names import check_order, columns_of, is_id_name, is_named_as, standard_role
-from .roles import Roles, type_pair
-from .tables import as_table, is_frame
+from .edge_labels import labels_of_entries
+from .events import Events
+from .ids import NodeIndex, per_node
+from .matrix import as_adjacency, canonical
+from .names import check_order, may_name_two_types
+from .parts import Parts
+from .roles import Roles, settle_roles, type_pair
+from .tables import as_table, is_frame, split_columns
 from .values import as_ids, as_objects, number_column, number_pairs
+
+
+def read_rows(
+    table: pd.DataFrame, roles: Roles, directed: bool, reading: str | None = None
+) -> Parts:
+    """Read a table that has a row for each edge. `reading` is that of its times."""
+    if roles.holds_pairs(table):
+        untyped = replace(roles, source_type=None, target_type=None)
+        index, sources, targets = number_ends(roles.columns(table), untyped)
+        index = NodeIndex.of_pairs(index.keys, roles.types or ())
+        index = replace(index, roles=(roles,))
+    else:
+        index, sources, targets = number_ends(roles.columns(table), roles)
+    weights, time, relation = (
+        None if name is None else table[name]
+        for name in (roles.weight, roles.time, roles.relation)
+    )
+    events = Events.checked(sources, targets, weights, time, relation, reading=reading)
+    return Parts.from_events(events, index, directed)
+
+
+def read_pairs(
+    pairs: Any, types: Any, nodes: Any, weights: Any, time: Any, relation: Any
+) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
+    """Return what `number_ends` does, for the arguments of `Graph.from_edges`."""
+    columns, names = split_columns(pairs, width=2)
+    if all(isinstance(name, str) for name in names) and names[0] != names[1]:
+        # The names are remembered, since a later table may have these columns too.
+        roles = replace(
+            settle_roles(as_table(pairs), source=0, target=1, types=types),
+            weight=getattr(weights, "name", None),
+            time=getattr(time, "name", None),
+            relation=getattr(relation, "name", None),
+        )
+    elif types is None or types is False:
+        roles = Roles(None, None)
+    else:
+        roles = Roles(None, None, None, *type_pair(types))
+    index, sources, targets = number_ends(columns, roles)
+    if nodes is None:
+        return index, sources, targets
+    index, rows = _listed_nodes(nodes, index)
+    return index, rows[sources], rows[targets]
 
 
 def number_ends(
@@ -28,7 +74,7 @@ def number_ends(
     if len(types) == 2 and roles.paired:
         (source_ids, sources), (target_ids, targets) = map(number_column, columns)
         targets += len(source_ids)
-        return two_sided(source_ids, target_ids, roles), sources, targets
+        return _two_sided(source_ids, target_ids, roles), sources, targets
     keys, sources, targets = number_pairs(columns)
     index = NodeIndex(keys, roles=(roles,))
     if types != (None,):
@@ -38,7 +84,7 @@ def number_ends(
     return index, sources, targets
 
 
-def two_sided(sources: np.ndarray, targets: np.ndarray, roles: Roles) -> NodeIndex:
+def _two_sided(sources: np.ndarray, targets: np.ndarray, roles: Roles) -> NodeIndex:
     """Return the index of two types' ids, one after the other."""
     codes = np.repeat(np.array([0, 1], np.int16), [len(sources), len(targets)])
     return NodeIndex(
@@ -50,49 +96,7 @@ def two_sided(sources: np.ndarray, targets: np.ndarray, roles: Roles) -> NodeInd
     )
 
 
-def read_biadjacency(matrix: Any, types: Any) -> tuple[NodeIndex, sparse.csr_array]:
-    """Return the nodes of a rectangular matrix, and its arcs from rows to columns."""
-    types, axes = type_pair(types), None
-    if types[0] == types[1]:
-        raise ValueError("Rows and columns of one type are an adjacency: use Graph().")
-    if is_frame(matrix):
-        matrix = as_table(matrix) if not isinstance(matrix, pd.DataFrame) else matrix
-        _check_indexed(matrix, types[0])
-        axes, matrix = matrix.axes, matrix.fillna(0).to_numpy()
-    arcs = canonical(matrix, square=False)
-    rows, columns = map(as_ids, axes) if axes else map(np.arange, arcs.shape)
-    names = [axis.name for axis in axes] if axes else types
-    check_order(names, types)
-    index = two_sided(rows, columns, Roles(names[0], names[1], None, *types))
-    if axes:
-        index.check_distinct()
-    shifted = arcs.data, arcs.indices + len(rows), arcs.indptr
-    square = padded(sparse.csr_array(shifted, (len(rows), len(index))), len(index))
-    return index, square
-
-
-def _check_indexed(frame: pd.DataFrame, kind: str) -> None:
-    """Raise if the ids of the rows seem to be in a column, and not in the index."""
-    if frame.index.name is not None or frame.index.dtype.kind != "i":
-        return
-    suspects = [name for name in frame.columns if is_named_as(name, kind)]
-    for name, column in frame.iloc[:, :1].items():  # where files and pandas put them
-        named = is_id_name(str(name)) or standard_role(name) == "row"
-        named = named or bool(columns_of("user", [name]))
-        distinct = column.dtype.kind in "iu" and column.is_unique and len(column) > 2
-        odd = isinstance(name, str) and (
-            distinct or not isinstance(frame.columns[-1], str)
-        )
-        suspects += [name] * bool(named or odd or column.dtype.kind not in "biuf")
-    if suspects:
-        raise ValueError(
-            f"The ids of the rows seem to be in the column {suspects[0]!r}. In pandas, "
-            f"pass frame.set_index({suspects[0]!r}), or if the index does hold them, "
-            f"frame.rename_axis({kind!r})."
-        )
-
-
-def listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:
+def _listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:
     """Return the index of the user's list of nodes, and the row of each found one."""
     ids = as_ids(nodes).copy()
     index = (
@@ -108,3 +112,99 @@ def listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:
             NodeIndex.typed(ids, types, False, found.type_names), roles=found.roles
         )
     return index, rows
+
+
+def read_adjacency(
+    adjacency: Any,
+    nodes: Any,
+    directed: bool | None,
+    labels: Any,
+    types: Any,
+    edge_labels: Any,
+) -> Parts:
+    """Read the arguments of `Graph`."""
+    matrix, directed = as_adjacency(adjacency, directed)
+    n_nodes = matrix.shape[0]
+    if nodes is None:
+        index = NodeIndex(np.arange(n_nodes))
+    else:
+        index = NodeIndex(as_ids(nodes).copy())
+        if len(index) != n_nodes:
+            raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
+        index.check_distinct()
+    if types is not None:
+        index = NodeIndex.with_types(index.keys, per_node(types, index, "types"))
+    if edge_labels is not None:
+        ends, given = sparse.coo_array(adjacency).coords, as_objects(edge_labels)
+        if len(given) != len(ends[0]):
+            raise ValueError(
+                f"Got {len(given)} edge_labels for {len(ends[0])} entries."
+            )
+        edge_labels = labels_of_entries(matrix, directed, ends, given)
+    return Parts(
+        matrix, index, directed, per_node(labels, index, "labels"), edge_labels
+    )
+
+
+def is_labelled_matrix(value: Any) -> bool:
+    """Whether `value` is a frame with the same labels on both axes."""
+    if not isinstance(value, pd.DataFrame) or not 0 < len(value) == value.shape[1]:
+        return False
+    rows, columns = map(_as_text, value.axes)
+    return columns.is_unique and set(rows) == set(columns)
+
+
+def in_row_order(frame: pd.DataFrame) -> np.ndarray:
+    """Return a labelled matrix with its columns in the order of its rows."""
+    names = frame.index.name, frame.columns.name
+    if frame.index.dtype.kind in "iuf" and may_name_two_types(*names):
+        raise ValueError(
+            f"The rows {names[0]!r} and the columns {names[1]!r} have the same "
+            "numbers. If those are different things, use Graph.from_biadjacency. "
+            "If not, drop the names: frame.rename_axis(index=None, columns=None)."
+        )
+    rows, columns = map(_as_text, frame.axes)
+    return frame.to_numpy()[:, columns.get_indexer(rows)]
+
+
+def _as_text(axis: pd.Index) -> pd.Index:
+    # read_csv makes numbers of an index, but not of a header.
+    return pd.Index(list(map(str, axis)))
+
+
+def read_biadjacency(matrix: Any, types: Any) -> Parts:
+    """Read a rectangular matrix as arcs from its rows to its columns."""
+    types = type_pair(types)
+    if types[0] == types[1]:
+        raise ValueError("Rows and columns of one type are an adjacency: use Graph().")
+    if is_frame(matrix):
+        frame = matrix if isinstance(matrix, pd.DataFrame) else as_table(matrix)
+        _check_index_holds_ids(frame, types[0])
+        names = frame.index.name, frame.columns.name
+        check_order(names, types)
+        arcs = canonical(frame.fillna(0).to_numpy())
+        index = _two_sided(*map(as_ids, frame.axes), Roles(*names, None, *types))
+        index.check_distinct()
+    else:
+        arcs = canonical(matrix)
+        index = _two_sided(*map(np.arange, arcs.shape), Roles(*types, None, *types))
+    n_rows = arcs.shape[0]
+    shifted = arcs.data, arcs.indices + n_rows, arcs.indptr
+    square = padded(sparse.csr_array(shifted, (n_rows, len(index))), len(index))
+    return Parts(square, index, directed=True)
+
+
+def _check_index_holds_ids(frame: pd.DataFrame, row_type: str) -> None:
+    """Raise if the index may only count the rows, while a column could hold the ids."""
+    if frame.index.name is not None or frame.index.dtype.kind != "i" or frame.empty:
+        return
+    name, first = frame.columns[0], frame.iloc[:, 0]
+    if row_type in frame.columns:
+        name = row_type
+    elif not (isinstance(name, str) and first.is_unique and first.dtype.kind in "iuO"):
+        return
+    raise ValueError(
+        f"Are the ids of the rows in the column {name!r}? Then pass pandas' "
+        f"frame.set_index({name!r}), or if the index holds them, "
+        f"frame.rename_axis({row_type!r})."
+    )

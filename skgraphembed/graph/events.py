@@ -1,31 +1,33 @@
-"""A graph's edges one by one, with their times and relations, by row number."""
+"""A list of edges between row numbers, with their weights, times and relations."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._utils.pairs import pair_keys
+from .._utils.storage import stored_as
 from .ids import NodeIndex, type_codes
-from .matrix import both_ways, from_entries, pair_keys
-from .times import as_times
-from .values import is_collection, number_ids
+from .matrix import as_weights, both_ways, from_entries, symmetric_version
+from .times import Times, concatenate_times, read_times
+from .values import as_objects, is_collection, number_ids
 
-_ARRAYS = "sources", "targets", "weights", "times", "relations"
+_ARRAYS = "sources", "targets", "weights", "times", "relations", "labels"
 #: The only relation of a graph that has neither relations nor types.
 UNNAMED = "edge"
 
 
+@stored_as("events")
 @dataclass(frozen=True, eq=False)
 class Events:
     """Read-only arrays with an entry for each row of a table of edges.
 
-    An undirected edge is listed once, and weights are positive. `times` are as from
-    `as_times`; they are NaN or NaT only for edges that came from a graph without times.
-    `relations` are places in `relation_names`.
+    A graph lists an undirected edge once, and its weights are positive. `times`, `zone`
+    and `reading` are as in `Times`; a time is NaN or NaT only if the edge came from a
+    graph without times. `relations` are places in `relation_names`.
     """
 
     sources: np.ndarray
@@ -34,7 +36,9 @@ class Events:
     times: np.ndarray | None = None
     relations: np.ndarray | None = None
     relation_names: tuple = ()
-    zone: tzinfo | None = None
+    zone: str | None = None
+    reading: str | None = None
+    labels: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for array in self._arrays().values():
@@ -45,28 +49,38 @@ class Events:
         cls,
         sources: np.ndarray,
         targets: np.ndarray,
-        weights: np.ndarray,
-        time: Any,
-        relation: Any,
+        weights: Any = None,
+        time: Any = None,
+        relation: Any = None,
+        labels: Any = None,
+        reading: str | None = None,
     ) -> Self:
-        """Hold edges with the user's times and relations; one name stands for all."""
-        parts: dict[str, Any] = {}
+        """Check and copy the user's columns, and leave out the rows of weight 0."""
+        n_edges = len(sources)
+        columns: dict[str, Any] = {"weights": np.broadcast_to(1.0, n_edges)}
+        if weights is not None:
+            columns["weights"] = as_weights(weights).copy()
         if time is not None:
             if not is_collection(time):
                 raise ValueError(
                     f"time must hold a time for each edge, got {time!r}. To name a "
                     "column use Graph.from_dataframe."
                 )
-            parts["times"], parts["zone"] = as_times(time)
+            columns |= _time_fields(read_times(time, reading))
         if relation is not None:
-            parts["relations"], parts["relation_names"] = _numbered(relation, sources)
-        for name in parts.keys() & _ARRAYS:
-            if len(parts[name]) != len(sources):
+            columns |= _relation_fields(relation, n_edges)
+        if labels is not None:
+            columns["labels"] = as_objects(labels)
+
+        events = cls(sources.view(), targets.view(), **columns)
+        for name, array in events._arrays().items():
+            if array.shape != (n_edges,):
                 raise ValueError(
-                    f"Got {len(parts[name])} {name} for {len(sources)} edges."
+                    f"Got {name} of shape {array.shape} for {n_edges} edges."
                 )
-        events = cls(sources.view(), targets.view(), weights.copy(), **parts)
-        return events if len(events) and weights.all() else events.take(weights > 0)
+        if n_edges and events.weights.all():
+            return events
+        return events.take(events.weights > 0)
 
     @classmethod
     def of_matrix(cls, matrix: sparse.csr_array, directed: bool) -> Self:
@@ -76,87 +90,147 @@ class Events:
 
     @classmethod
     def concatenate(
-        cls, parts: Sequence[Self], index: NodeIndex, directed: bool
+        cls,
+        parts: Sequence[Self],
+        index: NodeIndex | None = None,
+        directed: bool = True,
     ) -> Self:
-        """Put the events of several graphs on the same nodes one after another."""
-        whole: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in _ARRAYS[:3]
-        }
+        """Put lists of edges between the same nodes after one another.
+
+        If only some have relations, the others get theirs as in `with_relations`.
+        """
+        columns: dict[str, Any] = {}
+        for name in ("sources", "targets", "weights", "labels"):
+            arrays = [getattr(part, name) for part in parts]
+            if all(array is not None for array in arrays):
+                columns[name] = np.concatenate(arrays)
         if any(part.times is not None for part in parts):
-            whole["times"] = _concatenated_times(parts)
-            whole["zone"] = next((part.zone for part in parts if part.zone), None)
+            columns |= _time_fields(_concatenated_times(parts))
         if any(part.relations is not None for part in parts):
             named = [part.with_relations(index, directed) for part in parts]
-            names = tuple(dict.fromkeys(n for p in named for n in p.relation_names))
-            codes = [type_codes(p.relation_names, names)[p.relations] for p in named]
-            whole |= {"relations": np.concatenate(codes), "relation_names": names}
-        return cls(**whole)
+            every_name = (name for part in named for name in part.relation_names)
+            names = tuple(dict.fromkeys(every_name))
+            columns["relation_names"] = names
+            columns["relations"] = np.concatenate(
+                [
+                    type_codes(part.relation_names, names)[part.relations]
+                    for part in named
+                ]
+            )
+        return cls(**columns)
 
     def __len__(self) -> int:
         return len(self.sources)
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        arrays = ((name, getattr(self, name)) for name in _ARRAYS)
-        return {name: array for name, array in arrays if array is not None}
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    @property
+    def dated(self) -> Times:
+        """The times with their zone and reading. Without any it is an error."""
+        if self.times is None:
+            raise ValueError("This graph has no times. Build it with time=.")
+        return Times(self.times, self.zone, self.reading)
+
+    def numeric_times(self) -> np.ndarray:
+        """Return times as floats, dates in seconds. Undated edges count as earliest."""
+        times = self.dated.values
+        if times.dtype.kind == "M":
+            times = (times - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        undated = np.isnan(times)
+        earliest = 0 if undated.all() else np.nanmin(times)
+        return np.where(undated, earliest, times).astype(float, copy=False)
 
     def take(self, rows: np.ndarray) -> Self:
-        """Return these events, by number or mask, and the relations that remain."""
-        parts: dict[str, Any] = {k: array[rows] for k, array in self._arrays().items()}
+        """Return these edges, by number or mask, and the relations that remain."""
+        columns: dict[str, Any] = {
+            name: array[rows] for name, array in self._arrays().items()
+        }
         if self.relations is not None:
-            used = np.unique(parts["relations"])
+            codes = columns["relations"]
+            used = np.flatnonzero(np.bincount(codes))
             names = tuple(self.relation_names[code] for code in used)
-            codes = type_codes(self.relation_names, names)[parts["relations"]]
-            parts |= {"relations": codes, "relation_names": names}
-        return replace(self, **parts)
+            columns["relation_names"] = names
+            columns["relations"] = type_codes(self.relation_names, names)[codes]
+        return replace(self, **columns)
 
     def moved(self, new_rows: np.ndarray) -> Self:
-        """Return the events with node i at ``new_rows[i]``, or dropped for -1."""
+        """Return the edges with node i at ``new_rows[i]``, or dropped for -1."""
         sources, targets = new_rows[self.sources], new_rows[self.targets]
         events = replace(self, sources=sources, targets=targets)
-        kept = (sources >= 0) & (targets >= 0)
-        return events if kept.all() else events.take(kept)
+        inside = (sources >= 0) & (targets >= 0)
+        return events if inside.all() else events.take(inside)
+
+    def reversed(self) -> Self:
+        """Return each edge from its target to its source."""
+        return replace(self, sources=self.targets, targets=self.sources)
+
+    def without_loops(self) -> Self:
+        """Return the edges between two nodes. Relations keep their numbers."""
+        between = self.sources != self.targets
+        columns: dict[str, Any] = {
+            name: array[between] for name, array in self._arrays().items()
+        }
+        return replace(self, **columns)
 
     def as_arcs(self) -> Self:
         """Turn each undirected edge into two arcs, and a self-loop into one."""
-        back = np.flatnonzero(self.sources != self.targets)
-        return replace(
-            self.take(np.append(np.arange(len(self)), back)),
-            sources=np.append(self.sources, self.targets[back]),
-            targets=np.append(self.targets, self.sources[back]),
-        )
+        return self.concatenate([self, self.without_loops().reversed()])
 
-    def with_relations(self, index: NodeIndex, directed: bool) -> Self:
-        """Give events without relations one for each pair of types that they link."""
+    def by_direction(self, directed: bool) -> list[Self]:
+        """Return the arcs that leave each node, and if directed also those into it."""
+        return [self, self.reversed()] if directed else [self.as_arcs()]
+
+    def is_listed_both_ways(self, n_nodes: int) -> bool:
+        """Whether each arc has a mirror image that is alike in all other columns."""
+        if symmetric_version(self.adjacency(n_nodes, directed=True)) is None:
+            return False
+        if self.times is None and self.relations is None and self.labels is None:
+            return True
+        edges = self.edge_numbers(n_nodes, directed=False)
+        forward = np.bincount(edges, self.weights * (self.sources < self.targets))
+        backward = np.bincount(edges, self.weights * (self.sources > self.targets))
+        return np.allclose(forward, backward, atol=0)
+
+    def one_way(self) -> Self:
+        """Return each edge once, given that it is listed both ways."""
+        return self.take(self.sources <= self.targets)
+
+    def with_relation(self, name: Any) -> Self:
+        """Put all edges in one relation."""
+        codes = np.zeros(len(self), np.int16)
+        names = (name,) if len(self) else ()
+        return replace(self, relations=codes, relation_names=names)
+
+    def with_relations(self, index: NodeIndex | None, directed: bool) -> Self:
+        """Give edges without relations one for each pair of types that they link."""
         if self.relations is not None:
             return self
-        if index.codes is None:
-            codes = np.broadcast_to(np.int16(0), len(self))
-            names: tuple = (UNNAMED,) if len(self) else ()
-            return replace(self, relations=codes, relation_names=names)
-        types, sides = index.type_names, index.codes
-        pairs = pair_keys(
-            sides[self.sources], sides[self.targets], len(types), directed
-        )
-        codes, pairs = pd.factorize(pairs, sort=True)
+        if index is None or index.codes is None:
+            return self.with_relation(UNNAMED)
+        types = index.type_names
+        ends = index.codes[self.sources], index.codes[self.targets]
+        codes, pairs = pd.factorize(pair_keys(*ends, len(types), directed), sort=True)
         names = tuple(
-            f"{types[p // len(types)]}-{types[p % len(types)]}" for p in pairs
+            f"{types[first]}-{types[second]}"
+            for first, second in zip(*np.divmod(pairs, len(types)), strict=True)
         )
         codes = type_codes(names, names)[codes]
         return replace(self, relations=codes, relation_names=names)
 
     def edge_numbers(self, n_nodes: int, directed: bool) -> np.ndarray:
-        """Number the distinct combinations of pair, time and relation."""
+        """Number the distinct combinations of pair, time, relation and label."""
         keys = pair_keys(self.sources, self.targets, n_nodes, directed)
         numbers = pd.factorize(keys)[0]
-        for column in (self.times, self.relations):
+        for column in (self.times, self.relations, self.labels):
             if column is not None:
                 codes, distinct = pd.factorize(column, use_na_sentinel=False)
-                numbers = pd.factorize(numbers * len(distinct) + codes)[0]
+                numbers = pd.factorize(pair_keys(numbers, codes, len(distinct)))[0]
         return numbers
 
     def adjacency(self, n_nodes: int, directed: bool) -> sparse.csr_array:
-        """Return the canonical matrix in which these events add up."""
+        """Return the canonical matrix in which these edges add up."""
         shape = n_nodes, n_nodes
         matrix = from_entries(self.sources, self.targets, self.weights, shape)
         return matrix if directed else both_ways(matrix)
@@ -164,57 +238,46 @@ class Events:
     def reweighted(
         self, matrix: sparse.csr_array, index: NodeIndex, directed: bool
     ) -> Self:
-        """Return events that add up to `matrix`. A pair's events keep their shares."""
-        edges = self.of_matrix(matrix, directed)
-        own, theirs = (
-            pair_keys(each.sources, each.targets, len(index), directed)
-            for each in (self, edges)
-        )
-        places = pd.Index(theirs).get_indexer(own)
-        kept, places = self.take(places >= 0), places[places >= 0]
-        totals = np.bincount(places, kept.weights, len(edges))
-        scales = edges.weights[places] / totals[places]
-        parts = [replace(kept, weights=kept.weights * scales), edges.take(totals == 0)]
-        return self.concatenate(parts, index, directed)
-
-    def numeric_times(self) -> np.ndarray:
-        """Return times as floats, dates in seconds. Undated edges count as earliest."""
-        if (times := self.times) is None:
-            raise ValueError("This graph has no times. Build it with time=.")
-        if times.dtype.kind == "M":
-            times = (times - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-        undated = np.isnan(times)
-        earliest = 0 if undated.all() else np.nanmin(times)
-        return np.where(undated, earliest, times).astype(float, copy=False)
+        """Return edges that add up to `matrix`. A pair's rows keep their shares."""
+        entries = self.of_matrix(matrix, directed)
+        own_keys = pair_keys(self.sources, self.targets, len(index), directed)
+        keys = pair_keys(entries.sources, entries.targets, len(index), directed)
+        places = pd.Index(keys).get_indexer(own_keys)
+        staying, places = self.take(places >= 0), places[places >= 0]
+        totals = np.bincount(places, staying.weights, len(entries))
+        scales = entries.weights[places] / totals[places]
+        staying = replace(staying, weights=staying.weights * scales)
+        return self.concatenate([staying, entries.take(totals == 0)], index, directed)
 
 
-def _numbered(relation: Any, sources: np.ndarray) -> tuple[np.ndarray, tuple]:
+def _time_fields(times: Times) -> dict[str, Any]:
+    return {"times": times.values, "zone": times.zone, "reading": times.reading}
+
+
+def _relation_fields(relation: Any, n_edges: int) -> dict[str, Any]:
+    """Number the user's relations. One name stands for all edges."""
     if not is_collection(relation):
-        return np.zeros(len(sources), np.int16), (relation,)
+        return {"relations": np.zeros(n_edges, np.int16), "relation_names": (relation,)}
     try:
         distinct, numbers = number_ids(relation)
     except ValueError:
         raise ValueError(
             "A relation is missing. Fill it in or drop those rows."
         ) from None
-    names: tuple[Hashable, ...] = tuple(distinct.tolist())
-    return type_codes(names, names)[numbers], names
+    names = tuple(distinct.tolist())
+    return {"relations": type_codes(names, names)[numbers], "relation_names": names}
 
 
-def _concatenated_times(parts: Sequence[Events]) -> np.ndarray:
-    dated: list[Any] = [part for part in parts if part.times is not None]
-    dated = [part for part in dated if len(part)] or dated[:1]
-    forms = {(part.times.dtype.kind == "M", bool(part.zone)) for part in dated}
-    if len(forms) > 1:
-        raise ValueError(
-            "These edges cannot be put in one order: their times must all be numbers, "
-            "all dates with a time zone, or all dates without one."
-        )
-    missing = np.datetime64("NaT", "us") if forms.pop()[0] else np.nan
-    return np.concatenate(
-        [
-            np.full(len(part), missing) if part.times is None else part.times
-            for part in parts
-            if len(part) or part is dated[0]
-        ]
-    )
+def _concatenated_times(parts: Sequence[Events]) -> Times:
+    """Return the times of all parts, with NaN or NaT for those that have none."""
+    dated = [part for part in parts if part.times is not None]
+    # An empty column says nothing about the kind of its times.
+    model = next((part for part in dated if len(part)), dated[0]).dated
+    unknown = np.datetime64("NaT", "us") if model.values.dtype.kind == "M" else np.nan
+    times = [model._replace(values=model.values[:0])]
+    for part in filter(len, parts):
+        if part.times is None:
+            times.append(model._replace(values=np.full(len(part), unknown)))
+        else:
+            times.append(part.dated)
+    return concatenate_times(times)

@@ -1,10 +1,8 @@
 """The immutable graph that every method works on."""
 
 import copy
-import hashlib
-import pickle
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,28 +11,28 @@ from scipy import sparse
 
 from .._utils.lazy import lazy
 from .._utils.storage import reduce_to_public_name
-from ..linalg.csr import padded
 from .attributes import Attributes
-from .edges import listed_nodes, number_ends, read_biadjacency
-from .events import Events
-from .foreign import from_foreign, merged_labels
-from .ids import NodeIndex, per_node
-from .matching import read_attributes
-from .matrix import (
-    as_weights,
-    both_ways,
-    canonical,
-    from_entries,
-    labels_of_entries,
-    submatrix,
-    symmetric_version,
+from .edges import (
+    in_row_order,
+    is_labelled_matrix,
+    read_adjacency,
+    read_biadjacency,
+    read_pairs,
+    read_rows,
 )
+from .events import Events
+from .foreign import as_network, is_foreign
+from .ids import NodeIndex, per_node
+from .matrix import as_adjacency
+from .merge import merge
+from .network import read_network
 from .pairing import Pairing, find_pairing
-from .roles import Question, Roles, settle_roles, type_pair
+from .parts import Parts
+from .roles import Roles, settle_roles
 from .spelling import spellings
-from .tables import as_table, split_columns
-from .times import as_moment, in_zone
-from .values import as_ids, as_objects
+from .state import digest_of, from_state, to_state
+from .tables import as_table, is_frame
+from .values import as_objects
 
 
 class Graph:
@@ -79,21 +77,9 @@ class Graph:
         types: Any = None,
         edge_labels: Any = None,
     ) -> None:
-        matrix, directed = _with_direction(adjacency, directed)
-        n_nodes = matrix.shape[0]
-        index = NodeIndex(np.arange(n_nodes) if nodes is None else as_ids(nodes).copy())
-        if len(index) != n_nodes:
-            raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
-        if nodes is not None:
-            index.check_distinct()
-        if types is not None:
-            index = NodeIndex.with_types(index.keys, per_node(types, index, "types"))
-        if edge_labels is not None:
-            ends = sparse.coo_array(adjacency).coords
-            given = as_objects(edge_labels)
-            edge_labels = labels_of_entries(matrix, directed, ends, given)
-        labels = per_node(labels, index, "labels")
-        self._hold(matrix, index, directed, labels, edge_labels)
+        self._parts = read_adjacency(
+            adjacency, nodes, directed, labels, types, edge_labels
+        )
 
     @classmethod
     def from_edges(
@@ -135,38 +121,12 @@ class Graph:
             A label for each edge, such as its bond. Parallel edges whose labels differ
             get the tuple of them.
         """
-        columns, names = split_columns(edges, width=2)
-        if all(isinstance(name, str) for name in names) and names[0] != names[1]:
-            call = "Graph.from_edges(edges, {})"
-            try:
-                roles = settle_roles(
-                    as_table(edges), source=0, target=1, types=types, call=call
-                )
-            except Question as question:  # this call takes no columns
-                question.guess = {"types": question.guess["types"]}
-                raise
-            # A later table may have these columns too.
-            names = [getattr(each, "name", None) for each in (weights, time, relation)]
-            roles = replace(roles, weight=names[0], time=names[1], relation=names[2])
-        elif types is None or types is False:
-            roles = Roles(None, None)
-        else:
-            roles = Roles(None, None, None, *type_pair(types))
-        index, sources, targets = number_ends(columns, roles)
-        if nodes is not None:
-            index, rows = listed_nodes(nodes, index)
-            sources, targets = rows[sources], rows[targets]
-        return cls._from_rows(
-            index,
-            sources,
-            targets,
-            weights,
-            directed,
-            time=time,
-            relation=relation,
-            labels=labels,
-            edge_labels=edge_labels,
+        index, sources, targets = read_pairs(
+            edges, types, nodes, weights, time, relation
         )
+        events = Events.checked(sources, targets, weights, time, relation, edge_labels)
+        labels = per_node(labels, index, "labels")
+        return cls.from_parts(Parts.from_events(events, index, directed, labels))
 
     @classmethod
     def from_dataframe(
@@ -222,23 +182,7 @@ class Graph:
             relation=relation,
             types=types,
         )
-        return cls._from_table(table, roles, directed)
-
-    @classmethod
-    def _from_table(cls, table: pd.DataFrame, roles: Roles, directed: bool) -> Self:
-        if roles.holds_pairs(table):
-            plain = replace(roles, source_type=None, target_type=None)
-            graph = cls._from_table(table, plain, directed)
-            index = NodeIndex.of_pairs(graph.nodes, roles.types or ())
-            return graph._with(index=replace(index, roles=(roles,)))
-        weights, time, relation = (
-            None if name is None else table[name]
-            for name in (roles.weight, roles.time, roles.relation)
-        )
-        index, sources, targets = number_ends(roles.columns(table), roles)
-        return cls._from_rows(
-            index, sources, targets, weights, directed, time=time, relation=relation
-        )
+        return cls.from_table(table, roles, directed)
 
     @classmethod
     def from_biadjacency(
@@ -267,8 +211,8 @@ class Graph:
         >>> Graph.from_biadjacency(np.ones((2, 3)), types=("user", "item"))
         Graph(5 nodes, 6 edges, undirected, types: 2 user, 3 item)
         """
-        index, arcs = read_biadjacency(matrix, types)
-        return cls._of(arcs if directed else both_ways(arcs), index, directed)
+        arcs = read_biadjacency(matrix, types)
+        return cls.from_parts(arcs if directed else arcs.to_undirected())
 
     @staticmethod
     def join(graphs: Iterable[Any] | Mapping[Hashable, Any]) -> "Graph":
@@ -292,18 +236,15 @@ class Graph:
         >>> Graph.join([wrote, cites])
         Graph(4 nodes, 3 edges, undirected, types: 3 paper, 1 author)
         """
-        from .convert import as_graph, is_graph_object  # these build on this class
-        from .union import union
-
-        if is_graph_object(graphs):
-            graphs = []
+        if isinstance(graphs, Graph) or is_foreign(graphs) or is_frame(graphs):
+            raise ValueError("join takes a list of graphs, got one graph.")
         if isinstance(graphs, Mapping):
-            parts = [as_graph(each)._named(name) for name, each in graphs.items()]
-        else:
-            parts = list(map(as_graph, graphs))
+            graphs = [from_any(each).with_relation(key) for key, each in graphs.items()]
+        parts = [from_any(each).parts for each in graphs]
         if not parts:
             raise ValueError("join takes a list of one or more graphs.")
-        joined = union(parts, directed=any(part.directed for part in parts))
+        directed = any(part.directed for part in parts)
+        joined = Graph.from_parts(merge(parts, directed))
         if len(spellings(joined.index.keys)) > 1:
             joined.index.refuse_other_spellings(joined.nodes)
         return joined
@@ -319,7 +260,7 @@ class Graph:
         relation: Hashable | None = None,
         node_type: Hashable | None = None,
         edge_label: Hashable | None = None,
-    ) -> "Graph":
+    ) -> Self:
         """Build a graph from any NetworkX graph, in the order of ``list(graph)``.
 
         Parameters
@@ -338,7 +279,7 @@ class Graph:
         edge_label : attribute name, optional
             The edge attribute to keep as `edge_labels`.
         """
-        return from_foreign(
+        return cls.from_foreign(
             graph,
             weight=weight,
             time=time,
@@ -348,40 +289,69 @@ class Graph:
             edge_label=edge_label,
         )
 
-    @staticmethod
-    def from_igraph(graph: Any, **options: Any) -> "Graph":
+    @classmethod
+    def from_igraph(cls, graph: Any, **options: Any) -> Self:
         """Build a graph from one of igraph, with the options of `from_networkx`."""
-        return from_foreign(graph, **options)
+        return cls.from_foreign(graph, **options)
 
-    @staticmethod
-    def from_pyg(data: Any, **options: Any) -> "Graph":
+    @classmethod
+    def from_pyg(cls, data: Any, **options: Any) -> Self:
         """Build a graph from PyTorch Geometric, with the options of `from_networkx`."""
-        return from_foreign(data, **options)
+        return cls.from_foreign(data, **options)
+
+    @classmethod
+    def from_foreign(cls, graph: Any, **options: Any) -> Self:
+        """Build a graph from any of these libraries, or from a file's `Network`."""
+        return cls.from_parts(read_network(as_network(graph), **options))
+
+    @classmethod
+    def from_table(
+        cls,
+        table: pd.DataFrame,
+        roles: Roles,
+        directed: bool,
+        reading: str | None = None,
+    ) -> Self:
+        """Build a graph from columns whose roles are settled; see `time_reading`."""
+        return cls.from_parts(read_rows(table, roles, directed, reading))
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        """Hold arrays that are already checked, without a copy."""
+        graph = cls.__new__(cls)
+        graph._parts = parts
+        return graph
+
+    @property
+    def parts(self) -> Parts:
+        """The read-only arrays that the graph holds."""
+        return self._parts
 
     @property
     def adjacency(self) -> sparse.csr_array:
         """The read-only float64 CSR matrix; symmetric unless `directed`."""
-        return copy.copy(self._matrix)  # so that its attributes cannot be rebound
+        # A shallow copy, so that nobody can rebind the arrays of ours.
+        return copy.copy(self._parts.matrix)
 
     @property
     def nodes(self) -> np.ndarray:
         """The id of each row: int64 if all are integers, else objects."""
-        return self._index.nodes
+        return self._parts.index.nodes
 
     @property
     def directed(self) -> bool:
         """Whether edges have a direction."""
-        return self._directed
+        return self._parts.directed
 
     @property
     def labels(self) -> np.ndarray | None:
         """The label of each node, if the graph has any."""
-        return self._labels
+        return self._parts.labels
 
     @property
     def edge_labels(self) -> np.ndarray | None:
         """The label of each stored entry of `adjacency`, if the graph has any."""
-        return self._edge_labels
+        return self._parts.edge_labels
 
     @property
     def types(self) -> np.ndarray | None:
@@ -392,44 +362,40 @@ class Graph:
     @property
     def type_names(self) -> tuple:
         """The distinct types; empty if the graph has none."""
-        return self._index.type_names
+        return self._parts.index.type_names
 
     @property
     def type_codes(self) -> np.ndarray | None:
         """The place of each node's type in `type_names`."""
-        return self._index.codes
+        return self._parts.index.codes
 
     @property
     def attributes(self) -> tuple[Attributes, ...]:
         """A block for each type that has any: its `node_type`, `rows` and `values`."""
-        return self._attributes
+        return self._parts.attributes
 
     @property
     def n_nodes(self) -> int:
         """The number of nodes."""
-        return len(self._index)
+        return len(self._parts.index)
 
     @property
     def n_edges(self) -> int:
         """The number of distinct edges, self-loops included."""
+        matrix = self._parts.matrix
         if self.directed:
-            return self._matrix.nnz
-        return int(self._matrix.nnz + np.count_nonzero(self._matrix.diagonal())) // 2
+            return matrix.nnz
+        return int(matrix.nnz + np.count_nonzero(matrix.diagonal())) // 2
 
     @property
     def index(self) -> NodeIndex:
         """The lookup from ids to rows."""
-        return self._index
+        return self._parts.index
 
     @property
     def events(self) -> Events:
         """The rows of `edges` as arrays, with row numbers for ids."""
-        return self._listed().with_relations(self._index, self._directed)
-
-    def _listed(self) -> Events:
-        if self._events is None:
-            return Events.of_matrix(self._matrix, self._directed)
-        return self._events
+        return self._parts.list_edges().with_relations(self.index, self.directed)
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -438,14 +404,14 @@ class Graph:
         With times or relations it has the rows that were given, and without them a row
         for each distinct edge. An undirected edge is listed once.
         """
-        events = self._listed()
+        events = self._parts.list_edges()
         columns: dict[str, Any] = {
             "source": self.nodes[events.sources],
             "target": self.nodes[events.targets],
             "weight": events.weights,
         }
         if events.times is not None:
-            columns["time"] = in_zone(events.times, events.zone)
+            columns["time"] = events.dated.in_zone()
         if events.relations is not None:
             names = pd.Index(events.relation_names, tupleize_cols=False)
             columns["relation"] = pd.Categorical.from_codes(events.relations, names)
@@ -454,7 +420,19 @@ class Graph:
     @property
     def has_times(self) -> bool:
         """Whether the edges have times."""
-        return self._events is not None and self._events.times is not None
+        events = self._parts.events
+        return events is not None and events.times is not None
+
+    @property
+    def time_reading(self) -> str | None:
+        """How its times were read, such as "dmy". Later ones are read alike."""
+        return None if self._parts.events is None else self._parts.events.reading
+
+    @property
+    def has_relations(self) -> bool:
+        """Whether relations were named, and do not merely follow from the types."""
+        events = self._parts.events
+        return events is not None and events.relations is not None
 
     @lazy
     def relations(self) -> tuple:
@@ -479,27 +457,19 @@ class Graph:
     def pairing(self) -> Pairing:
         """Which pairs could be edges: u→v, if ``possible[sides[u], sides[v]]``."""
         n_types = len(self.type_names)
-        return find_pairing(self._matrix, self.directed, self.type_codes, n_types)
+        return find_pairing(self._parts.matrix, self.directed, self.type_codes, n_types)
 
     @lazy
     def digest(self) -> str:
         """A fingerprint of everything but the ids."""
-        digest = hashlib.sha256(f"{self.directed} {self.n_nodes}".encode())
-        for array in (self._matrix.indptr, self._matrix.indices, self._matrix.data):
-            digest.update(np.ascontiguousarray(array).data)
-        blocks = [block.state() for block in self.attributes] or None
-        rest = self.type_codes, self.labels, self.edge_labels, blocks
-        if any(part is not None for part in rest):
-            _feed(digest, (self.type_names, *rest))
-        if self._events is not None:
-            _feed(digest, list(vars(self._events).values()))
-        return digest.hexdigest()
+        return digest_of(self._parts)
 
     def linked(self) -> np.ndarray:
         """Return which nodes have an edge to or from another node."""
-        loops = self._matrix.diagonal() > 0
-        arriving = np.bincount(self._matrix.indices, minlength=self.n_nodes)
-        return (np.diff(self._matrix.indptr) > loops) | (arriving > loops)
+        matrix = self._parts.matrix
+        loops = matrix.diagonal() > 0
+        arriving = np.bincount(matrix.indices, minlength=self.n_nodes)
+        return (np.diff(matrix.indptr) > loops) | (arriving > loops)
 
     def until(self, time: Any) -> "Graph":
         """Return the same nodes with the edges before a time, and those without one.
@@ -516,13 +486,9 @@ class Graph:
         >>> Graph.from_edges([("a", "b"), ("b", "c")], time=days).until("2024-03-01")
         Graph(3 nodes, 1 edges, undirected, 1 times)
         """
-        if (events := self._events) is None or events.times is None:
-            raise ValueError("This graph has no times. Build it with time=.")
-        if not len(events):
-            return self
-        return self._keeping(
-            ~(events.times >= as_moment(time, events.times, events.zone))
-        )
+        events = self._parts.list_edges()
+        times = events.dated
+        return self.take_edges(times.before(time)) if len(events) else self
 
     def select(self, *relations: Any) -> "Graph":
         """Return the same nodes with the edges of some relations.
@@ -540,51 +506,41 @@ class Graph:
         >>> graph.select("likes")
         Graph(3 nodes, 1 edges, undirected, 1 relations)
         """
-        names = relations[0] if list(map(type, relations)) == [list] else relations
-        if unknown := [name for name in names or [None] if name not in self.relations]:
+        names = list(relations)
+        if len(names) == 1 and isinstance(names[0], list):
+            names = names[0]
+        if not names or not set(names) <= set(self.relations):
             raise ValueError(
-                f"There is no relation {unknown[0]!r}. Choose from "
-                f"{list(self.relations[:20])}."
+                f"Cannot select {names}. Choose from {list(self.relations[:20])}."
             )
         wanted = np.array([name in names for name in self.relations])
-        return self._keeping(wanted[self.events.relations])
-
-    def _keeping(self, kept: np.ndarray) -> "Graph":
-        """Return the graph with these rows of `edges`."""
-        events = self._listed().take(kept)
-        matrix = events.adjacency(len(self), self.directed)
-        held = None if self._events is None else events
-        return self._with_edges(matrix, self.directed, held)
-
-    def _named(self, relation: Hashable) -> "Graph":
-        """Return the graph with all its edges in one relation."""
-        codes = np.zeros(len(events := self._listed()), np.int16)
-        names = (relation,) if len(events) else ()
-        return self._with(events=replace(events, relations=codes, relation_names=names))
+        return self.take_edges(wanted[self.events.relations])
 
     def take(self, rows: np.ndarray) -> "Graph":
         """Return the subgraph on these row numbers, in their order."""
-        rows = np.arange(self.n_nodes)[rows]
-        index, new_rows = self._index.subset(rows), np.full(self.n_nodes, -1)
-        new_rows[rows] = np.arange(len(rows))
-        if np.count_nonzero(new_rows >= 0) < len(rows):
-            index.check_distinct()
-        matrix = submatrix(self._matrix, rows, new_rows)
-        blocks = (block.moved(new_rows) for block in self.attributes)
-        return self._with(
-            matrix=matrix,
-            index=index,
-            labels=None if self.labels is None else self.labels[rows],
-            edge_labels=self._edge_labels_in(matrix, self.directed, new_rows),
-            attributes=tuple(blocks),
-            events=None if self._events is None else self._events.moved(new_rows),
-        )
+        return self.from_parts(self._parts.take_nodes(rows))
+
+    def take_edges(self, rows: np.ndarray) -> "Graph":
+        """Return the same nodes with these rows of `edges`, by number or mask."""
+        return self.from_parts(self._parts.take_edges(rows))
 
     def to_undirected(self) -> "Graph":
         """Return the graph without direction; u→v and v→u add up."""
-        if not self.directed:
+        return self.from_parts(self._parts.to_undirected()) if self.directed else self
+
+    def with_direction(self, directed: bool | None) -> "Graph":
+        """Turn edges into arcs or back. Edges all listed both ways count once."""
+        if directed is None or directed == self.directed:
             return self
-        return self._with_edges(both_ways(self._matrix), False, self._events)
+        return self.from_parts(self._parts.with_direction(bool(directed)))
+
+    def with_relation(self, name: Hashable) -> "Graph":
+        """Return the graph with all its edges in one relation."""
+        return self.with_parts(events=self._parts.list_edges().with_relation(name))
+
+    def with_parts(self, **changes: Any) -> "Graph":
+        """Return the graph with some of its `parts` replaced. Nothing is checked."""
+        return self.from_parts(replace(self._parts, **changes))
 
     def with_adjacency(self, matrix: Any, directed: bool | None = None) -> "Graph":
         """Return the same nodes, types, labels and attributes with other edges.
@@ -596,32 +552,10 @@ class Graph:
         directed : bool, optional
             By default, whether the matrix is asymmetric.
         """
-        matrix, directed = _with_direction(matrix, directed)
+        matrix, directed = as_adjacency(matrix, directed)
         if matrix.shape[0] != self.n_nodes:
             raise ValueError(f"Got {matrix.shape[0]} rows for {self.n_nodes} nodes.")
-        if (events := self._events) is not None:
-            events = events.as_arcs() if directed and not self.directed else events
-            events = events.reweighted(matrix, self._index, directed)
-        return self._with_edges(matrix, directed, events)
-
-    def _with_edges(
-        self, matrix: sparse.csr_array, directed: bool, events: Events | None
-    ) -> "Graph":
-        labels = self._edge_labels_in(matrix, directed)
-        return self._with(
-            matrix=matrix, directed=directed, edge_labels=labels, events=events
-        )
-
-    def _edge_labels_in(
-        self, matrix: sparse.csr_array, directed: bool, new_rows: Any = None
-    ) -> np.ndarray | None:
-        if self.edge_labels is None:
-            return None
-        ends = np.array(self._matrix.tocoo().coords)
-        ends = ends if new_rows is None else new_rows[ends]
-        kept = (ends >= 0).all(axis=0)
-        labels = self.edge_labels[kept]
-        return labels_of_entries(matrix, directed, tuple(ends[:, kept]), labels)
+        return self.from_parts(self._parts.with_matrix(matrix, directed))
 
     def with_attributes(
         self, table: Any, *, ids: Any = None, node_type: Hashable = None
@@ -649,161 +583,62 @@ class Graph:
         >>> Graph.from_edges([("Ann", "Bo")]).with_attributes(people)
         Graph(3 nodes, 1 edges, undirected, 1 attributes)
         """
-        block, index = read_attributes(
-            table, self._index, node_type, ids, has_edges=self._matrix.nnz > 0
-        )
-        rows = np.arange(len(index))
-        rows[index.rows_of(block.node_type)] = -1
-        others = [other.moved(rows) for other in self.attributes]
-        matrix, labels, n_new = self._matrix, self.labels, len(index) - self.n_nodes
-        if labels is not None:
-            labels = np.append(labels, np.full(n_new, None))
-        return self._with(
-            matrix=padded(matrix, len(index)),
-            index=index,
-            labels=labels,
-            attributes=(*(other for other in others if len(other.rows)), block),
-        )
-
-    def _hold(
-        self,
-        matrix: sparse.csr_array,
-        index: NodeIndex,
-        directed: bool,
-        labels: np.ndarray | None = None,
-        edge_labels: np.ndarray | None = None,
-        attributes: tuple[Attributes, ...] = (),
-        events: Events | None = None,
-    ) -> None:
-        parts = matrix.data, matrix.indices, matrix.indptr, index.keys, index.codes
-        for array in (*parts, labels, edge_labels):
-            if array is not None:
-                array.flags.writeable = False
-        matrix.has_canonical_format = True
-        self._matrix, self._index, self._directed = matrix, index, bool(directed)
-        self._labels, self._edge_labels = labels, edge_labels
-        # Only times and relations need more than the matrix.
-        self._attributes, self._events = attributes, events
-
-    @classmethod
-    def _of(cls, *parts: Any, **named: Any) -> Self:
-        """Hold parts that are checked and our own, without a copy."""
-        graph = cls.__new__(cls)
-        graph._hold(*parts, **named)
-        return graph
-
-    def _with(self, **changes: Any) -> Self:
-        names = "matrix", "index", "directed", "labels", "edge_labels", "attributes"
-        parts = {name: getattr(self, f"_{name}") for name in (*names, "events")}
-        return self._of(**parts | changes)
-
-    @classmethod
-    def _from_rows(
-        cls,
-        index: NodeIndex,
-        sources: np.ndarray,
-        targets: np.ndarray,
-        weights: Any,
-        directed: bool,
-        *,
-        time: Any = None,
-        relation: Any = None,
-        labels: Any = None,
-        edge_labels: Any = None,
-    ) -> Self:
-        """Build a graph from edges between rows of `index`. The rest is the user's."""
-        weights = np.ones(len(sources)) if weights is None else as_weights(weights)
-        if weights.shape != sources.shape:
-            raise ValueError(
-                f"Got weights of shape {weights.shape} for {len(sources)} edges."
-            )
-        events = None
-        if time is not None or relation is not None:
-            events = Events.checked(sources, targets, weights, time, relation)
-        matrix = from_entries(sources, targets, weights, (len(index),) * 2)
-        del weights  # before the peak of memory
-        if not directed:
-            matrix = both_ways(matrix)
-        if edge_labels is not None:
-            if len(given := as_objects(edge_labels)) == len(sources):
-                given = merged_labels(sources, targets, given, directed)
-            edge_labels = labels_of_entries(matrix, directed, (sources, targets), given)
-        labels = per_node(labels, index, "labels")
-        return cls._of(matrix, index, directed, labels, edge_labels, (), events)
+        return self.from_parts(self._parts.with_attributes(table, ids, node_type))
 
     def __len__(self) -> int:
         return self.n_nodes
 
     def __repr__(self) -> str:
-        parts = [f"{self.n_nodes} nodes", f"{self.n_edges} edges"]
-        parts.append("directed" if self.directed else "undirected")
-        if width := sum(block.values.shape[1] for block in self.attributes):
-            parts.append(f"{width} attributes")
+        facts = [f"{self.n_nodes} nodes", f"{self.n_edges} edges"]
+        facts.append("directed" if self.directed else "undirected")
+        width = sum(block.values.shape[1] for block in self.attributes)
+        if width:
+            facts.append(f"{width} attributes")
         if self.has_times:
-            parts.append(f"{len(self._listed())} times")
-        if self._events is not None and self._events.relations is not None:
-            parts.append(f"{len(self.relations)} relations")
+            facts.append(f"{len(self._parts.list_edges())} times")
+        if self.has_relations:
+            facts.append(f"{len(self.relations)} relations")
         if self.type_codes is not None:
             counts = np.bincount(self.type_codes, minlength=len(self.type_names))
-            each = map("{} {}".format, counts[:10], self.type_names)
-            parts.append(f"types: {', '.join(each)}{', ...' * (len(counts) > 10)}")
-        return f"Graph({', '.join(parts)})"
+            sizes = ", ".join(map("{} {}".format, counts[:10], self.type_names))
+            facts.append(f"types: {sizes}{', ...' if len(counts) > 10 else ''}")
+        return f"Graph({', '.join(facts)})"
 
     def __deepcopy__(self, memo: dict) -> Self:
         return self
 
     def __getstate__(self) -> dict:
-        # Plain arrays outlive changes to the classes of SciPy and pandas.
-        matrix, index = self._matrix, self._index
-        roles = tuple(map(astuple, index.roles))
-        return {
-            "csr": (matrix.data, matrix.indices, matrix.indptr),
-            "nodes": index.keys,
-            "typing": [index.codes, index.type_names, index.paired, roles],
-            "directed": self._directed,
-            "labels": self._labels,
-            "edge_labels": self._edge_labels,
-            "attributes": [block.state() for block in self._attributes],
-            "events": None if self._events is None else vars(self._events),
-        }
+        return to_state(self._parts)
 
     def __setstate__(self, state: dict) -> None:
-        codes, names, paired, roles = state.get("typing", (None, (), False, ()))
-        roles = tuple(Roles(*each) for each in roles)
-        index = NodeIndex(state["nodes"], codes, names, paired, roles)
-        self._hold(
-            sparse.csr_array(state["csr"], shape=(len(index),) * 2),
-            index,
-            state["directed"],
-            state["labels"],
-            state.get("edge_labels"),
-            tuple(Attributes.from_state(*each) for each in state.get("attributes", ())),
-            Events(**state["events"]) if state.get("events") else None,
-        )
+        self._parts = from_state(state)
+
+    # Old names, until their last users are gone.
+    _from_table = from_table
+    _keeping, _named, _with = take_edges, with_relation, with_parts
+    _events = property(lambda self: self._parts.events)
 
 
-def _with_direction(adjacency: Any, directed: Any) -> tuple[sparse.csr_array, bool]:
-    matrix = canonical(adjacency)
-    if not directed and (symmetric := symmetric_version(matrix)) is not None:
-        return symmetric, False
-    if directed is not None and not directed:
-        raise ValueError(
-            "directed=False needs a symmetric matrix. Pass A + A.T, or leave directed "
-            "unset."
-        )
-    return matrix, True
+def from_any(value: Any, **options: Any) -> Graph:
+    """Convert any kind of graph that is in memory, leaving it unchanged.
 
-
-def _feed(digest: Any, value: Any) -> None:
-    """Add nested sequences of arrays and plain values to a hash."""
-    if isinstance(value, tuple | list):
-        digest.update(f"[{len(value)}".encode())
-        for item in value:
-            _feed(digest, item)
-    elif not isinstance(value, np.ndarray):
-        digest.update(f"{value!r},".encode())
-    elif value.dtype == object:  # pickled, as the repr of an array leaves values out
-        digest.update(pickle.dumps(value.tolist()))
-    else:
-        digest.update(f"{value.dtype}{value.shape}".encode())
-        digest.update(np.ascontiguousarray(value).ravel().view(np.uint8).data)
+    `options` are those of `Graph.from_dataframe`, and apply where they can.
+    """
+    if isinstance(value, Graph):
+        return value
+    if is_foreign(value):
+        names = options.keys() & {"weight", "time", "relation"}
+        return Graph.from_foreign(value, **{name: options[name] for name in names})
+    if is_labelled_matrix(value):
+        return Graph(in_row_order(value), value.index)
+    if is_frame(value):
+        return Graph.from_dataframe(value, **options)
+    if sparse.issparse(value) or isinstance(value, np.ndarray):
+        return Graph(value)
+    kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
+    raise TypeError(
+        "Expected a Graph, a graph of NetworkX, igraph or PyTorch Geometric, a square "
+        f"matrix or a DataFrame of edges, got {kind}. For a file use read_graph, and "
+        "for a list of edges Graph.from_edges. In a Pipeline, pass the graph as graph= "
+        "and node ids as X."
+    )

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils.pairs import pair_keys
+from .._utils.pairs import pair_keys  # noqa: F401
+
+_IDS_AS_X = "In a Pipeline, pass the graph as graph= and node ids as X."
 
 
 def as_weights(values: Any) -> np.ndarray:
@@ -25,34 +27,49 @@ def as_weights(values: Any) -> np.ndarray:
     return weights
 
 
-def canonical(matrix: Any, square: bool = True) -> sparse.csr_array:
+def canonical(matrix: Any) -> sparse.csr_array:
     """Return a checked copy in which parallel edges are summed and zeros dropped."""
     if not (sparse.issparse(matrix) or isinstance(matrix, np.ndarray)):
         raise TypeError(
             "An adjacency matrix must be a SciPy sparse matrix or a NumPy array, got "
             f"{type(matrix).__name__}. For a list of edges use Graph.from_edges."
         )
-    if matrix.ndim != 2 or (square and matrix.shape[0] != matrix.shape[1]):
-        listed = not sparse.issparse(matrix) and matrix.shape[-1:] in [(2,), (3,)]
+    if matrix.ndim != 2:
         raise ValueError(
-            f"An adjacency matrix must be square, got shape {matrix.shape}. "
-            + "For a list of edges use Graph.from_edges. " * listed
-            + "If rows and columns are different things, such as users and items, use "
-            "Graph.from_biadjacency. In a Pipeline, pass the graph as graph= and node "
-            "ids as X."
+            f"An adjacency matrix has two axes, got shape {matrix.shape}. {_IDS_AS_X}"
         )
     # Check and widen first: a sum could hide a negative weight or overflow.
     if not sparse.issparse(matrix):
         return tidy(sparse.csr_array(as_weights(matrix)))
     if matrix.format != "csr":
         entries = matrix.tocoo()
-        return from_entries(
-            entries.row, entries.col, as_weights(entries.data), matrix.shape
+        weights = as_weights(entries.data)
+        return from_entries(entries.row, entries.col, weights, matrix.shape)
+    arrays = as_weights(matrix.data), matrix.indices, matrix.indptr
+    return tidy(sparse.csr_array(arrays, shape=matrix.shape, copy=True))
+
+
+def as_adjacency(matrix: Any, directed: bool | None) -> tuple[sparse.csr_array, bool]:
+    """Return a square matrix as a canonical one, and whether it is directed."""
+    shape: tuple = getattr(matrix, "shape", ())
+    if len(shape) == 2 and shape[0] != shape[1]:
+        raise ValueError(
+            f"An adjacency matrix must be square, got shape {shape}. For a list of "
+            "edges use Graph.from_edges. If rows and columns are different things, "
+            f"such as users and items, use Graph.from_biadjacency. {_IDS_AS_X}"
         )
-    weights, index = as_weights(matrix.data), _index_type(matrix)
-    weights = weights.copy() if np.may_share_memory(weights, matrix.data) else weights
-    arrays = weights, matrix.indices.astype(index), matrix.indptr.astype(index)
-    return tidy(sparse.csr_array(arrays, shape=matrix.shape))
+    matrix = canonical(matrix)
+    if directed:
+        return matrix, True
+    symmetric = symmetric_version(matrix)
+    if symmetric is not None:
+        return symmetric, False
+    if directed is None:
+        return matrix, True
+    raise ValueError(
+        "directed=False needs a symmetric matrix. Pass A + A.T, or leave directed "
+        "unset."
+    )
 
 
 def from_entries(
@@ -66,14 +83,11 @@ def tidy(matrix: sparse.csr_array) -> sparse.csr_array:
     """Make a float64 matrix of our own canonical, in place."""
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    as_weights(matrix.data)
-    matrix.indices = matrix.indices.astype(_index_type(matrix), copy=False)
-    matrix.indptr = matrix.indptr.astype(_index_type(matrix), copy=False)
+    as_weights(matrix.data)  # a sum may have overflowed
+    index_type = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
+    matrix.indices = matrix.indices.astype(index_type, copy=False)
+    matrix.indptr = matrix.indptr.astype(index_type, copy=False)
     return matrix
-
-
-def _index_type(matrix: sparse.csr_array) -> type:
-    return np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
 
 
 def submatrix(
@@ -92,7 +106,8 @@ def submatrix(
 def both_ways(matrix: sparse.csr_array) -> sparse.csr_array:
     """Add each edge's mirror image; a self-loop is its own."""
     total, diagonal = matrix + matrix.T, matrix.diagonal()
-    if len(loops := np.flatnonzero(diagonal)):
+    loops = np.flatnonzero(diagonal)
+    if len(loops):
         total[loops, loops] = diagonal[loops]
     return tidy(total)
 
@@ -103,8 +118,8 @@ def symmetric_version(matrix: sparse.csr_array) -> sparse.csr_array | None:
     if not np.allclose(matrix @ ones, ones @ matrix, rtol=1e-3, atol=0):
         return None  # without the cost of a transpose
     mirror = matrix.T.tocsr()
-    parts = "indptr", "indices", "data"
-    if all(np.array_equal(getattr(matrix, p), getattr(mirror, p)) for p in parts):
+    arrays = "indptr", "indices", "data"
+    if all(np.array_equal(getattr(matrix, x), getattr(mirror, x)) for x in arrays):
         return matrix
     # Computed similarities differ from their mirror by rounding, which is small beside
     # the largest weight of a row, if not beside a weight near zero.
@@ -116,26 +131,8 @@ def symmetric_version(matrix: sparse.csr_array) -> sparse.csr_array | None:
 
 
 def _rounding(weights: np.ndarray) -> float:
-    """The relative error to expect, told from the values, as a cast hides the dtype."""
+    """Return the relative error to expect. Only the values show their first dtype."""
     if (weights % 1 == 0).all():
         return 0.0
     with np.errstate(over="ignore"):
         return 2e-6 if (weights.astype(np.float32) == weights).all() else 1e-10
-
-
-def labels_of_entries(
-    matrix: sparse.csr_array, directed: bool, ends: tuple, labels: np.ndarray
-) -> np.ndarray:
-    """Give each entry the first of the `labels` whose `ends` are its own, or None."""
-    if len(labels) != len(ends[0]):
-        raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
-    n_nodes, entries = matrix.shape[0], matrix.tocoo()
-    known, first = np.unique(
-        pair_keys(ends[0], ends[1], n_nodes, directed), return_index=True
-    )
-    wanted = pair_keys(entries.row, entries.col, n_nodes, directed)
-    places = np.searchsorted(known, wanted)
-    found = np.append(known, -1)[places] == wanted
-    result = np.full(matrix.nnz, None)
-    result[found] = labels[first[places[found]]]
-    return result

@@ -1,15 +1,16 @@
 """Which pairs of nodes could be edges: a user and an item, but not two users."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from .._utils.pairs import pair_keys
 from ..linalg.csr import without_loops
 
 #: Trees and rings lack odd cycles by accident. So many even ones are no accident.
-_TELLING_CYCLES = 10
+_MIN_CYCLES = 10
 
 
 class Pairing(NamedTuple):
@@ -22,6 +23,71 @@ class Pairing(NamedTuple):
         """Return the sides that a node of this side can link to."""
         start, end = self.possible.indptr[side : side + 2]
         return tuple(self.possible.indices[start:end].tolist())
+
+    def targets(self, side: int) -> np.ndarray:
+        """Mark the nodes that a node of this side can link to."""
+        return self.possible[[side]].toarray()[0][self.sides]
+
+    def same_side(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Mark the pairs whose ends are alike, as friends are, unlike user and item.
+
+        A row beyond the known nodes is taken to be like the other end.
+        """
+        n_known = len(self.sides)
+        first = self.sides.take(
+            np.where(sources < n_known, sources, targets), mode="clip"
+        )
+        second = self.sides.take(
+            np.where(targets < n_known, targets, sources), mode="clip"
+        )
+        return (first == second) & self.possible.diagonal()[first]
+
+    def ordered(self, pairs: np.ndarray) -> np.ndarray:
+        """Put first the end whose side, or else whose row, comes first in the graph.
+
+        `pairs` has a column for each pair.
+        """
+        n_nodes = len(self.sides)
+        first_rows = np.full(self.possible.shape[0], n_nodes)
+        np.minimum.at(first_rows, self.sides, np.arange(n_nodes))
+        ranks = pair_keys(first_rows[self.sides[pairs]], pairs, n_nodes)
+        return np.where(ranks[0] > ranks[1], pairs[::-1], pairs)
+
+    def extended(
+        self,
+        ends: np.ndarray,
+        n_nodes: int,
+        usual_side: int = -1,
+        types: np.ndarray | None = None,
+    ) -> Self:
+        """Return the pairing with a side for each later row, up to `n_nodes`.
+
+        The sides are the later rows' `types`, if given. Otherwise a node takes the only
+        side that its neighbour's side links to; `ends` has a column for each later
+        edge. The source of an edge without a known end, and then any node that is left,
+        takes `usual_side`.
+        """
+        if types is not None:
+            return self._replace(sides=np.append(self.sides, types))
+        unknown = np.full(n_nodes - len(self.sides), -1, self.sides.dtype)
+        sides = np.append(self.sides, unknown)
+        self._spread(sides, ends)
+        sides[ends[0, (sides[ends] < 0).all(axis=0)]] = usual_side
+        self._spread(sides, ends)
+        later = sides[len(self.sides) :]
+        later[later < 0] = usual_side
+        return self._replace(sides=sides)
+
+    def _spread(self, sides: np.ndarray, ends: np.ndarray) -> None:
+        """Give nodes of side -1 the only partner of a neighbour's side, in place."""
+        links = (self.possible + self.possible.T).tocsr()
+        single = np.flatnonzero(np.diff(links.indptr) == 1)
+        partner = np.full(links.shape[0] + 1, -1)  # the last is that of side -1
+        partner[single] = links.indices[links.indptr[single]]
+        here, there = np.hstack([ends, ends[::-1]])
+        for _ in range(3):  # also a newcomer's new neighbours, and theirs
+            reached = (sides[there] < 0) & (partner[sides[here]] >= 0)
+            sides[there[reached]] = partner[sides[here[reached]]]
 
 
 def find_pairing(
@@ -83,7 +149,7 @@ def _sides(matrix: sparse.csr_array) -> np.ndarray:
     own, twin = reach[:n], reach[n:]
     component = np.minimum(own, twin)
     cycles = np.bincount(component, np.diff(matrix.indptr) / 2 - 1) + 1
-    split = (own != twin) & (cycles[component] >= _TELLING_CYCLES)
+    split = (own != twin) & (cycles[component] >= _MIN_CYCLES)
     used = np.zeros(2 * n, bool)
     used[own[split]] = True
     return np.where(split, np.cumsum(used, dtype=np.int32)[own], 0)

@@ -1,125 +1,258 @@
-"""The times of edges: numbers, or datetimes in UTC beside their time zone."""
+"""The times of edges: numbers, or instants in UTC beside the name of their zone."""
 
-import re
-import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import tzinfo
-from typing import Any
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .._utils.errors import OptionError
+from .._utils.errors import RowError
+from .dates import OFFSET, read_dates
 
-_is_iso = re.compile(r"\d{4}-\d\d").match
-_NUMBERS = "integer", "floating", "mixed-integer-float", "decimal", "empty"
+#: The zone of instants whose offsets differ. They are shown in UTC.
+MIXED_ZONES = "mixed"
+#: The reading that each value of the option `dayfirst` stands for.
+READING_OF_DAYFIRST = {True: "dmy", False: "mdy", None: None}
+
+_STANDARD_TYPES = [pa.int64(), pa.float64()] + [
+    pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")
+]
 
 
-def as_times(
-    values: Any, dayfirst: bool | None = None
-) -> tuple[np.ndarray, tzinfo | None]:
-    """Return times as int64, float64 or datetime64, and their time zone if any.
+class Times(NamedTuple):
+    """Times as int64, float64 or datetime64. Dates that have a `zone` are in UTC.
 
-    They may be numbers, datetimes, durations, which become seconds, or text.
+    `reading` is how they were read, so that later ones can be read alike: as a
+    "number", or as dates in the order "dmy", "mdy" or "ymd". None leaves that open.
     """
-    values = values.to_pandas() if hasattr(values, "to_pylist") else values
-    column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
-    if isinstance(first := next(iter(column.iloc[:1]), None), str) and _is_iso(first):
-        dates = _dates(pd.Index(column), "ISO8601")  # the usual case, at once
-        column = column if dates is None else pd.Series(dates)
-    if column.dtype.kind not in "iufmM":
-        numbers, distinct = pd.factorize(column)  # each is parsed once
-        parsed = _parsed(pd.Index(distinct.tolist(), tupleize_cols=False), dayfirst)
-        column = pd.Series(parsed).reindex(numbers)
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
-    if (missing := column.isna().to_numpy()).any():
-        raise ValueError(
-            f"The time is missing in {missing.sum():,} rows, first in row "
-            f"{missing.argmax()} (from 0). Fill it in or drop those rows."
-        )
+
+    values: np.ndarray
+    zone: str | None = None
+    reading: str | None = None
+
+    def in_zone(self) -> Any:
+        """Return the times as a column for pandas."""
+        if self.zone is None:
+            return self.values
+        instants = pd.DatetimeIndex(self.values, tz="UTC")
+        return instants if self.zone == MIXED_ZONES else instants.tz_convert(self.zone)
+
+    def before(self, time: Any) -> np.ndarray:
+        """Mark the times that are earlier than the user's `time`, or unknown."""
+        limit = read_times([time], self.reading)
+        if self.zone and _is_date(limit.values) and not limit.zone:
+            limit = Times(_in_utc(limit.values, self.zone), self.zone)
+        wanted, given = form_of(self.values, self.zone), form_of(*limit[:2])
+        if given != wanted:
+            raise ValueError(
+                f"Cannot compare {time!r} with the times, which are {wanted}. Give one "
+                f"such as {self.in_zone()[0]}."
+            )
+        if not _is_date(self.values):
+            return ~(self.values >= limit.values[0])
+        # pandas compares dates of two units exactly, where NumPy would overflow.
+        return ~(pd.DatetimeIndex(self.values) >= pd.Timestamp(limit.values[0]))
+
+
+def read_times(values: Any, reading: str | None = None) -> Times:
+    """Read numbers, datetimes, dates as text, or durations, which become seconds."""
+    column = _as_column(values)
+    if isinstance(column, pa.ChunkedArray):
+        return _from_text(column, reading)
+    _refuse_missing(column.isna().to_numpy())
     if column.dtype.kind == "M":
-        stamps = pd.DatetimeIndex(column)
-        exact = stamps.tz_convert(None).to_numpy() if stamps.tz else stamps.to_numpy()
-        rounded = exact.astype("datetime64[us]")  # one unit, whatever the source's
-        return rounded if (rounded == exact).all() else exact.copy(), stamps.tz
-    times = column.to_numpy(np.int64 if column.dtype.kind in "iu" else float, copy=True)
-    if np.isinf(times).any():
-        raise ValueError("Times must be finite. Drop the rows that have inf.")
-    return times, None
+        return _from_datetimes(pd.DatetimeIndex(column), reading)
+    if column.dtype.kind == "m":
+        return _from_numbers(column.dt.total_seconds().to_numpy(float), "number")
+    return _from_numbers(column.to_numpy(), reading)
 
 
-def in_zone(times: np.ndarray, zone: tzinfo | None) -> Any:
-    """Undo `as_times`."""
-    return pd.DatetimeIndex(times, tz="UTC").tz_convert(zone) if zone else times
+def form_of(times: np.ndarray, zone: str | None) -> str:
+    """Name the kind of these times. Only times of one kind can be compared."""
+    if not _is_date(times):
+        return "numbers"
+    return "dates with a time zone" if zone else "dates without a time zone"
 
 
-def as_moment(value: Any, times: np.ndarray, zone: tzinfo | None) -> Any:
-    """Return one time in the form of `times`. A date without a zone is in `zone`."""
-    [moment], own_zone = as_times([value])
-    if (moment.dtype.kind == "M") != (times.dtype.kind == "M"):
+def zone_name(zone: tzinfo | str | None) -> str | None:
+    """Return a zone as "Europe/Oslo" or "+01:00", which any version of pandas knows."""
+    return pa.timestamp("us", zone).tz
+
+
+def concatenate_times(parts: Sequence[Times]) -> Times:
+    """Put times of one kind after one another."""
+    forms = {form_of(part.values, part.zone) for part in parts}
+    if len(forms) > 1:
         raise ValueError(
-            f"Cannot compare {value!r} with times such as {times[0]}. Give a "
-            f"{'date as text' if times.dtype.kind == 'M' else 'number'}."
+            f"These edges cannot be put in one order, since their times are "
+            f"{' and '.join(sorted(forms))}. Convert them to one kind."
         )
-    if zone and not own_zone:
-        return pd.Timestamp(moment).tz_localize(zone).to_datetime64()
-    return moment
+    arrays = [part.values for part in parts]
+    if len({array.dtype for array in arrays}) > 1 and _is_date(arrays[0]):
+        # pandas refuses a date that nanoseconds cannot hold, where NumPy would wrap.
+        arrays = [pd.DatetimeIndex(each).as_unit("ns").to_numpy() for each in arrays]
+    zones = {part.zone for part in parts}
+    zone = zones.pop() if len(zones) == 1 else MIXED_ZONES
+    reading = next((part.reading for part in parts if part.reading), None)
+    return Times(np.concatenate(arrays), zone, reading)
 
 
-def _parsed(values: pd.Index, dayfirst: bool | None) -> pd.Index:
-    if values.inferred_type in _NUMBERS:
-        return pd.to_numeric(values)
-    if isinstance(values, pd.PeriodIndex):
-        return values.to_timestamp()
-    if values.dtype.kind in "mM":
-        return values
-    texts = values.astype(str).str.strip()
-    with suppress(ValueError):
-        return pd.to_numeric(texts)
-    if (dates := _dates(texts, "ISO8601")) is not None:
-        return dates
-    orders = [False, True] if dayfirst is None else [dayfirst]
-    tried = (_dates(texts, _format(texts[0], order), order) for order in orders)
-    if not (readings := [dates for dates in tried if dates is not None]):
-        with warnings.catch_warnings(action="ignore"):
-            unread = pd.to_datetime(texts, errors="coerce", utc=True).isna()
-        raise ValueError(
-            f"Times must be numbers, or whole dates in the format of the first, but "
-            f"{texts[unread.argmax()]!r} cannot be read. Mend it, or convert the "
-            "column with pandas.to_datetime."
+def _is_date(times: np.ndarray) -> bool:
+    return times.dtype.kind == "M"
+
+
+def _in_utc(local: np.ndarray, zone: str) -> np.ndarray:
+    """Return the instant at which the clocks of a zone show this one time."""
+    clock = pd.Timestamp(local[0]).to_pydatetime(warn=False)
+    if zone != MIXED_ZONES:
+        is_offset = zone[0] in "+-"
+        rules: Any = pd.Timestamp(0, tz=zone).tzinfo if is_offset else ZoneInfo(zone)
+        # A time that is skipped or repeated has another offset in each fold.
+        first, second = (rules.utcoffset(clock.replace(fold=fold)) for fold in (0, 1))
+        if first == second:
+            return local - np.timedelta64(first)
+    raise ValueError(
+        f"{clock} is no single instant, since the offsets of the times differ. Add "
+        f"one, as in '{clock}+00:00'."
+    )
+
+
+def _as_column(values: Any) -> pd.Series | pa.ChunkedArray:
+    """Return numbers, datetimes and durations in pandas, and all else as Arrow text."""
+    if hasattr(type(values), "to_arrow"):  # Polars
+        values = values.to_arrow()
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        if values.type in (pa.string(), pa.large_string()):
+            return pa.chunked_array(
+                [values] if isinstance(values, pa.Array) else values
+            )
+        values = values.to_pandas()
+    column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
+    if column.dtype == "category":
+        column = column.astype(object)
+    if column.dtype == object:
+        column = column.infer_objects()
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind in "iufmM":
+        return column
+    # Dates, decimals and datetimes of several zones all spell themselves exactly.
+    return _as_column(pa.array(column.astype("string[pyarrow]")))
+
+
+def _refuse_missing(missing: np.ndarray) -> None:
+    if missing.any():
+        raise RowError(
+            int(missing.argmax()),
+            f"The time is missing, as in {missing.sum():,} rows in all. Fill it in or "
+            "drop those rows.",
         )
-    if not readings[0].equals(readings[-1]):
-        example = texts[np.argmax(readings[0] != readings[-1])]
-        raise OptionError(
-            f"Does the day or the month come first in dates such as {example!r}?",
-            "For a file, pass {} or {}. Convert a column with "
-            "pandas.to_datetime(column, dayfirst=...).",
-            ("dayfirst", True),
-            ("dayfirst", False),
+
+
+def _from_numbers(numbers: np.ndarray, reading: str | None) -> Times:
+    if not len(numbers):
+        return Times(np.zeros(0), None, reading)
+    lowest, highest = numbers.min().item(), numbers.max().item()
+    if max(-lowest, highest) >= 2**63:
+        raise RowError(
+            int(abs(numbers).argmax()),
+            "Times must be finite and below 2**63. Drop such rows, or subtract the "
+            "earliest time.",
         )
-    return readings[0]
+    if reading != "number" and 1900_01_01 <= lowest <= highest <= 2200_12_31:
+        codes, distinct = pd.factorize(numbers)
+        with suppress(ValueError):  # ISO 8601 writes 31 January 2024 as 20240131
+            texts = [str(number).removesuffix(".0") for number in distinct.tolist()]
+            dates = pd.to_datetime(texts, format="%Y%m%d")
+            return _from_datetimes(dates[codes], reading)
+    dtype = np.int64 if numbers.dtype.kind in "iu" else np.float64
+    return Times(numbers.astype(dtype), None, "number")
 
 
-def _format(text: str, dayfirst: bool) -> str:
-    """Return the format of a date. A year of two digits comes last."""
-    full = re.sub(r"^(\d\d?[-/. ]\w+[-/. ])(\d\d)\b", r"\g<1>20\2", text)
-    with warnings.catch_warnings(action="ignore"):  # if only one order fits
-        usual, wanted = (guess_datetime_format(full, o) for o in (False, dayfirst))
-    # Nobody writes the year, then the day, then the month.
-    if form := usual if usual and usual.startswith("%Y") else wanted:
-        return form if full == text else form.replace("%Y", "%y")
-    # "mixed" would put a bare time of day, such as 10:00, on today's date.
-    return "mixed" if re.search(r"\d{4}", full) else "ISO8601"
+def _from_datetimes(dates: pd.DatetimeIndex, reading: str | None) -> Times:
+    exact = (dates.tz_convert(None) if dates.tz else dates).to_numpy()
+    values = exact.astype("datetime64[us]")  # one unit, whatever the source's
+    if exact.dtype == "datetime64[ns]" and (values != exact).any():
+        values = exact.copy()
+    return Times(values, zone_name(dates.tz), None if reading == "number" else reading)
 
 
-def _dates(texts: pd.Index, form: str, dayfirst: bool = False) -> Any:
-    """Parse dates of one format, or return None. Differing offsets become UTC."""
-    for utc in (False, True):
-        with suppress(ValueError, OverflowError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # pandas 2 only warns of such offsets
-            dates = pd.to_datetime(texts, format=form, dayfirst=dayfirst, utc=utc)
-            if dates.dtype.kind == "M":
-                return dates
+def _from_text(texts: pa.ChunkedArray, reading: str | None) -> Times:
+    if texts.null_count:
+        _refuse_missing(texts.is_null().to_numpy())
+    times = _from_standard_text(texts, reading)
+    if times is not None:
+        return times
+
+    # Other forms are slow to parse, so each distinct cell is parsed once.
+    encoded = texts.combine_chunks().dictionary_encode()
+    codes = encoded.indices.to_numpy()
+    distinct = pc.utf8_trim_whitespace(encoded.dictionary)
+    times = _from_standard_text(distinct, reading)
+    if times is None:
+        dates, reading = read_dates(pd.Index(distinct.to_pandas()), reading)
+        if dates.hasnans:
+            row = int(dates.isna()[codes].argmax())
+            raise RowError(
+                row,
+                f"{texts[row].as_py()!r} cannot be read as a time. Times are numbers, "
+                "or dates that are all written alike, all with a time zone or all "
+                "without. Mend it, or convert the column with pandas.to_datetime.",
+            )
+        times = _with_written_zone(_from_datetimes(dates, reading), distinct)
+    return times._replace(values=times.values[codes])
+
+
+def _from_standard_text(texts: Any, reading: str | None) -> Times | None:
+    """Read numbers or dates of ISO 8601, or return None if a cell is neither."""
+    for arrow_type in _STANDARD_TYPES:
+        try:
+            texts[:100].cast(arrow_type)  # a cast that fails still reads every cell
+            parsed = texts.cast(arrow_type)
+        except pa.ArrowInvalid:
+            continue
+        if pa.types.is_timestamp(arrow_type):
+            dates = pd.DatetimeIndex(parsed.to_pandas())
+            return _with_written_zone(_from_datetimes(dates, reading), texts)
+        if arrow_type == pa.float64() and reading != "number":
+            _refuse_months(texts)
+        return read_times(np.asarray(parsed), reading)
     return None
+
+
+def _refuse_months(texts: Any) -> None:
+    """Raise if all the cells could be months as well as numbers."""
+    month = r"^(0?[1-9]|1[012])\.(19|20)\d\d$"
+    if pc.all(pc.match_substring_regex(texts, month)).as_py():
+        raise RowError(
+            0,
+            f"Is {texts[0].as_py()!r} a month or a number? Convert the column with "
+            "pandas.to_datetime(column, format='%m.%Y'), or with astype(float).",
+        )
+
+
+def _with_written_zone(times: Times, texts: Any) -> Times:
+    """Give times that have a zone the offset that all their texts end in."""
+    if times.zone is None:
+        return times
+    first = texts[0].as_py()
+    offset = OFFSET.search(first)
+    if offset and pc.all(pc.ends_with(texts, first[offset.start(1) :])).as_py():
+        zone = pd.Timestamp(f"2000-01-01 00:00 {offset[1]}").tz
+        return times._replace(zone=zone_name(zone))
+    return times._replace(zone=MIXED_ZONES)
+
+
+def as_times(values: Any, dayfirst: bool | None = None) -> tuple[np.ndarray, Any]:
+    """Use `read_times`."""
+    return read_times(values, READING_OF_DAYFIRST[dayfirst])[:2]
+
+
+def in_zone(times: np.ndarray, zone: str | None) -> Any:
+    """Use `Times.in_zone`."""
+    return Times(times, zone).in_zone()

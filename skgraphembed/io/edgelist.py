@@ -20,7 +20,6 @@ from .._utils.parameters import (
     one_of,
 )
 from ..graph import Graph
-from ..graph.matrix import symmetric_version
 from ..graph.names import bare
 from ..graph.roles import ROLES, SAMPLE_ROWS, Question, Roles, settle_roles, type_pair
 from ..graph.times import as_times, in_zone
@@ -277,17 +276,4 @@ def _graph(
 
 def with_direction(graph: Graph, directed: bool | None) -> Graph:
     """Give a graph the direction that the user asks for, if any."""
-    if directed is None or directed == graph.directed:
-        return graph
-    if directed:
-        return graph.with_adjacency(graph.adjacency, directed=True)
-    # An edge that is listed both ways, as all others are, counts once.
-    if (matrix := symmetric_version(graph.adjacency)) is None:
-        return graph.to_undirected()
-    if (events := graph._events) is not None:
-        way = np.sign(events.sources - events.targets)
-        edges = events.edge_numbers(len(graph), directed=False)
-        if not np.allclose(np.bincount(edges, way * events.weights), 0):
-            return graph.to_undirected()  # the ways differ in time or relation
-        events = events.take(way <= 0)
-    return graph._with_edges(matrix, False, events)
+    return graph.with_direction(directed)

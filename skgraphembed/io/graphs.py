@@ -105,7 +105,8 @@ def _read_network(
     encoding: str = "utf-8",
 ) -> Graph:
     check_parameters(locals(), {"directed": BOOLEAN | NONE, "text_ids": BOOLEAN})
-    return _parsed(format, path, text_ids, encoding).to_graph(
+    return Graph.from_foreign(
+        _parsed(format, path, text_ids, encoding),
         directed=directed,
         weight="weight" if weight is None else weight,
         time=time,

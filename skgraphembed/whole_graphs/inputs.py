@@ -66,7 +66,7 @@ def read_graphs(
             return graph
         if names and len(graph.nodes):
             graph = replace(graph, features={None: _numbers_of_nodes(graph, names)})
-        return graph.to_graph(weight=weight, **options)
+        return Graph.from_foreign(graph, weight=weight, **options)
 
     return read_each(convert, graphs)
 

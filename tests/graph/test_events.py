@@ -137,12 +137,12 @@ def test_forms_of_dates(values):
 @pytest.mark.parametrize(
     "options, cause",
     [
-        ({"time": ["01/03/2024", "02/03/2024"]}, "day or the month"),
-        ({"time": ["1/3/24", "2/3/24"]}, "day or the month"),
+        ({"time": ["01/03/2024", "02/03/2024"]}, "dayfirst"),
+        ({"time": ["1/3/24", "2/3/24"]}, "dayfirst"),
         ({"time": ["2024-03-01", "soon"]}, "'soon'"),
         ({"time": ["2024-03-01", None]}, "missing"),
         ({"time": [1, np.nan]}, "missing"),
-        ({"time": [1]}, "1 times for 2"),
+        ({"time": [1]}, "for 2 edges"),
         ({"time": "date"}, "from_dataframe"),
         ({"relation": ["a", None]}, "relation is missing"),
     ],
@@ -155,8 +155,8 @@ def test_bad_times_and_relations(options, cause):
 def test_misuse_names_the_cause():
     graph, counted = build(log()), Graph.from_edges([(0, 1)], time=[3])
     for call, cause in [
-        (lambda: graph.until(5), "Give a date"),
-        (lambda: counted.until("2024-03-01"), "Give a number"),
+        (lambda: graph.until(5), "dates"),
+        (lambda: counted.until("2024-03-01"), "numbers"),
         (lambda: Graph(np.eye(2)).until(5), "time="),
         (lambda: graph.select("sold"), "'sold'.*'bought'"),
         (lambda: Graph.join([graph, counted]), "one order"),

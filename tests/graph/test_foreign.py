@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from skgraphembed.graph.foreign import from_foreign
+from skgraphembed import Graph
 
 ROWS = [("a", "b", 2, 10, "likes"), ("b", "a", 3, 20, "hates"), ("c", "c", 4, 30, "is")]
 NAMES = ["count", "when", "kind"]
@@ -27,19 +27,21 @@ def in_igraph(directed):
 
 @pytest.mark.parametrize("build", [in_networkx, in_igraph])
 def test_any_attribute_can_be_the_weight(build):
-    arcs = from_foreign(build(True), weight="count")
+    arcs = Graph.from_foreign(build(True), weight="count")
     assert arcs.nodes.tolist() == ["a", "b", "c"]
     assert dense(arcs) == [[0, 2, 0], [3, 0, 0], [0, 0, 4]]
-    assert dense(from_foreign(build(False), weight="count"))[0] == [0, 5, 0]
-    assert dense(from_foreign(build(False), weight=False))[2] == [0, 0, 1]
+    assert dense(Graph.from_foreign(build(False), weight="count"))[0] == [0, 5, 0]
+    assert dense(Graph.from_foreign(build(False), weight=False))[2] == [0, 0, 1]
     with pytest.raises(ValueError, match="No edge has the attribute 'Count'.*'count'"):
-        from_foreign(build(False), weight="Count")
+        Graph.from_foreign(build(False), weight="Count")
 
 
 @pytest.mark.parametrize("build", [in_networkx, in_igraph])
 @pytest.mark.parametrize("directed", [False, True])
 def test_attributes_give_times_and_relations(build, directed):
-    graph = from_foreign(build(directed), weight="count", time="when", relation="kind")
+    graph = Graph.from_foreign(
+        build(directed), weight="count", time="when", relation="kind"
+    )
     rows = graph.edges[["weight", "time", "relation"]].to_numpy().tolist()
     assert rows == [list(row[2:]) for row in ROWS]
     assert dense(graph.until(15)) == dense(graph.select("likes"))
@@ -47,13 +49,17 @@ def test_attributes_give_times_and_relations(build, directed):
 
 def test_igraph_has_two_sides_by_its_type():
     igraph = pytest.importorskip("igraph")
-    assert from_foreign(igraph.Graph.Full_Bipartite(1, 2)).types.tolist() == [0, 1, 1]
+    assert Graph.from_foreign(igraph.Graph.Full_Bipartite(1, 2)).types.tolist() == [
+        0,
+        1,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("kinds", ["xy", "yx", "xyx"])
 def test_the_labels_of_parallel_edges_have_no_order(kinds):
     graph = nx.MultiGraph([(0, 1, {"kind": kind}) for kind in kinds])
-    labels = from_foreign(graph, edge_label="kind").edge_labels
+    labels = Graph.from_foreign(graph, edge_label="kind").edge_labels
     assert labels.tolist() == [("x", "y")] * 2
 
 
@@ -74,24 +80,24 @@ class HeteroData(dict):
 @pytest.mark.parametrize("name", ["weight", "edge_weight"])
 def test_pytorch_geometric(name):
     both_ways = {"edge_index": [[0, 1], [1, 0]], name: [[2.5], [2.5]]}
-    graph = from_foreign(data(**both_ways, x=np.eye(3), node_type=[0, 1, 1]))
+    graph = Graph.from_foreign(data(**both_ways, x=np.eye(3), node_type=[0, 1, 1]))
     assert (graph.directed, dense(graph)[0]) == (False, [0, 2.5, 0])
     assert graph.types.tolist() == [0, 1, 1]
     assert (graph.attributes[0].values == np.eye(3)).all()
     with pytest.raises(ValueError, match="edge_weight needs 2 rows"):
-        from_foreign(data(edge_index=[[0, 1], [1, 0]], edge_weight=[1]))
+        Graph.from_foreign(data(edge_index=[[0, 1], [1, 0]], edge_weight=[1]))
 
 
 def test_a_reply_is_not_the_mirror_image_of_a_message():
     for times, n_rows in [([5, 5], 1), ([5, 6], 2)]:
-        graph = from_foreign(data(edge_index=[[0, 1], [1, 0]], t=times), time="t")
+        graph = Graph.from_foreign(data(edge_index=[[0, 1], [1, 0]], t=times), time="t")
         assert (len(graph.edges), graph.directed) == (n_rows, n_rows == 2)
 
 
 def test_adj_t_is_transposed():
     matrix = sparse.csr_array([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
     for source in (data(adj_t=matrix.T), data(adj=matrix)):
-        assert dense(from_foreign(source)) == matrix.toarray().tolist()
+        assert dense(Graph.from_foreign(source)) == matrix.toarray().tolist()
 
 
 def shop(reverse):
@@ -100,7 +106,7 @@ def shop(reverse):
     if reverse:
         back = data(edge_index=[[0, 1], [0, 2]], weight=[2, 3])
         source["item", "rev_buys", "user"] = back
-    return from_foreign(source)
+    return Graph.from_foreign(source)
 
 
 @pytest.mark.parametrize("reverse", [False, True])

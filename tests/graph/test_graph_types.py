@@ -102,9 +102,8 @@ def test_a_matrix_gives_what_its_frame_gives(directed):
     matrix = sparse.coo_array((RATINGS.rating, (RATINGS.userId, RATINGS.movieId)))
     graph = Graph.from_biadjacency(matrix, types=TYPES, directed=directed)
     assert (len(graph), edges(graph)) == (7, edges(ratings(directed=directed)))
-    with pytest.raises(ValueError, match="from_biadjacency") as error:
+    with pytest.raises(ValueError, match="from_biadjacency"):
         Graph(matrix)
-    assert "from_edges" not in str(error.value)
 
 
 def test_join_merges_by_type_and_id():

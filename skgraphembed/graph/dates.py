@@ -1,0 +1,98 @@
+"""Dates as text. The first cell gives the layout, and every cell must fit it."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from .._utils.errors import OptionError
+
+#: An offset from UTC that follows a time of day.
+OFFSET = re.compile(r"(?<=\d\d[:\d]\d\d)(?:\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)\b")
+
+#: What the parts of a date are for `strptime`. Each is replaced in turn.
+_DIRECTIVES = [
+    (r"^\d{8}(?!\d)", "%Y%m%d"),
+    (r"T\d{6}", "T%H%M%S"),
+    (r"\d\d?:\d\d:\d\d\.\d+", "%H:%M:%S.%f"),
+    (r"(?<!\d)\d\d?:\d\d:\d\d", "%H:%M:%S"),
+    (r"(?<!\d)\d\d?:\d\d", "%H:%M"),
+    (r"%H(\S+ ?)[AP]M", r"%I\1%p"),
+    (r"(%[MSfp] ?)(Z|[+-]\d\d:?\d\d)", r"\1%z"),
+    (r"UTC|GMT", "%Z"),
+    (r"Mon|Tue|Wed|Thu|Fri|Sat|Sun", "%a"),
+    (r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec", "%b"),
+    (r"\d{4}", "%Y"),
+]
+
+
+def read_dates(
+    texts: pd.Index, order: str | None
+) -> tuple[pd.DatetimeIndex, str | None]:
+    """Return the dates, and the order of day, month and year once that is known.
+
+    Each order is tried unless `order` names one. If none fits, the dates that do not
+    fit the best one are NaT. Dates with an offset become instants in UTC.
+    """
+    if re.search("[A-Za-z]{3}", texts[0]):  # "March" and "Mar" are read alike
+        texts = texts.str.replace(r"([A-Za-z]{3})[a-z]+", r"\1", regex=True)
+    formats = _formats(texts[0])
+    if order in formats:
+        formats = {order: formats[order]}
+    zoned = any("%z" in form.lower() for form in formats.values())
+
+    fitting = {}
+    for name, form in formats.items():
+        with suppress(ValueError):
+            fitting[name] = pd.to_datetime(texts, format=form, utc=zoned)
+    if not fitting:
+        attempts = [
+            pd.to_datetime(texts, format=form, utc=zoned, errors="coerce")
+            for form in formats.values()
+        ]
+        nothing = pd.DatetimeIndex([pd.NaT] * len(texts))
+        return min(attempts, key=lambda x: x.isna().sum(), default=nothing), order
+
+    (name, dates), *others = fitting.items()
+    for _, other in others:
+        if not dates.equals(other):
+            raise OptionError(
+                "Which is the day, the month and the year in dates such as "
+                f"{texts[np.argmax(dates != other)]!r}?",
+                "For a file whose years come last, pass {} or {}. Otherwise convert "
+                "the column with pandas.to_datetime(column, format=...).",
+                ("dayfirst", True),
+                ("dayfirst", False),
+            )
+    return dates, name if len(fitting) == 1 < len(formats) else order
+
+
+def _formats(text: str) -> dict[str | None, str]:
+    """Return each format that fits a date, by its order of day, month and year."""
+    layout = text
+    for pattern, directive in _DIRECTIVES:
+        layout = re.sub(pattern, directive, layout, flags=re.IGNORECASE)
+    layout, n_numbers = re.subn(r"\d+", "%{}", layout)
+    if re.search(r"[^-/.,: T]", re.sub(r"%(\{\}|[a-zA-Z])", "", layout)):
+        return {}  # such as "EST", which names several zones
+
+    # The letters that the remaining numbers may stand for.
+    orders: dict[str | None, str]
+    if "%b" in layout:
+        orders = {None: "d"[:n_numbers] if "%Y" in layout else "dy"}
+    elif layout.startswith("%Y%m%d"):
+        orders = {None: ""}
+    elif "%Y" in layout and n_numbers == 1:
+        orders = {None: "m"}
+    elif layout.startswith("%Y"):  # nobody puts the day between year and month
+        orders = {None: "md"}
+    elif "%Y" in layout:
+        orders = {"dmy": "dm", "mdy": "md"}
+    else:
+        orders = {"dmy": "dmy", "mdy": "mdy", "ymd": "ymd"}
+    return {
+        order: layout.format(*letters)
+        for order, letters in orders.items()
+        if len(letters) == n_numbers
+    }
