@@ -4,10 +4,12 @@ import os
 import warnings
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow.dataset import dataset
 from scipy import sparse
 
 from .._utils.errors import OptionError
@@ -49,7 +51,9 @@ def read_edges(
 def _as_frame(edges: Any) -> Any:
     frames = import_extra("dask.dataframe", "dask")
     if isinstance(edges, str | os.PathLike):
-        return frames.read_parquet(edges)
+        _require_same_columns(edges)
+        # By default Dask skips the files without a suffix, as Hive writes them.
+        return frames.read_parquet(edges, parquet_file_extension=None)
     if not isinstance(edges, frames.DataFrame):
         raise TypeError(
             "DaskEmbedding takes a Dask DataFrame of edges or the path of Parquet "
@@ -57,6 +61,19 @@ def _as_frame(edges: Any) -> Any:
             "that is in memory, or use dask.dataframe.from_pandas."
         )
     return edges
+
+
+def _require_same_columns(path: Any) -> None:
+    """Refuse files whose columns differ, since Dask reads those of the first alone."""
+    files, _, paths = import_extra("fsspec", "dask").get_fs_token_paths(path)
+    source = paths[0] if len(paths) == 1 else paths  # a folder, or a pattern's files
+    for one, other in pairwise(dataset(source, filesystem=files).get_fragments()):
+        differing = set(one.physical_schema.names) ^ set(other.physical_schema.names)
+        if differing:
+            raise ValueError(
+                f"Only one of {one.path} and {other.path} has the columns "
+                f"{sorted(differing)}. Give all files the same columns."
+            )
 
 
 def _roles_in(frame: Any, columns: dict[str, Any]) -> Roles:

@@ -17,8 +17,15 @@ from .._utils.threads import progress, running
 from ..graph import NodeIndex, id_column
 from ..io.vectors import writable_ids
 from ..linalg.dense import widened
+from ..nodes.deepwalk import DeepWalk
+from ..nodes.node2vec import Node2Vec
+from ..nodes.prone import ProNE
 from .edges import read_edges
+from .remote import RemoteTable
 from .tasks import Cluster
+
+#: The methods that have an `embed_on_cluster`.
+CLUSTER_METHODS = (ProNE, Node2Vec, DeepWalk)
 
 
 class DaskEmbedding(ConventionsMixin, BaseEstimator):
@@ -64,6 +71,10 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
 
     _rules = {"directed": BOOLEAN}
     _shared_parameter = "client"
+    n_nodes_: int
+    _index: Any
+    _table: RemoteTable
+    _prefix: str
 
     def __init__(
         self,
@@ -114,8 +125,8 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
             if table.shape[1] != embedder.n_components:
                 table = widened(table, embedder.n_components)
             bar.update()
-        self._index, self._table, self.n_nodes_ = index, table, n_nodes
-        self._prefix = type(embedder).__name__.lower()
+        prefix = type(embedder).__name__.lower()
+        vars(self).update(_index=index, _table=table, _prefix=prefix, n_nodes_=n_nodes)
         return self
 
     @property
@@ -207,7 +218,7 @@ def require_empty_folder(path: Any) -> None:
 
 
 def _checked(embedder: Any) -> Any:
-    if isinstance(embedder, type) or not getattr(embedder, "_embed_on_cluster", None):
+    if not isinstance(embedder, CLUSTER_METHODS):
         raise TypeError(
             f"DaskEmbedding takes ProNE(), Node2Vec() or DeepWalk(), got {embedder!r}. "
             "Other methods fit on one machine; DaskBackend spreads a search over them."

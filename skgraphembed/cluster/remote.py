@@ -97,7 +97,7 @@ class RemoteValue(_Held):
 
     def generated(self, function: Callable, width: int, *args: Any) -> "RemoteTable":
         """Return the table with the blocks of rows ``function(rows, width, *args)``."""
-        cluster, n_blocks = self.cluster, len(self.cluster.workers())
+        cluster, n_blocks = self.cluster, self.cluster.n_blocks()
         sizes = _even_sizes(self.shape[1], n_blocks)
         # Its blocks are the numbers of the rows.
         numbers = import_extra("dask.array", "dask").arange(sum(sizes), chunks=(sizes,))
@@ -145,7 +145,8 @@ class RemoteTable(_Held):
     def take(self, rows: np.ndarray) -> np.ndarray:
         """Return these rows. A number that is outside the table gives zeros."""
         table = np.zeros((len(rows), self.shape[1]), np.float32)
-        if (inside := (rows >= 0) & (rows < len(self))).any():
+        inside = (rows >= 0) & (rows < len(self))
+        if inside.any():
             table[inside] = self.cluster.compute(self.array[rows[inside]])
         return table
 

@@ -11,6 +11,9 @@ import numpy as np
 from .._utils.extras import import_extra
 from .._utils.threads import running
 
+#: A cluster that starts without workers adds them by the number of waiting tasks.
+_BLOCKS_TO_GROW = 8
+
 
 class Cluster:
     """A client, and the order in which its workers take the blocks of an array."""
@@ -19,15 +22,25 @@ class Cluster:
         self.client = client
         self._dask = import_extra("dask", "dask")
         self._arrays = import_extra("dask.array", "dask")
-        self._workers: list[Any] = []
+        self._workers: list[str] = []
+        self._least_blocks = 1 if client.nthreads() else _BLOCKS_TO_GROW
+
+    def n_blocks(self) -> int:
+        """Return into how many blocks to cut a table: usually one for each worker."""
+        return max(self._least_blocks, len(self.workers()))
 
     def workers(self) -> list[str]:
         """Return the workers' addresses. A new one takes the place of a lost one."""
         self.client.wait_for_workers(1, timeout="5 minutes")
         alive = list(self.client.nthreads())
         new = [address for address in alive if address not in self._workers]
-        kept = [a if a in alive else new and new.pop() for a in self._workers]
-        self._workers = list(filter(None, kept)) + new
+        ordered = []
+        for address in self._workers:
+            if address in alive:
+                ordered.append(address)
+            elif new:
+                ordered.append(new.pop())
+        self._workers = ordered + new
         return self._workers
 
     def delayed(self, function: Callable, *args: Any) -> Any:

@@ -16,9 +16,9 @@ from skgraphembed.cluster.remote import RemoteTable
 from tests.helpers import accuracy, planted_blocks
 
 
-def start_cluster():
+def start_cluster(n_workers=3):
     return distributed.Client(
-        n_workers=3,
+        n_workers=n_workers,
         threads_per_worker=1,
         processes=False,
         protocol="tcp://",
@@ -92,6 +92,26 @@ def test_from_parquet_to_parquet_with_types_and_a_lone_node(client, tmp_path):
     assert written.any(axis=1).tolist() == [key != "d" for _, key in written.index]
     with pytest.raises(FileExistsError, match="not an empty folder"):
         model.write_vectors(tmp_path / "vectors")
+
+
+def test_every_file_of_a_folder_is_read(client, tmp_path):
+    edges = pd.DataFrame({"source": [1, 2, 3, 4], "target": [2, 3, 4, 5]})
+    edges[:2].to_parquet(tmp_path / "part.parquet", index=False)
+    edges[2:].to_parquet(tmp_path / "000001_0", index=False)
+    (tmp_path / "_SUCCESS").touch()
+    model = DaskEmbedding(ProNE(n_components=2), client=client)
+    assert sorted(model.fit(tmp_path).nodes_) == [1, 2, 3, 4, 5]
+    edges.assign(weight=2).to_parquet(tmp_path / "weighted.parquet", index=False)
+    with pytest.raises(ValueError, match="weight"):
+        model.fit(tmp_path)
+
+
+def test_a_cluster_that_starts_without_workers_gets_several_blocks(planted):
+    with start_cluster(n_workers=0) as own:
+        own.cluster.adapt(maximum=2, interval="50ms", wait_count=1000)
+        model = fitted(own, planted[0])
+        assert model._table.array.npartitions > 1
+        assert accuracy(model.transform(range(701)), planted[1]) > 0.9
 
 
 def test_unknown_ids_and_storing(client, capsys):

@@ -1,11 +1,73 @@
 """Rows add up, and a graph states its weights as they now are."""
 
-import numpy as np
-import pytest
+import pickle
 
-from skgraphembed import Graph, ProNE
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skgraphembed import Graph, NodeEmbedder, ProNE
 from skgraphembed.embedding.growing import GrowingGraph
 from tests.helpers import planted_blocks
+
+COLUMNS = ["source", "target", "weight"]
+N_FITTED, N_IDS = 30, 42
+RING = pd.DataFrame(
+    [(u, (u + step) % N_FITTED, 1.0) for step in (1, 2, 3) for u in range(N_FITTED)],
+    columns=COLUMNS,
+)
+ids = st.integers(N_FITTED - 6, N_IDS - 1)
+tables = st.lists(st.tuples(ids, ids, st.integers(1, 3)), min_size=1, max_size=4)
+#: Each call has some rows, and says whether they come as rows or as a graph.
+calls = st.lists(st.tuples(tables, st.booleans()), min_size=1, max_size=12)
+
+
+class Random(NodeEmbedder):
+    n_components = 4
+
+    def _embed(self, graph, seed):
+        return np.random.default_rng(seed).normal(size=(len(graph), 4))
+
+
+def weights_of(table, directed):
+    pairs = table[["source", "target"]].to_numpy()
+    pairs = pairs if directed else np.sort(pairs)
+    return table["weight"].astype(float).groupby(list(pairs.T)).sum()
+
+
+@pytest.mark.filterwarnings("ignore:The new graph shares no node")
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(calls, st.booleans())
+def test_extend_in_any_number_of_calls(calls, directed):
+    fitted = Graph.from_dataframe(RING, directed=directed)
+    model, expected = Random().fit(fitted), weights_of(RING, directed)
+    for rows, as_rows in calls:
+        table = pd.DataFrame(rows, columns=COLUMNS)
+        weights = weights_of(table, directed)
+        if as_rows:
+            model.extend(table)
+            expected = expected.add(weights, fill_value=0)
+        else:
+            model.extend(Graph.from_dataframe(table, directed=directed))
+            expected = weights.combine_first(expected)
+    assert weights_of(model.graph_.edges, directed).to_dict() == expected.to_dict()
+
+    # The model answers as after one call, and as after it is stored.
+    nodes, pairs = model.nodes_, expected.index.tolist()
+    at_once = Random().fit(fitted).extend(model.graph_)
+    for other in (pickle.loads(pickle.dumps(model)), at_once):
+        assert np.allclose(model.transform(nodes), other.transform(nodes), atol=1e-5)
+        assert np.allclose(model.decode(pairs), other.decode(pairs), atol=1e-4)
+        for ask in ("top_k", "most_similar"):
+            ours, theirs = (
+                getattr(each, ask)(nodes, k=N_IDS, as_frame=True)
+                .set_index(["source", "target"])["score"]
+                .to_dict()
+                for each in (model, other)
+            )
+            assert ours == pytest.approx(theirs, abs=1e-4)
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -36,18 +98,22 @@ def test_any_order_of_additions_and_replacements_gives_the_dense_result(
         assert np.allclose(growing.arriving(rows).toarray(), wanted.T)
 
 
-def test_rows_weigh_the_same_in_one_call_and_in_nine():
-    at_once, in_turn = (ProNE(n_components=4).fit(planted_blocks(40)[0]) for _ in "ab")
-    rows = [("new", 1)] + [("new", 0)] * 9
-    at_once.extend(rows)
-    for row in rows:
-        in_turn.extend([row])
-    assert in_turn.graph_.adjacency[40, 0] == 9
-    assert np.allclose(in_turn.embedding_, at_once.embedding_, atol=1e-6)
+def test_an_extended_copy_leaves_the_model_and_other_copies_alone():
+    model = ProNE(n_components=4).fit(planted_blocks(40)[0]).extend([("new", 0)])
+    before = pickle.dumps(model)
+    one, other = (
+        model.extended(*model.read_additions([("new", node), ("later", node)]))
+        for node in (1, 2)
+    )
+    assert pickle.dumps(model) == before
+    assert np.allclose(*one.transform(["later", 1]), atol=1e-6)
+    assert np.allclose(*other.transform(["later", 2]), atol=1e-6)
 
 
-def test_a_graph_can_lower_a_weight_and_be_given_twice():
-    model = ProNE(n_components=4).fit(planted_blocks(40)[0]).extend([("new", 0)] * 9)
-    for _ in range(2):
-        model.extend(Graph.from_edges([("new", 0), ("new", 1)], [2, 2]))
-    assert model.graph_.adjacency[[40]].data.tolist() == [2, 2]
+def test_a_long_chain_of_later_nodes_follows_an_edge_at_its_end():
+    model = Random().fit(Graph.from_dataframe(RING))
+    chain = [(node, node + 1) for node in range(100, 130)]
+    model.extend([*chain, ("other", 5)])
+    assert not model.transform([100]).any()
+    model.extend([(130, 0)])
+    assert np.allclose(model.transform([100, "other"]), model.transform([0, 5]))
