@@ -7,7 +7,6 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -26,7 +25,7 @@ Entry = list[memoryview]
 #: The most that one process keeps for reuse, unless the newest result alone is more.
 MAX_BYTES = 2**29
 
-_kept: OrderedDict[str, Entry] = OrderedDict()
+_entries: OrderedDict[str, Entry] = OrderedDict()
 _key_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _guard = threading.Lock()
 
@@ -51,7 +50,7 @@ def clear_cache() -> None:
     >>> clear_cache()
     """
     with _guard:
-        _kept.clear()
+        _entries.clear()
 
 
 def fingerprint(value: Any) -> str | None:
@@ -79,7 +78,8 @@ def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Res
     with key_lock, ExitStack() as held:
         entry = _recall(key) or _read(path)
         if path and not entry:
-            # The system frees the lock if its holder dies. Some have no locks.
+            # The system frees the lock if its holder dies. Where a folder has no
+            # locks, several processes may compute the same result.
             with suppress(OSError, NotImplementedError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(path.with_suffix(".lock")))
@@ -87,11 +87,12 @@ def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Res
         if not entry:
             _trim(spare=0)  # an oversized result must not weigh on the next fit
             result = compute()
-            if not (entry := _entry(result)):
+            entry = _entry(result)
+            if not entry:
                 return result
-            if not (path and _write(path, entry)):
+            if not (path and _write(path, entry)):  # then the process holds it
                 with _guard:
-                    _kept[key] = entry
+                    _entries[key] = entry
                 _trim(spare=1)
         return pickle.loads(entry[0], buffers=entry[1:])
 
@@ -107,16 +108,20 @@ def _entry(result: Any) -> Entry | None:
 
 def _recall(key: str) -> Entry | None:
     with _guard:
-        if key in _kept:
-            _kept.move_to_end(key)
-        return _kept.get(key)
+        if key in _entries:
+            _entries.move_to_end(key)
+        return _entries.get(key)
 
 
 def _trim(spare: int) -> None:
     """Drop the oldest results beyond the bound, but not the `spare` newest."""
     with _guard:
-        while len(_kept) > spare and sum(map(len, chain(*_kept.values()))) > MAX_BYTES:
-            _kept.popitem(last=False)
+        while len(_entries) > spare and _n_bytes() > MAX_BYTES:
+            _entries.popitem(last=False)
+
+
+def _n_bytes() -> int:
+    return sum(len(part) for entry in _entries.values() for part in entry)
 
 
 def _path(recipe: str, memory: Any) -> Path | None:

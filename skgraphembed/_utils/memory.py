@@ -46,13 +46,15 @@ def _room_under_ulimit() -> Iterator[int]:
             (psutil.RLIMIT_AS, used.vms),
             (psutil.RLIMIT_DATA, used.data),
         ]:
-            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+            limit, _ = process.rlimit(kind)
+            if limit != psutil.RLIM_INFINITY:
                 yield limit - size
 
 
 def require_memory(n_bytes: float, work: str, way_out: str) -> None:
     """Raise a ValueError that names `way_out` if `work` needs too much memory."""
-    if n_bytes > (free := available_memory()):
+    free = available_memory()
+    if n_bytes > free:
         raise ValueError(
             f"{work} needs about {n_bytes / 1e9:,.1f} GB of memory, but only "
             f"{free / 1e9:,.1f} GB are available. {way_out}"

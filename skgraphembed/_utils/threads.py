@@ -101,9 +101,9 @@ _single_blas_thread = _SingleBlasThread()
 
 def _share_of_a_worker() -> int | None:
     """Return the cores that this process was given, if it is one of several."""
-    if distributed := sys.modules.get("distributed"):
+    if "distributed" in sys.modules:
         with suppress(ValueError):  # Dask sets OMP_NUM_THREADS=1 whatever the share
-            return distributed.get_worker().state.nthreads
+            return sys.modules["distributed"].get_worker().state.nthreads
     share = os.environ.get("OMP_NUM_THREADS", "")
     return int(share) if multiprocessing.parent_process() and share.isdigit() else None
 

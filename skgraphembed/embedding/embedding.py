@@ -110,9 +110,7 @@ class Embedding:
         def targets_of(side: int) -> np.ndarray:
             if candidates is not None:
                 return np.unique(candidates[self._has_vector(candidates)])
-            pairing = self.graph.pairing
-            partners = np.isin(pairing.sides, pairing.partners(side))
-            return np.flatnonzero(self.placed & partners)
+            return np.flatnonzero(self.placed & self.graph.pairing.targets(side))
 
         sides = self._sides(rows, by_side=candidates is None)
         k, known = min(k, self.graph.n_nodes), self.graph.leaving

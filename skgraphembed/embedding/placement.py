@@ -97,19 +97,18 @@ def features_for_type(
     Many methods give the two sides of a graph unlike vectors, so to a classifier a
     mean of items would not pass for a new user. `node_type` is that of the new node.
     """
-    same_side = np.pad(learned, (0, len(graph) - len(learned)))
-    features = features[: len(graph)]
+    features, rows = features[: len(graph)], np.arange(len(graph))
+    alike = np.pad(learned, (0, len(graph) - len(learned)))
     if graph.type_codes is None:
-        sides, possible = graph.pairing
-        across = ~possible.diagonal()[sides]
+        across = ~graph.pairing.same_side(rows, rows)
     else:
         across = np.array([name != node_type for name in graph.type_names])
         across = across[graph.type_codes]
-        same_side = same_side & ~across
+        alike &= ~across
     if not across.any():
         return features
     links = graph.to_undirected().adjacency
-    links = with_entries(links, links.data * same_side[links.indices])
+    links = with_entries(links, links.data * alike[links.indices])
     rows = np.flatnonzero(across & (links.sum(axis=1) > 0))
     mean, table = step_matrix(links[rows]), features.copy()
     if len(rows):

@@ -14,8 +14,7 @@ from .._utils.parameters import BOOLEAN, NONE, check_parameters, one_of
 from ..embedding.embedding import Embedding
 from ..embedding.encoding import as_encoding
 from ..embedding.lookup import LookupMixin
-from ..graph import Graph, as_ids
-from ..graph.names import is_id_name
+from ..graph import Graph, as_ids, ids_and_rows
 from ..io.keys import ids_of_keyed_vectors, split_typed
 from ..io.text import PathLike
 from ..io.vectors import load_vectors
@@ -75,18 +74,14 @@ class PrecomputedEmbedding(LookupMixin, BaseEstimator):
         """
         self._check_parameters()
         ids, rows = _ids_and_rows(self.vectors)
-        graph = edgeless_graph(as_ids(ids))
+        ids = as_ids(ids)
+        no_edges = sparse.csr_array((len(ids), len(ids)))
+        graph = Graph(no_edges, ids, types=split_typed(ids)[0] or None)
         table = _as_table(rows, graph.nodes)
         with all_or_nothing(self):
             self._fit_ids(X, graph.index)
             self._set_result(Embedding.of(graph, as_encoding(table)))
         return self
-
-
-def edgeless_graph(ids: np.ndarray) -> Graph:
-    """Return a graph of these nodes alone, with types if ids are ``(type, id)``."""
-    types = split_typed(ids)[0] or None
-    return Graph(sparse.csr_array((len(ids),) * 2), ids, types=types)
 
 
 def read_vectors(
@@ -141,28 +136,11 @@ def read_vectors(
     return PrecomputedEmbedding(vectors=vectors).fit()
 
 
-def _check_indexed(frame: pd.DataFrame) -> None:
-    """Refuse a frame whose ids seem to be in a column."""
-    counted = frame.index.names == [None] and frame.index.dtype.kind == "i"
-    floats = any(kind.kind == "f" for kind in frame.dtypes)
-    for name, values in frame.items():
-        odd = counted and floats and values.dtype.kind != "f" and values.is_unique
-        if odd or is_id_name(str(name)):
-            raise ValueError(
-                f"The column {name!r} would be taken for part of the vectors. If it "
-                "holds the ids, make it the index with set_index. If not, pass "
-                "vectors=(frame.index, frame.to_numpy())."
-            )
-
-
 def _ids_and_rows(vectors: Any) -> tuple[Any, Any]:
-    if isinstance(vectors, pd.DataFrame):
-        _check_indexed(vectors)
-        return vectors.index.tolist(), vectors
+    if isinstance(vectors, pd.DataFrame | Mapping):
+        return ids_and_rows(vectors)
     if hasattr(vectors, "index_to_key"):
         return ids_of_keyed_vectors(vectors), vectors.vectors
-    if isinstance(vectors, Mapping):
-        return list(vectors), list(vectors.values())
     if isinstance(vectors, tuple) and len(vectors) == 2:
         return vectors
     raise TypeError(
@@ -184,7 +162,8 @@ def _as_table(rows: Any, nodes: np.ndarray) -> np.ndarray:
         raise ValueError(
             f"Expected a vector for each of {len(nodes)} ids, got shape {table.shape}."
         )
-    if not (finite := np.isfinite(table).all(axis=1)).all():
+    finite = np.isfinite(table).all(axis=1)
+    if not finite.all():
         [node] = nodes[~finite][:1].tolist()
         raise ValueError(f"The vector of {node!r} holds NaN or an infinite value.")
     return table

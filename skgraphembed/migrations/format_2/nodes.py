@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..._utils.storage import KIND
+from ...graph import Graph
+from ...io.keys import split_typed
 
 #: For each inductive method, the attributes that are now the fields of its encoder.
 _ENCODERS = {
@@ -23,11 +26,10 @@ def to_format_3(state: dict[str, Any]) -> dict[str, Any]:
                 result["encoder"] = {KIND: kind, **fields}
                 result["grown"] = state.pop("_digest") != result["graph"].digest
     elif {"vectors", "nodes_", "embedding_"} <= state.keys():
-        from ...nodes.precomputed import edgeless_graph  # which imports this package
-
-        table = state.pop("embedding_")
+        ids, table = state.pop("nodes_"), state.pop("embedding_")
+        no_edges = sparse.csr_array((len(ids), len(ids)))
         state["_result"] = {
-            "graph": edgeless_graph(state.pop("nodes_")),
+            "graph": Graph(no_edges, ids, types=split_typed(ids)[0] or None),
             "features": table,
             "decoder": {KIND: "inner_product", "source": table, "target": table},
             "encoder": None,
