@@ -110,3 +110,12 @@ def test_an_id_that_looks_like_a_node_without_a_row_is_asked_about(name):
 def test_bad_ids_name_the_cause(table, ids, cause):
     with pytest.raises(ValueError, match=cause):
         SHUFFLED.with_attributes(table, ids=ids)
+
+
+def test_ids_in_another_order_than_the_table_ask():
+    frame = pd.DataFrame({"paper": [1, 2, 0], "x": [11, 12, 10]})
+    shuffled = frame.sort_values("x")
+    with pytest.raises(ValueError, match="another order"):
+        SHUFFLED.with_attributes(shuffled[["x"]], ids=frame.paper)
+    graph = SHUFFLED.with_attributes(shuffled[["x"]], ids=shuffled.paper)
+    assert by_node(graph) == {0: 10, 1: 11, 2: 12}

@@ -1,0 +1,63 @@
+"""The kinds of input that stand for a graph, and their conversion to a `Graph`."""
+
+import os
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..graph import Graph, is_frame, is_graph_object, is_square
+from ..graph.edges import is_labelled_matrix
+from ..graph.graph import from_any
+from ..io import read_graph
+
+
+def is_path(value: Any) -> bool:
+    """Whether `value` names a file or a folder."""
+    return isinstance(value, str | os.PathLike)
+
+
+def is_matrix(value: Any) -> bool:
+    """Whether `value` could be a graph without ids: a sparse or a square matrix."""
+    return sparse.issparse(value) or (
+        isinstance(value, np.ndarray) and is_square(value)
+    )
+
+
+def has_rows(value: Any) -> bool:
+    """Whether `value` has a row for each edge, unlike a graph, a matrix or a path."""
+    if is_frame(value):
+        return not is_labelled_matrix(value)
+    if is_matrix(value):
+        return not sparse.issparse(value) and len(value) <= 2  # Two rows are pairs.
+    return not (is_graph_object(value) or is_path(value))
+
+
+def could_be_rows(value: Any) -> bool:
+    """Whether `value` is any array, list or frame, even one that is square."""
+    return not (is_graph_object(value) or is_path(value) or sparse.issparse(value))
+
+
+def as_graph(value: Any, **options: Any) -> Graph:
+    """Convert any accepted kind of graph, leaving it unchanged.
+
+    `options` are those of `Graph.from_dataframe`, and apply where they can.
+    """
+    if not is_path(value):
+        return from_any(value, **options)
+    # Not every format's reader takes every option.
+    given = without_defaults(options)
+    if "weight" in given and given["weight"] is None:
+        given["weight"] = False
+    return read_graph(value, **given)
+
+
+def without_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of `Graph.from_dataframe` that the user has set."""
+    defaults = {
+        "source": "source",
+        "target": "target",
+        "weight": "weight",
+        "directed": False,
+    }
+    return {key: value for key, value in options.items() if value != defaults.get(key)}
