@@ -261,7 +261,9 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
         )
     missing = [end for end in ("source", "target") if end not in chosen]
     if len(missing) == 2:
-        found = named_ends(free, types)
+        found = [name for name in named_triple(list(head.columns))[::2] if name in free]
+        if len(found) != 2:
+            found = named_ends(free, types)
         if not found and len(free) == 2:
             found = in_order(free[0], free[1], types)
     elif missing:

@@ -8,13 +8,15 @@ import pandas as pd
 from scipy import sparse
 
 from ..linalg.csr import padded
+from .columns import choose_columns, settle_roles
 from .edge_labels import labels_of_entries
 from .events import Events
-from .ids import NodeIndex, per_node
+from .ids import NodeIndex
 from .matrix import as_adjacency, canonical
 from .names import check_order, may_name_two_types
 from .parts import Parts
-from .roles import Roles, settle_roles, type_pair
+from .roles import Roles, type_pair
+from .rows import align, by_position
 from .tables import as_table, is_frame, split_columns
 from .values import as_ids, as_objects, number_column, number_pairs
 
@@ -42,6 +44,17 @@ def read_pairs(
     pairs: Any, types: Any, nodes: Any, weights: Any, time: Any, relation: Any
 ) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
     """Return what `number_ends` does, for the arguments of `Graph.from_edges`."""
+    for name, values in {
+        "weights": weights,
+        "time": time,
+        "relation": relation,
+    }.items():
+        by_position(values, pairs, name=name)
+    if isinstance(pairs, pd.DataFrame) and any(pairs.index.names):
+        # The named levels of an index are columns too, and may be the ends.
+        table = as_table(pairs)
+        ends = choose_columns(table, weight=None, types=types).roles
+        pairs = table[[ends.source, ends.target]].reset_index(drop=True)
     columns, names = split_columns(pairs, width=2)
     if all(isinstance(name, str) for name in names) and names[0] != names[1]:
         # The names are remembered, since a later table may have these columns too.
@@ -133,7 +146,8 @@ def read_adjacency(
             raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
         index.check_distinct()
     if types is not None:
-        index = NodeIndex.with_types(index.keys, per_node(types, index, "types"))
+        types = as_objects(align(types, index, "types"))
+        index = NodeIndex.with_types(index.keys, types)
     if edge_labels is not None:
         ends, given = sparse.coo_array(adjacency).coords, as_objects(edge_labels)
         if len(given) != len(ends[0]):
@@ -141,9 +155,9 @@ def read_adjacency(
                 f"Got {len(given)} edge_labels for {len(ends[0])} entries."
             )
         edge_labels = labels_of_entries(matrix, directed, ends, given)
-    return Parts(
-        matrix, index, directed, per_node(labels, index, "labels"), edge_labels
-    )
+    if labels is not None:
+        labels = as_objects(align(labels, index, "labels"))
+    return Parts(matrix, index, directed, labels, edge_labels)
 
 
 def is_labelled_matrix(value: Any) -> bool:

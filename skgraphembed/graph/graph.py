@@ -12,6 +12,7 @@ from scipy import sparse
 from .._utils.lazy import lazy
 from .._utils.storage import reduce_to_public_name
 from .attributes import Attributes
+from .columns import settle_roles
 from .edges import (
     in_row_order,
     is_labelled_matrix,
@@ -22,13 +23,14 @@ from .edges import (
 )
 from .events import Events
 from .foreign import as_network, is_foreign
-from .ids import NodeIndex, per_node
+from .ids import NodeIndex
 from .matrix import as_adjacency
 from .merge import merge
 from .network import read_network
 from .pairing import Pairing, find_pairing
 from .parts import Parts
-from .roles import Roles, settle_roles
+from .roles import Roles
+from .rows import align
 from .spelling import spellings
 from .state import digest_of, from_state, to_state
 from .tables import as_table, is_frame
@@ -125,7 +127,8 @@ class Graph:
             edges, types, nodes, weights, time, relation
         )
         events = Events.checked(sources, targets, weights, time, relation, edge_labels)
-        labels = per_node(labels, index, "labels")
+        if labels is not None:
+            labels = as_objects(align(labels, index, "labels"))
         return cls.from_parts(Parts.from_events(events, index, directed, labels))
 
     @classmethod

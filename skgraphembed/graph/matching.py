@@ -59,8 +59,8 @@ def _table_and_ids(table: Any, ids: Any) -> tuple[Any, Any]:
     elif is_frame(table) and not isinstance(table, pd.DataFrame):
         if ids is None:
             raise ValueError(
-                "A table of Polars or Arrow has no index to say whose each row is. Pass "
-                f"ids= with a list, or one of the columns {column_names(table)[:10]}."
+                "A table of Polars or Arrow has no index to say whose each row is. "
+                f"Pass ids= with a list, or a column of {column_names(table)[:10]}."
             )
         table = table.to_pandas()
 

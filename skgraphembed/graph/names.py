@@ -139,8 +139,6 @@ def named_ends(names: Sequence, types: Any) -> list:
     of_types = _one_each([columns_of(kind, names) for kind in types or ()])
     if of_types:
         return of_types
-    if named_triple(names):
-        return named_triple(names)[::2]
     standard = [with_standard_role(end, names) for end in ("source", "target")]
     if all(standard):
         return _one_each(standard)

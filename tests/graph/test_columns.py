@@ -116,7 +116,10 @@ def test_weights_that_leave_no_edge_are_refused(read):
         ("ann bo knows\nbo cy likes\n", "relation="),
         ("1700000000 1 2\n1700000005 2 3\n", "source="),
         ("1 1 2\n2 2 3\n3 3 1\n4 1 3\n5 3 2\n", "source="),
-        ("".join(f"{1 + i % 30} {1 + i % 2} {30 - i % 29}\n" for i in range(60)), "source="),
+        (
+            "".join(f"{1 + i % 30} {1 + i % 2} {30 - i % 29}\n" for i in range(60)),
+            "source=",
+        ),
         ("1 7 5\n2 8 3\n1 8 4\n", "types="),
         ("1::1::5::980000000\n1::2::3::980000100\n", "types="),
         ("user,item,rating\nann,tea,0\nbo,tea,4\n", "weight="),

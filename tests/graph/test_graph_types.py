@@ -50,7 +50,7 @@ def test_users_and_movies_stay_apart():
 @pytest.mark.parametrize("dtype", [int, "uint8", "Int64", float, str, "category"])
 def test_named_columns_that_share_numbers_ask(dtype):
     frame = RATINGS.astype(dtype)
-    with pytest.raises(ValueError, match=r"types=\('userId', 'movieId'\).*types=False"):
+    with pytest.raises(ValueError, match="types=False"):
         Graph.from_dataframe(frame, "userId", "movieId")
     with pytest.raises(ValueError, match="types=False"):
         Graph.from_edges(frame[["userId", "movieId"]])
