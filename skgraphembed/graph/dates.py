@@ -8,18 +8,15 @@ import pandas as pd
 
 from .._utils.errors import OptionError
 
-#: An offset from UTC that follows a time of day.
-OFFSET = re.compile(r"(?<=\d\d[:\d]\d\d)(?:\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)\b")
-
 #: What the parts of a date are for `strptime`. Each is replaced in turn.
 _DIRECTIVES = [
+    (r"([:T][\d.]+ ?([AP]M ?)?)(Z|[+-]\d\d:?\d\d)", r"\1%z"),
     (r"^\d{8}(?!\d)", "%Y%m%d"),
     (r"T\d{6}", "T%H%M%S"),
     (r"\d\d?:\d\d:\d\d\.\d+", "%H:%M:%S.%f"),
     (r"(?<!\d)\d\d?:\d\d:\d\d", "%H:%M:%S"),
     (r"(?<!\d)\d\d?:\d\d", "%H:%M"),
     (r"%H(\S+ ?)[AP]M", r"%I\1%p"),
-    (r"(%[MSfp] ?)(Z|[+-]\d\d:?\d\d)", r"\1%z"),
     (r"UTC|GMT", "%Z"),
     (r"Mon|Tue|Wed|Thu|Fri|Sat|Sun", "%a"),
     (r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec", "%b"),

@@ -1,5 +1,6 @@
 """The times of edges: numbers, or instants in UTC beside the name of their zone."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import tzinfo
@@ -12,13 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._utils.errors import RowError
-from .dates import OFFSET, read_dates
+from .dates import read_dates
 
 #: The zone of instants whose offsets differ. They are shown in UTC.
 MIXED_ZONES = "mixed"
 #: The reading that each value of the option `dayfirst` stands for.
 READING_OF_DAYFIRST = {True: "dmy", False: "mdy", None: None}
 
+#: An offset from UTC, which follows a time of day.
+_OFFSET = re.compile(r"[:T][\d.]+ ?(?:[AP]M ?)?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)")
+#: What Arrow reads from text by itself: numbers, and the dates of ISO 8601.
 _STANDARD_TYPES = [pa.int64(), pa.float64()] + [
     pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")
 ]
@@ -134,7 +138,8 @@ def _as_column(values: Any) -> pd.Series | pa.ChunkedArray:
         values = values.to_pandas()
     column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
     if column.dtype == "category":
-        column = column.astype(object)
+        codes = column.cat.codes.to_numpy()
+        column = pd.Series(column.cat.categories.array.take(codes, allow_fill=True))
     if column.dtype == object:
         column = column.infer_objects()
     if isinstance(column.dtype, pd.PeriodDtype):
@@ -241,7 +246,7 @@ def _with_written_zone(times: Times, texts: Any) -> Times:
     if times.zone is None:
         return times
     first = texts[0].as_py()
-    offset = OFFSET.search(first)
+    offset = _OFFSET.search(first)
     if offset and pc.all(pc.ends_with(texts, first[offset.start(1) :])).as_py():
         zone = pd.Timestamp(f"2000-01-01 00:00 {offset[1]}").tz
         return times._replace(zone=zone_name(zone))

@@ -117,3 +117,11 @@ def test_hetero_data(reverse):
     assert graph.adjacency[[0, 2], [3, 4]].tolist() == [2, 3]
     assert graph.relations == ("buys",)
     assert [block.node_type for block in graph.attributes] == ["user"]
+
+
+@pytest.mark.parametrize("user", [3, -1])
+def test_an_index_beyond_its_type_is_refused(user):
+    source = HeteroData(user=data(), item=data())
+    source["user", "buys", "item"] = data(edge_index=[[user], [0]])
+    with pytest.raises(ValueError, match="num_nodes"):
+        Graph.from_pyg(source)
