@@ -23,17 +23,8 @@ from .embedding.encoding import Encoding
 from .embedding.extension import Arrivals
 from .embedding.fitting import checked, without_lone_nodes
 from .embedding.lookup import LookupMixin
-from .graph import (
-    Graph,
-    as_edges,
-    as_graph,
-    column_names,
-    holds_rows,
-    is_frame,
-    is_graph_object,
-    is_square,
-    pair_columns,
-)
+from .graph import Graph, is_frame
+from .inputs import NewEdges, as_graph, is_graph_object, is_matrix
 
 #: The parameters that do not change the vectors of a given graph.
 _NOT_IN_CACHE_KEY = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
@@ -213,7 +204,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             The modelled similarity of each pair, from the unscaled tables.
         """
         result = self.result_
-        columns = pair_columns(pairs, result.graph)
+        columns = self.schema_.pairs(pairs)
         return result.decode(*(self._rows(ids, result.graph) for ids in columns))
 
     def top_k(
@@ -244,7 +235,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         """
         result = self.result_
         if candidates is not None:
-            candidates = self._column_rows(candidates, result)
+            candidates = self._rows(self.schema_.ids(candidates), result.graph)
         rank = partial(result.top_k, candidates=candidates)
         return self._ranked(result, rank, ids, k, as_frame)
 
@@ -277,7 +268,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         if not new.n_nodes:
             return self
         matrices = {}
-        if is_square(graph) and not is_frame(graph) and not add_up:
+        if is_matrix(graph) and not add_up:
             matrices[as_graph(graph).digest] = new.nodes
         with self._write_lock, running(self.n_jobs):
             result = self._result.extended(new, add_up, self._place)
@@ -286,7 +277,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             vars(self).update(_result=result, _matrices=matrices | self._matrices)
         return self
 
-    def read_additions(self, X: Any) -> tuple[Graph, bool]:
+    def read_additions(self, X: Any) -> NewEdges:
         """Read the argument of `extend`, for estimators that hold this embedder.
 
         Parameters
@@ -302,7 +293,9 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             Whether their weights add to the known ones, or else replace them.
         """
         fitted = self.result_.graph.first
-        return self._additions(X, fitted), holds_rows(X, fitted)
+        if hasattr(self, "_as_lone_nodes") and type(self)._additions is not NodeEmbedder._additions:
+            return NewEdges(self._additions(X, fitted), self.schema_.holds_rows(X))
+        return self.schema_.edges(X, fitted)
 
     def extended(self, graph: Graph, add_up: bool) -> Self:
         """Return an extended copy, which shares the fitted tables with this embedder.
@@ -333,16 +326,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _additions(self, value: Any, fitted: Graph) -> Graph:
         """Return what `extend` is given as a graph of the fitted kind."""
-        if (
-            isinstance(value, np.ndarray)
-            and value.shape[1:] == (3,)
-            and len(fitted) > 3
-        ):
-            raise ValueError(  # three such rows would pass for an adjacency matrix
-                "Expected 2 ids in each row, got 3. For weighted edges, pass "
-                "Graph.from_edges(pairs, weights)."
-            )
-        return as_edges(value, fitted)
+        return self.schema_.edges(value, fitted).graph
 
     def align_to(self, other: Any) -> Self:
         """Map these vectors onto the axes of another fit, by the ids they share.
@@ -372,26 +356,23 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _graph_in(self, X: Any) -> Graph | None:
         # With graph=, X holds ids. Without, fit took a graph, and so may transform.
-        if self.graph is not None or is_graph_object(X):
+        if self.graph is not None or is_graph_object(X) or self.schema_.holds_ids(X):
             return super()._graph_in(X)
         fitted = self._result.graph
         if is_frame(X):
-            holds_ids = set(column_names(X)) <= set(fitted.type_columns)
-            return None if holds_ids else as_edges(X, fitted.first)
-        if getattr(X, "ndim", 1) != 2:
-            return None
-        graph = as_graph(X) if is_square(X) else None
-        if graph is not None and self._result.encoder is not None:
-            return graph
-        if graph is None or graph.digest not in self._matrices:
-            raise ValueError(
-                "A matrix has no ids of its own, so transform takes only the one "
-                "that was fitted. Pass a flat list of ids, or call extend() with "
-                "a grown graph. In a Pipeline, pass the graph as graph=."
-            )
-        ids = self._matrices[graph.digest]
-        return Graph(
-            graph.adjacency, fitted.nodes[: len(graph)] if ids is None else ids
+            return self.schema_.edges(X, fitted.first).graph
+        if is_matrix(X):
+            graph = as_graph(X)
+            if self._result.encoder is not None:
+                return graph
+            if graph.digest in self._matrices:
+                ids = self._matrices[graph.digest]
+                ids = fitted.nodes[: len(graph)] if ids is None else ids
+                return Graph(graph.adjacency, ids)
+        raise ValueError(
+            "A matrix has no ids of its own, so transform takes only the one that was "
+            "fitted. Pass a flat list of ids, or call extend() with a grown graph. In "
+            "a Pipeline, pass the graph as graph=."
         )
 
 

@@ -43,15 +43,19 @@ class GrowingGraph:
     def added(self, graph: Graph, add_up: bool = True) -> tuple[Self, np.ndarray]:
         """Return this with a graph of the same direction added, and its nodes' rows.
 
-        Its weights either add up with earlier ones, or replace them.
+        Its types must begin with those of the first graph. Its weights either add up
+        with earlier ones, or replace them.
         """
         rows = self.find(graph.nodes)
         n_nodes = self.n_nodes + int(np.count_nonzero(rows < 0))
         rows[rows < 0] = np.arange(self.n_nodes, n_nodes)
 
-        replaced = np.zeros((2, 0), int)
+        # Rows were read by the known columns, but a graph may bring its own.
+        replaced, roles = np.zeros((2, 0), int), self.newest_index.roles
         if not add_up:
             replaced = rows[np.array(graph.adjacency.nonzero())]
+            roles = tuple(dict.fromkeys(roles + graph.index.roles))
+        graph = graph.with_parts(index=replace(graph.index, roles=roles))
         later, places = graph, self._places_in_later(rows)
         if self.later is not None:
             later = _joined(self.later, graph, self._places_in_later(replaced))
@@ -101,16 +105,14 @@ class GrowingGraph:
         return self.whole.pairing
 
     @property
-    def roles(self) -> tuple:
-        """The roles of the columns in each table that the edges came from."""
-        later = () if self.later is None else self.later.index.roles
-        return tuple(dict.fromkeys(self.first.index.roles + later))
+    def newest_index(self) -> NodeIndex:
+        """The index of one part, which knows the types and the columns of both."""
+        return (self.first if self.later is None else self.later).index
 
     @property
     def type_columns(self) -> dict:
         """The names of columns that hold ids of one type, and that type."""
-        later = {} if self.later is None else self.later.index.type_columns
-        return later | self.first.index.type_columns
+        return self.newest_index.type_columns
 
     def find(self, ids: np.ndarray) -> np.ndarray:
         """Return each id's row, or -1 for an unknown id."""
@@ -142,8 +144,7 @@ class GrowingGraph:
 
     def index_of(self, rows: np.ndarray) -> NodeIndex:
         """Return the ids and types of these rows."""
-        # The later graph has the same codes for the first one's types, and maybe more.
-        newest = (self.first if self.later is None else self.later).index
+        newest = self.newest_index
         keys = np.empty(len(rows), np.result_type(self.first.index.keys, newest.keys))
         codes = None if newest.codes is None else np.empty(len(rows), int)
         for graph, held, own_rows in reversed(list(self.parts(rows))):

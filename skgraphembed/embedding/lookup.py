@@ -1,8 +1,9 @@
 """The side of a node transformer that turns ids into rows of its `Embedding`."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import wraps
 from typing import Any, Self
 
@@ -13,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.estimator import ConventionsMixin
 from .._utils.threads import ProcessLock, running
-from ..graph import Graph, NodeIndex, as_graph, id_column, id_columns, is_graph_object
+from ..graph import Graph, NodeIndex
+from ..inputs import EdgeSchema, as_graph, is_graph_object
 from . import ranking
 from .embedding import Embedding
 
@@ -58,6 +60,16 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         return self.result_
 
     @property
+    def schema_(self) -> EdgeSchema:
+        """How later input is read, for estimators that hold this one."""
+        graph = self.result_.graph
+        return replace(
+            EdgeSchema.of(graph.newest_index),
+            n_nodes=graph.n_nodes,
+            time_reading=graph.first.time_reading,
+        )
+
+    @property
     def nodes_(self) -> np.ndarray:
         """The ids, in the order of the rows of `embedding_`."""
         return self.result_.graph.nodes
@@ -97,11 +109,12 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             The float32 vectors of each row's nodes, side by side.
         """
         result = self.result_
-        if (graph := self._graph_in(X)) is not None:
+        graph = self._graph_in(X)
+        if graph is not None:
             return self._transform_graph(result, graph)
         if getattr(X, "ndim", 1) == 2 and not self._any_columns:
             validate_data(self, X, skip_check_array=True, reset=False)
-        columns = id_columns(X, types=result.graph.type_columns)
+        columns = self.schema_.id_columns(X)
         # A frame needs names, which exist only for the columns that fit has seen.
         if len(columns) != self.n_features_in_ and (
             not self._any_columns or hasattr(self._empty_output(), "columns")
@@ -167,7 +180,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         as_frame: bool,
     ) -> Any:
         ranking.check_options(k, as_frame)
-        ids = id_column(ids, result.graph.type_columns)
+        ids = self.schema_.ids(ids)
         rows = self._rows(ids, result.graph)
         # Setting up threads would take longer than one request.
         with running(self.n_jobs) if len(rows) > 1 else nullcontext():
@@ -200,17 +213,13 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             return index.find(ids)
         return index.require(ids, _IF_UNKNOWN)
 
-    def _column_rows(self, ids: Any, result: Embedding) -> np.ndarray:
-        return self._rows(id_column(ids, result.graph.type_columns), result.graph)
-
-    def _check_ids(self, X: Any, index: NodeIndex) -> int:
-        """Check the ids given to `fit`, and return how many columns they form."""
+    def _fit_ids(self, X: Any, index: NodeIndex) -> None:
+        """Check the ids that `fit` was given, if any, and record their columns."""
+        self._any_columns = X is None
         if X is None:
-            return 1
-        if isinstance(X, Iterator):  # fit would use it up, and transform get nothing
-            raise TypeError("X is an iterator. Make it a list of ids.")
-        ids = as_graph(X).nodes if is_graph_object(X) else X
-        columns = id_columns(ids, types=index.type_columns)
+            self._keep_columns(X, 1)
+            return
+        columns = EdgeSchema.of(index).id_columns(X)
         if not columns or not len(columns[0]):
             shape = (len(X), len(columns))
             raise ValueError(
@@ -222,14 +231,9 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             warnings.warn(
                 f"No id in X is known, so all vectors are zeros. X has ids such as "
                 f"{given}, and the known ones look like {known}.",
-                stacklevel=4,
+                stacklevel=3,
             )
-        return len(columns)
-
-    def _fit_ids(self, X: Any, index: NodeIndex) -> None:
-        """Check the ids given to `fit`, and record their columns."""
-        self._keep_columns(X, self._check_ids(X, index))
-        self._any_columns = X is None
+        self._keep_columns(X, len(columns))
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_result" in vars(self)
