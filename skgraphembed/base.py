@@ -293,7 +293,10 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             Whether their weights add to the known ones, or else replace them.
         """
         fitted = self.result_.graph.first
-        if hasattr(self, "_as_lone_nodes") and type(self)._additions is not NodeEmbedder._additions:
+        if (
+            hasattr(self, "_as_lone_nodes")
+            and type(self)._additions is not NodeEmbedder._additions
+        ):
             return NewEdges(self._additions(X, fitted), self.schema_.holds_rows(X))
         return self.schema_.edges(X, fitted)
 

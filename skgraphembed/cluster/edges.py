@@ -15,14 +15,14 @@ from scipy import sparse
 from .._utils.errors import OptionError
 from .._utils.extras import import_extra
 from .._utils.threads import blocks
-from ..graph import Graph, NodeIndex, Roles, settle_roles
-from ..graph.roles import SAMPLE_ROWS
+from ..graph import Graph, NodeIndex, Roles, as_table, settle_roles
+from ..graph.columns import SAMPLE_ROWS
 from ..graph.union import union
 from ..linalg.csr import symmetrized, with_entries
 from .remote import RemoteValue
 from .tasks import Cluster
 
-#: Against the heaviest weight. float32 holds little less, and halves the matrices.
+#: The least weight, as a share of the heaviest, so that float32 loses no edge.
 _LIGHTEST = 1e-30
 
 
@@ -37,14 +37,14 @@ def read_edges(
     frame = _as_frame(edges)
     with cluster.client.as_current():
         roles = _roles_in(frame, columns)
-        used = [roles.source, roles.target, roles.weight]
-        parts = frame[[name for name in used if name is not None]].to_delayed()
+        used = roles.named().values()  # of which some may be in the index
+        parts = frame[[name for name in frame.columns if name in used]].to_delayed()
     graphs = [cluster.delayed(partial(_as_graph, roles), part) for part in parts]
     while len(graphs) > 1:
-        twos = blocks(len(graphs), 2)
-        graphs = [cluster.delayed(_merged, *graphs[two]) for two in twos]
-    both = cluster.delayed(partial(_linked_first, roles, directed), graphs[0])
-    index, matrix = cluster.persist([both[0], both[1]])
+        pairs = blocks(len(graphs), 2)
+        graphs = [cluster.delayed(_merged, *graphs[pair]) for pair in pairs]
+    result = cluster.delayed(partial(_index_and_matrix, roles, directed), graphs[0])
+    index, matrix = cluster.persist([result[0], result[1]])
     return index, RemoteValue(cluster, matrix)
 
 
@@ -82,15 +82,17 @@ def _roles_in(frame: Any, columns: dict[str, Any]) -> Roles:
         with warnings.catch_warnings(action="ignore"):  # that it has fewer rows
             sample = partition.head(SAMPLE_ROWS)
         if len(sample):
-            roles = settle_roles(sample, call="DaskEmbedding(embedder, {})", **columns)
+            roles = settle_roles(as_table(sample), **columns)
             return replace(roles, time=None, relation=None)
     raise ValueError("The table has no rows, so there is nothing to embed.")
 
 
 def _as_graph(roles: Roles, table: pd.DataFrame) -> Graph | None:
+    if not len(table):
+        return None
     if not roles.paired:
         roles = replace(roles, source_type=None, target_type=None)
-    return Graph._from_table(table, roles, directed=True) if len(table) else None
+    return Graph.from_table(as_table(table), roles, directed=True)
 
 
 def _merged(*graphs: Graph | None) -> Graph | None:
@@ -98,9 +100,10 @@ def _merged(*graphs: Graph | None) -> Graph | None:
     return union(found, add=True) if len(found) > 1 else next(iter(found), None)
 
 
-def _linked_first(
+def _index_and_matrix(
     roles: Roles, directed: bool, graph: Graph
 ) -> tuple[NodeIndex, sparse.csr_array]:
+    """Return the ids with the linked nodes first, and those nodes' float32 matrix."""
     if not roles.paired:
         _refuse_shared_numbers(graph, roles)
     index, linked = graph.index, graph.linked()

@@ -14,7 +14,8 @@ from .._utils.estimator import ConventionsMixin
 from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, as_seed
 from .._utils.threads import progress, running
-from ..graph import NodeIndex, id_column
+from ..graph import NodeIndex
+from ..inputs import EdgeSchema
 from ..io.vectors import writable_ids
 from ..linalg.dense import widened
 from ..nodes.deepwalk import DeepWalk
@@ -240,7 +241,7 @@ def _default_client() -> Any:
 
 
 def _rows_of(ids: Any, strict: bool, index: NodeIndex) -> np.ndarray:
-    ids = id_column(ids, index.type_columns)
+    ids = EdgeSchema.of(index).ids(ids)
     if not strict:
         return index.find(ids)
     return index.require(ids, 'Give the embedder handle_unknown="zeros" to allow it.')
