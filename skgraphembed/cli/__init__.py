@@ -1,22 +1,26 @@
 """The command line: from a file of edges to vectors, suggestions or predictions."""
 
-import shlex
 import sys
 import warnings
 from collections.abc import Sequence
 
 from .._utils.errors import NamesOptions
-from ..graph.roles import Question
 from .classify import classify
 from .embed import embed
-from .options import Options, UsageError, in_shell, parse
+from .options import UsageError, in_shell, parse
 from .outputs import Progress
 from .recommend import recommend
 
 _COMMANDS = {"embed": embed, "recommend": recommend, "classify": classify}
+#: The errors that are shown as a message, without a traceback.
 _REFUSALS = (
-    *(ArithmeticError, ImportError, LookupError, OSError),
-    *(RuntimeError, TypeError, ValueError),
+    ArithmeticError,
+    ImportError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
 )
 
 
@@ -30,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command = _COMMANDS[options.pop("command")]
             command(options, options.pop("output"), Progress(options.pop("quiet")))
     except KeyboardInterrupt:
-        if sys.stderr.isatty():  # start below any unfinished progress bar or "^C"
+        if sys.stderr.isatty():  # Start below any unfinished progress bar or "^C".
             print(file=sys.stderr)
         _say("error", "interrupted.")
         return 130
@@ -40,20 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UsageError as error:
         _say("error", error)
         return 2
-    except Question as question:
-        _say("error", _with_command(question, arguments, parse(arguments)))
-        return 1
     except _REFUSALS as error:
         _say("error", error)
         return 1
     return 0
-
-
-def _with_command(question: Question, arguments: Sequence[str], given: Options) -> str:
-    """End a question with the command as it was typed, plus the guessed options."""
-    question.guess = {k: v for k, v in question.guess.items() if k not in given}
-    asked, indent, guessed = question.spelled(in_shell).rpartition("\n    ")
-    return f"{asked}{indent}{shlex.join(['skgraphembed', *arguments])} {guessed}"
 
 
 def _say(kind: str, message: object) -> None:

@@ -7,21 +7,23 @@ import numpy as np
 import pandas as pd
 
 from .._utils.errors import Option, OptionError
-from ..graph import Graph, as_ids
+from ..graph import Graph, as_ids, near_match
 from ..graph.values import split_types
-from ..io.cells import lookalikes
-from ..io.node_tables import read_labels
+from ..io.node_files import read_labels
 from ..labels import NodeClassifier
 from .inputs import (
     check_output,
     is_same_file,
-    layout_of,
     read_input,
     take_parameters,
     typed_path,
 )
 from .options import Options
 from .outputs import Progress, separator_of, write_table
+
+#: The options of the input that apply to a table of labels too.
+_LAYOUT = "encoding", "sheet", "text_ids"
+_FOR_LABELS = {"id_column": "label_id_column", "attributes": "labels"}
 
 
 def classify(options: Options, output: str, progress: Progress) -> None:
@@ -50,32 +52,51 @@ def classify(options: Options, output: str, progress: Progress) -> None:
 def _graph_and_labels(options: Options, output: str) -> tuple[Graph, pd.Series]:
     """Return the graph, and an entry for each label of each of its nodes."""
     node_type, path = typed_path(options.pop("labels"))
-    name, layout = options.pop("label_column", None), layout_of(options)
+    column = options.pop("label_column", None)
+    layout = {name: options[name] for name in _LAYOUT if name in options}
+    is_shared = _holds_attributes(path, options)
     if "label_id_column" in options:
         layout["id_column"] = options.pop("label_id_column")
-    elif "id_column" in options and _holds_attributes(path, options):
+    elif "id_column" in options and is_shared:
         layout["id_column"] = options["id_column"]
-    if name is not None and _holds_attributes(path, options):
-        options["drop_columns"] = [*options.get("drop_columns", []), name]
+    if column is not None and is_shared:
+        options["drop_columns"] = [*options.get("drop_columns", []), column]
     check_output(output, path)
     graph = read_input(options, output, "classify")
-    known = _label_column(_read_labels(graph, path, node_type, layout), name, path)
+    try:
+        known = read_labels(graph, path, node_type, column, **layout)
+    except OptionError as error:
+        problem, remedy, *named = error.args
+        raise OptionError(problem, remedy, *map(_for_labels, named)) from None
     for block in graph.attributes:
         if known.name in getattr(block.values, "columns", ()):
             problem = f"The attributes hold the labels, {known.name!r}, too."
             raise OptionError(problem, "Pass {}.", ("drop_columns", known.name))
-    return graph, _of_nodes(known.dropna(), graph, path)
+    return graph, _of_nodes(known, graph, path)
+
+
+def _holds_attributes(path: str, options: Options) -> bool:
+    files = (typed_path(each)[1] for each in options.get("attributes", []))
+    return any(is_same_file(path, file) for file in files)
+
+
+def _for_labels(option: Option) -> Option:
+    """Return the option that does for the labels what this one does for attributes."""
+    if isinstance(option, str):
+        return _FOR_LABELS.get(option, option)
+    name, value = option
+    return _FOR_LABELS.get(name, name), value
 
 
 def _of_nodes(known: pd.Series, graph: Graph, path: str) -> pd.Series:
     """Keep each label of a node of the graph once, and refuse likely misspellings."""
-    known = known[~known.rename_axis("id").reset_index(name=0).duplicated().to_numpy()]
+    pairs = known.rename_axis("id").reset_index(name="label")
+    known = known[~pairs.duplicated().to_numpy()]
     absent = graph.index.find(as_ids(known.index)) < 0
     if absent.any():
         strangers = known.index[absent].unique().tolist()
-        keys = [each[-1] if type(each) is tuple else each for each in strangers]
-        nodes = graph.index.keys.tolist()
-        _refuse_lookalikes([*nodes, *keys], f"ids of {path} and of the graph")
+        alike = near_match(strangers, graph.nodes, by_look=True)
+        _refuse_lookalikes(alike, f"ids of {path} and of the graph")
         warnings.warn(
             f"Ids such as {strangers[:3]} have neither edges nor attributes, so "
             f"{absent.sum():,} of the {len(known):,} labels in {path} are left out.",
@@ -84,47 +105,16 @@ def _of_nodes(known: pd.Series, graph: Graph, path: str) -> pd.Series:
     labels = known[~absent].unique().tolist()
     if len(labels) < 2:
         raise ValueError(f"{path} must give the graph's nodes two or more labels.")
-    _refuse_lookalikes(labels, f"labels of {path}")
+    _refuse_lookalikes(near_match(labels, labels, by_look=True), f"labels of {path}")
     return known[~absent]
 
 
-def _refuse_lookalikes(values: list, what: str) -> None:
-    if alike := lookalikes(list(dict.fromkeys(map(str, values)))):
+def _refuse_lookalikes(alike: tuple | None, what: str) -> None:
+    if alike:
         raise ValueError(
             f"Among the {what}, {alike[0]!a} and {alike[1]!a} look alike. Spell them "
             "the same if they are, and more differently if not."
         )
-
-
-def _holds_attributes(path: str, options: Options) -> bool:
-    files = (typed_path(each)[1] for each in options.get("attributes", []))
-    return any(is_same_file(path, file) for file in files)
-
-
-def _read_labels(graph: Graph, path: str, node_type: Any, layout: Options) -> Any:
-    try:
-        return read_labels(graph, path, node_type, **layout)
-    except OptionError as error:  # its remedy must name the options of this file
-        error.args = (*error.args[:2], *map(_of_labels, error.args[2:]))
-        raise
-
-
-def _of_labels(option: Option) -> Option:
-    if isinstance(option, str):
-        return {"id_column": "label_id_column", "attributes": "labels"}.get(
-            option, option
-        )
-    return str(_of_labels(option[0])), option[1]
-
-
-def _label_column(table: pd.DataFrame, name: str | None, path: str) -> pd.Series:
-    names = list(map(str, table.columns))
-    if name is None and len(names) == 1:
-        return table.iloc[:, 0]
-    if name not in names:
-        problem = f"Which column of {path} holds the labels? It has {names[:20]}."
-        raise OptionError(problem, "Name it with {}.", "label_column")
-    return table.iloc[:, names.index(name)]
 
 
 def _predictions(model: NodeClassifier, graph: Graph, known: pd.Series) -> pd.DataFrame:
@@ -132,7 +122,8 @@ def _predictions(model: NodeClassifier, graph: Graph, known: pd.Series) -> pd.Da
     labelled, rows = graph.index.find(as_ids(known.index)), np.arange(len(graph))
     if graph.type_codes is not None:
         rows = rows[np.isin(graph.type_codes, graph.type_codes[labelled])]
-    chances = model.predict_proba(ids := graph.index.take(rows))
+    ids = graph.index.take(rows)
+    chances = model.predict_proba(ids)
     given = pd.Series(known.to_numpy(object), labelled)
     if known.index.has_duplicates:
         places, labels = model.predict(ids).nonzero()

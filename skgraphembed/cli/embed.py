@@ -1,11 +1,11 @@
 """The command ``embed``."""
 
-from pathlib import Path
 from typing import Any
 
 from .._utils.extras import import_extra
 from ..cluster.embedding import DaskEmbedding, require_empty_folder
 from ..io import write_vectors
+from ..io.table import is_parquet
 from ..io.text import format_suffix
 from ..io.vectors import writable_ids
 from .inputs import read_input, take_embedder
@@ -35,9 +35,10 @@ def _embed_on_a_cluster(
     address, path = options.pop("scheduler"), options.pop("input")
     if not getattr(embedder, "_embed_on_cluster", None):
         raise UsageError("--scheduler takes --method prone, node2vec or deepwalk.")
-    for name in options.keys() - _ON_A_CLUSTER:
-        raise UsageError(f"{flag(name)} does not apply with --scheduler.")
-    if format_suffix(path) not in ("", ".parquet") and not Path(path).is_dir():
+    unknown = [name for name in options if name not in _ON_A_CLUSTER]
+    if unknown:
+        raise UsageError(f"{flag(unknown[0])} does not apply with --scheduler.")
+    if format_suffix(path) and not is_parquet(path):
         raise ValueError(f"--scheduler reads a Parquet file or folder, not {path}.")
     require_empty_folder(output)
     client = import_extra("distributed", "dask").Client

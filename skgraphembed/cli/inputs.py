@@ -6,11 +6,11 @@ from typing import Any
 from ..graph import Graph
 from ..io import read_graph
 from ..io.graphs import options_of
-from ..io.node_tables import with_attribute_file
+from ..io.node_files import with_attribute_file
 from ..io.writing import check_writable
 from .options import Options, UsageError, flag, methods, parameters
 
-#: The options of the input that apply to tables of attributes and labels too.
+#: The options of the input that apply to tables of attributes too.
 _LAYOUT = "dayfirst", "decimal", "encoding", "sheet", "text_ids"
 _OF_ATTRIBUTES = "id_column", "categories", "drop_columns"
 
@@ -31,34 +31,33 @@ def take_parameters(options: Options, estimator: type) -> Options:
     known = parameters(estimator)
     given = {name: options.pop(name) for name in known if name in options}
     for name, value in given.items():
-        if (rule := known[name][1]) and not rule.accepts(value):
+        _, rule = known[name]
+        if rule and not rule.accepts(value):
             raise ValueError(f"{flag(name)} must be {rule.description}, got {value!r}.")
     return given
 
 
-def layout_of(options: Options) -> Options:
-    """Return the options that say how any table is written."""
-    return {name: options[name] for name in _LAYOUT if name in options}
-
-
-def read_input(options: Options, output: str, user: str) -> Graph:
-    """Read the graph and its attributes with all the options that `user` has left."""
-    path, layout = options.pop("input"), layout_of(options)
+def read_input(options: Options, output: str, method: str) -> Graph:
+    """Read the graph and its attributes with the options that `method` has left."""
+    path = options.pop("input")
+    layout = {name: options[name] for name in _LAYOUT if name in options}
     tables = list(map(typed_path, options.pop("attributes", [])))
     for name in options.keys() & _OF_ATTRIBUTES:
         if not tables:
             raise UsageError(f"{flag(name)} applies only to --attributes.")
         layout[name] = options.pop(name)
-    kind, names = options_of(path, options.pop("format", None))
-    if tables or user == "classify":  # the layout may be meant for those files alone
-        options = {k: v for k, v in options.items() if k in names or k not in layout}
-    for name in options.keys() - names:
+    format, names = options_of(path, options.pop("format", None))
+    unknown = [name for name in options if name not in names]
+    if tables or method == "classify":  # The layout may be meant for those files alone.
+        unknown = [name for name in unknown if name not in layout]
+    if unknown:
         raise UsageError(
-            f"{flag(name)} applies neither to {user} nor to the {kind} format. See "
-            "--help, which lists the options of the --method given."
+            f"{flag(unknown[0])} applies neither to {method} nor to the {format} "
+            "format. See --help, which lists the options of the --method given."
         )
+    options = {name: value for name, value in options.items() if name in names}
     check_output(output, path, *(file for _, file in tables))
-    graph = read_graph(path, format=kind, **options)
+    graph = read_graph(path, format=format, **options)
     for node_type, file in tables:
         graph = with_attribute_file(graph, file, node_type, **layout)
     if len(graph.attributes) < len(tables):

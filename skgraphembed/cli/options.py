@@ -46,8 +46,11 @@ def methods() -> dict[str, Any]:
 def parameters(method: Any) -> dict[str, tuple[Any, Rule | None]]:
     """Return the default and the rule of each parameter that is an option."""
     rules = SHARED_RULES | method._rules
-    fields = inspect.signature(method).parameters.items()
-    return {n: (p.default, rules.get(n)) for n, p in fields if n not in _ONLY_IN_PYTHON}
+    return {
+        name: (parameter.default, rules.get(name))
+        for name, parameter in inspect.signature(method).parameters.items()
+        if name not in _ONLY_IN_PYTHON
+    }
 
 
 def flag(name: str) -> str:
@@ -97,8 +100,8 @@ def parse(arguments: Sequence[str]) -> Options:
         _add_reading_options(command.add_argument_group("reading the input"))
         _add_attribute_options(command.add_argument_group("reading attributes"))
     options = vars(parser.parse_args(arguments))
-    if types := options.get("types"):
-        options["types"] = tuple(types)
+    if options.get("types"):
+        options["types"] = tuple(options["types"])
     return options
 
 
@@ -150,7 +153,7 @@ def _add_reading_options(group: Any) -> None:
         text = f"the {name}'s column, by name or position from 0"
         add(f"--{name}", type=_column, metavar="COLUMN", help=text)
     add("--no-weight", dest="weight", action="store_false", help="ignore any weights")
-    add("--no-relation", dest="relation", action="store_false", help="ignore any")
+    add("--no-relation", dest="relation", action="store_false", help="ignore them")
     add("--dayfirst", action=either, help="whether 01/02/2024 is in February")
     add("--header", action=either, help="whether a row names the columns")
     add("--comments", action=either, help="whether to skip lines that start # or %%")
@@ -161,11 +164,8 @@ def _add_reading_options(group: Any) -> None:
     add("--encoding", help="of the text (default: utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--adjacency", metavar="NAME", help="the graph's variable in a .mat file")
-    add(
-        "--node-type",
-        metavar="NAME",
-        help="the types' attribute in GraphML and the like",
-    )
+    add("--node-id", metavar="NAME", help="the ids' attribute in GML and the like")
+    add("--node-type", metavar="NAME", help="the types' attribute in those formats")
 
 
 def _add_attribute_options(group: Any) -> None:
@@ -202,7 +202,8 @@ def _add_parameter(group: Any, name: str, text: str) -> None:
 
 def _described(name: str, default: Any, rule: Rule | None) -> str:
     parts = [PARAMETERS[name]] if name in PARAMETERS else []
-    if rule and name not in ("memory", "metapaths", "random_state"):  # Python objects
+    # The rules of these three speak of Python's objects.
+    if rule and name not in ("memory", "metapaths", "random_state"):
         parts.append(rule.description)
     text = "; ".join(parts).replace("%", "%%")
     return text if default is None else f"{text} (default: {default})"
@@ -214,8 +215,9 @@ def _metapath(text: str) -> tuple[str, ...]:
 
 def _method_name(text: str) -> str:
     bare = re.sub("[-_]", "", text.lower())
-    for name in {bare, f"{bare.removesuffix('s')}embedding"} & methods().keys():
-        return name
+    for name in (bare, f"{bare.removesuffix('s')}embedding"):
+        if name in methods():
+            return name
     raise argparse.ArgumentTypeError(f"choose from {', '.join(methods())}")
 
 

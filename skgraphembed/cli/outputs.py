@@ -13,7 +13,7 @@ from ..io.writing import SEPARATORS, spreadsheet_cells, write_lines
 
 @dataclass(frozen=True)
 class Progress:
-    """Tells what a command is doing, unless it is to be quiet."""
+    """Says what a command is doing, unless it is to be quiet."""
 
     quiet: bool
 
@@ -46,5 +46,6 @@ def write_table(table: pd.DataFrame, output: str) -> None:
 def _cells(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "f":
         return column.map("{:.6g}".format).to_numpy()
-    numbers, distinct = pd.factorize(column)  # -1 for a missing value
+    numbers, distinct = pd.factorize(column)
+    # A missing value has the number -1, which picks the empty cell at the end.
     return np.array([*spreadsheet_cells(distinct.tolist()), ""], object)[numbers]

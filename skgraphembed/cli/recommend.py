@@ -27,6 +27,8 @@ def recommend(options: Options, output: str, progress: Progress) -> None:
     rows, names = _sources(graph, whose)
     progress(f"Learning from {graph}")
     table = model.fit(graph).top_k(graph.index.take(rows), k, as_frame=True)
+    if names["source"] != "node":  # The names of the columns then say the types.
+        table = table.drop(columns=["source_type", "target_type"], errors="ignore")
     write_table(table.rename(columns=names), output)
     progress(f"Wrote {len(table)} suggestions for {len(rows)} nodes to {output}")
 

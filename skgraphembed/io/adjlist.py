@@ -1,34 +1,30 @@
 """Adjacency lists: a line for each node and its neighbours."""
 
 import re
-from bisect import bisect_right
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
+from .._utils.errors import RowError
 from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
 from ..graph.roles import type_pair
 from ..graph.values import with_type
-from .cells import MEND, as_nodes, is_number
-from .comments import check_comments
+from .cells import is_number, matches
+from .delimited import DelimitedText
 from .formats import check_format
-from .table import Table
-from .text import PathLike, read_text
+from .header import check_comments
+from .id_cells import MEND_OR_TEXT, read_ids
+from .text import PathLike, read_utf8
 
-#: Usual names for a line's first id and for the others, besides those of the types.
-_FIRST = "node", "vertex", "source", "from", "id", "user"
-_OTHERS = (
-    "neighbor",
-    "neighbour",
-    "adjacen",
-    "target",
-    "friends",
-    "links",
-    "edges",
-    "items",
-)
+#: What a header calls a line's first id and the others, besides their types.
+_NODE = "node|vertex|source|from|id|user"
+_NEIGHBOURS = r"neighbou?r|adjacen|target|friends|links|edges|items|to\b"
+_NODE_AND_COLON = re.compile(rb"(?m)^([^\n:,;\t|#%]+):(?= |$)")
 
 
 def read_adjlist(
@@ -82,87 +78,95 @@ def read_adjlist(
     Graph(4 nodes, 2 edges, undirected)
     """
     check_parameters(locals(), {"directed": BOOLEAN, "text_ids": BOOLEAN})
-    names = (None,) if types is None or types is False else type_pair(types)
-    check_format(path, text := read_text(path, encoding, growth=30))
-    table = Table(path, text, sep, comments, skip_lines, ragged=True)
-    if table.sep == " ":  # no-break spaces would make a line one lone node
-        table.text = table.text.replace("\xa0", " ")
-    _drop_colons(table)
-    start = _first_line(table, names)
-    # Rows of any length make no DataFrame, so the cells are taken as one column.
-    cells, stops = [], []
-    for _, (node, *neighbours) in table.rows(start):
-        cells += [node, *filter(None, neighbours)]
-        stops.append(len(cells))
-
-    if not cells:
-        if comments is None:
-            check_comments(table)
-        raise ValueError(f"{path} holds no nodes.")
-    texts, firsts = np.array(cells, object), np.array([0, *stops[:-1]])
-    is_first = np.zeros(len(texts), bool)
-    is_first[firsts] = True
-
-    n_neighbours = stops - firsts - 1
-    lone = np.flatnonzero(n_neighbours == 0)
-    words = [row for row in lone if not is_number(texts[firsts[row]])]
-    linked = np.repeat(n_neighbours > 0, n_neighbours + 1)
-    if words and not text_ids and linked.any() and all(map(is_number, texts[linked])):
-        problem = "is this a node without edges, or a note among lines of numbers?"
-        raise table.error(table.line_of(start, int(words[0])), problem, *MEND)
-
-    def ids_at(places: np.ndarray) -> Any:
-        def blame(at: int, *problem: Any) -> ValueError:
-            row = bisect_right(stops, places[at])
-            return table.error(table.line_of(start, row), *problem)
-
-        return as_nodes([texts[places]], text_ids, blame)[0]
-
-    # Each type numbers its own ids.
-    two_types = len(set(names)) == 2
-    sides = [is_first, ~is_first] if two_types else [np.ones_like(is_first)]
-    rows, found = np.empty(len(texts), int), []
-    nodes: list = []
-    for side, name in zip(sides, names, strict=False):
-        if side.any():
-            found.append(ids := ids_at(np.flatnonzero(side)))
-            rows[side] = ids.codes.astype(int) + len(nodes)
-            keys = ids.categories.to_numpy()
-            nodes += (keys if name is None else with_type(name, keys)).tolist()
+    type_names = () if types is None or types is False else type_pair(types)
+    content = read_utf8(path, encoding, bytes_per_character=30)
+    check_format(path, content)
+    if re.match(rb"#.*\n# GMT .*\n#", content):  # So NetworkX signs its files.
+        skip_lines = max(skip_lines, 3)
+    if b"," not in content and b"\t" not in content:  # Any space then separates.
+        content = content.replace("\xa0".encode(), b" ")
+    neighbours_only, n_colons = _NODE_AND_COLON.subn(b"", content)
+    if 2 * n_colons > len(re.findall(rb"(?m)^[^#%\n]", content)):
+        # Turn "a: b, c" into "a, b, c".
+        sep = DelimitedText(path, neighbours_only, sep, comments, skip_lines).sep
+        content = _NODE_AND_COLON.sub(lambda match: match[1] + sep.encode(), content)
+    text = DelimitedText(path, content, sep, comments, skip_lines)
     if comments is None:
-        check_comments(table, found)
-    ends = rows[firsts].repeat(n_neighbours), rows[~is_first]
-    matrix = sparse.csr_array((np.ones(len(ends[0])), ends), (len(nodes),) * 2)
+        check_comments(text)
+    if not text.head:
+        raise ValueError(f"{path} holds no nodes.")
+
+    # Rows of any length make no table, so all cells are taken as one column.
+    cells, lines, lengths = [], [], []
+    for line, (node, *neighbours), _ in text.rows(_first_line(text, type_names)):
+        row = [node or None, *filter(None, neighbours)]
+        cells += row
+        lines.append(line)
+        lengths.append(len(row))
+    row_of_cell = np.repeat(np.arange(len(lines)), lengths)
+    is_first = np.diff(row_of_cell, prepend=-1) > 0
+    column = pa.chunked_array([cells], pa.string())
+    try:
+        if not text_ids:
+            _check_no_notes(column, np.repeat(lengths, lengths) == 1)
+        nodes, numbers = _number_nodes(column, is_first, type_names, text_ids)
+    except RowError as error:
+        raise text.error(lines[row_of_cell[error.row]], *error.args) from None
+
+    sources = numbers[is_first][row_of_cell[~is_first]]
+    entries = np.ones(len(sources)), (sources, numbers[~is_first])
+    matrix = sparse.csr_array(entries, (len(nodes), len(nodes)))
     return Graph(
         matrix if directed else matrix.maximum(matrix.T),
         nodes,
         directed=directed,
-        types=[name for name, _ in nodes] if types else None,
+        types=[name for name, _ in nodes] if type_names else None,
     )
 
 
-def _drop_colons(table: Table) -> None:
-    """Turn ``a: b, c`` into ``a, b, c``."""
-    first = re.compile(rf"\n([^\n:{re.escape(table.sep)}]+) *:(?= |\n)")
-    text, n_lines = first.subn(lambda match: f"\n{match[1]}{table.sep}", table.text)
-    if n_lines and 2 * n_lines > len(re.findall("\n.", text)):
-        table.text = text
-
-
-def _first_line(table: Table, types: tuple) -> int:
+def _first_line(text: DelimitedText, type_names: tuple) -> int:
     """Skip a header and its title, or a title of words above lines of numbers."""
-    rows = table.head
-    first, others = (
-        "|".join([*usual, *map(re.escape, filter(None, [name]))])
-        for usual, name in ((_FIRST, types[0]), (_OTHERS, types[-1]))
-    )
-    header = rf"(?:{first})\W?_?(?:id)?:? (?:{others}|to\b).*"
-    for line, cells in rows[:5]:
-        if re.fullmatch(header, " ".join(cells), re.IGNORECASE):
-            return line + 1
+    rows = text.head
+    node = "|".join([_NODE, *map(re.escape, type_names[:1])])
+    neighbours = "|".join([_NEIGHBOURS, *map(re.escape, type_names[1:])])
+    header = re.compile(rf"({node})\W?_?(id)?:? ({neighbours})", re.IGNORECASE)
+    for row, below in pairwise(rows[:6]):
+        if header.match(" ".join(row.cells)):
+            return below.line
     numeric = [all(map(is_number, filter(None, row.cells))) for row in rows]
-    at = numeric.index(True) if True in numeric else 0
-    # A word before numbers only, as in "hub 1 2", is a node.
-    wordy = not any(cells[1:] and is_number(cells[1]) for _, cells in rows[:at])
-    is_title = at and wordy and all(numeric[at:]) and len(rows) > 2 * at
-    return rows[at].line if is_title else 1
+    n_titles = numeric.index(True) if any(numeric) else 0
+    # A word before numbers, as in "hub 1 2", is a node.
+    wordy = not any(is_number(c) for row in rows[:n_titles] for c in row.cells[1:2])
+    if wordy and all(numeric[n_titles:]) and len(rows) > 2 * n_titles:
+        return rows[n_titles].line
+    return rows[0].line
+
+
+def _check_no_notes(cells: pa.ChunkedArray, is_alone: np.ndarray) -> None:
+    """Ask about a word on a line of its own, if all edges are between numbers."""
+    is_word = ~matches(cells, r"-?\d+")
+    if is_word.any() and is_alone[is_word].all() and not is_alone.all():
+        problem = "is this a node without edges, or a note among lines of numbers?"
+        raise RowError(is_word.argmax(), problem, *MEND_OR_TEXT)
+
+
+def _number_nodes(
+    cells: pa.ChunkedArray, is_first: np.ndarray, type_names: tuple, text_ids: bool
+) -> tuple[list, np.ndarray]:
+    """Return the nodes, and the number of each cell's. Each type has its own ids."""
+    if len(set(type_names)) == 2:
+        sides = [np.flatnonzero(is_first), np.flatnonzero(~is_first)]
+    else:
+        sides = [np.arange(len(cells))]
+    nodes: list = []
+    numbers = np.empty(len(cells), int)
+    for side, places in enumerate(sides):
+        try:
+            ids = read_ids({"id": cells.take(places)}, text_ids)["id"]
+        except RowError as error:
+            raise RowError(places[error.row], *error.args) from None
+        codes, distinct = pd.factorize(ids)
+        numbers[places] = len(nodes) + codes
+        keys = np.asarray(distinct)
+        nodes += (with_type(type_names[side], keys) if type_names else keys).tolist()
+    return nodes, numbers

@@ -1,15 +1,13 @@
 """Edge lists: a row for each edge."""
 
-import os
-from contextlib import suppress
-from dataclasses import replace
-from itertools import islice
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._utils.errors import RowError
 from .._utils.parameters import (
     BOOLEAN,
     NONE,
@@ -19,30 +17,59 @@ from .._utils.parameters import (
     integer,
     one_of,
 )
-from ..graph import Graph
-from ..graph.names import bare
-from ..graph.roles import ROLES, SAMPLE_ROWS, Question, Roles, settle_roles, type_pair
-from ..graph.times import as_times, in_zone
-from . import columns, declared
-from .comments import Layout, check_comments
+from ..graph import Graph, Roles
+from ..graph.columns import Choice, choose_columns
+from ..graph.names import bare, names_ends, position
+from ..graph.roles import type_pair
+from ..graph.times import READING_OF_DAYFIRST, read_times
+from . import dialects
+from .cells import read_numbers
+from .delimited import DelimitedText
 from .formats import check_format
-from .header import Column, Header, HeaderFinder
-from .table import Table
-from .text import PathLike, format_suffix, read_parquet, read_text
+from .header import Conventions
+from .id_cells import read_ids
+from .matrix_market import has_sizes, read_matrix_market
+from .ntriples import read_ntriples
+from .table import (
+    Column,
+    Table,
+    is_parquet,
+    read_content,
+    read_parquet,
+    read_table,
+    typed,
+)
+from .text import PathLike
 
+_ROLES = "source", "target", "weight", "time", "relation"
 _COLUMN = instance("a column's name", str) | integer(0) | NONE
+_FALSE = Rule("False", lambda value: value is False)
 _RULES = {
     "directed": BOOLEAN | NONE,
     "source": _COLUMN,
     "target": _COLUMN,
-    "weight": _COLUMN | Rule("False", lambda value: value is False),
+    "weight": _COLUMN | _FALSE,
     "time": _COLUMN,
-    "relation": _COLUMN | Rule("False", lambda value: value is False),
+    "relation": _COLUMN | _FALSE,
     "dayfirst": BOOLEAN | NONE,
     "header": BOOLEAN | NONE,
     "decimal": one_of(".", ",") | NONE,
     "text_ids": BOOLEAN,
 }
+
+Options = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Edges:
+    """The columns of a file that have roles, with their values read."""
+
+    frame: pd.DataFrame
+    roles: Roles
+    #: Which edges the file says are directed: one answer for all, or one for each.
+    is_arc: Any = None
+    #: How the times were written, as `read_times` names it.
+    time_reading: str | None = None
 
 
 def read_edgelist(
@@ -67,8 +94,8 @@ def read_edgelist(
 ) -> Graph:
     """Read a graph from a table with a row for each edge.
 
-    The separator and the header are told from the file. A column's role comes from you
-    or from a standard name; otherwise an error asks. A bad line is an error too.
+    The separator and the header are found from the file. A column's role comes from
+    you or from a convention; otherwise an error asks. A bad line is an error too.
 
     Parameters
     ----------
@@ -133,147 +160,153 @@ def read_edgelist(
     check_parameters(options, _RULES)
     if types is not None and types is not False:
         options["types"] = type_pair(types)
-    parquet = format_suffix(path) == ".parquet" or Path(path).expanduser().is_dir()
-    try:
-        return _read_parquet(options) if parquet else _read_text(options.copy())
-    except Question as question:
-        defaults = read_edgelist.__kwdefaults__ or {}
-        told = {k: options[k] for k, usual in defaults.items() if options[k] != usual}
-        question.guess |= {k: v for k, v in told.items() if k not in question.guess}
-        question.call = f"read_edgelist({os.fspath(path)!r}, {{}})"
-        raise
+    if is_parquet(path):
+        return _to_graph(_read_frame(read_parquet(path), options), directed)
+
+    content = read_content(path, encoding, sheet)
+    declared = None
+    if not skip_lines:
+        declared = check_format(path, content, "Matrix Market", "KONECT", "N-Triples")
+    if declared == "N-Triples":
+        triples = read_ntriples(path, content)
+        return _to_graph(_read_frame(triples, options), directed)
+    if declared == "Matrix Market" and has_sizes(content):
+        return read_matrix_market(
+            path, content, directed, options["types"], weight is not False, text_ids
+        )
+    edges = _read_text(path, content, declared, options)
+    del content  # Building the graph needs the memory.
+    return _to_graph(edges, directed)
 
 
-def _settled(table: pd.DataFrame, options: dict[str, Any], sample: bool) -> Roles:
-    told = {role: options[role] for role in ROLES if options[role] is not None}
-    roles = settle_roles(
-        table, **told, types=options["types"], ask_weight=True, sample=sample
+def _read_text(
+    path: PathLike, content: bytes, declared: str | None, options: Options
+) -> _Edges:
+    """Read the edges in delimited text, by the options and what the file declares."""
+    if declared:
+        options = _with_defaults(options, {"sep": " ", "comments": True})
+    if dialects.has_attribute_dicts(content):
+        content = dialects.with_plain_weights(content, options["weight"])
+        options = options | {"weight": options["weight"] is not False and 2}
+    text = DelimitedText(
+        path, content, options["sep"], options["comments"], options["skip_lines"]
     )
-    if options["weight"] == "weight" and bare(roles.weight) != "weight":
-        raise ValueError(f"There is no column 'weight', only {list(table)[:20]}.")
-    return roles
+    is_arc = True if dialects.is_directed_snap(text) else None
+    if declared == "KONECT":
+        defaults, is_arc = dialects.konect_options(text)
+        options = _with_defaults(options, defaults)
+
+    table = _read_table(text, options)
+    head = table.head()
+    choice = _choose_columns(head, options)
+    weight = choice.roles.weight
+    if weight is not None and weight == choice.third and head[weight].dtype.kind == "O":
+        choice.confirm(head)  # It asks, as text there is more likely an end.
+    with table.errors_by_line():
+        frame, time_reading = _read_columns(table, choice, options)
+    if options["header"] is None and 0 in table.columns:
+        dialects.check_first_row_is_no_count(table, choice.roles.columns(frame))
+    for name in _gephi_columns(head, choice.roles):
+        is_arc = dialects.gephi_directions(table.columns[name].to_pandas())
+    return _Edges(frame, choice.confirm(frame), is_arc, time_reading)
 
 
-def _read_parquet(options: dict[str, Any]) -> Graph:
-    frame = read_parquet(options["path"])
-    roles = _settled(frame, options, sample=True)
-    if options["text_ids"]:
-        for ids in roles.columns(frame):
-            frame[ids.name] = ids.map(str, na_action="ignore")
+def _with_defaults(options: Options, defaults: Options) -> Options:
+    unset = {name: value for name, value in defaults.items() if options[name] is None}
+    return options | unset
+
+
+def _read_table(text: DelimitedText, options: Options) -> Table:
+    """Read the table, whose header has the names that the caller gave, if any."""
+    given = [options[role] for role in _ROLES if isinstance(options[role], str)]
+    conventions = Conventions(2, partial(_are_names, given, options["types"]))
+    header = True if given and options["header"] is None else options["header"]
+    table = read_table(text, conventions, header, options["comments"] is None)
+    if len(table.columns) < 2:
+        remedy = "Name the character between them with {}.", "sep"
+        raise text.error(table.first_line, "expected two ids.", *remedy)
+    return table
+
+
+def _are_names(given: list[str], types: Any, cells: list[str]) -> bool:
+    if given:
+        return all(position(name, cells) is not None for name in given)
+    return names_ends(cells, types)
+
+
+def _choose_columns(head: pd.DataFrame, options: Options) -> Choice:
+    given = {role: options[role] for role in _ROLES if options[role] is not None}
+    choice = choose_columns(head, **given, types=options["types"], in_file=True)
+    # For a frame, this name is the default and may be absent.
+    if options["weight"] == "weight" and bare(choice.roles.weight) != "weight":
+        raise ValueError(f"There is no column 'weight', only {list(head)[:20]}.")
+    return choice
+
+
+def _read_columns(
+    table: Table, choice: Choice, options: Options
+) -> tuple[pd.DataFrame, str | None]:
+    """Return the values in the chosen columns, and how their times are written."""
+    roles, time_reading = choice.roles, None
+    if roles.source_type == roles.target_type:
+        groups = [[roles.source, roles.target]]
+    else:
+        groups = [[roles.source], [roles.target]]
+    if roles.relation is not None:
+        groups.append([roles.relation])
+    values = {}
+    for names in groups:
+        cells = {name: table.columns[name] for name in names}
+        values |= read_ids(cells, options["text_ids"])
+    if roles.weight is not None:
+        values[roles.weight] = _read_weights(table, roles.weight, options["decimal"])
     if roles.time is not None:
-        frame[roles.time] = in_zone(*as_times(frame[roles.time], options["dayfirst"]))
-    return _graph(frame, roles, options)
+        reading = READING_OF_DAYFIRST[options["dayfirst"]]
+        times = read_times(table.columns[roles.time], reading)
+        values[roles.time], time_reading = times.in_zone(), times.reading
+    if choice.third is not None and choice.third not in values:
+        values[choice.third] = typed(table.columns[choice.third])
+    return pd.DataFrame(values, copy=False), time_reading
 
 
-def _read_text(options: dict[str, Any]) -> Graph:
-    path, skip_lines = options["path"], options["skip_lines"]
-    text = read_text(path, options["encoding"], sheet=options["sheet"])
-    kind = None if skip_lines else check_format(path, text, "Matrix Market", "KONECT")
-    banner = text[:1000].strip().partition("\n")[0]
-    text, unpacked = declared.unpack_attributes(text, options["weight"])
-    triples = declared.is_n_triples(path, text)
-    if kind or triples:
-        options |= {"sep": options["sep"] or " ", "comments": True}
-    table = Table(path, text, options["sep"], options["comments"], skip_lines)
-    del text
-    if not table.head:
-        if options["comments"] is None:
-            check_comments(table)
-        raise ValueError(f"{path} holds no edges.")
-    if kind == "Matrix Market" and declared.has_sizes(table, banner):
-        directed, weighted = options["directed"], options["weight"] is not False
-        graph = declared.read_matrix(
-            table, banner, weighted, directed, options["types"], options["text_ids"]
-        )
-        return with_direction(graph, directed)
-
-    # What a format declares stands in for the options that the caller left out.
-    usual: dict[str, Any] = {}
-    last = len(table.head[-1].cells) - 1
-    if kind == "KONECT":
-        usual = declared.konect_options(banner, weighted=last > 1)
-    elif triples:
-        usual = {"header": False, "source": 0, "relation": 1, "target": 2}
-    elif declared.is_directed_snap(table):
-        usual = {"directed": True}
-    if unpacked:
-        usual["header"] = unpacked > 1
-        options["weight"] = options["weight"] is not False and last
-    arcs = usual.pop("directed", None)
-    options |= {name: value for name, value in usual.items() if options[name] is None}
-    frame, roles = _parsed(table, options)
-    del table.text  # before the peak of memory
-    return _graph(frame, roles, options, arcs)
+def _read_weights(table: Table, name: Any, decimal: str | None) -> np.ndarray:
+    weights = read_numbers(table.columns[name], decimal, table.text.sep)
+    bad = ~((weights >= 0) & (weights < np.inf))
+    if bad.any():
+        problem = "the weight is missing, negative or not finite."
+        remedy = "Mend it, or pass {} to ignore weights.", ("weight", False)
+        raise RowError(bad.argmax(), problem, *remedy)
+    return weights
 
 
-def _parsed(table: Table, options: dict[str, Any]) -> tuple[pd.DataFrame, Roles]:
-    """Return the columns that have roles, and those roles."""
-    finder = HeaderFinder(table, options["types"], *(options[role] for role in ROLES))
-    header, doubt_comments = finder.find(options["header"]), options["comments"] is None
-    if not header.edges:
-        if doubt_comments:
-            check_comments(table)
-        raise ValueError(f"{table.name} holds no edges.")
-    table.check_width(header.edges, header.width)
-    roles = _roles_in(table, header, options)
-    labels = columns.column_labels(header)
-    forms = (options[name] for name in ("decimal", "dayfirst", "text_ids"))
-    frame = columns.parse(table, header, roles, _gephi_types(labels, roles), *forms)
-    ends = roles.source, roles.target
-    ids = [frame[name] for name in ends]
-    if doubt_comments:
-        weight = None if roles.weight is None else labels.index(roles.weight)
-        places = list(map(labels.index, ends))
-        check_comments(
-            table, ids, Layout(header.edges[0].line, header.width, places, weight)
-        )
-    if options["header"] is None and not header.names:
-        declared.check_no_sizes(table, header.edges[0], ids)
-    return frame, roles
+def _read_frame(frame: pd.DataFrame, options: Options) -> _Edges:
+    """Read the edges of a format that has the types of its columns."""
+    choice, is_arc = _choose_columns(frame, options), None
+    if options["text_ids"]:
+        for ids in choice.roles.columns(frame):
+            frame[ids.name] = ids.map(str, na_action="ignore")
+    for name in _gephi_columns(frame, choice.roles):
+        is_arc = dialects.gephi_directions(frame[name])
+    reading = READING_OF_DAYFIRST[options["dayfirst"]]
+    return _Edges(frame, choice.confirm(frame), is_arc, reading)
 
 
-def _roles_in(table: Table, header: Header, options: dict[str, Any]) -> Roles:
-    """Settle the roles by the first rows, or by more if those leave a question."""
-    with suppress(Question):
-        return _settled(columns.sample(header, header.edges), options, sample=True)
-    rows = header.edges
-    if not header.names and header.width == 3:  # later rows may share an id
-        rows = list(islice(table.rows(rows[0].line), SAMPLE_ROWS))
-    try:
-        return _settled(columns.sample(header, rows), options, sample=True)
-    except Question as question:  # show the rows as they are written
-        first = [row.cells for row in rows[:3]]
-        question.rows = [header.names, *first] if header.names else first
-        raise
+def _gephi_columns(head: pd.DataFrame, roles: Roles) -> list:
+    """Return the columns that may say which edges are directed."""
+    taken = [getattr(roles, role) for role in _ROLES]
+    return [name for name in head if bare(name) == "type" and name not in taken]
 
 
-def _gephi_types(labels: list, roles: Roles) -> list:
-    """Return the column that may say which edges are directed, in a list."""
-    taken = {getattr(roles, role) for role in ROLES}
-    return [name for name in labels if bare(name) == "type" and name not in taken][:1]
-
-
-def _graph(
-    frame: pd.DataFrame, roles: Roles, options: dict[str, Any], arcs: Any = None
-) -> Graph:
-    """Build the graph. `arcs` says which edges the file declares directed, if any."""
-    if roles.types is None and options["types"] is None:  # that takes all the rows
-        told = {role: getattr(roles, role) for role in ROLES}
-        roles = replace(settle_roles(frame, **told), unweighted=roles.unweighted)
-    directed = options["directed"]
-    for name in _gephi_types(list(frame), roles):
-        arcs = declared.gephi_directions(frame[name])
+def _to_graph(edges: _Edges, directed: bool | None) -> Graph:
+    """Build the graph with the direction that is asked for, or else with its own."""
 
     def build(rows: pd.DataFrame, directed: bool) -> Graph:
-        return with_direction(Graph._from_table(rows, roles, True), directed)
+        arcs = Graph.from_table(rows, edges.roles, True, edges.time_reading)
+        return arcs.with_direction(directed)
 
-    if arcs is None or directed is False:
+    frame, is_arc = edges.frame, edges.is_arc
+    if is_arc is None or directed is False:
         return build(frame, bool(directed))
-    if np.any(arcs) == np.all(arcs):
-        return with_direction(build(frame, bool(np.any(arcs))), directed)
-    return Graph.join([build(frame[arcs], True), build(frame[~arcs], False)])
-
-
-def with_direction(graph: Graph, directed: bool | None) -> Graph:
-    """Give a graph the direction that the user asks for, if any."""
-    return graph.with_direction(directed)
+    if np.any(is_arc) and not np.all(is_arc):
+        return Graph.join([build(frame[is_arc], True), build(frame[~is_arc], False)])
+    return build(frame, bool(np.any(is_arc))).with_direction(directed)

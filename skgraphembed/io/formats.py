@@ -1,49 +1,36 @@
-"""Formats that say what they are in their first bytes."""
+"""Formats that say what they are in their first lines."""
 
 import re
 
-_RENAME = "but its name does not say so. End the name in"
-#: Each signature, read as Latin-1, and what to say to one who took the file for text.
-BINARY = {
-    r"\x1f\x8b": f"compressed with gzip, {_RENAME} .gz.",
-    r"BZh\d1AY": f"compressed with bzip2, {_RENAME} .bz2.",
-    r"\xfd7zXZ": f"compressed with xz, {_RENAME} .xz.",
-    r"PK\x03\x04": f"a workbook or a zip archive, {_RENAME} .xlsx or .zip.",
-    r"PAR1": f"a Parquet file, {_RENAME} .parquet.",
-    r"\xd0\xcf\x11\xe0": "an old Excel workbook. Save it as .xlsx or CSV.",
-    r"MATLAB \d": "a MATLAB file. Use read_mat.",
-    r"\x93NUMPY": "a NumPy array. Load it with numpy.load.",
-    r"\x80[\x02-\x05]": "a pickle. Load it with the library that saved it.",
-    r".{257}ustar": "a tar archive. Unpack it.",
-    r"\d+ \d+\n\S+ (.{0,3}[\x80-\xbf]|.*[\0-\x08])": "in word2vec's binary format. "
-    "Load it with gensim's KeyedVectors.load_word2vec_format(path, binary=True), and "
-    "pass the result to PrecomputedEmbedding.",
-}
 _NOTES = r"\s*+(?:(?:[#%]|Creator\b|Version\b)[^\n]*+\s*+)*+"
-#: The name of each format of graphs as text.
-TEXT = {
-    r"\s*%%?MatrixMarket\b": "Matrix Market",
-    r"% *(a?sym|bip)\b *(\r?\n|\w*(weighted|positive|signed|dynamic)\b)": "KONECT",
-    r"\s*<.*<graphml\b|\s*<graphml\b": "GraphML",
-    r"\s*<.*<gexf\b|\s*<gexf\b": "GEXF",
-    _NOTES + r"graph\s*\[\s*\w+\s": "GML",
-    _NOTES + r"(\*network\b[^\n]*\s*)?\*vertices\s+\d": "Pajek",
-    r"\s*(strict +)?(di)?graph\b[^\n]{0,99}\s*\{\s": "DOT",
-    _NOTES + r"([^\s{]+ \d+\s*\n)+[^\s{]+ \{": "multiline adjacency",
-    r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
+_SIGNATURES = {
+    "Matrix Market": r"\s*%%?MatrixMarket\b",
+    "KONECT": r"% *(a?sym|bip)\b *(\r?\n|\w*(weighted|positive|signed|dynamic)\b)",
+    "N-Triples": _NOTES + r"(<[^\s>]*>|_:\S+) *\t?<[^\s>]*>[^\n]+\.[ \t]*(\n|#|$)",
+    "GraphML": r"\s*(<.*)?<graphml\b",
+    "GEXF": r"\s*(<.*)?<gexf\b",
+    "GML": _NOTES + r"graph\s*\[\s*\w+\s",
+    "Pajek": _NOTES + r"(\*network\b[^\n]*\s*)?\*vertices\s+\d",
+    "DOT": r"\s*(strict +)?(di)?graph\b[^\n]{0,99}\s*\{\s",
+    "multiline adjacency": _NOTES + r"([^\s{]+ \d+\s*\n)+[^\s{]+ \{",
+    "JSON": r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:',
 }
 _NOT_READ = "DOT", "JSON", "multiline adjacency"
 
 
-def format_of(start: str, signatures: dict[str, str] = TEXT) -> str | None:
-    """Return the entry for the signature that a file starts with."""
-    found = (key for key in signatures if re.match(key, start[:4096], re.I | re.S))
-    return signatures.get(next(found, ""))
+def format_of(content: bytes) -> str | None:
+    """Return the name of the format that a file starts like, if any."""
+    start = content[:4096].decode("utf-8-sig", "replace")
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.IGNORECASE | re.DOTALL):
+            return name
+    return None
 
 
-def check_format(name: object, text: str, *readable: str) -> str | None:
-    """Return the format that a text declares, or raise if it is not `readable`."""
-    if (kind := format_of(text)) is None or kind in readable:
-        return kind
-    way_out = "Load it with NetworkX" if kind in _NOT_READ else "Use read_graph"
-    raise ValueError(f"{name} is a {kind} file. {way_out}.")
+def check_format(path: object, content: bytes, *readable: str) -> str | None:
+    """Return the format that a file declares, or raise if it is not `readable`."""
+    name = format_of(content)
+    if name is None or name in readable:
+        return name
+    remedy = "Load it with NetworkX" if name in _NOT_READ else "Use read_graph"
+    raise ValueError(f"{path} is a {name} file. {remedy}.")

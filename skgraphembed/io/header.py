@@ -1,238 +1,257 @@
-"""Where the edges of an edge list begin, and what its columns are called."""
+"""Tell a table's title, comments and header from its rows."""
 
 import re
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from ..graph.names import (
-    are_twins,
-    bare,
-    is_id_name,
-    is_named_as,
-    is_usual_pair,
-    named_triple,
-    position,
-    standard_role,
-)
-from .cells import is_date, is_number, is_stray
-from .table import Row, Table, column
+from .cells import is_date, is_missing, is_number
+from .delimited import DelimitedText, Row
 
-#: A column's name or its position from 0.
-Column = str | int
-
+#: A header is looked for in so many of the first rows.
 _TITLE_ROWS = 30
-_MAX_COLUMNS = 1000
+_is_year = re.compile(r"(19|20)\d\d").fullmatch
+
+
+class Conventions(NamedTuple):
+    """What one kind of table, such as that of edges, is known to look like."""
+
+    #: How many of its first columns hold ids.
+    n_ids: int
+    #: Whether these cells are the usual names of its columns.
+    are_names: Callable[[list[str]], bool]
+    #: Whether a first row is a header, if nothing in the file says. By default we ask.
+    is_header: Callable[[list[str]], bool] | None = None
 
 
 class Header(NamedTuple):
-    """The names of the columns, if any, their number, and the first rows of edges."""
+    """The names of the columns, if any, their number, and the first rows below."""
 
     names: list[str]
     width: int
-    edges: list[Row]
+    rows: list[Row]
 
 
-class HeaderFinder:
-    """Tells titles, comments, the header and edges apart, given the user's columns."""
+def find_header(
+    text: DelimitedText, conventions: Conventions, header: bool | None
+) -> Header:
+    """Return the header. `header` says whether there is one, if the caller knows."""
+    rows, width = text.head, _usual_width(text.head)
+    if not rows:
+        return Header([], 0, [])
+    # A sentence has any number of cells between its spaces.
+    full = [
+        at
+        for at, row in enumerate(rows)
+        if len(row.cells) == width or (len(row.cells) > width and text.sep != " ")
+    ]
 
-    def __init__(self, table: Table, types: Any, *chosen: Column | None):
-        self.table, self.rows, self.types = table, table.head, types
-        self.named = [name for name in chosen if isinstance(name, str)]
-        widths = Counter(len(row.cells) for row in self.rows if len(row.cells) > 1)
-        if not widths:
-            remedy = "Name the character between them with {}.", "sep"
-            raise table.error(self.rows[0].line, "expected two ids.", *remedy)
-        self.width = max(widths, key=lambda w: (widths[w], w))
-        if self.width > _MAX_COLUMNS:
-            raise ValueError(
-                f"{table.name} has a line of {self.width:,} cells, and an edge list at "
-                f"most {_MAX_COLUMNS:,} columns. Put each edge on a line of its own, "
-                "or for lists of neighbours use read_adjlist."
-            )
-        if (
-            self.rows[0].cells[1:] == column(self.rows[1:], 0)
-            and self.width > 2
-            and all(is_number(c) for r in self.rows[1:] for c in r.cells[1:] if c)
-            and not is_number(self.rows[0].cells[0])
-        ):
-            raise ValueError(
-                f"{table.name} is a matrix with the ids at its top and side. Read it "
-                "with pandas.read_csv(path, index_col=0), and pass that as the graph."
-            )
-        filled = [at for at in range(self.width) if column(self.rows, at)]
-        self.ends = [end for end in chosen[:2] if isinstance(end, int)]
-        self.ends += [at for at in filled if at not in self.ends][: 2 - len(self.ends)]
+    def header_at(at: int) -> Header:
+        return Header(rows[at].cells, len(rows[at].cells), rows[at + 1 :])
 
-    def find(self, header: bool | None) -> Header:
-        """Return the header. `header` says whether there is one, if the user knows."""
-        rows = self.rows
-        if header is not False and (found := self._by_names(header)):
-            return found
-        # The first row as wide as the table is its header or its first edge.
-        tables = (i for i, r in enumerate(rows[:_TITLE_ROWS]) if not self._is_title(r))
-        at = next(tables, 0)
-        first, below = rows[at], rows[at + 1 :]
-        if header or (header is None and (self.named or self._is_header(first, below))):
-            return Header(first.cells, max(self.width, len(first.cells)), below)
-        if at and header is None and self._may_name_too_few(rows[at - 1], rows[at:]):
-            self._check_long_enough(rows[at - 1], rows[at:])
-        # With no header to end a title, a short line of names may be an edge.
-        if not self._numeric(below):
-            at = next(i for i, row in enumerate(rows) if i == at or row.cells[1:])
-        return Header([], self.width, rows[at:])
+    if header is not False:
+        for at in full[:_TITLE_ROWS]:
+            if _is_clearly_header(text, conventions, at):
+                above = [rows[other] for other in full if other < at]
+                _check_title(text, conventions, above, at)
+                return header_at(at)
+        names = _names_in_comment(text, conventions, width)
+        if names:
+            return Header(names, width, rows)
+        if header or _first_row_is_header(text, conventions, full[0]):
+            return header_at(full[0])
 
-    def _names_ends(self, cells: list[str]) -> bool:
-        if self.named:
-            return all(position(name, cells) is not None for name in self.named)
-        usual = {"source", "target"} <= set(map(standard_role, cells))
-        kinds = self.types or ("user", "item")
-        typed = all(any(is_named_as(cell, kind) for cell in cells) for kind in kinds)
-        return bool(usual or typed or named_triple(cells)) and not _has_weight(cells)
-
-    def _by_names(self, header: bool | None) -> Header | None:
-        """Find the row that names the columns, unless that would skip an edge."""
-        for at, row in enumerate(self.rows[:_TITLE_ROWS]):
-            if self.table.sep == " " and len(row.cells) > self.width:
-                continue  # prose
-            below = self.rows[at + 1 :]
-            named = self._names_ends(row.cells)
-            if not named and not (at and self._is_label(row, below)):
-                continue
-            # Words such as "from" and "to" can be ids.
-            doubtful = not self.named and _fits(row, below) and self._recurs(row)
-            if doubtful and header and at:
-                break
-            for other in self.rows[:at]:
-                unlike = named and (self.named or not _fits(other, below))
-                full = len(other.cells) >= self.width and all(self._ids(other))
-                if full and (not unlike or self._is_edge(other)):
-                    raise self.table.ask(
-                        other.line,
-                        f"this may be an edge, but line {row.line} may be the header.",
-                        "Pass {} if it is, or else {}, or name the columns with {}.",
-                        *(("skip_lines", row.line - 1), ("header", False), "source"),
-                    )
-            if doubtful and not header:
-                raise self._ask(row)
-            if named:
-                self._check_long_enough(row, below)
-                return Header(row.cells, len(row.cells), below)
-            break
-        return self._in_comment()
-
-    def _may_name_too_few(self, above: Row, rows: list[Row]) -> bool:
-        """Whether a short line is no title. Between spaces, any title has cells."""
-        if self.table.sep != " ":
-            return len(above.cells) > 1
-        row_names = len(set(column(rows, 0))) == len(rows) > 1
-        one_short = len(above.cells) == self.width - 1 > 1
-        return row_names and one_short and above.line == rows[0].line - 1
-
-    def _check_long_enough(self, names: Row, below: list[Row]) -> None:
-        if below and (width := min(len(row.cells) for row in below)) > len(names.cells):
-            raise self.table.ask(
-                names.line,
-                f"this header names {len(names.cells)} columns, but the rows have "
-                f"{width}, as when R writes row names.",
-                "Add the missing names, or pass {} and give {} and {} by position.",
-                *(("skip_lines", names.line), "source", "target"),
-            )
-
-    def _in_comment(self) -> Header | None:
-        """Find a header such as ``# source target``, as SNAP and STRING write it."""
-        above = [line for line in self.table.comments if line < self.rows[0].line]
-        for line in reversed(above[-_TITLE_ROWS:]):
-            names = self.table.split(self.table.comments[line].lstrip("#% "))
-            if len(names) != self.width:
-                continue
-            if self.table.sep == " ":  # prose such as "# from Ann to Bob" names nothing
-                first = standard_role(names[0]) or self.named
-                ids = all(map(is_id_name, names[:2]))
-                found = ids or (first and self._names_ends(names))
-            else:
-                words = all(map(str.isidentifier, names)) and line == above[-1]
-                labels = words and not _fits(Row(line, names), self.rows)
-                found = self._names_ends(names) or labels
-            if found or (are_twins(*names[:2]) and not self._recurs(Row(line, names))):
-                del self.table.comments[line]
-                return Header(names, self.width, self.rows)
-        return None
-
-    def _is_title(self, row: Row) -> bool:
-        wordy = len(row.cells) > self.width and self.table.sep == " "
-        short = len(row.cells) < self.width or len(list(filter(None, row.cells))) < 2
-        return (short or wordy) and not self._is_edge(row)
-
-    def _is_header(self, first: Row, below: list[Row]) -> bool:
-        ids = self._ids(first)
-        counted = list(map(str, range(self.width)))  # pandas' names
-        if first.cells == ["", *counted[:-1]] and self.width > 2:  # beside its index
-            return True
-        if (
-            first.cells == counted
-            and below
-            and not any(map(is_number, self._ids(below[0])))
-        ):
-            raise self._ask(first)
-        if self._is_edge(first) or any(map(is_number, ids)):
-            return False
-        if not _fits(first, below) and not any(map(is_stray, ids)):
-            return True
-        if _has_weight(first.cells) or any(map(is_date, first.cells)):
-            return False
-        if is_usual_pair(ids):
-            return True
-        pair = re.fullmatch(r"(id|node|vertex)1(?:\1)2", bare("".join(ids)))
-        if pair and not any(pair[1] in bare("".join(self._ids(row))) for row in below):
-            return True
-        raise self._ask(first)
-
-    def _ask(self, row: Row) -> ValueError:
-        remedy = "Pass {} or {}, and {} if a title comes first."
-        options = ("header", True), ("header", False), "skip_lines"
-        return self.table.ask(
-            row.line, "is this a header or an edge?", remedy, *options
+    start = 0
+    while start < full[0] and _is_title(text, conventions, rows[start], rows[full[0]]):
+        start += 1
+    first = rows[start]
+    if start < full[0] and (first.n_written < width or text.sep == " "):
+        raise text.error(
+            first.line,
+            f"expected {width} cells, as in the rows below, got {len(first.cells)}.",
+            "Mend the line, or skip it with {}.",
+            ("skip_lines", first.line),
         )
+    return Header([], width, rows[start:])
 
-    def _ids(self, row: Row) -> list[str]:
-        return [row.cells[at] for at in self.ends if at < len(row.cells)]
 
-    def _numeric(self, rows: list[Row]) -> bool:
-        return all(is_number(cell) for row in rows for cell in self._ids(row))
+def _usual_width(rows: list[Row]) -> int:
+    """Return the number of filled columns in most rows. A tie goes to the later."""
+    counts = Counter(row.n_written for row in reversed(rows) if len(row.cells) > 1)
+    usual = max(counts, key=counts.__getitem__, default=1)
+    return max((len(row.cells) for row in rows if row.n_written == usual), default=1)
 
-    def _is_label(self, row: Row, below: list[Row]) -> bool:
-        """Whether a row is two words that only numbers follow."""
-        words = [name for name in self._ids(row) if name and not is_number(name)]
-        numbers = len(words) == 2 and len(below) > 1 and self._numeric(below)
-        return numbers and not self._recurs(row)
 
-    def _is_edge(self, row: Row) -> bool:
-        return self._numeric([row]) or self._recurs(row)
-
-    def _recurs(self, row: Row) -> bool:
-        """Whether a name among the row's ids is an id in a different row."""
-        text, ids = self.table.text, self._ids(row)
-        for name in (name for name in ids if name and not is_number(name)):
-            ending = re.escape(re.split('["\n]', name)[-1] or '"')
-            after = rf' *["\n\t{re.escape(self.table.sep)}]'
-            for match in re.finditer(rf"{ending}(?<!\w{ending})(?={after}).*", text):
-                line = text[text.rfind("\n", 0, match.start()) + 1 : match.end()]
-                its = self._ids(Row(0, self.table.split(line)))
-                if name in its and its != ids:
-                    return True
+def _is_clearly_header(text: DelimitedText, conventions: Conventions, at: int) -> bool:
+    """Whether a row has usual names, or text above numbers or dates, and no ids."""
+    row, below = text.head[at], text.head[at + 1 :]
+    values = [cell for cell in row.cells if _is_value(cell)]
+    if not _could_be_names(values):
         return False
+    if len(values) > 1 and row.cells == ["", *values]:  # So pandas writes its index.
+        return bool(below and below[0].cells[0])
+    usual = conventions.are_names(row.cells)
+    # With one number or a gap in it, the row may just have an odd id.
+    odd = len(values) == 1 or any(cell and is_missing(cell) for cell in row.cells)
+    labels = _is_text_above_values(row.cells, below) and not odd
+    if usual and labels:
+        return True
+    return (usual or labels) and not _has_id(text, conventions, row)
 
 
-def _has_weight(cells: list[str]) -> bool:
-    """Whether a number is no year, nor the 0 by which pandas names a column."""
-    return any(is_number(c) and not re.match(r"0$|(19|20)\d\d\b", c) for c in cells)
+def _check_title(
+    text: DelimitedText, conventions: Conventions, above: list[Row], at: int
+) -> None:
+    """Ask if one of the whole rows above a header could belong to the table."""
+    names, below = text.head[at], text.head[at + 1 :]
+    for row in above:
+        unlike = _is_text_above_values(row.cells, below) and not is_number(row.cells[0])
+        usual = conventions.are_names(names.cells)
+        if all(row.cells[:2]) and not (unlike and usual):
+            raise text.error(
+                row.line,
+                f"this looks like a row, but line {names.line} like the header.",
+                "Pass {} if it is the header, or else {}.",
+                ("skip_lines", names.line - 1),
+                ("header", False),
+            )
 
 
-def _fits(row: Row, below: list[Row]) -> bool:
-    """Whether a row has no other text above a column of numbers or of dates."""
-    return not any(
-        (values := column(below, at)) and all(map(is_value, values))
-        for at, cell in enumerate(row.cells)
-        for is_value in (is_number, is_date)
-        if cell and not is_value(cell) and not is_number(cell)
+def _names_in_comment(
+    text: DelimitedText, conventions: Conventions, width: int
+) -> list[str]:
+    """Return a header such as ``# source target``, as SNAP and NumPy write it."""
+    found: list[str] = []
+    for line, comment in text.comments():
+        if line > text.head[0].line:
+            break
+        names = text.split(comment.lstrip("#% "))
+        if len(names) != width or any(map(_is_value, names)):
+            continue
+        # Between spaces, any sentence is text above the numbers.
+        words = text.sep != " " and all(map(str.isidentifier, names))
+        labels = words and _is_text_above_values(names, text.head)
+        if conventions.are_names(names) or labels:
+            found = names
+    return found
+
+
+def _first_row_is_header(
+    text: DelimitedText, conventions: Conventions, at: int
+) -> bool:
+    """Settle a first row that is no clear header: it is clearly a row, or we ask."""
+    row, below = text.head[at], text.head[at + 1 :]
+    if not _could_be_names([cell for cell in row.cells if _is_value(cell)]):
+        return False
+    for place in _id_places(row, conventions):
+        column = _column(below, place)
+        if _is_value(row.cells[place]) and (not column or any(map(_is_value, column))):
+            return False
+    if not conventions.are_names(row.cells) and _has_id(text, conventions, row):
+        return False
+    if conventions.is_header:
+        return conventions.is_header(row.cells)
+    raise text.error(
+        row.line,
+        "is this a header, or a row like the others?",
+        "Pass {} or {}, and {} if a title comes first.",
+        ("header", True),
+        ("header", False),
+        "skip_lines",
     )
+
+
+def _is_title(
+    text: DelimitedText, conventions: Conventions, row: Row, first: Row
+) -> bool:
+    """Whether a line above a table without a header is one cell, or a sentence."""
+    cells = [cell for cell in row.cells if cell]
+    sentence = text.sep == " " and all(map(_is_value, first.cells))
+    if _is_value(cells[0]) or conventions.are_names(cells):
+        return False
+    if len(cells) > 1:
+        return sentence
+    # One cell of several numbers is a row with another separator.
+    numbers = all(map(is_number, re.split(r"[\s,;|]+", cells[0])))
+    return not (numbers or _has_id(text, conventions, row))
+
+
+def check_comments(text: DelimitedText, header: Header | None = None) -> None:
+    """Ask about a comment that could be a row, such as ``#python,Ann``.
+
+    Without a `header`, rows may have any number of cells.
+    """
+    rows = header.rows if header else text.head
+    ids = [cell for row in rows[len(rows) // 2 :] for cell in row.cells[:2]]
+    numbered = bool(ids) and all(map(is_number, ids))
+    for line, comment in text.comments():
+        cells, unmarked = text.split(comment), comment.lstrip("#%")
+        if header and header.width:
+            is_header = text.split(unmarked) == header.names
+            if is_header or not _could_fill(text, header, cells):
+                continue
+        if unmarked[:1] in ("", " "):
+            # This is prose, unless a space is the separator and the mark an id.
+            doubtful = header is not None and text.sep == " " and not numbered
+            if doubtful and rows and line < rows[0].line:
+                row = Row(line, cells, len(cells))
+                doubtful = text.occurs_elsewhere(cells[1], row, [0, 1])
+        elif numbered:
+            # Words are a comment here, and numbers are a row that was commented out.
+            numbers = [bool(is_number(cell)) for cell in text.split(unmarked)[:2]]
+            doubtful = numbers in ([False, True], [True, False])
+        else:
+            doubtful = True
+        if doubtful:
+            raise text.error(
+                line,
+                f"is this a comment, or an id that starts with {comment[0]}?",
+                "Pass {} to skip such lines or {} to read them.",
+                ("comments", True),
+                ("comments", False),
+            )
+
+
+def _could_fill(text: DelimitedText, header: Header, cells: list[str]) -> bool:
+    """Whether cells are as many as a row's, with numbers where the rows have them."""
+    fewest = header.width if text.sep == " " else 2
+    if not fewest <= len(cells) <= header.width:
+        return False
+    padded = cells + ["text"] * (header.width - len(cells))
+    return not _is_text_above_values(["", "", *padded[2:]], header.rows)
+
+
+def _is_value(cell: str) -> bool:
+    return bool(is_number(cell) or is_date(cell))
+
+
+def _could_be_names(values: list[str]) -> bool:
+    """Whether the numbers in a row are years, or count from 0 as pandas' names do."""
+    return values == list(map(str, range(len(values)))) or all(map(_is_year, values))
+
+
+def _column(rows: list[Row], at: int) -> list[str]:
+    cells = (row.cells[at] for row in rows if at < len(row.cells))
+    return [cell for cell in cells if not is_missing(cell)]
+
+
+def _is_text_above_values(cells: list[str], below: list[Row]) -> bool:
+    for at, cell in enumerate(cells):
+        if not (is_missing(cell) or _is_value(cell)):
+            column = _column(below, at)
+            if column and all(map(_is_value, column)):
+                return True
+    return False
+
+
+def _id_places(row: Row, conventions: Conventions) -> list[int]:
+    """Return the places of a row's ids, which may come after an empty margin."""
+    return [at for at, cell in enumerate(row.cells) if cell][: conventions.n_ids]
+
+
+def _has_id(text: DelimitedText, conventions: Conventions, row: Row) -> bool:
+    """Whether a word where the ids stand is an id in another row too."""
+    places = _id_places(row, conventions)
+    words = [row.cells[at] for at in places if not _is_value(row.cells[at])]
+    among = list(range(places[0], places[-1] + conventions.n_ids - len(places) + 1))
+    return any(text.occurs_elsewhere(word, row, among) for word in words)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..graph import NodeIndex, as_ids
 from ..graph.values import split_types
-from .cells import plain_ids
+from .id_cells import plain_ids
 
 _TYPED_KEY = re.compile(r"\(([^\W\d][^,]*),(.+)\)", re.DOTALL)
 

@@ -54,24 +54,17 @@ def read_mat(
     (Graph(2 nodes, 1 edges, undirected), array([4, 7]))
     """
     matrices = _load(path)
-    shapes = {name: matrix.shape for name, matrix in matrices.items()}
-
-    def called(*usual: str) -> list[str]:
-        return [name for name in matrices if name.lower() in usual]
-
-    def only(option: str, names: list[str]) -> Any:
-        if len(names) != 1 or names[0] not in matrices:
-            fields = ", the fields of a struct" * all("." in name for name in shapes)
-            problem = f"{path} holds the matrices {shapes}{fields * bool(shapes)}."
-            raise OptionError(problem, "Name one of them with {}.", option)
-        return matrices[names[0]]
-
-    square = [name for name, (n, m) in shapes.items() if n == m > 1 and "." not in name]
-    names = [adjacency] if adjacency else called("network") or square
-    graph = Graph(only("adjacency", names))
-    if not (names := [target] if target else called("group", "label", "labels")):
+    square = [
+        name
+        for name, matrix in matrices.items()
+        if matrix.shape[0] == matrix.shape[1] > 1 and "." not in name
+    ]
+    names = [adjacency] if adjacency else _called(matrices, "network") or square
+    graph = Graph(_only_one(path, matrices, names, "adjacency"))
+    names = [target] if target else _called(matrices, "group", "label", "labels")
+    if not names:
         return graph, None
-    classes = only("target", names)
+    classes = _only_one(path, matrices, names, "target")
     classes = classes.toarray() if sparse.issparse(classes) else classes
     if 1 in classes.shape and classes.size == graph.n_nodes:
         classes = classes.ravel()
@@ -84,8 +77,23 @@ def read_mat(
     return graph, classes.astype(np.int64) if whole else classes
 
 
+def _called(matrices: dict[str, Any], *usual: str) -> list[str]:
+    return [name for name in matrices if name.lower() in usual]
+
+
+def _only_one(
+    path: PathLike, matrices: dict[str, Any], names: list[str], option: str
+) -> Any:
+    """Return the one matrix that `names` holds, or ask for `option`."""
+    if len(names) != 1 or names[0] not in matrices:
+        shapes = {name: matrix.shape for name, matrix in matrices.items()}
+        problem = f"{path} holds the matrices {shapes}."
+        raise OptionError(problem, "Name one of them with {}.", option)
+    return matrices[names[0]]
+
+
 def _load(path: PathLike) -> dict[str, Any]:
-    """Return the file's numeric matrices by name."""
+    """Return the file's numeric matrices by name, those within structs too."""
     with Path(path).expanduser().open("rb") as file:
         try:
             variables = io.loadmat(file, spmatrix=False)

@@ -1,23 +1,116 @@
-"""GML, GraphML and GEXF, parsed by NetworkX, with what it would misread put right."""
+"""Formats whose nodes and edges have named attributes: GML, GraphML, GEXF and Pajek."""
 
 import re
 from dataclasses import replace
-from io import StringIO
+from io import BytesIO, StringIO
 from typing import Any
 from xml.etree import ElementTree
 
+from .._utils.errors import OptionError
 from .._utils.extras import import_extra
-from ..graph.foreign import Network, as_network
+from .._utils.parameters import BOOLEAN, NONE, check_parameters
+from ..graph import Graph
+from ..graph.foreign import as_network
+from ..graph.network import Network
+from .id_cells import plain_ids
+from .pajek import parse_pajek
+from .text import PathLike, read_utf8
 
 # A string, a comment, the opening of the graph, or whatever starts like a number.
 _GML_TOKEN = re.compile(r'"[^"]*"|#.*|\b(graph\s*\[)|(?<!\w)([-+.\d][^\s\[\]"]*)')
 
 
-def parse_gml(text: str) -> Network:
-    """Parse GML. Nodes are named by their labels, if each has its own."""
+def read_network(
+    format: str,
+    path: PathLike,
+    *,
+    directed: bool | None = None,
+    weight: str | bool | None = None,
+    time: str | None = None,
+    relation: str | None = None,
+    node_id: str | None = None,
+    node_type: str | bool | None = None,
+    node_label: str | None = None,
+    edge_label: str | None = None,
+    text_ids: bool = False,
+    encoding: str = "utf-8",
+) -> Graph:
+    """Read a file in one of these formats, with the options of `read_graph`."""
+    check_parameters(locals(), {"directed": BOOLEAN | NONE, "text_ids": BOOLEAN})
+    network = parse_network(format, path, node_id, text_ids, encoding)
+    if format == "gml" and node_id is None:
+        _check_names_are_no_ids(path, network)
+    return Graph.from_foreign(
+        network,
+        directed=directed,
+        weight="weight" if weight is None else weight,
+        time=time,
+        relation=relation,
+        node_type=node_type,
+        node_label=node_label,
+        edge_label=edge_label,
+    )
+
+
+def parse_network(
+    format: str,
+    path: PathLike,
+    node_id: str | None = None,
+    text_ids: bool = False,
+    encoding: str = "utf-8",
+) -> Network:
+    """Return the nodes and edges of a file. `node_id` is the attribute of the ids."""
+    text = read_utf8(path, encoding, bytes_per_character=30).decode()
+    try:
+        network = PARSERS[format](text)
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # NetworkX has no one class for bad input.
+        unsupported = isinstance(error, LookupError | TypeError | AttributeError)
+        cause = "NetworkX does not support all that it holds" if unsupported else error
+        raise ValueError(
+            f"Cannot read {path} as {format} ({cause}): mend it, or export its edges "
+            "as a CSV file with the columns source and target."
+        ) from None
+
+    ids = network.nodes
+    if node_id not in (None, "id"):
+        if not _names_each_node(network, node_id):
+            raise ValueError(
+                f"The nodes of {path} do not each have their own {node_id}."
+            )
+        ids = network.node_data[node_id]
+    elif node_id is None and format in ("gml", "pajek"):
+        ids = network.node_data["label"] if _names_each_node(network, "label") else ids
+    names = list(map(str, ids))
+    if len(set(names)) == len(names):
+        ids = plain_ids(names, text_ids).tolist()
+    return replace(network, nodes=ids)
+
+
+def _names_each_node(network: Network, attribute: str) -> bool:
+    values = network.node_data.get(attribute, [])
+    return len(set(values) - {None}) == len(network.nodes) > 0
+
+
+def _check_names_are_no_ids(path: PathLike, network: Network) -> None:
+    """Ask about a file as igraph writes it, whose ids only count the named nodes."""
+    if _names_each_node(network, "label") or not _names_each_node(network, "name"):
+        return
+    ids = list(map(str, network.nodes))
+    counts = [[str(first + at) for at in range(len(ids))] for first in (0, 1)]
+    if ids in counts and ids != list(map(str, network.node_data["name"])):
+        raise OptionError(
+            f"The ids in {path} only count its nodes, which also have names.",
+            "Pass {} or {}.",
+            ("node_id", "name"),
+            ("node_id", "id"),
+        )
+
+
+def _parse_gml(text: str) -> Network:
     nx = import_extra("networkx", "networkx")
-    network = as_network(nx.parse_gml(_GML_TOKEN.sub(_for_networkx, text), label=None))
-    return named_by(network, network.node_data.get("label", []))
+    return as_network(nx.parse_gml(_GML_TOKEN.sub(_for_networkx, text), label=None))
 
 
 def _for_networkx(token: re.Match) -> str:
@@ -26,37 +119,31 @@ def _for_networkx(token: re.Match) -> str:
     if opening:
         return f"{opening} multigraph 1 "
     if number and not number.isdecimal():
-        float(number)  # or NetworkX would keep the digits that it starts with
+        float(number)  # NetworkX would keep the digits that a bad number starts with.
         return re.sub(r"^([-+]?\d+)(?=[eE])", r"\1.0", number)
     return token[0]
 
 
-def named_by(network: Network, labels: list) -> Network:
-    """Make labels the ids, unless one is missing or repeats."""
-    distinct = len({*labels} - {None}) == len(network.nodes)
-    return replace(network, nodes=labels) if distinct else network
-
-
-def parse_graphml(text: str) -> Network:
-    """Parse GraphML that holds one graph."""
+def _parse_graphml(text: str) -> Network:
     nx = import_extra("networkx", "networkx")
     root = ElementTree.fromstring(text)
     # Of nested graphs, NetworkX reads the groups of yEd alone.
     n_groups = len(root.findall(".//{*}node[@yfiles.foldertype='group']/{*}graph"))
     if len(root.findall(".//{*}graph")) > 1 + n_groups:
-        raise ValueError(
-            "it holds a second or a nested graph. Save one flat graph in each file"
-        )
-    graph = nx.read_graphml(StringIO(text))
+        raise ValueError("it holds a second or a nested graph")
+    # It merges parallel edges that have the same id, or else the same attribute "key".
+    for number, edge in enumerate(root.findall(".//{*}edge")):
+        edge.set("id", f"e{number}")
+    graph = nx.read_graphml(BytesIO(ElementTree.tostring(root)))
+    # It skips the defaults that hold for both nodes and edges.
     for key in root.findall("{*}key[{*}default]"):
-        if key.get("for", "all") == "all":  # NetworkX skips these
+        if key.get("for", "all") == "all":
             for whose in ("node_default", "edge_default"):
                 graph.graph[whose][key.get("attr.name")] = key.findtext("{*}default")
     return _with_defaults(graph)
 
 
-def parse_gexf(text: str) -> Network:
-    """Parse GEXF."""
+def _parse_gexf(text: str) -> Network:
     nx = import_extra("networkx", "networkx")
     return _with_defaults(nx.read_gexf(StringIO(text)))
 
@@ -68,3 +155,11 @@ def _with_defaults(graph: Any) -> Network:
             for attributes in items.values():
                 attributes.setdefault(name, default)
     return as_network(graph)
+
+
+PARSERS = {
+    "gml": _parse_gml,
+    "graphml": _parse_graphml,
+    "gexf": _parse_gexf,
+    "pajek": parse_pajek,
+}

@@ -1,123 +1,120 @@
-"""The cells of a table of nodes as numbers, dates, vectors or text."""
+"""The text of attributes as numbers, dates, vectors, codes or words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .._utils.errors import OptionError
-from ..graph.times import as_times
-from .cells import as_numbers
-from .table import HEAD_ROWS, Table
+from .._utils.errors import OptionError, RowError
+from ..graph.times import READING_OF_DAYFIRST, read_times
+from .cells import (
+    UNIT,
+    is_date,
+    is_number,
+    matches,
+    read_number_columns,
+    without_missing,
+)
+from .delimited import HEAD_ROWS
 
-_MISSING = ["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
-_UNIT = r"[$€£¥%]"
 _REAL = r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-#: What most values of a column look like if it is of each kind, in the order tried.
-_PATTERNS = {
-    "date": rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?)([ t].*)?"
-    rf"|(\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d\d+( .*)?",
-    "vector": rf"(?=[\[(]|.*\..*\.)[\[(]?\s*{_REAL}([,;\s]+{_REAL})+\s*[\])]?",
-    "number": rf"[-+]?{_UNIT}?\s?-?[\d.,\s']*\d(e[-+]?\d+)?\s?{_UNIT}?",
-}
-_is_code = re.compile(r"\d+(-\d+)?").fullmatch
+_is_vector = re.compile(
+    rf"(?=[\[(]|.*\..*\.)[\[(]?\s*{_REAL}([,;\s]+{_REAL})+\s*[\])]?", re.IGNORECASE
+).fullmatch
 
 
-def parse_values(
-    frame: pd.DataFrame,
-    names: dict[int, Any],
-    verbatim: Sequence[int],
+def read_values(
+    columns: dict[Hashable, pa.ChunkedArray],
+    categories: Collection[Hashable],
     decimal: str | None,
     dayfirst: bool | None,
-    table: Table,
-    start: int,
-) -> None:
-    """Convert in place the columns that pandas left as text, but for `verbatim`.
-
-    The frame holds the rows of `table` from line `start` on.
-    """
-
-    def blame(row: int, *problem: Any) -> ValueError:
-        return table.error(table.line_of(start, row), *problem)
-
+    sep: str,
+) -> pd.DataFrame:
+    """Read each column as what most of its cells are. Any other cell is an error."""
+    values: dict[Hashable, Any] = {}
     numbers = {}
-    for at in [at for at in frame if frame[at].dtype.kind == "O"]:
-        cells = frame[at].astype(str).str.strip().str.normalize("NFC")
-        frame[at] = cells.mask(cells == "")
-        filled = cells[~cells.str.lower().isin(_MISSING)]
-        kind = None if at in verbatim else _kind(filled.unique().tolist())
-        if kind == "number":
-            numbers[at] = _without_unit(filled, blame)
-        elif kind == "date":
-            frame[at] = _dates(filled, dayfirst, f"{table.name}, column {names[at]!r}")
-        elif kind == "vector":
-            frame[at] = _vectors(filled, blame)
-        elif kind == "code":
-            frame[at] = filled.astype("category")
-    if not numbers:
-        return
-    cells = pd.concat(numbers)  # one decimal mark holds for all columns
-    values = as_numbers(
-        cells.to_numpy(object),
-        decimal,
-        table.sep,
-        lambda place, *problem: blame(cells.index[place][1], *problem),
-    )
-    for (at, row), cell in cells[np.isnan(values)].items():
-        raise blame(
-            row,
-            f"{cell!r} stands among the numbers of column {names[at]!r}.",
-            "Mend it, or pass {} if it groups thousands, or {} if they are codes.",
-            *("decimal", ("categories", names[at])),
-        )
-    ends = np.cumsum(list(map(len, numbers.values())))[:-1]
-    for (at, filled), part in zip(numbers.items(), np.split(values, ends), strict=True):
-        frame[at] = pd.Series(part, filled.index)
-
-
-def _kind(distinct: list[str]) -> str | None:
-    """Return what most values are, so that one bad cell makes no text of a column."""
-    if all(map(_is_code, distinct)) and any("-" in cell for cell in distinct):
-        return "code"  # such as the postcodes 48009 and 48009-1234
-    some = distinct[:: 1 + len(distinct) // HEAD_ROWS]
-    for kind, pattern in _PATTERNS.items():
-        matches = filter(re.compile(pattern, re.IGNORECASE).fullmatch, some)
-        if 2 * len(list(matches)) > len(some):
-            return kind
-    return None if distinct else "number"
-
-
-def _without_unit(cells: pd.Series, blame: Callable) -> pd.Series:
-    """Drop the currency or percent sign, which all cells but zeros must share."""
-    if not re.search(_UNIT, "".join(cells.tolist())):
-        return cells
-    units = cells[cells != "0"].str.extract(f"({_UNIT})", expand=False).fillna("")
-    for row in units.index[units != units.iloc[0]]:
-        problem = f"{cells[row]!r} has another unit than {cells[units.index[0]]!r}."
-        raise blame(row, f"{problem} Write the column in one unit.")
-    return cells.str.replace(rf"\s?{_UNIT}\s?", "", regex=True)
-
-
-def _dates(cells: pd.Series, dayfirst: bool | None, where: str) -> pd.Series:
-    try:
-        return pd.Series(as_times(cells, dayfirst)[0], cells.index)
-    except OptionError as error:
-        options = ("dayfirst", True), ("dayfirst", False)
-        problem = f"{where}: {error.args[0]}"
-        raise OptionError(problem, "Pass {} or {}.", *options) from None
-    except ValueError as error:
-        remedy = "If they are no dates, pass {}.", "categories"
-        raise OptionError(f"{where}: {error}", *remedy) from None
-
-
-def _vectors(cells: pd.Series, blame: Callable) -> pd.Series:
-    vectors = []
-    for row, cell in cells.items():
+    for name, cells in columns.items():
+        filled = without_missing(cells)
+        kind = "code" if name in categories else _kind(filled.drop_null().unique())
         try:
-            vectors.append(np.array(re.findall(r"[^][(),;\s]+", cell), float))
+            if kind == "number":
+                numbers[name] = _without_unit(filled)
+            elif kind == "date":
+                values[name] = _dates(filled, dayfirst)
+            elif kind == "vector":
+                values[name] = _vectors(filled)
+            elif kind == "code":
+                values[name] = as_text(cells).astype("category")
+            else:
+                values[name] = as_text(cells)
+        except OptionError as error:
+            problem, *remedy = error.args
+            error.args = f"Column {name!r}: {problem}", *remedy
+            raise
+    if numbers:
+        try:
+            rows = read_number_columns(list(numbers.values()), decimal, sep)
+        except RowError as error:
+            problem, remedy, *options = error.args
+            remedy += " Name columns of codes with {}."
+            raise RowError(error.row, problem, remedy, *options, "categories") from None
+        values |= zip(numbers, rows, strict=True)
+    return pd.DataFrame({name: values[name] for name in columns})
+
+
+def as_text(cells: pa.ChunkedArray) -> pd.Series:
+    """Return cells as strings, with one Unicode form for each accented letter."""
+    return cells.to_pandas().str.normalize("NFC")
+
+
+def _kind(distinct: pa.Array) -> str:
+    """Return what most values are, so that one bad cell makes no text of a column."""
+    hyphenated = matches(distinct, r"\d+-\d+")
+    if hyphenated.any() and (hyphenated | matches(distinct, r"\d+")).all():
+        return "code"  # These are postcodes, such as 48009 and 48009-1234.
+    sample = distinct[:: 1 + len(distinct) // HEAD_ROWS].to_pylist()
+    for kind, fits in [
+        ("date", is_date),
+        ("vector", _is_vector),
+        ("number", is_number),
+    ]:
+        if 2 * sum(1 for cell in sample if fits(cell)) > len(sample):
+            return kind
+    return "text" if sample else "number"
+
+
+def _without_unit(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Drop the currency or percent sign, which all cells but zeros must share."""
+    if not matches(cells, f".*{UNIT}.*").any():
+        return cells
+    texts = cells.to_pandas().dropna()
+    units = texts[texts != "0"].str.extract(f"({UNIT})", expand=False).fillna("")
+    others = units.index[units != units.iloc[0]]
+    if len(others):
+        odd, usual = texts[others[0]], texts[units.index[0]]
+        problem = f"{odd!r} has another unit than {usual!r}. Use one unit for all."
+        raise RowError(others[0], problem)
+    return pc.replace_substring_regex(cells, rf"[\s\xa0]?{UNIT}[\s\xa0]?", "")
+
+
+def _dates(cells: pa.ChunkedArray, dayfirst: bool | None) -> pd.Series:
+    rows = np.flatnonzero(cells.is_valid())
+    try:
+        times = read_times(cells.drop_null(), READING_OF_DAYFIRST[dayfirst])
+    except RowError as error:
+        raise RowError(rows[error.row], *error.args) from None
+    return pd.Series(times.values, rows).reindex(range(len(cells)))
+
+
+def _vectors(cells: pa.ChunkedArray) -> pd.Series:
+    vectors = {}
+    for row, cell in cells.to_pandas().dropna().items():
+        try:
+            vectors[row] = np.array(re.findall(r"[^][(),;\s]+", cell), float)
         except ValueError:
-            raise blame(row, f"{cell[:30]!r} stands among vectors. Mend it.") from None
-    return pd.Series(vectors, cells.index, object)
+            raise RowError(row, f"{cell[:30]!r} stands among vectors.") from None
+    return pd.Series(vectors, dtype=object).reindex(range(len(cells)))

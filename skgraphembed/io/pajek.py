@@ -6,12 +6,12 @@ the first, and skips a weight that it cannot read.
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from .._utils.memory import require_memory
-from ..graph.foreign import Network
-from .networks import named_by
+from ..graph.network import Network
 
 _cells = re.compile(r'"[^"]*"|\S+').findall
 _HEADING = re.compile(r'\*(\w+)\s*(?::\s*(\d+)\s*(?:"([^"]*)")?)?(.*)')
@@ -20,7 +20,7 @@ _BYTES_PER_VERTEX = 200
 
 
 def parse_pajek(text: str) -> Network:
-    """Parse a network. Vertices are named by their labels, if each has its own."""
+    """Parse a network, whose vertices are numbered from 1 and may have labels."""
     reader = _Reader()
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
@@ -33,15 +33,25 @@ def parse_pajek(text: str) -> Network:
     return reader.network()
 
 
+class _Edge(NamedTuple):
+    source: int
+    target: int
+    weight: float
+    relation: int | None
+    directed: bool
+
+
 class _Reader:
+    """Takes in the lines of a file one by one."""
+
     def __init__(self) -> None:
         self.labels: list[str | None] | None = None
-        self.n_first = 0  # in a two-mode network, the vertices of the first mode
+        #: In a two-mode network, the number of vertices of the first mode.
+        self.n_first = 0
         self.section, self.n_rows = "", 0
-        self.relation: str | int | None = None
+        self.relation: int | None = None
         self.relation_names: dict[int, str] = {}
-        #: The ends, weight and relation of each edge, and whether it has a direction.
-        self.edges: list[tuple] = []
+        self.edges: list[_Edge] = []
         self.any_arcs = False
 
     def start_section(self, line: str) -> None:
@@ -69,16 +79,18 @@ class _Reader:
             )
             return
         relation = self.relation
-        if cells[0].endswith(":"):  # as in "2: 5 7", an edge of relation 2
+        if cells[0].endswith(":"):  # "2: 5 7" is an edge of relation 2.
             relation = int(cells.pop(0)[:-1])
         directed = self.section.startswith("arcs")
         directed |= self.section == "matrix" and not self.n_first
-        self.edges += [(*edge, relation, directed) for edge in self._edges_in(cells)]
+        for source, target, weight in self._edges_in(cells):
+            self.edges.append(_Edge(source, target, weight, relation, directed))
         self.n_rows += 1
 
     def _edges_in(self, cells: list[str]) -> Iterator[tuple[int, int, float]]:
         if self.section == "matrix":
-            if len(cells) != (width := len(self.labels or ()) - self.n_first):
+            width = len(self.labels or ()) - self.n_first
+            if len(cells) != width:
                 raise ValueError(f"expected {width} numbers")
             for column, weight in enumerate(map(float, cells), self.n_first):
                 if weight:
@@ -108,9 +120,13 @@ class _Reader:
             raise ValueError("it has no line *Vertices")
         edges, n_nodes = self.edges, len(self.labels)
         # Pajek writes the headings of empty sections too.
-        directed = any(edge[-1] for edge in edges) if edges else self.any_arcs
+        directed = any(edge.directed for edge in edges) if edges else self.any_arcs
         if directed:
-            edges += [(v, u, *rest) for u, v, *rest in edges if u != v and not rest[-1]]
+            edges = edges + [
+                edge._replace(source=edge.target, target=edge.source)
+                for edge in edges
+                if edge.source != edge.target and not edge.directed
+            ]
         columns = list(zip(*edges, strict=True)) or [()] * 5
         sources, targets, weights, relations, _ = columns
         node_data: dict = {"label": self.labels}
@@ -125,5 +141,4 @@ class _Reader:
             conventions["relation"] = "relation"
         ends = np.array(sources, int), np.array(targets, int)
         numbers = range(1, n_nodes + 1)
-        network = Network(numbers, *ends, directed, node_data, edge_data, conventions)
-        return named_by(network, self.labels)
+        return Network(numbers, *ends, directed, node_data, edge_data, conventions)

@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from .._utils.errors import RowError
+from .._utils.pairs import pair_keys
 from ..graph import Graph
+from .cells import read_numbers
+from .delimited import DelimitedText
+from .header import Header
 from .table import Table
-from .text import PathLike, members, read_text
+from .text import PathLike, archive_members, read_utf8
 
 
 def read_tu(path: PathLike) -> tuple[list[Graph], np.ndarray]:
@@ -47,110 +51,117 @@ def read_tu(path: PathLike) -> tuple[list[Graph], np.ndarray]:
     """
     path = Path(path).expanduser()
     if path.is_dir():
-        return _Collection(path, path.rglob("[!.]*")).read()
+        return _read_collection(_Parts(path, path.rglob("[!.]*")))
     try:
         with zipfile.ZipFile(path) as archive:
-            return _Collection(path, members(archive)).read()
+            return _read_collection(_Parts(path, archive_members(archive)))
     except zipfile.BadZipFile:
         raise ValueError(f"{path} is neither a folder nor a whole zip file.") from None
 
 
-class _Collection:
+def _read_collection(parts: "_Parts") -> tuple[list[Graph], np.ndarray]:
+    if parts.file("graph_attributes") and not parts.file("graph_labels"):
+        target = parts.numbers("graph_attributes", whole=False)
+    else:
+        target = parts.numbers("graph_labels")
+    graph_of_node = parts.numbers("graph_indicator", width=1, high=len(target)) - 1
+    n_nodes = len(graph_of_node)
+    ends = parts.numbers("A", width=2, high=n_nodes) - 1
+    crossing = graph_of_node[ends[:, 0]] != graph_of_node[ends[:, 1]]
+    if crossing.any():
+        edge = (ends[crossing][0] + 1).tolist()
+        raise ValueError(f"{parts.file('A')}: the edge {edge} joins two graphs.")
+    sizes = np.bincount(graph_of_node, minlength=len(target))
+    if not sizes.all():
+        raise ValueError(
+            f"{parts.file('graph_indicator')} gives graph {sizes.argmin() + 1} of "
+            f"{len(target)} no node."
+        )
+
+    # With the nodes in the order of their graphs, each graph is a block of one matrix.
+    order = np.argsort(graph_of_node, kind="stable")
+    rows = np.argsort(order)[ends.T]
+    matrix = sparse.csr_array((np.ones(len(ends), bool), rows), (n_nodes, n_nodes))
+    matrix = matrix + matrix.T  # These are booleans, so an edge counts once.
+    matrix.sort_indices()
+    # Each entry takes the label of its line, or else of its mirror image's.
+    keys = pair_keys(rows.ravel(), rows[::-1].ravel(), n_nodes)
+    line_of_entry = np.unique(keys, return_index=True)[1] % len(ends)
+
+    labels = _as_labels(parts.optional("node_labels", n_nodes), order)
+    edge_labels = _as_labels(parts.optional("edge_labels", len(ends)), line_of_entry)
+    attributes = parts.optional("node_attributes", n_nodes, whole=False)
+    graphs, stops = [], sizes.cumsum()
+    for block in map(slice, stops - sizes, stops):
+        entries = slice(matrix.indptr[block.start], matrix.indptr[block.stop])
+        graph = Graph(
+            matrix[block, block],
+            labels=labels and labels[block],
+            edge_labels=edge_labels and edge_labels[entries],
+        )
+        if attributes is not None:
+            graph = graph.with_attributes(attributes[order[block]])
+        graphs.append(graph)
+    return graphs, target
+
+
+def _as_labels(numbers: np.ndarray | None, order: np.ndarray) -> list | None:
+    """Return labels in this order. Those of several columns are tuples."""
+    if numbers is None:
+        return None
+    labels = numbers[order].tolist()
+    return labels if numbers.ndim == 1 else list(map(tuple, labels))
+
+
+class _Parts:
+    """The files of a collection, such as NAME_A.txt, which is the part "A"."""
+
     def __init__(self, path: Path, files: Iterable[Any]) -> None:
-        self.path, files = path, list(files)
         found = [file for file in files if file.name.lower().endswith("_a.txt")]
         if len(found) != 1:
             raise ValueError(
                 f"{path} must hold one TU collection, with one file NAME_A.txt, but "
                 f"has {len(found)}."
             )
-        self.name = found[0].name[: -len("_A.txt")]
+        self.path, self.name = path, found[0].name[: -len("_A.txt")]
         self.files = {file.name.lower(): file for file in found[0].parent.iterdir()}
 
-    def read(self) -> tuple[list[Graph], np.ndarray]:
-        if self._file("graph_attributes") and not self._file("graph_labels"):
-            target = self._numbers("graph_attributes", float)
-        else:
-            target = self._numbers("graph_labels")
-        owners = self._numbers("graph_indicator", width=1, high=len(target)) - 1
-        ends = self._numbers("A", width=2, high=len(owners)) - 1
-        if (crossing := owners[ends[:, 0]] != owners[ends[:, 1]]).any():
-            raise ValueError(
-                f"{self._file('A')}: the edge {(ends[crossing][0] + 1).tolist()} joins "
-                "nodes of two graphs."
-            )
-        sizes = np.bincount(owners, minlength=len(target))
-        if not sizes.all():
-            raise ValueError(
-                f"{self._file('graph_indicator')} gives graph {sizes.argmin() + 1} of "
-                f"{len(target)} no node."
-            )
-        order = np.argsort(owners, kind="stable")
-        rows = np.argsort(order)[ends.T]
-        matrix = sparse.csr_array((np.ones(len(ends), bool), rows), (len(owners),) * 2)
-        matrix = matrix + matrix.T  # of booleans, so an edge counts once
-        matrix.sort_indices()
-        labels = self._labels("node_labels", order)
-        # Each entry takes the label of its line, or else of its mirror image's.
-        keys = rows.ravel() * len(owners) + rows[::-1].ravel()
-        lines = np.unique(keys, return_index=True)[1] % max(len(ends), 1)
-        edge_labels = self._labels("edge_labels", lines, len(ends))
-        attributes = self._rows("node_attributes", float, order, len(order))
-        graphs, stops = [], sizes.cumsum()
-        for part in map(slice, stops - sizes, stops):
-            entries = slice(*matrix.indptr[[part.start, part.stop]])
-            graph = Graph(
-                matrix[part, part],
-                labels=labels and labels[part],
-                edge_labels=edge_labels and edge_labels[entries],
-            )
-            if attributes is not None:
-                graph = graph.with_attributes(attributes[part])
-            graphs.append(graph)
-        return graphs, target
-
-    def _labels(self, part: str, order: np.ndarray, n_rows: int = 0) -> list | None:
-        """Return labels in this order; those of several columns are tuples."""
-        if (labels := self._rows(part, int, order, n_rows or len(order))) is None:
-            return None
-        values = labels.tolist()
-        return values if labels.ndim == 1 else list(map(tuple, values))
-
-    def _rows(self, part: str, kind: type, order: np.ndarray, n_rows: int) -> Any:
-        if not self._file(part):
-            return None
-        if len(values := self._numbers(part, kind)) != n_rows:
-            whose, what = part.split("_")
-            raise ValueError(
-                f"{self._file(part)} has {len(values)} {what} for {n_rows} {whose}s."
-            )
-        return values[order]
-
-    def _file(self, part: str) -> Any:
+    def file(self, part: str) -> Any:
         return self.files.get(f"{self.name}_{part}.txt".lower())
 
-    def _numbers(
-        self, part: str, kind: type = int, width: int = 0, high: int | None = None
+    def optional(self, part: str, n_rows: int, whole: bool = True) -> Any:
+        """Return the numbers of a part with so many rows, or None if it is absent."""
+        if not self.file(part):
+            return None
+        values = self.numbers(part, whole)
+        if len(values) != n_rows:
+            whose, what = part.split("_")
+            raise ValueError(
+                f"{self.file(part)} has {len(values)} {what} for {n_rows} {whose}s."
+            )
+        return values
+
+    def numbers(
+        self, part: str, whole: bool = True, width: int = 0, high: int | None = None
     ) -> np.ndarray:
-        """Read a file's rows, flat if 1 wide. With `high`, they count from 1 to it."""
-        if not (file := self._file(part)):
+        """Read a part, flat if it is 1 wide. With `high`, it counts from 1 to that."""
+        file = self.file(part)
+        if not file:
             raise ValueError(f"{self.path} lacks the file {self.name}_{part}.txt.")
-        table = Table(file, read_text(file))
-        if not table.head:
-            raise ValueError(f"{file} is empty.")
-        width = width or len(table.head[0].cells)
-        cells = table.frame(1, width, {})
-        values = cells.apply(pd.to_numeric, errors="coerce").to_numpy()
-        bad = np.isinf(values)
-        if kind is int:
-            bad |= np.trunc(values) != values
-        expected = f"{width} {'whole ' * (kind is int)}number{'s' * (width > 1)}"
-        if kind is float:  # "nan" is a missing attribute
-            bad |= np.isnan(values) & ~cells.isin(["nan", "NaN", np.nan]).to_numpy()
-        if high is not None:
-            bad |= (values < 1) | (values > high)
-            expected += f" from 1 to {high}"
-        if bad.any():
-            line = table.line_of(1, bad.any(axis=1).argmax())
-            raise table.error(line, f"expected {expected}.")
-        return (values[:, 0] if width == 1 else values).astype(kind)
+        text = DelimitedText(file, read_utf8(file), comments=True)
+        if text.head and not width:
+            width = len(text.head[0].cells)
+        table = Table.below(Header([], width, text.head), text)
+        with table.errors_by_line():
+            columns = table.columns.values()
+            values = np.column_stack([read_numbers(x, ".", text.sep) for x in columns])
+            bad, expected = np.isinf(values), "finite numbers"
+            if whole:
+                bad, expected = bad | (np.trunc(values) != values), "whole numbers"
+            if high is not None:
+                bad |= (values < 1) | (values > high)
+                expected += f" from 1 to {high}"
+            if bad.any():
+                raise RowError(bad.any(axis=1).argmax(), f"expected {expected}.")
+        values = values.astype(int) if whole else values
+        return values[:, 0] if width == 1 else values

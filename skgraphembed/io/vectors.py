@@ -1,6 +1,5 @@
 """Files of vectors: word2vec's text format, and tables."""
 
-import csv
 import json
 import re
 from itertools import chain
@@ -9,16 +8,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 
-from .._utils.extras import import_extra
+from .._utils.errors import OptionError, RowError
 from ..graph.names import is_id_name
-from .cells import is_number
+from .cells import matches, read_number_columns
+from .delimited import DelimitedText
 from .export import column_names, fitted_table
 from .formats import check_format
+from .header import Header
 from .keys import digit_types, exportable, from_keys, to_keys, with_text_ids
-from .node_tables import read_node_table
-from .table import Table
-from .text import WORKBOOKS, PathLike, format_suffix, open_file, read_text
+from .node_tables import NodeTable, read_node_table
+from .table import WORKBOOKS, Table, is_parquet, parquet_dataset
+from .text import PathLike, format_suffix, read_utf8
 from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines
 
 _TABLES = {*SEPARATORS, ".parquet"}
@@ -51,147 +54,158 @@ def write_vectors(embedder: Any, path: PathLike) -> None:
     ...     read_vectors(f"{folder}/vectors.csv").nodes_.tolist()
     ['New York', 'Oslo']
     """
-    if hasattr(embedder, "write_vectors"):  # its vectors are on a cluster
+    if hasattr(embedder, "write_vectors"):  # Its vectors are on a cluster.
         embedder.write_vectors(path)
         return
-    nodes, table = fitted_table(embedder)
+    nodes, vectors = fitted_table(embedder)
     keys, suffix = writable_ids(nodes, path), format_suffix(path)
-    names = ["type", "id"][-len(keys) :]
     if suffix == ".parquet":
-        ids = pd.DataFrame(dict(zip(names, keys, strict=True)))
-        frame = ids.join(pd.DataFrame(table, columns=column_names(embedder)))
-        _write_parquet(frame, digit_types(nodes), path)
+        table = id_table(nodes)
+        for name, column in zip(column_names(embedder), vectors.T, strict=True):
+            table = table.append_column(name, pa.array(column))
+        with replacing(path) as partial:
+            pyarrow.parquet.write_table(table, partial)
         return
-    sep, header = SEPARATORS.get(suffix, " "), names + column_names(embedder)
+    sep = SEPARATORS.get(suffix, " ")
+    header = ["type", "id"][-len(keys) :] + column_names(embedder)
     if sep == " ":
-        # word2vec's format has no quotes. Other readers do not mind a leading zero.
-        header = [
-            "0" * ("" in digit_types(nodes)) + str(len(table)),
-            str(table.shape[1]),
-        ]
+        # word2vec's format has no quotes, so a leading zero says that ids such as 10
+        # are strings. Other readers do not mind it.
+        zero = "0" if "" in digit_types(nodes) else ""
+        header = [f"{zero}{len(vectors)}", str(vectors.shape[1])]
     # Nine digits are exact for float32, and this is several times faster than to_csv.
-    line = sep.join(["%s"] * len(keys) + ["%.9g"] * table.shape[1]) + "\n"
-    rows = zip(*keys, map(np.ndarray.tolist, table), strict=True)
+    line = sep.join(["%s"] * len(keys) + ["%.9g"] * vectors.shape[1]) + "\n"
+    rows = zip(*keys, map(np.ndarray.tolist, vectors), strict=True)
     lines = (line % (*key, *vector) for *key, vector in rows)
     write_lines(chain([sep.join(header) + "\n"], lines), path)
 
 
-def _write_parquet(frame: pd.DataFrame, text_types: set[str], path: PathLike) -> None:
-    arrow, parquet = (import_extra(m, "tables") for m in ("pyarrow", "pyarrow.parquet"))
-    table = arrow.Table.from_pandas(frame, preserve_index=False)
-    note = {_TEXT_TYPES: json.dumps(sorted(text_types))}
-    with replacing(path) as partial:
-        parquet.write_table(table.replace_schema_metadata(note), partial)
+def id_table(nodes: np.ndarray) -> pa.Table:
+    """Return the columns that name nodes in Parquet, with the note on their types."""
+    types, ids = exportable(nodes)
+    if len(set(map(type, ids))) > 1:
+        ids = list(map(str, ids))
+    columns = {"type": types, "id": ids} if types else {"id": ids}
+    note = {_TEXT_TYPES: json.dumps(sorted(digit_types(nodes)))}
+    return pa.table(columns, metadata=note)
 
 
 def writable_ids(nodes: np.ndarray, path: PathLike) -> list[list]:
     """Return the columns that name nodes in this format, or raise if it cannot."""
     suffix, last = format_suffix(path), Path(path).suffix.lower()
-    if {suffix, last} & _OTHER_FORMATS or suffix == ".parquet" != last:
+    if {suffix, last} & _OTHER_FORMATS or (suffix == ".parquet" and last != suffix):
         raise ValueError(
             f"Vectors are written as .txt, .csv, .tsv or .parquet, not as {last}."
         )
-    keys = list(
-        filter(None, exportable(nodes) if suffix in _TABLES else [to_keys(nodes)])
-    )
+    if suffix in _TABLES:
+        types, ids = exportable(nodes)
+        keys = [types, ids] if types else [ids]
+    else:
+        keys = [to_keys(nodes)]
     if suffix == ".parquet":
-        import_extra("pyarrow", "tables")
-        mixed = len(set(map(type, keys[-1]))) > 1
-        return [keys[0], list(map(str, keys[1]))] if mixed else keys
-    unfit = r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]"
-    for name in filter(re.compile(unfit).search, map(str, chain(*keys))):
+        return keys
+    is_unfit = re.compile(r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]").search
+    unfit = next(filter(is_unfit, map(str, chain(*keys))), None)
+    if unfit is not None:
         raise ValueError(
-            f"A text file cannot hold the id {name!r}, which is empty, padded or not "
+            f"A text file cannot hold the id {unfit!r}, which is empty, padded or not "
             "one line of text. Rename it, or use to_dataframe."
         )
     if suffix in SEPARATORS:
         return list(map(spreadsheet_cells, keys))
-    for name in filter(re.compile(r"\s").search, keys[0]):
+    spaced = next(filter(re.compile(r"\s").search, keys[0]), None)
+    if spaced is not None:
         raise ValueError(
-            f"word2vec's format cannot hold the space in the id {name!r}. Write to a "
+            f"word2vec's format cannot hold the space in the id {spaced!r}. Write to a "
             "file whose name ends in .csv instead."
         )
     return keys
 
 
 def load_vectors(
-    path: PathLike, text_ids: bool, encoding: str, **options: Any
+    path: PathLike, text_ids: bool, encoding: str, decimal: str | None, **layout: Any
 ) -> tuple[Any, np.ndarray]:
     """Return the ids in a file, and their vectors, which nobody can change."""
-    tabular = format_suffix(path) in {*_TABLES, *WORKBOOKS}
-    tabular |= Path(path).expanduser().is_dir()  # of Parquet files
-    if tabular or any(value is not None for value in options.values()):
-        frame = read_node_table(path, text_ids=text_ids, encoding=encoding, **options)
-        ids = frame.index
-        for name in filter(is_id_name, map(str, frame.columns)):
-            problem = f"{path} has ids in {ids.name!r} and in {name!r}."
-            raise ValueError(
-                f"{problem} Delete the column that does not name the nodes."
-            )
-        for name, cells in frame.select_dtypes(exclude="number").items():
-            row = next((i for i, x in enumerate(cells) if not is_number(str(x))), 0)
-            raise ValueError(
-                f"{path}: the vector of {ids[row : row + 1].tolist()[0]!r} holds "
-                f"{cells.iloc[row]!r} in column {name!r}, which is no plain number."
-            )
-        if ids.name == "id" and not isinstance(ids[0], str):
-            ids = with_text_ids(ids, _written_as_text(path, encoding))
+    is_table = format_suffix(path) in {*SEPARATORS, *WORKBOOKS} or is_parquet(path)
+    if is_table or decimal or any(value is not None for value in layout.values()):
+        nodes = read_node_table(path, text_ids=text_ids, encoding=encoding, **layout)
+        ids, numbers = _table_vectors(path, nodes, decimal)
     else:
-        ids, frame = _word2vec(path, text_ids, encoding)
+        ids, numbers = _word2vec_vectors(path, text_ids, encoding)
     with np.errstate(over="ignore"):
-        vectors = np.array(frame, np.float32, order="C")
+        vectors = np.array(numbers, np.float32, order="C")
     vectors.flags.writeable = False
     return ids, vectors
 
 
-def _written_as_text(path: PathLike, encoding: str) -> set[str]:
+def _table_vectors(
+    path: PathLike, nodes: NodeTable, decimal: str | None
+) -> tuple[Any, Any]:
+    ids = nodes.ids
+    others = [name for name in nodes.columns if is_id_name(str(name))]
+    if others:
+        raise ValueError(
+            f"{path} has ids in {ids.name!r} and in {others[0]!r}. Delete the column "
+            "that does not name the nodes."
+        )
+    if ids.name == "id" and not isinstance(ids[0], str):
+        ids = with_text_ids(ids, _types_written_as_text(path, nodes))
+    if nodes.table:
+        return ids, _matrix(nodes.table, list(nodes.columns.values()), decimal)
+    frame = pd.DataFrame(nodes.columns)
+    others = list(frame.select_dtypes(exclude="number"))
+    if others:
+        raise ValueError(f"The column {others[0]!r} of {path} holds no numbers.")
+    return ids, frame
+
+
+def _types_written_as_text(path: PathLike, nodes: NodeTable) -> set[str]:
     """Return the types whose ids were strings, if `write_vectors` wrote this table."""
-    if (suffix := format_suffix(path)) == ".parquet":
-        if not (file := Path(path).expanduser()).is_file():
-            return set()
-        notes = import_extra("pyarrow.parquet", "tables").read_schema(file).metadata
-        return set(json.loads((notes or {}).get(_TEXT_TYPES, "[]")))
-    if (sep := SEPARATORS.get(suffix)) is None:
-        return set()
-    with open_file(path, "r", encoding) as lines:
-        # We quote strings alone. Programs that quote numbers quote the header too.
-        header = next(lines).removeprefix("\ufeff")
-        if header.startswith(f"id{sep}"):
-            return {""} if all(line[0] in '"\n' for line in lines) else set()
-        if header.startswith(f"type{sep}id{sep}"):
-            quoted = map(re.compile(f'"(.*?)"{sep}"').match, lines)
-            return {match[1] for match in quoted if match}
+    if nodes.table is None:
+        notes = parquet_dataset(Path(path).expanduser()).schema.metadata or {}
+        return set(json.loads(notes.get(_TEXT_TYPES, "[]")))
+    # We quote strings alone. Programs that quote numbers quote the header too.
+    content, sep = nodes.table.text.content, nodes.table.text.sep.encode()
+    if content.startswith(b"id" + sep) and not re.search(rb'\n[^"\n]', content):
+        return {""}
+    if content.startswith(b"type%bid%b" % (sep, sep)):
+        quoted = re.findall(rb'\n"([^"\n]*)"%b"' % re.escape(sep), content)
+        return {name.decode() for name in set(quoted)}
     return set()
 
 
-def _word2vec(
+def _word2vec_vectors(
     path: PathLike, text_ids: bool, encoding: str
-) -> tuple[Any, pd.DataFrame]:
-    check_format(path, text := read_text(path, encoding, growth=5))
-    table = Table(path, text, " ", comments=False)
-    del text
-    table.quoting = csv.QUOTE_NONE
-    if not table.head:
+) -> tuple[Any, np.ndarray]:
+    content = read_utf8(path, encoding, bytes_per_character=5)
+    check_format(path, content)
+    text = DelimitedText(path, content, " ", verbatim=True)
+    if not text.head:
         raise ValueError(f"{path} holds no vectors.")
-    (start, first), n_rows = table.head[0], None
-    width = max(1, len(first) - 1)
-    sizes = len(first) == 2 and all(map(str.isdecimal, first))
-    if sizes and 0 < int(first[1]) <= len(table.text) and table.head[1:]:
-        (n_rows, width), start = map(int, first), start + 1
+    rows, first, n_vectors = text.head, text.head[0].cells, None
+    if len(first) == 2 and all(map(str.isdecimal, first)) and rows[1:]:
+        rows, (n_vectors, width) = rows[1:], map(int, first)
         text_ids |= first[0].startswith("0")
-    frame = table.frame(start, width + 1, {0: object})
-    keys = frame.pop(0).tolist()
-    for _, cells in frame.select_dtypes(exclude="number").items():
-        bad = pd.to_numeric(cells, errors="coerce").isna() & (cells != "nan")
-        if bad.any():
-            problem = f"expected an id and {width} numbers such as -1.5."
-            remedy = "If this is a table, end its name in .csv or pass {}.", "sep"
-            raise table.error(table.line_of(start, bad.argmax()), problem, *remedy)
-    if n_rows not in (None, len(keys)):
-        raise ValueError(f"{path} holds {len(keys)} of {n_rows} vectors.")
-    fractions = list(filter(re.compile(r"-?\d\.\d+(e[-+]\d+)?").fullmatch, keys))
-    if 2 * len(fractions) > len(keys) and not text_ids:
-        problem = f"is {fractions[0]} an id?"
-        mend = "Put a column of ids first, or pass {} if it is.", ("text_ids", True)
-        raise table.error(table.line_of(start, 0), problem, *mend)
-    return from_keys(keys, text_ids), frame
+    elif len(first) > 1:
+        width = len(first) - 1
+    else:
+        remedy = "If this is a table, end its name in .csv or pass {}.", "sep"
+        raise text.error(rows[0].line, "expected an id and its vector.", *remedy)
+    table = Table.below(Header([], 1 + width, rows), text)
+    keys, *columns = table.columns.values()
+    if n_vectors not in (None, len(keys)):
+        raise ValueError(f"{path} holds {len(keys)} of {n_vectors} vectors.")
+    if matches(keys, r"-?\d\.\d+(e[-+]\d+)?").mean() > 0.5 and not text_ids:
+        problem = f"The lines of {path} start with fractions, not with ids."
+        remedy = "Put the ids first, or pass {} if those are.", ("text_ids", True)
+        raise OptionError(problem, *remedy)
+    return from_keys(keys.to_pylist(), text_ids), _matrix(table, columns, ".")
+
+
+def _matrix(table: Table, columns: list, decimal: str | None) -> np.ndarray:
+    """Read columns of numbers as a matrix, in which no cell may be empty."""
+    with table.errors_by_line():
+        for cells in columns:
+            if cells.null_count:
+                raise RowError(np.argmax(cells.is_null()), "a number is missing.")
+        return read_number_columns(columns, decimal, table.text.sep).T

@@ -11,7 +11,7 @@ from pathlib import Path
 from .text import PathLike, open_file
 
 #: A spreadsheet would run these as formulas, unless an apostrophe comes first.
-FORMULA = r"(?='*(?:[=+@\t\r]|-(?!\d+$)))"
+is_formula = re.compile(r"'*(?:[=+@\t\r]|-(?!\d+$))").match
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -46,15 +46,19 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def spreadsheet_cells(ids: list) -> list[str]:
-    """Spell ids as cells of a CSV file. Text stays text, though it looks a formula."""
-    guard = re.compile("^" + FORMULA).sub
-    return [
-        str(x) if type(x) is int else '"' + guard("'", str(x)).replace('"', '""') + '"'
-        for x in ids
-    ]
+    """Spell ids as cells of CSV. Text stays text, even if like a formula."""
+    return [str(each) if type(each) is int else _quoted(str(each)) for each in ids]
+
+
+def _quoted(text: str) -> str:
+    guarded = "'" + text if is_formula(text) else text
+    return '"' + guarded.replace('"', '""') + '"'
 
 
 def write_lines(lines: Iterable[str], path: PathLike) -> None:
     """Write a text file whole or not at all, compressed if its name says so."""
-    with replacing(path) as partial, open_file(partial, "w", newline="") as file:
+    with (
+        replacing(path) as partial,
+        open_file(partial, "w", encoding="utf-8", newline="") as file,
+    ):
         file.writelines(lines)

@@ -92,6 +92,7 @@ def test_a_mutual_edge_of_gephi_runs_both_ways(saved):
 def test_matrix_market_numbers_are_read_whole_or_refused(saved):
     text = "%%MatrixMarket matrix coordinate {} general\n2 2 1\n1 2 {}\n"
     assert read_graph(saved(text.format("real", "1.5D+02"))).adjacency[0, 1] == 150
+    assert read_graph(saved(text.format("real", "+1.5"))).adjacency[0, 1] == 1.5
     for entry in [("real", "0,5"), ("real", "1.5+02"), ("integer", "2.5")]:
         with pytest.raises(ValueError, match="line 3"):
             read_graph(saved(text.format(*entry)))
@@ -102,3 +103,24 @@ def test_snap_says_whether_it_is_directed(saved, kind):
     path = saved(f"# {kind} graph: votes.txt\n# FromNodeId\tToNodeId\n1\t2\n")
     assert read_graph(path).directed == (kind == "Directed")
     assert not read_graph(path, directed=False).directed
+
+
+def test_n_triples_follow_the_standard_and_literals_are_no_edges(saved):
+    pytest.importorskip("pyoxigraph")
+    text = """# A comment.
+<a> <knows> <b>. # Another.
+<b> <name> "Bo" .
+<b> <knows> <caf\\u00E9> .
+_:x <likes> <café> .
+"""
+    graph = read_graph(saved(text), directed=True)
+    assert graph.nodes.tolist() == ["<a>", "<b>", "<café>", "_:x"]
+    assert graph.edges["relation"].tolist() == ["<knows>", "<knows>", "<likes>"]
+    with pytest.raises(ValueError, match="line 6"):
+        read_graph(saved(text + "<a> <b> c .\n"))
+
+
+def test_neo4j_has_types_and_relations_and_ignores_what_it_is_told_to(saved):
+    text = ":START_ID(Person),:END_ID(Tag),:TYPE,weight:IGNORE\n1,1,LIKES,5\n"
+    edges = read_graph(saved(text)).edges
+    assert edges.to_numpy().tolist() == [[("Person", 1), ("Tag", 1), 1, "LIKES"]]

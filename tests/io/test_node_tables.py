@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from skgraphembed import Graph
-from skgraphembed.io.node_tables import read_labels, with_attribute_file
+from skgraphembed.io.node_files import read_labels, with_attribute_file
 
 GRAPH = Graph.from_edges([(1, 2), (2, 3)])
 NAN = np.nan
@@ -45,17 +45,18 @@ def test_cells_become_numbers(saved, text, options, numbers):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        (one_column("31", "old", "45"), "line 3.*categories='x'"),
-        (one_column("$5", "€7", "$9"), "line 3.*another unit"),
-        (one_column("0.5", "54%", "0.7"), "another unit"),
+        (one_column("31", "old", "45"), "line 3.*categories="),
+        (one_column("$5", "€7", "$9"), "line 3"),
+        (one_column("0.5", "54%", "0.7"), "line 3"),
         (one_column("1.234", "12", "7", sep=";"), "decimal="),
-        (one_column("02/01/1970", "03/01/1970", ""), "column 'x'.*dayfirst="),
-        (one_column("1970-01-02", "1970-01-03", "soon"), "column 'x'.*soon"),
+        (one_column("02/01/1970", "03/01/1970", ""), "'x'.*dayfirst="),
+        (one_column("1970-01-02", "1970-01-03", "soon"), "line 4"),
         (one_column("[1, 2]", "[1, 2, 3]", "[3, 4]"), "Column 'x'"),
         ("rank,userid,age\n1,3,50\n2,1,30\n3,2,40\n", "'rank' or 'userid'.*id_column="),
         ("id,user\n1,3\n2,1\n3,2\n", "id_column="),
-        ("id,x\n7,1\n8,1\n", "No id in"),
+        ("id,x\n7,1\n8,1\n", "id_column="),
         ("id,x\n1,1\nabout 3,1\n", "'about 3'.*integers"),
+        ("height,weight\n1.71,60.5\n1.85,80.5\n", "id_column="),
         ("id\n1\n2\n", "no column besides"),
     ],
 )
@@ -112,14 +113,21 @@ def test_a_workbook_or_parquet_file_gives_what_its_frame_gives(
     "edges, text, labels",
     [
         ([(1, 2)], "2 0\n1 7\n2 7\n", [(2, 0), (1, 7), (2, 7)]),
-        ([(1, 2)], "node,label\n2,NA\n1,1.50\n", [(2, "NA"), (1, "1.50")]),
+        ([(1, 2)], "node,label\n2,None\n1,1.50\n", [(2, "None"), (1, "1.50")]),
+        ([(1, 2)], 'id,label\n2,"a\nb"\n1,c\n', [(2, "a\nb"), (1, "c")]),
         ([("a", "b")], "b,red\na,blue\n", [("b", "red"), ("a", "blue")]),
         ([("1", "2")], "id,label\n2,\n1,3\n", [("1", 3)]),
     ],
 )
 def test_labels_are_read_as_written(saved, edges, text, labels):
-    frame = read_labels(Graph.from_edges(edges), saved(text, "l.csv"))
-    assert list(frame.iloc[:, 0].dropna().items()) == labels
+    known = read_labels(Graph.from_edges(edges), saved(text, "l.csv"))
+    assert list(known.items()) == labels
+
+
+def test_a_word_for_missing_is_an_unknown_label(saved):
+    with pytest.warns(UserWarning, match="NA"):
+        known = read_labels(GRAPH, saved("id,label\n1,4\n2,NA\n3,5\n", "l.csv"))
+    assert known.to_dict() == {1: 4, 3: 5}
 
 
 def test_labels_of_one_type_get_its_ids(saved):

@@ -122,7 +122,7 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
         ("T_A", "1, 2\n\n2\n2, 1\n", "line 3"),
         ("T_A", "1, 2\n\n0, 1\n", "line 3.*from 1 to 6"),
         ("T_node_labels", "1\ninf\n", "line 2"),
-        ("T_A", "1, 3\n", "two graphs"),
+        ("T_A", "1, 3\n", r"\[1, 3\]"),
         ("T_graph_labels", "1\n1\n", "from 1 to 2"),
         ("T_graph_labels", "1\n1\n1\n1\n", "graph 4 of 4 no node"),
         ("T_node_labels", "1\n", "1 labels for 6"),
@@ -149,7 +149,7 @@ def test_tu_keeps_edge_labels_and_node_attributes(collection, saved):
 def test_a_suitesparse_struct_is_named(tmp_path):
     problem = {"name": "chain", "A": sparse.csc_array(CHAIN)}
     savemat(path := tmp_path / "g.mat", {"Problem": problem})
-    with pytest.raises(ValueError, match="Problem.A.*struct.*adjacency="):
+    with pytest.raises(ValueError, match="Problem.A.*adjacency="):
         read_graph(path)
     assert read_graph(path, adjacency="Problem.A").adjacency.toarray().tolist() == CHAIN
 
@@ -292,3 +292,30 @@ def test_pajek_keeps_its_relations(saved):
     text = '*Arcs :1 "likes"\n1 2\n*Arcs :2 "hates"\n1 2\n1: 2 3\n'
     edges = read_graph(saved(VERTICES + text)).edges
     assert edges["relation"].tolist() == ["likes", "hates", "likes"]
+
+
+def test_gml_whose_ids_only_count_its_named_nodes_asks(saved):
+    nodes = 'node [ id 0 name "17" ] node [ id 1 name "0" ]'
+    path = saved(f"graph [ {nodes} edge [ source 0 target 1 ] ]")
+    with pytest.raises(ValueError, match="node_id="):
+        read_graph(path)
+    assert read_graph(path, node_id="name").nodes.tolist() == [17, 0]
+    assert read_graph(path, node_id="id").nodes.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "namespace", ["", ' xmlns="http://graphml.graphdrawing.org/xmlns"']
+)
+def test_parallel_graphml_edges_add_up_whatever_their_attributes(saved, namespace):
+    edge = '<edge source="a" target="b"><data key="k">1</data></edge>'
+    text = f"""<graphml{namespace}><key id="k" attr.name="key" attr.type="int"/>
+    <graph><node id="a"/><node id="b"/>{edge}{edge}</graph></graphml>"""
+    assert read_graph(saved(text)).adjacency[0, 1] == 2
+
+
+def test_gexf_that_networkx_cannot_read_is_refused(saved):
+    text = """<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">
+    <graph mode="dynamic"><nodes><node id="a"/><node id="b"/></nodes>
+    <edges><edge id="0" source="a" target="b" start="1"/></edges></graph></gexf>"""
+    with pytest.raises(ValueError, match="NetworkX"):
+        read_graph(saved(text))

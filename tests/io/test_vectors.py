@@ -90,7 +90,7 @@ def test_a_table_from_pandas(tmp_path):
     assert_same(read_vectors(path), original)
     assert read_vectors(path, text_ids=True).nodes_[0] == "7"
     frame.to_csv(path, index=False)
-    with pytest.raises(ValueError, match="column of ids"):
+    with pytest.raises(ValueError, match="id_column="):
         read_vectors(path)
 
 
@@ -130,8 +130,8 @@ def test_a_write_keeps_links_and_permissions(saved):
         ("a 1 2\na 3 4\n", "'a' repeats"),
         ("a 1 2\nb nan 4\n", "'b' holds NaN"),
         ("", "no vectors"),
-        pytest.param("a 1 2 " * 10_000, "line of 30,000 cells", id="one line"),
-        (b"1 2\nann " + np.array([0.3, 0.7], "f4").tobytes(), "binary format"),
+        pytest.param("a 1 2 " * 10_000, "line 1", id="one line"),
+        (b"1 2\nann " + np.array([0.3, 0.7], "f4").tobytes(), "encoding="),
     ],
 )
 def test_bad_files(saved, text, message):
@@ -234,14 +234,14 @@ def test_each_node_of_a_table_gets_its_own_vector(saved, text):
 @pytest.mark.parametrize(
     ("text", "answer"),
     [
-        (",paper,a\n0,2,0.5\n1,0,1.5\n", {"id_column": "paper"}),
-        ("id;a\n2;0,5\n0;1.5\n", {"decimal": ","}),
+        (",paper,a\n0,2,2.0\n1,0,1.5\n", {"id_column": "paper"}),
+        ("id;a\n2;2\n0;1.500\n", {"decimal": "."}),
     ],
 )
 def test_an_ambiguous_table_asks(saved, text, answer):
     with pytest.raises(ValueError, match=f"{next(iter(answer))}="):
         read_vectors(path := saved(text, "v.csv"))
-    assert read_vectors(path, **answer).transform([2, 0]).tolist() == [[0.5], [1.5]]
+    assert read_vectors(path, **answer).transform([2, 0]).tolist() == [[2], [1.5]]
 
 
 @pytest.mark.parametrize("ids", [("1", "2"), ("Ann", "Bo")])

@@ -1,0 +1,257 @@
+"""Text with a separator between its cells, as rows or as columns."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import reduce
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from .._utils.errors import OptionError
+from .._utils.parameters import BOOLEAN, NONE, Rule, check_parameters, instance, integer
+from .cells import SPREADSHEET_ERROR, matches
+from .separator import find_separator
+
+#: The form of a file is found from so many of its first rows.
+HEAD_ROWS = 1000
+_RULES = {
+    "sep": Rule(
+        'the characters between cells, or " " for any whitespace',
+        lambda sep: (
+            isinstance(sep, str) and bool(re.fullmatch(r"[\t !#-~]|[:|;]+", sep))
+        ),
+    )
+    | NONE,
+    "comments": instance("the characters that start a comment", str) | BOOLEAN | NONE,
+    "skip_lines": integer(0),
+}
+
+
+class Row(NamedTuple):
+    """A row of a file."""
+
+    #: The number of the line on which it starts, from 1.
+    line: int
+    #: Its cells, up to the last one that is filled.
+    cells: list[str]
+    #: How many cells were written, the empty ones at the end included.
+    n_written: int
+
+
+class DelimitedText:
+    """The UTF-8 content of a file, and how its lines split into cells.
+
+    `sep`, `comments` and `skip_lines` are as for `read_edgelist`. If `verbatim`, quotes
+    and padding are a part of the cells, as in word2vec's format.
+    """
+
+    def __init__(
+        self,
+        path: object,
+        content: bytes,
+        sep: str | None = None,
+        comments: str | bool | None = False,
+        skip_lines: int = 0,
+        verbatim: bool = False,
+    ) -> None:
+        check_parameters(locals(), _RULES)
+        self.path, self.content, self._verbatim = path, content, verbatim
+        hint = re.match(rb'"?sep=([!-~\t])"?[,;\t]*\n', content, re.IGNORECASE)
+        if hint:  # Excel reads and writes such a first line.
+            sep, skip_lines = sep or hint[1].decode(), max(skip_lines, 1)
+        self._first_line = skip_lines + 1
+        self._marks = "" if comments is False else "#%"
+        if isinstance(comments, str):
+            self._marks = comments
+
+        if sep is None:
+            lines = map(bytes.decode, self._stream(self._first_line))
+            filled = (x for x in lines if x.strip() and not self._is_comment(x))
+            sep = find_separator(path, list(islice(filled, HEAD_ROWS)))
+        # The parsers take a single character as the separator.
+        if len(sep) > 1:
+            self.content, sep = content.replace(sep.encode(), b"\t"), "\t"
+        elif sep == " ":
+            self.content = content.replace(b"\t", b" ")
+        self.sep = sep
+
+        self._has_standard_quotes = verbatim or _has_standard_quotes(self.content, sep)
+        # A TSV is written with quotes or without, and only one reading may fit.
+        plain = verbatim or (sep == "\t" and not self._has_standard_quotes)
+        self._quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
+        self.head = list(islice(self.rows(self._first_line), HEAD_ROWS))
+
+    def rows(self, start: int) -> Iterator[Row]:
+        """Yield the rows from line `start` on, without empty ones and comments."""
+        lines, number = map(bytes.decode, self._stream(start)), start
+        for line in lines:
+            if self._is_comment(line):
+                number += 1
+                continue
+            # A quoted cell may go on in the next lines.
+            reader = self._reader(chain([line], lines), strict=True)
+            try:
+                written = next(reader)
+            except csv.Error:
+                problem = (
+                    "a quote is not closed where its cell ends, or a cell is huge."
+                )
+                raise self.error(number, problem) from None
+            cells = self._trimmed(written)
+            if cells:
+                yield Row(number, cells, len(cells if self.sep == " " else written))
+            number += reader.line_num
+
+    def split(self, line: str) -> list[str]:
+        """Return the cells of a single line, such as a comment."""
+        return self._trimmed(next(self._reader(iter([line[:10_000]]), strict=False)))
+
+    def comments(self) -> Iterator[tuple[int, str]]:
+        """Yield the number and the text of each line that is taken for a comment."""
+        last = max((self.content.rfind(m.encode()) for m in self._marks), default=-1)
+        stream, number = self._stream(self._first_line), self._first_line
+        while stream.tell() <= last:
+            line = stream.readline().decode()
+            if self._is_comment(line):
+                yield number, line.strip()
+            number += 1
+
+    def columns(self, start: int, width: int) -> list[pa.ChunkedArray]:
+        """Return the cells from line `start` on, as text. An empty cell is null."""
+        has_comments = any(line > start for line, _ in self.comments())
+        quoted = self._quoting != csv.QUOTE_NONE
+        columns = None
+        if not has_comments and (self._has_standard_quotes or not quoted):
+            body = pa.py_buffer(self.content)[self._stream(start).tell() :]
+            columns = self._parse(body, width, quoted)
+        # Arrow reads only rows that are all alike, so others are first written so.
+        return columns or self._parse(self._even_rows(start, width), width, True)
+
+    def _parse(
+        self, body: pa.Buffer, width: int, quoted: bool
+    ) -> list[pa.ChunkedArray]:
+        """Return the columns as Arrow reads them, or none unless all rows fit."""
+        as_text = {f"f{at}": pa.string() for at in range(width)}
+        try:
+            table = pyarrow.csv.read_csv(
+                body,
+                pyarrow.csv.ReadOptions(
+                    autogenerate_column_names=True, block_size=2**22
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.sep,
+                    quote_char='"' if quoted else False,
+                    newlines_in_values=b'"' in self.content,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=as_text, null_values=[""], strings_can_be_null=True
+                ),
+            )
+        except pa.ArrowInvalid:
+            return []
+        columns, extra = table.columns[:width], table.columns[width:]
+        if len(columns) < width or any(x.null_count < len(x) for x in extra):
+            return []
+        if self.sep == " " and any(column.null_count for column in columns):
+            return []
+        del table  # Each column is freed as soon as it is trimmed.
+        for at in range(0 if self._verbatim else width):
+            columns[at] = _trimmed_column(columns[at])
+        if all(column.null_count for column in columns):
+            filled = reduce(pc.or_, map(pc.is_valid, columns))
+            columns = [column.filter(filled) for column in columns]
+        return columns
+
+    def _even_rows(self, start: int, width: int) -> pa.Buffer:
+        """Write the rows from line `start` on with `width` cells each, or raise."""
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.sep, quoting=csv.QUOTE_ALL)
+        for line, cells, _ in self.rows(start):
+            # Between spaces, nothing shows which of the cells is missing.
+            if len(cells) > width or (len(cells) < width and self.sep == " "):
+                raise self.error(
+                    line,
+                    f"expected {width} cells, got {len(cells)}.",
+                    "Mend the line, and put text that holds the separator in double "
+                    "quotes. Or else pass {}, or for lists of neighbours {}.",
+                    "sep",
+                    ("format", "adjlist"),
+                )
+            writer.writerow(cells + [""] * (width - len(cells)))
+        return pa.py_buffer(text.getvalue().encode())
+
+    def occurs_elsewhere(self, cell: str, row: Row, places: list[int]) -> bool:
+        """Whether a cell of `row` also stands at one of these places in another row."""
+        word = re.escape(max(re.split('["\n]', cell), key=len).encode() or b'"')
+        # With the word in front, the search skips quickly to each occurrence.
+        pattern = rb"%b(?<!\w%b)(?!\w).*" % (word, word)
+        for match in re.finditer(pattern, self.content):
+            line_start = self.content.rfind(b"\n", 0, match.start()) + 1
+            cells = self.split(self.content[line_start : match.end()].decode())
+            found = [cells[at] for at in places if at < len(cells)]
+            if cell in found and cells != row.cells:
+                return True
+        return False
+
+    def line_of(self, start: int, row: int) -> int:
+        """Return the line of a row, which is counted from 0 at line `start`."""
+        return next(islice(self.rows(start), row, None)).line
+
+    def error(self, line: int, problem: str, *remedy: Any) -> OptionError:
+        """Return an error that shows the line. `remedy` is as for `OptionError`."""
+        text = self._stream(line).readline(400).decode(errors="ignore").rstrip("\n")
+        shown = text if len(text) <= 60 else text[:57] + "..."
+        return OptionError(f"{self.path}, line {line} ({shown!r}): {problem}", *remedy)
+
+    def _stream(self, line: int) -> io.BytesIO:
+        """Return the content as a file, at the start of this line."""
+        stream = io.BytesIO(self.content)
+        for _ in islice(stream, line - 1):
+            pass
+        return stream
+
+    def _is_comment(self, line: str) -> bool:
+        line = line.lstrip(" ")
+        marked = line.startswith(tuple(self._marks))
+        return marked and not re.match(SPREADSHEET_ERROR, line)
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.sep,
+            quoting=self._quoting,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _trimmed(self, written: list[str]) -> list[str]:
+        cells = list(written if self._verbatim else map(str.strip, written))
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+
+def _has_standard_quotes(content: bytes, sep: str) -> bool:
+    """Whether each quote that opens a cell is closed where that cell ends.
+
+    Arrow does not check this, and would join the lines between two stray quotes.
+    """
+    if b'"' not in content:
+        return True
+    ends = rf"\n\x{ord(sep):02x}"
+    padding = "" if sep == " " else " *"
+    cell = rf'(?:"(?:[^"]|"")*"|{padding}(?:[^" {ends}][^{ends}]*)?)'
+    whole = pa.array([content], pa.large_binary())
+    return bool(matches(whole, f"{cell}(?:[{ends}]{cell})*")[0])
+
+
+def _trimmed_column(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    trimmed = pc.utf8_trim_whitespace(cells)
+    if trimmed.equals(cells):
+        return cells
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)

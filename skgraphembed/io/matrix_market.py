@@ -1,0 +1,89 @@
+"""Matrix Market files, read by SciPy."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.io import mmread
+
+from .._utils.memory import require_memory
+from ..graph import Graph
+from ..graph.values import with_type
+from .delimited import DelimitedText
+from .text import PathLike
+
+_TOP = re.compile(rb"\s*%+MatrixMarket(.*)(?:\s*%.*)*+\s*(.*)", re.IGNORECASE)
+_REAL = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?"
+
+
+def has_sizes(content: bytes) -> bool:
+    """Whether sizes follow the banner. Some archives put it above a plain edge list."""
+    banner, sizes = _top(content).groups()
+    n_sizes = 2 if b"array" in banner.lower() else 3
+    return len(sizes.split()) == n_sizes and all(map(bytes.isdigit, sizes.split()))
+
+
+def read_matrix_market(
+    path: PathLike,
+    content: bytes,
+    directed: bool | None,
+    types: Any,
+    weighted: bool,
+    text_ids: bool,
+) -> Graph:
+    """Read a matrix as a graph. Its ids count from 1, as they do in the file."""
+    matrix = _read_matrix(DelimitedText(path, content, " ", comments="%"))
+    if not weighted:
+        matrix.data = np.ones(matrix.nnz)
+    rows, columns = (np.arange(1, n + 1) for n in matrix.shape)
+    if text_ids:
+        rows, columns = rows.astype(str), columns.astype(str)
+    first, second = types or ("row", "column")
+    is_square = len(rows) == len(columns)
+    if is_square and not types:
+        graph = Graph(matrix, rows)
+    elif is_square and first == second:
+        graph = Graph(matrix, with_type(first, rows), types=[first] * len(rows))
+    elif types is False or first == second:
+        raise ValueError(f"{path} is not square, so its ends are of two types.")
+    else:
+        nodes = [*with_type(first, rows), *with_type(second, columns)]
+        back = sparse.coo_array(matrix.T.shape) if directed else matrix.T
+        square = sparse.block_array([[None, matrix], [back, None]])
+        graph = Graph(square, nodes, types=[name for name, _ in nodes])
+    return graph.with_direction(directed)
+
+
+def _top(content: bytes) -> Any:
+    """Match the banner, the comments and the line of sizes."""
+    return _TOP.match(content)
+
+
+def _read_matrix(text: DelimitedText) -> sparse.coo_array:
+    top = _top(text.content)
+    banner, sizes = top[1].lower(), list(map(int, top[2].split()))
+    # SciPy cuts a number short where it stops being one, and would read 0,5 as 0.
+    value = rb"[-+]?\d+" if b"integer" in banner else _REAL
+    entry = value if b"array" in banner else rb"\d+ +\d+(?: +%b)*" % value
+    bad_line = re.compile(rb"\n(?! *(?:%b|%%.*)? *(?:\n|$))" % entry)
+    bad = bad_line.search(text.content, top.end())
+    if bad:
+        line = text.content.count(b"\n", 0, bad.end()) + 1
+        raise text.error(line, "this is no entry of the kind that the banner states.")
+    # It takes neither a plus sign nor Fortran's exponent, which the standard allows.
+    entries = re.sub(rb"\n *%.*", b"", text.content[top.end() :])
+    entries = entries.translate(bytes.maketrans(b"dD", b"ee"), delete=b"+")
+    try:
+        n_entries = sizes[2] if sizes[2:] else sizes[0] * (sizes[1] - 1) // 2
+        if n_entries > len(entries):
+            raise ValueError(f"it is too short for {n_entries:,} entries")
+        require_memory(100 * (sizes[0] + sizes[1]), "the matrix", "")
+        whole = b"%%MatrixMarket" + banner + b"\n" + top[2] + entries
+        return sparse.coo_array(mmread(io.BytesIO(whole)))
+    except (OverflowError, ValueError) as error:
+        line = text.head[0].line
+        problem = f"this is not a whole Matrix Market file of these sizes ({error})."
+        remedy = "Pass {} if it is a plain list of edges.", ("skip_lines", line - 1)
+        raise text.error(line, problem, *remedy) from None
