@@ -91,14 +91,15 @@ class GrowingGraph:
         known = self.first.pairing
         if self.later is None:
             return known
-        ends = self.later_rows[np.array(self.later.adjacency.nonzero())]
-        ends = ends[:, ends[0] != ends[1]]
-        types = self.index_of(np.arange(self.first.n_nodes, self.n_nodes)).codes
         n_sides = known.possible.shape[0]
-        pairing = known.extended(ends, self.n_nodes, 0 if n_sides == 1 else -1, types)
-        sides = pairing.sides
-        if 0 <= sides.min() <= sides.max() < n_sides:
-            sources, targets = sides[ends]
+        if n_sides == 1 and not self.newest_index.type_names:  # any pair is possible
+            return Pairing(np.zeros(self.n_nodes, known.sides.dtype), known.possible)
+
+        ends = self.later_rows[np.array(self.later.adjacency.nonzero())]
+        types = self.index_of(np.arange(self.first.n_nodes, self.n_nodes)).codes
+        pairing = known.extended(ends, self.n_nodes, types=types)
+        if 0 <= pairing.sides.min() and pairing.sides.max() < n_sides:
+            sources, targets = pairing.sides[ends[:, ends[0] != ends[1]]]
             if not len(sources) or known.possible[sources, targets].all():
                 return pairing
         # The later nodes or edges are of a new kind, so the sides are found afresh.
