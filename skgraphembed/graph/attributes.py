@@ -42,7 +42,9 @@ class Attributes:
     @property
     def values(self) -> Any:
         """A float ndarray or csr_array, or a frame of numbers, categories and text."""
-        if is_frame(values := self._values):
+        # Shallow copies, so that nobody can rebind our columns or arrays.
+        values = self._values
+        if is_frame(values):
             return values.copy(deep=False)
         return copy.copy(values) if sparse.issparse(values) else values
 
@@ -58,9 +60,9 @@ class Attributes:
     def moved(self, new_rows: np.ndarray) -> Self:
         """Return the block with row i at ``new_rows[i]``, or dropped if that is -1."""
         rows = new_rows[self.rows]
-        kept = np.flatnonzero(rows >= 0)
-        values = self._values if len(kept) == len(rows) else _take(self._values, kept)
-        return type(self)(self.node_type, rows[kept], values, self.names)
+        stays = rows >= 0
+        values = self._values if stays.all() else _take(self._values, stays)
+        return type(self)(self.node_type, rows[stays], values, self.names)
 
     def state(self) -> tuple:
         """Return the block as plain arrays and built-in values."""
@@ -84,20 +86,18 @@ class Attributes:
         if isinstance(values, tuple):
             values = sparse.csr_array(values[:3], shape=values[3])
         elif isinstance(values, list):
-            values = _frame(
-                {
-                    name: x
-                    if categories is None
-                    else pd.Categorical.from_codes(x, categories)
-                    for name, x, categories in values
-                }
-            )
+            columns = {}
+            for name, column, categories in values:
+                if categories is not None:
+                    column = pd.Categorical.from_codes(column, categories)
+                columns[name] = column
+            values = _frame(columns)
         return cls(node_type, rows, values, names)
 
 
 def _take(values: Any, rows: np.ndarray) -> Any:
     if is_frame(values):
-        return values.take(rows).reset_index(drop=True)
+        return values.iloc[rows].reset_index(drop=True)
     return values[rows]
 
 
@@ -110,7 +110,8 @@ def check_alike(blocks: Sequence[Attributes]) -> None:
             block.check_names(names.setdefault(block.node_type, block.names))
         values = block.values
         form = "a DataFrame" if is_frame(values) else f"{values.shape[1]} columns"
-        if (first := forms.setdefault(block.node_type, form)) != form:
+        first = forms.setdefault(block.node_type, form)
+        if first != form:
             raise ValueError(
                 f"The attributes do not match: one graph has {first} and another "
                 f"{form}. Give all a DataFrame, or all a matrix of the same width."
@@ -120,27 +121,27 @@ def check_alike(blocks: Sequence[Attributes]) -> None:
 def stacked(blocks: Sequence[Attributes], latest: bool = False) -> Attributes:
     """Merge the blocks of one type.
 
-    Of two values for a node the first is kept, and a frame's gaps are filled from later
+    Of two values for a node the first stays, and a frame's gaps are filled from later
     frames. With `latest`, a node's last row replaces its earlier ones whole.
     """
     if len(blocks) == 1:
         return blocks[0]
     check_alike(blocks)
     tables = [block.values for block in blocks]
-    every = np.concatenate([block.rows for block in blocks])
-    rows, chosen = np.unique(every[::-1] if latest else every, return_index=True)
-    chosen = len(every) - 1 - chosen if latest else chosen
+    all_rows = np.concatenate([block.rows for block in blocks])
+    rows, chosen = np.unique(all_rows[::-1] if latest else all_rows, return_index=True)
+    chosen = len(all_rows) - 1 - chosen if latest else chosen
     if is_frame(tables[0]):
         # Categories that are numbers stay categories; a column of None says nothing.
-        kept = {
+        categorical = {
             name: "category"
             for table in tables
             for name, column in table.select_dtypes("category").items()
             if column.notna().any()
         }
         frame = pd.concat(tables)
-        frame = frame.take(chosen) if latest else frame.groupby(every).first()
-        values = checked_frame(frame.astype(kept))
+        frame = frame.take(chosen) if latest else frame.groupby(all_rows).first()
+        values = checked_frame(frame.astype(categorical))
     elif any(map(sparse.issparse, tables)):
         parts = list(map(sparse.csr_array, tables))
         values = sparse.vstack(parts, format="csr", dtype=tables[0].dtype)[chosen]
@@ -192,22 +193,25 @@ def _converted(column: pd.Series) -> list[tuple[Hashable, Any]]:
         column.dtype, pd.CategoricalDtype | pd.IntervalDtype | pd.PeriodDtype
     ):
         codes, found = pd.factorize(column)
-        # The intervals of pandas.cut, and the like, are kept as their text.
+        # The intervals of pandas.cut, and the like, are stored as their text.
         of_pandas = pd.Interval | pd.Period | pd.Timestamp | pd.Timedelta
         categories = [str(x) if isinstance(x, of_pandas) else x for x in found]
         return [(name, pd.Categorical.from_codes(codes, categories))]
+
+    # A column of objects is what all of its values are.
     types = set(map(type, column.dropna().tolist())) if kind in "OVc" else set()
 
     def holds(*classes: Any) -> bool:
         return bool(types) and all(issubclass(each, classes) for each in types)
 
+    vectors = _vectors(column) if holds(list, tuple, np.ndarray) else None
+    if vectors is not None:
+        _check_finite(vectors, f"The attributes in column {name!r}")
+        return [(f"{name}[{place}]", each) for place, each in enumerate(vectors.T)]
     if kind == "M" or holds(date, np.datetime64):
         column = (pd.to_datetime(column, utc=True) - _EPOCH) / _DAY
     elif kind == "m" or holds(timedelta):
         column = pd.to_timedelta(column) / _DAY
-    elif holds(list, tuple, np.ndarray) and (vectors := _vectors(column)) is not None:
-        _check_finite(vectors, f"The attributes in column {name!r}")
-        return [(f"{name}[{place}]", each) for place, each in enumerate(vectors.T)]
     elif kind not in "biuf" and not (holds(Real, Decimal) and bool not in types):
         return [(name, _objects(column, types))]
     if isinstance(column.dtype, np.dtype) and column.dtype != object:

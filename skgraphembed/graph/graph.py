@@ -228,8 +228,8 @@ class Graph:
         Parameters
         ----------
         graphs : list or dict of graphs
-            Either all have ids of the form ``(type, id)``, or none has. The keys of a
-            dict name the relation of each graph's edges.
+            Graphs of any kind, but no paths. Either all have ids of the form
+            ``(type, id)``, or none has. The keys of a dict name their relations.
 
         Examples
         --------
@@ -304,7 +304,10 @@ class Graph:
 
     @classmethod
     def from_foreign(cls, graph: Any, **options: Any) -> Self:
-        """Build a graph from any of these libraries, or from a file's `Network`."""
+        """Build a graph from any of these libraries, or from a file's `Network`.
+
+        :meta private:
+        """
         return cls.from_parts(read_network(as_network(graph), **options))
 
     @classmethod
@@ -315,19 +318,28 @@ class Graph:
         directed: bool,
         reading: str | None = None,
     ) -> Self:
-        """Build a graph from columns whose roles are settled; see `time_reading`."""
+        """Build a graph from columns whose roles are settled; see `time_reading`.
+
+        :meta private:
+        """
         return cls.from_parts(read_rows(table, roles, directed, reading))
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        """Hold arrays that are already checked, without a copy."""
+        """Hold arrays that are already checked, without a copy.
+
+        :meta private:
+        """
         graph = cls.__new__(cls)
         graph._parts = parts
         return graph
 
     @property
     def parts(self) -> Parts:
-        """The read-only arrays that the graph holds."""
+        """The read-only arrays that the graph holds.
+
+        :meta private:
+        """
         return self._parts
 
     @property
@@ -480,7 +492,8 @@ class Graph:
         Parameters
         ----------
         time : number, datetime or str
-            The first moment that is left out.
+            The first moment that is left out. A date without a time zone is in that of
+            the edges.
 
         Examples
         --------
@@ -542,7 +555,10 @@ class Graph:
         return self.with_parts(events=self._parts.list_edges().with_relation(name))
 
     def with_parts(self, **changes: Any) -> "Graph":
-        """Return the graph with some of its `parts` replaced. Nothing is checked."""
+        """Return the graph with some of its `parts` replaced. Nothing is checked.
+
+        :meta private:
+        """
         return self.from_parts(replace(self._parts, **changes))
 
     def with_adjacency(self, matrix: Any, directed: bool | None = None) -> "Graph":
