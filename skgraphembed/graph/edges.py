@@ -44,12 +44,9 @@ def read_pairs(
     pairs: Any, types: Any, nodes: Any, weights: Any, time: Any, relation: Any
 ) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
     """Return what `number_ends` does, for the arguments of `Graph.from_edges`."""
-    for name, values in {
-        "weights": weights,
-        "time": time,
-        "relation": relation,
-    }.items():
-        by_position(values, pairs, name=name)
+    by_position(weights, pairs, name="weights")
+    by_position(time, pairs, name="time")
+    by_position(relation, pairs, name="relation")
     if isinstance(pairs, pd.DataFrame) and any(pairs.index.names):
         # The named levels of an index are columns too, and may be the ends.
         table = as_table(pairs)
@@ -197,11 +194,13 @@ def read_biadjacency(matrix: Any, types: Any) -> Parts:
         names = frame.index.name, frame.columns.name
         check_order(names, types)
         arcs = canonical(frame.fillna(0).to_numpy())
-        index = _two_sided(*map(as_ids, frame.axes), Roles(*names, None, *types))
+        roles = Roles(names[0], names[1], None, *types)
+        index = _two_sided(as_ids(frame.index), as_ids(frame.columns), roles)
         index.check_distinct()
     else:
         arcs = canonical(matrix)
-        index = _two_sided(*map(np.arange, arcs.shape), Roles(*types, None, *types))
+        roles = Roles(types[0], types[1], None, *types)
+        index = _two_sided(np.arange(arcs.shape[0]), np.arange(arcs.shape[1]), roles)
     n_rows = arcs.shape[0]
     shifted = arcs.data, arcs.indices + n_rows, arcs.indptr
     square = padded(sparse.csr_array(shifted, (n_rows, len(index))), len(index))

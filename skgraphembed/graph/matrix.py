@@ -95,9 +95,10 @@ def submatrix(
 ) -> sparse.csr_array:
     """Return these rows and columns. `new_rows` has each one's new place, or -1."""
     starts = matrix.indptr
+    # Every fit leaves out the lone nodes. If no edge goes, it can share the weights.
     if (np.diff(rows) > 0).all() and np.diff(starts)[rows].sum() == matrix.nnz:
         columns = new_rows.astype(matrix.indices.dtype)[matrix.indices]
-        if columns.min(initial=0) >= 0:  # only lone nodes go, so the weights are shared
+        if columns.min(initial=0) >= 0:
             entries = matrix.data, columns, np.append(starts[rows], starts[-1])
             return sparse.csr_array(entries, (len(rows),) * 2)
     return tidy(matrix[rows][:, rows])

@@ -114,11 +114,13 @@ class Parts:
             arcs = None if events is None else events.as_arcs()
             return replace(self, directed=True, events=arcs)
         symmetric = symmetric_version(self.matrix)
-        if symmetric is not None and events is None:
+        if symmetric is None:
+            return self.to_undirected()
+        if events is None:
             return self._with_edges(symmetric, False, None)
-        if symmetric is not None and events.is_listed_both_ways(len(self.index)):
+        if events.is_listed_both_ways(len(self.index)):
             return self._with_edges(symmetric, False, events.one_way())
-        return self.to_undirected()
+        return self.to_undirected()  # a reply is no mirror image of a message
 
     def with_matrix(self, matrix: sparse.csr_array, directed: bool) -> Self:
         """Return other weights. An edge that stays keeps its times and relations."""

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from skgraphembed import Graph
-from skgraphembed.graph import as_edges
+
+from .helpers import later_edges
 
 
 def log(seed=0, n_rows=60):
@@ -48,7 +49,7 @@ def test_two_relations_on_one_pair_stay_two():
 
 def test_later_edges_join_the_only_relation():
     graph = Graph.from_edges([(0, 1), (1, 2)], relation="likes")
-    assert as_edges([(2, 3)], graph).relations == ("likes",)
+    assert later_edges([(2, 3)], graph).relations == ("likes",)
 
 
 def test_pairs_of_types_are_relations_and_undated_edges_always_existed():

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph
-from skgraphembed.graph import as_graph
+from skgraphembed.inputs import as_graph
 
 
 def dense(graph):

@@ -10,8 +10,10 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph
-from skgraphembed.graph import as_edges, as_graph
 from skgraphembed.graph.attributes import stacked
+from skgraphembed.inputs import as_graph
+
+from .helpers import later_edges
 
 PATH = as_graph(nx.path_graph(3))
 SHOP = Graph.from_edges(
@@ -67,7 +69,7 @@ def test_a_frame_is_matched_by_id_and_adds_lone_nodes():
         lambda graph: graph.to_undirected(),
         lambda graph: graph.with_adjacency(2 * graph.adjacency),
         lambda graph: Graph.join([graph.take([3, 1]), SHOP, graph]),
-        lambda graph: as_edges(graph, like=SHOP.to_undirected()),
+        lambda graph: later_edges(graph, SHOP.to_undirected()),
         lambda graph: pickle.loads(pickle.dumps(graph)),
     ],
 )
@@ -133,7 +135,7 @@ def test_a_sparse_frame_stays_sparse():
 
 def test_later_attributes_of_another_width_are_refused_at_once():
     with pytest.raises(ValueError, match="3 columns and another 1 columns"):
-        as_edges(PATH.with_attributes([1, 2, 3]), like=PATH.with_attributes(np.eye(3)))
+        later_edges(PATH.with_attributes([1, 2, 3]), PATH.with_attributes(np.eye(3)))
 
 
 def test_edge_labels_from_networkx_and_from_a_matrix():
@@ -209,5 +211,5 @@ def test_dates_decimals_and_vectors_become_numbers(column, numbers):
 def test_the_latest_row_wins_whole_when_asked(kind):
     early = PATH.with_attributes(kind(np.ones((3, 2)))).attributes[0]
     late = PATH.take([0]).with_attributes(kind([[5, np.nan]])).attributes[0]
-    graph = PATH._with(attributes=(stacked([early, late], latest=True),))
+    graph = PATH.with_parts(attributes=(stacked([early, late], latest=True),))
     assert described(graph) == {0: [5, "-"], 1: [1, 1], 2: [1, 1]}

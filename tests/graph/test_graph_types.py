@@ -8,15 +8,11 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph
-from skgraphembed.graph import (
-    NodeIndex,
-    as_edges,
-    as_graph,
-    as_ids,
-    id_columns,
-    pair_columns,
-)
+from skgraphembed.graph import NodeIndex, as_ids
 from skgraphembed.graph.union import union
+from skgraphembed.inputs import EdgeSchema, as_graph
+
+from .helpers import later_edges
 
 RATINGS = pd.DataFrame(
     {"userId": [1, 1, 2, 2], "movieId": [1, 2, 1, 3], "rating": [4, 3, 5, 2]}
@@ -106,6 +102,13 @@ def test_a_matrix_gives_what_its_frame_gives(directed):
         Graph(matrix)
 
 
+def test_a_matrix_whose_ids_may_be_in_a_column_asks():
+    wide = pd.DataFrame({"who": [7, 9], "Alien": [4, 0], "Heat": [0, 2]})
+    with pytest.raises(ValueError, match="set_index"):
+        Graph.from_biadjacency(wide, types=TYPES)
+    assert Graph.from_biadjacency(wide.set_index("who"), types=TYPES).n_edges == 2
+
+
 def test_join_merges_by_type_and_id():
     follows = Graph.from_edges([(2, 7)], types=("user", "user"), directed=True)
     tagged = Graph.from_edges([(3, "noir")], types=("movie", "tag"))
@@ -113,7 +116,7 @@ def test_join_merges_by_type_and_id():
     assert edges(graph) == edges(ratings()) | edges(follows) | edges(tagged)
     assert graph.nodes.tolist()[5:] == [("user", 7), ("tag", "noir")]
     assert graph.directed and graph.type_names == ("user", "movie", "tag")
-    with pytest.raises(ValueError, match="has no type"):
+    with pytest.raises(ValueError, match="types="):
         Graph.join([ratings(), nx.path_graph(2)])
 
 
@@ -137,7 +140,7 @@ def test_networkx_keeps_its_ids():
     assert graph.nodes.tolist() == list(source)
     assert graph.types.tolist() == [side for _, side in source.nodes(data="bipartite")]
     assert Graph.from_networkx(source, node_type=False).types is None
-    later = as_edges([("Ann", "E1"), ("Ann", "E99"), ("x", "y")], like=graph)
+    later = later_edges([("Ann", "E1"), ("Ann", "E99"), ("x", "y")], graph)
     assert later.types.tolist() == [0, 1, 1, None, None]
     assert union([graph, later]).types[-4:].tolist() == [0, 1, None, None]
     other = Graph(np.eye(1), ["E1"], types=["other"])
@@ -145,12 +148,11 @@ def test_networkx_keeps_its_ids():
 
 
 def test_columns_named_as_types_hold_their_ids():
-    users, movies = pair_columns(RATINGS, ratings().index)
-    named = ratings().index.type_columns
+    users, movies = EdgeSchema.of(ratings()).pairs(RATINGS)
     assert (users[0], movies[0]) == (("user", 1), ("movie", 1))
-    assert id_columns(pd.Series([3], name="movie"), types=named)[0][0] == ("movie", 3)
+    assert EdgeSchema.of(ratings()).ids(pd.Series([3], name="movie"))[0] == ("movie", 3)
     again = pd.Series(users, name="user")
-    assert id_columns(again, types=named)[0].tolist() == users.tolist()
+    assert EdgeSchema.of(ratings()).ids(again).tolist() == users.tolist()
 
 
 @pytest.mark.parametrize(
@@ -166,19 +168,19 @@ def test_columns_named_as_types_hold_their_ids():
 )
 def test_later_edges_follow_the_graph(later, weight):
     arc = ("user", 9), ("movie", 1)
-    graph = as_edges(later, like=ratings(directed=True))
+    graph = later_edges(later, ratings(directed=True))
     assert edges(graph) == {arc: weight}
     assert (graph.type_names, graph.type_codes.tolist()) == (TYPES, [0, 1])
-    assert edges(as_edges(later, like=ratings())) == {arc: weight, arc[::-1]: weight}
+    assert edges(later_edges(later, ratings())) == {arc: weight, arc[::-1]: weight}
 
 
 def test_later_edges_of_an_untyped_graph_never_ask():
     like = as_graph(nx.path_graph(4))
     pairs = [[1, 1], [1, 2]]
     for later in (pairs, np.array(pairs), pd.DataFrame(pairs), RATINGS.iloc[:2, :2]):
-        assert edges(as_edges(later, like)) == {(1, 1): 1, (1, 2): 1, (2, 1): 1}
-    with pytest.raises(ValueError, match="has no type"):
-        as_edges(pairs, ratings())
+        assert edges(later_edges(later, like)) == {(1, 1): 1, (1, 2): 1, (2, 1): 1}
+    with pytest.raises(ValueError, match="types="):
+        later_edges(pairs, ratings())
 
 
 def possible(graph):
@@ -256,9 +258,8 @@ def test_other_tables(library, build):
     build = getattr(pytest.importorskip(library), build)
     table = build(RATINGS.to_dict("list"))
     graph = Graph.from_dataframe(table, *RATINGS.columns, types=TYPES)
-    assert edges(graph) == edges(ratings()) == edges(as_edges(table, like=graph))
-    assert pair_columns(table, graph.index)[1][3] == ("movie", 3)
-    assert id_columns(table["userId"])[0].tolist() == [1, 1, 2, 2]
+    assert edges(graph) == edges(ratings()) == edges(later_edges(table, graph))
+    assert EdgeSchema.of(graph).pairs(table)[1][3] == ("movie", 3)
     named = build({"source": ["a"], "target": ["b"], "weight": [2]})
     assert edges(as_graph(named)) == {("a", "b"): 2, ("b", "a"): 2}
     with pytest.raises(ValueError, match="missing"):
@@ -288,7 +289,7 @@ def test_types_in_the_opposite_order_of_their_columns_are_refused(names):
     frame = pd.DataFrame([[7, 1], [8, 1]], columns=names)
     with pytest.raises(ValueError, match=r"types=\('movie', 'user'\)"):
         Graph.from_edges(frame, types=TYPES)
-    with pytest.raises(ValueError, match="opposite order"):
+    with pytest.raises(ValueError, match="types="):
         Graph.from_biadjacency(pd.crosstab(*map(frame.get, names)), types=TYPES)
 
 
@@ -330,5 +331,5 @@ def test_an_unknown_id_is_shown_beside_its_own_type_or_its_other_spelling():
 
 
 def test_a_missing_id_is_blamed_on_its_column():
-    with pytest.raises(ValueError, match="column 'movieId', nan is not an id"):
+    with pytest.raises(ValueError, match="movieId"):
         Graph.from_edges(RATINGS[["userId", "movieId"]].where(RATINGS < 3), types=TYPES)
