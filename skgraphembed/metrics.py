@@ -10,14 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 from ._utils.parameters import NONE, as_seed, check_parameters, integer, one_of
 from ._utils.storage import reduce_to_public_name
 from ._utils.threads import blocks
-from .graph import (
-    NodeIndex,
-    as_graph,
-    as_ids,
-    has_named_ends,
-    is_frame,
-    is_graph_object,
-)
+from .graph import align, is_frame
+from .inputs import EdgeSchema, as_graph, is_graph_object
 from .links.recall import recall_at_k
 
 __all__ = ["TopKF1Scorer", "recall_at_k", "reconstruction_loss", "top_k_f1_score"]
@@ -53,11 +47,8 @@ def top_k_f1_score(y_true: Any, y_score: Any, *, average: str = "micro") -> floa
     check_parameters({"average": average}, _AVERAGE)
     truth = y_true.toarray() if sparse.issparse(y_true) else np.asarray(y_true)
     scores = np.asarray(y_score, dtype=float)
-    if (
-        truth.ndim != 2
-        or truth.shape != scores.shape
-        or not np.isin(truth, (0, 1)).all()
-    ):
+    is_binary = np.isin(truth, (0, 1)).all()
+    if truth.ndim != 2 or truth.shape != scores.shape or not is_binary:
         raise ValueError(
             "y_true must hold 0 or 1, in a column for each label like y_score. Got "
             f"shapes {truth.shape} and {scores.shape}."
@@ -99,10 +90,12 @@ class TopKF1Scorer:
         if np.ndim(y) == 1 or np.shape(y)[1] == 1:
             guess = estimator.predict(X)
             return float(f1_score(y, guess, average=self.average, zero_division=0))
-        # Probabilities first: a label never seen in training has a decision of 0.
-        if not hasattr(estimator, "predict_proba"):
+        # Probabilities come first, as a label unseen in training has a decision of 0.
+        if hasattr(estimator, "predict_proba"):
+            scores = estimator.predict_proba(X)
+        else:
             scores = estimator.decision_function(X)
-        elif isinstance(scores := estimator.predict_proba(X), list):  # one per label
+        if isinstance(scores, list):  # A forest gives a table for each label.
             pairs = zip(scores, estimator.classes_, strict=True)
             scores = np.column_stack([chances @ classes for chances, classes in pairs])
         return top_k_f1_score(y, scores, average=self.average)
@@ -155,29 +148,31 @@ def reconstruction_loss(
         )
     check_is_fitted(embedder)
     nodes, n = embedder.nodes_, len(embedder.nodes_)
-    matrix = _in_order(similarity, nodes)
+    matrix = _as_matrix(similarity, nodes)
     if n_pairs is None and n * n > _MAX_PAIRS:
         raise ValueError(f"{n:,} nodes have too many pairs. Sample them: set n_pairs.")
     rng = np.random.default_rng(as_seed(random_state))
     count, total = n_pairs or n * n, 0.0
     for part in blocks(count, _PAIRS_PER_BLOCK):
-        keys = np.arange(part.start, part.stop)
-        u, v = np.divmod(rng.integers(n * n, size=len(keys)) if n_pairs else keys, n)
+        if n_pairs is None:
+            keys = np.arange(part.start, part.stop)
+        else:
+            keys = rng.integers(n * n, size=part.stop - part.start)
+        u, v = np.divmod(keys, n)
         errors = embedder.decode(nodes[np.column_stack([u, v])]) - matrix[u, v]
         total += float(errors @ errors)
     return total / count
 
 
-def _in_order(similarity: Any, nodes: np.ndarray) -> Any:
-    if is_graph_object(similarity) or has_named_ends(similarity):
+def _as_matrix(similarity: Any, nodes: np.ndarray) -> Any:
+    """Return a dense or sparse matrix in the order of the nodes."""
+    is_edges = is_frame(similarity) and EdgeSchema().names_ends(similarity)
+    if is_graph_object(similarity) or is_edges:
         graph = as_graph(similarity)
         return graph.take(graph.index.require(nodes)).adjacency
     if is_frame(similarity):
-        rows, columns = (
-            NodeIndex(as_ids(axis)).require(nodes, "Label its rows and columns by id.")
-            for axis in (similarity.index, similarity.columns)
-        )
-        return np.asarray(similarity, dtype=float)[np.ix_(rows, columns)]
+        by_row = align(similarity, nodes, "similarities", required=True)
+        similarity = align(by_row.T, nodes, "similarities", required=True).T
     if sparse.issparse(similarity):
         matrix = sparse.csr_array(similarity, dtype=float, copy=True)
         matrix.sum_duplicates()

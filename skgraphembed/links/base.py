@@ -1,19 +1,16 @@
-"""What the transformers of pairs share: reading pairs, refusing leaks, operators."""
+"""The base of the transformers that combine the vectors of two nodes."""
 
-import warnings
 from abc import ABCMeta, abstractmethod
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.estimator import ConventionsMixin
 from .._utils.parameters import instance, one_of
 from ..embedding.lookup import LookupMixin
-from ..graph import Graph, as_table, column_names, is_frame, pair_columns
-from ..graph.tables import select
+from ..graph import as_table, column_names, is_frame
 
 OPERATORS = {
     "average": lambda u, v: (u + v) / 2,
@@ -24,52 +21,12 @@ OPERATORS = {
 }
 
 
-def later_pairs(model: BaseEstimator, X: Any, index: Any) -> list[np.ndarray]:
-    """Return the source ids and the target ids, from the columns that `fit` saw."""
+def fitted_columns(model: BaseEstimator, X: Any) -> Any:
+    """Return the two columns that `fit` saw, if X has them among others."""
     names = list(getattr(model, "feature_names_in_", []))
     if len(names) == 2 and is_frame(X) and set(names) <= set(column_names(X)):
-        X = select(X, names)
-    return pair_columns(X, index)
-
-
-def later_table(model: Any, X: Any) -> pd.DataFrame:
-    """Return rows as a table. Unnamed columns are those of `fit`, or just the ends."""
-    table, names = as_table(X), getattr(model, "feature_names_in_", None)
-    width = table.shape[1]
-    if is_frame(X) or not len(table) or (width == 2 and names is not None):
-        return table
-    if width != model.n_features_in_:
-        raise ValueError(
-            f"X has {width} features, but {type(model).__name__} is expecting "
-            f"{model.n_features_in_} features as input: the columns that fit saw."
-        )
-    return table if names is None else table.set_axis(names, axis=1)
-
-
-def refuse_leaks(graph: Graph, ends: list[np.ndarray], y: Any) -> None:
-    """Raise if a positive pair is an edge. Without `y`, warn if any pair is."""
-    rows, columns = map(graph.index.find, ends)
-    seen = (rows >= 0) & (columns >= 0)
-    if seen.any():
-        seen[seen] = graph.adjacency[rows[seen], columns[seen]] > 0
-    if y is not None:
-        labels = np.asarray(y).ravel()
-        if len(labels) != len(seen):
-            raise ValueError(f"Got {len(labels)} labels for {len(seen)} pairs.")
-        if labels.dtype.kind in "biuf":  # of "yes" and "no", either may be positive
-            seen &= labels > 0
-    if not seen.any():
-        return
-    example = tuple(ids[seen][:1].tolist()[0] for ids in ends)
-    message = (
-        f"{seen.sum()} positive pairs, such as {example!r}, are edges of the graph "
-        "that the features come from. That leaks the answer: a classifier trained on "
-        "them misses new edges. Use the graph that make_link_dataset returns."
-    )
-    if y is not None:
-        raise ValueError(message)
-    # Without y, the features may be for something other than link prediction.
-    warnings.warn(f"If these features are to predict links: {message}", stacklevel=3)
+        return as_table(X)[names]
+    return X
 
 
 class PairFeatures(
@@ -93,8 +50,8 @@ class PairFeatures(
     def _ends(self, X: Any) -> list[np.ndarray]:
         """Return the ids whose vectors come first and second."""
 
-    def _combined(self, embedder: Any, ends: list[np.ndarray]) -> np.ndarray:
-        return OPERATORS[self.operator](*map(embedder.transform, ends))
+    def _combined(self, ends: list[np.ndarray]) -> np.ndarray:
+        return OPERATORS[self.operator](*map(self.embedder_.transform, ends))
 
     def transform(self, X: Any) -> np.ndarray:
         """Combine the vectors of each pair.
@@ -110,7 +67,7 @@ class PairFeatures(
             The features of each pair.
         """
         check_is_fitted(self)
-        return self._combined(self.embedder_, self._ends(X))
+        return self._combined(self._ends(X))
 
     def extend(self, graph: Any) -> Self:
         """Place the nodes that are new in `graph`, as the embedder's `extend` does.

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.parameters import as_seed, between, check_parameters, one_of
-from ..graph import Graph, as_graph
+from ..graph import Graph
+from ..inputs import as_graph
 from .hiding import distinct_pairs, hide_edges
 from .non_edges import NonEdges
 
@@ -83,7 +84,7 @@ def make_link_dataset(
     order = rng.permutation(2 * hidden.shape[1])
     pairs = np.hstack([hidden, absent.pairs])[:, order]
     if not graph.directed:
-        pairs = _in_order(pairs, graph)
+        pairs = graph.pairing.ordered(pairs)
     return train, graph.index.take(pairs.T), (order < hidden.shape[1]).astype(int)
 
 
@@ -119,12 +120,3 @@ def _cut_at_a_date(
             "it. Move the cut with test_size or until."
         )
     return train, ends
-
-
-def _in_order(pairs: np.ndarray, graph: Graph) -> np.ndarray:
-    """Put first the end whose side, or else whose row, comes first in the graph."""
-    sides = graph.pairing.sides
-    leaders = np.full(sides.max() + 1, graph.n_nodes)
-    np.minimum.at(leaders, sides, np.arange(graph.n_nodes))
-    ranks = leaders[sides[pairs]] * graph.n_nodes + pairs
-    return np.where(ranks[0] > ranks[1], pairs[::-1], pairs)

@@ -1,6 +1,6 @@
 """Features for tables whose rows are observed edges."""
 
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -8,14 +8,19 @@ import pandas as pd
 from sklearn.model_selection import KFold
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN, NONE, as_seed, instance, integer
 from ..base import NodeEmbedder
-from ..graph import Graph, as_table, is_graph_object, settle_roles
-from ..graph.roles import Roles
-from .base import PairFeatures, later_table
+from ..graph import Graph
+from ..inputs import read_rows
+from ..linalg.dense import row_lengths
+from .base import OPERATORS, PairFeatures
 
 _COLUMN_PARAMETERS = "source", "target", "weight", "time", "relation", "types"
+#: One row has little say in the vector of a node with more neighbours than this, or
+#: in a vector that moves by less than this share of its length if a fold is left out.
+_MANY_NEIGHBOURS, _SMALL_SHIFT = 20, 0.2
 
 
 @with_parameters
@@ -27,7 +32,8 @@ class EdgeFeatures(PairFeatures):
 
     ``fit_transform(X)`` differs from ``fit(X).transform(X)``, as in scikit-learn's
     `TargetEncoder`: each row's features come from a fit that did not see that row, so
-    that training rows look like future ones.
+    that training rows look like future ones. An end that one row cannot move, such as
+    a busy shop, keeps the vector that `transform` gives.
 
     Parameters
     ----------
@@ -101,19 +107,8 @@ class EdgeFeatures(PairFeatures):
         self
             The fitted transformer.
         """
-        self._check_parameters()
-        if self.embedder.graph is not None:
-            raise ValueError(
-                "EdgeFeatures embeds the rows of X, so its embedder must not have "
-                "graph= set. To embed a graph of your own, use LinkFeatures."
-            )
-        table = as_table(X)
-        if not len(table):
-            raise ValueError("X has no rows, so there is no graph to embed.")
-        told = {name: getattr(self, name) for name in _COLUMN_PARAMETERS}
-        roles = settle_roles(table, **told, call="EdgeFeatures(embedder, {})")
-        self.embedder_, self._roles = self._embedded(table, roles), roles
-        self._keep_columns(X, table.shape[1])
+        with all_or_nothing(self):
+            self._fit(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -131,24 +126,57 @@ class EdgeFeatures(PairFeatures):
         ndarray of shape (n_edges, n_components), or twice as wide for "concat"
             The features of each row, on the axes that `transform` uses.
         """
-        X = X if hasattr(X, "shape") or hasattr(X, "__array__") else list(X)
-        table, roles = as_table(X), self.fit(X)._roles
-        ends = roles.ends(table)
-        features = self._combined(self.embedder_, ends)
-        if not self.cv or len(table) < 2:
-            return features
+        with all_or_nothing(self):
+            table = self._fit(X)
+            if self.cv is None or len(table) < 2:
+                return self._combined(self._ends(table))
+            return OPERATORS[self.operator](*self._held_out_vectors(table))
+
+    def _fit(self, X: Any) -> pd.DataFrame:
+        self._check_parameters()
+        if self.embedder.graph is not None:
+            raise ValueError(
+                "EdgeFeatures embeds the rows of X, so its embedder must not have "
+                "graph= set. To embed a graph of your own, use LinkFeatures."
+            )
+        columns = {name: getattr(self, name) for name in _COLUMN_PARAMETERS}
+        table, self._schema = read_rows(X, **columns)
+        if not len(table):
+            raise ValueError("X has no rows, so there is no graph to embed.")
+        self.embedder_ = self._embedded(table)
+        self._keep_columns(X, table.shape[1])
+        return table
+
+    def _embedded(self, table: pd.DataFrame) -> NodeEmbedder:
+        table, roles = self._schema.rows(table)
+        graph = Graph.from_table(table, roles, self.directed, self._schema.time_reading)
+        return self._unfitted_embedder().set_params(handle_unknown="zeros").fit(graph)
+
+    def _held_out_vectors(self, table: pd.DataFrame) -> np.ndarray:
+        """Return the sources' vectors and the targets', from fits without their row."""
+        ends = self._ends(table)
+        vectors = np.array([self.embedder_.transform(ids) for ids in ends])
+        graph = self.embedder_.graph_.to_undirected()
+        n_neighbours = np.diff(graph.adjacency.indptr)
+        is_busy = [
+            n_neighbours[graph.index.find(ids)] > _MANY_NEIGHBOURS for ids in ends
+        ]
+
         seed = as_seed(self.random_state) % 2**32
         folds = KFold(min(self.cv, len(table)), shuffle=True, random_state=seed)
-        for seen, unseen in folds.split(features):
-            embedder = self._embedded(table.iloc[seen], replace(roles, time=None))
+        for seen, unseen in folds.split(table):
+            embedder = self._embedded(table.iloc[seen])
             if embedder.result_.features.any():
                 embedder.align_to(self.embedder_)
-            features[unseen] = self._combined(embedder, [ids[unseen] for ids in ends])
-        return features
-
-    def _embedded(self, table: pd.DataFrame, roles: Roles) -> NodeEmbedder:
-        embedder = self._unfitted_embedder().set_params(handle_unknown="zeros")
-        return embedder.fit(Graph._from_table(table, roles, self.directed))
+            for end, ids in enumerate(ends):
+                # Where a row has no say, a fold adds only the noise of its own fit.
+                # Trees would split on that noise, which future rows do not have.
+                rows = unseen[~is_busy[end][unseen]]
+                usual, held_out = vectors[end, rows], embedder.transform(ids[rows])
+                shifts = row_lengths(held_out - usual)
+                moved = shifts > _SMALL_SHIFT * row_lengths(usual)
+                vectors[end, rows[moved]] = held_out[moved]
+        return vectors
 
     def extend(self, graph: Any) -> Self:
         """Place the ids that are new in later rows, without refitting. Rows add up.
@@ -164,12 +192,9 @@ class EdgeFeatures(PairFeatures):
             This transformer, which now knows the new ids.
         """
         check_is_fitted(self)
-        if not is_graph_object(graph):
-            table = later_table(self, graph)
-            rows = Graph._from_table(table, self._roles.matched(table), self.directed)
-            graph = rows.edges
-        return super().extend(graph)
+        new, add_up = self._schema.edges(graph, self.embedder_.result_.graph.first)
+        # The embedder adds rows up, and takes a graph for the weights as they now are.
+        return super().extend(new.edges if add_up else new)
 
     def _ends(self, X: Any) -> list[np.ndarray]:
-        table = later_table(self, X)
-        return self._roles.matched(table).ends(table)
+        return self._schema.pairs(X)

@@ -4,22 +4,38 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.errors import OptionError
 from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.memory import require_memory
+from .._utils.pairs import pair_keys
 from .._utils.parameters import NONE, instance
-from .._utils.threads import running
-from ..graph import as_table, settle_roles
-from .base import later_table
-from .event_log import EventLog, as_duration, as_labels, as_number, read_log
-from .running_sums import GROUPS, Moments, RunningSums, sum_up
+from .._utils.threads import blocks, in_threads, running
+from ..graph import Events, by_position
+from ..graph.times import form_of
+from ..inputs import read_rows
+from .durations import as_duration, as_number
+from .logs import already_in, as_labels, read_log
+from .running_sums import RunningSums, Timeline, by_key, measure_names
 
 #: Counted in rows, these need no unit of time, and span logs of any size.
 _HALF_LIVES = [100, 10_000, 1_000_000]
+#: Each group of columns: the key of the earlier rows, and the key of this row that
+#: they share. So "source_in" sums up the rows whose target is this row's source.
+_GROUPS = {
+    "source_out": ("source", "source"),
+    "source_in": ("target", "source"),
+    "target_out": ("source", "target"),
+    "target_in": ("target", "target"),
+    "pair": ("pair", "pair"),
+    "reverse": ("pair", "reverse"),
+}
 _BETWEEN_TWO_TYPES = "source_out", "target_in", "pair"
+_ROWS_PER_BLOCK = 2**14
 
 
 @with_parameters
@@ -27,7 +43,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
     """Features of dated events, such as payments, from what happened before each.
 
     A row's columns sum up the strictly earlier rows, both those given to `fit` and
-    those in the same call, in any order. A row that `fit` saw counts once.
+    those in the same call, in any order. A row that `fit` saw counts once: it is known
+    by its ends, its time, and its weight to within 0.1%.
 
     There are six groups of columns: the rows that left and that reached the source
     (``source_out``, ``source_in``), the same for the target, the rows of this ``pair``,
@@ -97,7 +114,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         self
             The fitted transformer.
         """
-        self._fit(X, y)
+        with all_or_nothing(self):
+            self._fit(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -113,9 +131,10 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         ndarray of shape (n_rows, n_features)
             The features of each row.
         """
-        places, log = self._fit(X, y), self._log
-        rows, n_earlier = np.arange(len(log)), np.searchsorted(log.times, log.times)
-        return self._describe(log, rows, rows, places, n_earlier)
+        with all_or_nothing(self):
+            places, log = self._fit(X, y), self._log
+            timeline = self._timeline(log, np.searchsorted(log.times, log.times))
+            return self._describe(log, timeline, np.arange(len(log)), places)
 
     def transform(self, X: Any) -> np.ndarray:
         """Describe each row by the rows before it.
@@ -137,17 +156,18 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         involved[new.sources] = involved[new.targets] = True
         needed = involved[history.sources] | involved[history.targets]
         needed[0] = True
-        past = history[needed]
-        fresh = ~past.holds(new)
+        past = history.take(needed)
+        is_fresh = ~already_in(past, new)
 
-        log = past + new
+        # Sort both into one log. A row's place in X is negative if it is of the past.
+        log = Events.concatenate([past, new])
         order = np.argsort(log.times, kind="stable")
-        log, places = log[order], order - len(past)
-        counted = np.append(np.ones(len(past), bool), fresh)[order]
+        log, places = log.take(order), order - len(past)
+        counted = np.append(np.ones(len(past), bool), is_fresh)[order]
         n_earlier = np.searchsorted(history.times, log.times)
-        n_earlier += np.searchsorted(np.sort(new.times[fresh]), log.times)
-        asked = np.flatnonzero(places >= 0)
-        return self._describe(log, np.flatnonzero(counted), asked, places, n_earlier)
+        n_earlier += np.searchsorted(np.sort(new.times[is_fresh]), log.times)
+        timeline = self._timeline(log, n_earlier)
+        return self._describe(log, timeline, np.flatnonzero(counted), places)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the output columns.
@@ -165,7 +185,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         given = [str(each).replace(" ", "_") for each in self.half_lives or []]
         in_rows = [f"{each}_rows" for each in _HALF_LIVES]
-        names = RunningSums.names(self._log, given or in_rows)
+        labeled = self._log.labels is not None
+        names = measure_names(given or in_rows, self._is_weighted(), labeled)
         return np.array([f"{g}_{n}" for g in self._groups() for n in names], object)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -174,86 +195,83 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
     def _fit(self, X: Any, y: Any) -> np.ndarray:
         """Keep the rows sorted by time, and return the place of each in X."""
         self._check_parameters()
-        table = as_table(X)
         if self.time is None:
-            problem = "EdgeHistory needs to know when each row happened."
-            columns = f"The columns are {list(table.columns[:10])}."
-            raise OptionError(f"{problem} {columns}", "Name one with {}.", "time")
-        roles = settle_roles(
-            table,
-            source=self.source,
-            target=self.target,
-            weight=self.weight,
-            time=self.time,
-            types=self.types,
-            call="EdgeHistory({})",
-        )
-        log, index, form = read_log(table, roles)
-        if not len(log):
+            raise OptionError(
+                "EdgeHistory needs to know when each row happened.",
+                "Name that column with {}.",
+                "time",
+            )
+        names = "source", "target", "weight", "time", "types"
+        table, schema = read_rows(X, **{name: getattr(self, name) for name in names})
+        if not len(table):
             raise ValueError("X has no rows, so there is no history to keep.")
+        log, index = read_log(table, schema.roles, schema.time_reading)
         if self.label_delay is not None:
-            as_duration(self.label_delay, log.times, "label_delay")
-            log = replace(log, labels=as_labels(y, len(log)))
-        self._half_lives(log.times)  # to refuse them now
+            log = replace(log, labels=as_labels(by_position(y, X), len(log)))
         order = np.argsort(log.times, kind="stable")
+        self._schema, self._index, self._log = schema, index, log.take(order)
+        # Durations that do not suit the times are refused now, and not at transform.
+        self._timeline(log.take([0]), np.zeros(1))
         self._keep_columns(X, table.shape[1])
-        self._roles, self._index, self._log = roles, index, log[order]
-        self._time_form = form
         return order
 
-    def _later_rows(self, X: Any) -> EventLog:
+    def _later_rows(self, X: Any) -> Events:
         """Read rows like those at `fit`, and number new ids after the known ones."""
-        if not len(table := later_table(self, X)):
-            return self._log[:0]
-        roles = self._roles.matched(table)
-        if self._roles.weight is None:
-            roles = replace(roles, weight=None)
+        table, roles = self._schema.rows(X)
+        if not len(table):
+            return self._log.take(slice(0))
         for role in ("time", "weight"):
-            name = getattr(self._roles, role)
-            if name is not None and getattr(roles, role) is None:
+            name = getattr(self._schema.roles, role)
+            if name is None:
+                roles = replace(roles, **{role: None})
+            elif getattr(roles, role) is None:
                 raise ValueError(f"X lacks the column {name!r}, the {role} at fit.")
-        log, index, form = read_log(table, roles)
-        if form != self._time_form:
-            raise ValueError(
-                f"The times of X are {form}, but fit saw {self._time_form}."
-            )
-        numbers = self._index.find(index.nodes)
-        numbers[numbers < 0] = len(self._index) + np.arange((numbers < 0).sum())
-        ends = {"sources": numbers[log.sources], "targets": numbers[log.targets]}
-        return replace(log, labels=np.full(len(log), np.nan), **ends)
+        log, index = read_log(table, roles, self._schema.time_reading)
+        form, fitted = (form_of(each.times, each.zone) for each in (log, self._log))
+        if form != fitted:
+            raise ValueError(f"The times of X are {form}, but fit saw {fitted}.")
+        rows = self._index.find(index.nodes)
+        is_new = rows < 0
+        rows[is_new] = len(self._index) + np.arange(is_new.sum())
+        return replace(log.moved(rows), labels=np.full(len(log), np.nan))
+
+    def _is_weighted(self) -> bool:
+        return self._schema.roles.weight is not None
 
     def _groups(self) -> list[str]:
-        # As told, not as found in the ids: later rows must not change the columns.
+        # This follows the parameter, so that later rows cannot change the columns.
         two_types = self.types and self.types[0] != self.types[1]
-        return list(_BETWEEN_TWO_TYPES if two_types else GROUPS)
+        return list(_BETWEEN_TWO_TYPES if two_types else _GROUPS)
 
-    def _half_lives(self, times: np.ndarray) -> list[float]:
-        """Return those that were given, in seconds or in the numbers' own unit."""
-        spans = [
-            as_duration(each, times, "half_lives") for each in self.half_lives or []
+    def _timeline(self, log: Events, n_earlier_in_all: np.ndarray) -> Timeline:
+        """Place a sorted log in time. The count includes the rows that it omits."""
+        times = log.times
+        elapsed = as_number(times - times[0])
+        half_lives = [
+            float(as_number(as_duration(each, times, "half_lives")))
+            for each in self.half_lives or []
         ]
-        if not all(half_lives := [float(as_number(span)) for span in spans]):
+        if not all(half_lives):
             raise ValueError(f"half_lives must be above 0, got {self.half_lives}.")
-        return half_lives
-
-    def _moments(self, log: EventLog, n_in_history: np.ndarray) -> Moments:
-        times, n_labeled = log.times, None
+        n_labeled = None
         if log.labels is not None:
             delay = as_duration(self.label_delay, times, "label_delay")
             n_labeled = np.searchsorted(times, times - delay)
-        elapsed, half_lives = as_number(times - times[0]), self._half_lives(times)
-        fading = (elapsed, half_lives) if half_lives else (n_in_history, _HALF_LIVES)
-        return Moments(np.searchsorted(times, times), n_labeled, elapsed, *fading)
+        return Timeline(
+            n_earlier=np.searchsorted(times, times),
+            elapsed=elapsed,
+            clock=elapsed if half_lives else n_earlier_in_all,
+            half_lives=half_lives or _HALF_LIVES,
+            weights=log.weights if self._is_weighted() else None,
+            labels=log.labels,
+            n_labeled=n_labeled,
+        )
 
     def _describe(
-        self,
-        log: EventLog,
-        counted: np.ndarray,
-        asked: np.ndarray,
-        places: np.ndarray,
-        n_in_history: np.ndarray,
+        self, log: Events, timeline: Timeline, counted: np.ndarray, places: np.ndarray
     ) -> np.ndarray:
-        """Call `sum_up`. `n_in_history` also counts earlier rows that `log` omits."""
+        """Sum up the earlier `counted` rows, for each row that has a place in X."""
+        asked = np.flatnonzero(places >= 0)
         groups, n_columns = self._groups(), len(self.get_feature_names_out())
         require_memory(
             4 * n_columns * len(asked) + 200 * len(log),
@@ -261,8 +279,30 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
             "Fit on all rows, and transform a part of them at a time.",
         )
         result = np.empty((len(asked), len(groups), n_columns // len(groups)), "f4")
-        tables = dict(zip(groups, result.swapaxes(0, 1), strict=True))
+        keys = _keys(log)
+
+        def fill(table: np.ndarray, sums: RunningSums, own_keys: np.ndarray) -> None:
+            def fill_block(block: slice) -> None:
+                some = rows[block]
+                table[places[some]] = sums.before(own_keys[some], some)
+
+            rows = by_key(asked, own_keys)
+            in_threads(fill_block, blocks(len(rows), _ROWS_PER_BLOCK))
+
         with running(self.n_jobs):
-            moments = self._moments(log, n_in_history)
-            sum_up(log, moments, counted, asked, places, tables)
+            for key in ("source", "target", "pair"):
+                sums = RunningSums(timeline, keys[key], counted)
+                for number, group in enumerate(groups):
+                    earlier_key, own_key = _GROUPS[group]
+                    if earlier_key == key:
+                        fill(result[:, number], sums, keys[own_key])
         return result.reshape(len(asked), n_columns)
+
+
+def _keys(log: Events) -> dict[str, np.ndarray]:
+    """Number each row's source, its target, its pair, and that pair in reverse."""
+    u, v = log.sources, log.targets
+    n_nodes = 1 + int(max(u.max(), v.max()))
+    # Two nodes get an even number for one direction, and the next for the other.
+    even = 2 * pd.factorize(pair_keys(u, v, n_nodes, directed=False))[0]
+    return {"source": u, "target": v, "pair": even + (u > v), "reverse": even + (u < v)}

@@ -37,13 +37,14 @@ def running_totals(
 
     Events are sorted by key and then by time, and `first` marks each key's first.
     """
-    kept = fade(1.0, np.where(first, 0, np.diff(times, prepend=0)), half_lives)
-    kept[first] = 0
-    sums = np.array(np.broadcast_to(values, kept.shape), float, order="F")
-    # sums[i] += kept[i] * sums[i - 1] is a bidiagonal system. Unlike a cumulative sum
-    # of growing weights, solving it cannot overflow, and no sum sees a later value.
-    band = np.zeros((2, len(kept)), order="F")
-    for column in range(kept.shape[1] if len(kept) else 0):
-        np.negative(kept[1:, column], out=band[1, :-1])
+    decay = fade(1.0, np.where(first, 0, np.diff(times, prepend=0)), half_lives)
+    decay[first] = 0
+    sums = np.array(np.broadcast_to(values, decay.shape), float, order="F")
+    # The recurrence sums[i] += decay[i] * sums[i - 1] is a bidiagonal system. Solving
+    # it cannot overflow, as a cumulative sum of growing weights would, and no sum sees
+    # a later value.
+    band = np.zeros((2, len(decay)), order="F")
+    for column in range(decay.shape[1] if len(decay) else 0):
+        np.negative(decay[1:, column], out=band[1, :-1])
         sums[:, column] = dtbtrs(band, sums[:, column], uplo="L", diag="U")[0]
     return sums

@@ -52,7 +52,7 @@ def _splits_by_time(graph: Graph, share: float, repeats: bool) -> Iterator[Split
     for start in np.unique(np.sort(times)[-size::-size])[::-1]:
         if start == times.min():
             return
-        visible = graph._keeping(times < start)
+        visible = graph.take_edges(times < start)
         later = events.take((start <= times) & (times < end))
         hidden = without_loops(later.adjacency(len(graph), graph.directed)).astype(bool)
         if not repeats:

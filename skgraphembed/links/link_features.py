@@ -5,11 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import with_parameters
+from .._utils.pairs import pair_keys
 from .._utils.parameters import BOOLEAN
 from ..base import NodeEmbedder
-from ..graph import as_graph, pair_columns
-from .base import PairFeatures, later_pairs, refuse_leaks
+from ..graph import by_position
+from ..inputs import EdgeSchema, as_graph
+from .base import PairFeatures, fitted_columns
+from .leaks import refuse_leaks
 
 
 @with_parameters
@@ -71,38 +75,40 @@ class LinkFeatures(PairFeatures):
         """
         self._check_parameters()
         embedder = self._unfitted_embedder()
-        if not isinstance(embedder, NodeEmbedder):
-            if not self.assume_unseen:
+        if isinstance(embedder, NodeEmbedder):
+            if embedder.graph is None:
                 raise ValueError(
-                    "Vectors remember the edges that they were made from, so even a "
-                    "random graph's links would seem predictable, and precomputed ones "
-                    "cannot be checked. If they never saw the positive pairs, for "
-                    "training or for testing, or if the target is not whether a pair "
-                    "links, pass assume_unseen=True. If not, embed the graph that "
-                    "make_link_dataset returns."
+                    "LinkFeatures needs an embedder with graph= set, such as "
+                    "Node2Vec(graph=train). To embed the rows of X, use EdgeFeatures."
                 )
-            ends = pair_columns(X, embedder.fit().result_.graph)
-        elif embedder.graph is None:
-            raise ValueError(
-                "LinkFeatures needs an embedder with graph= set, such as "
-                "Node2Vec(graph=train). To embed the rows of X, use EdgeFeatures."
-            )
-        else:
             embedder.graph = as_graph(embedder.graph)
-            ends = pair_columns(X, embedder.graph.index)
-            refuse_leaks(embedder.graph, ends, y)
-        self.embedder_ = embedder.fit(np.concatenate(ends))
-        self._keep_columns(X, 2)
+            ends = EdgeSchema.of(embedder.graph).pairs(X)
+            refuse_leaks(embedder.graph, ends, by_position(y, X))
+        elif self.assume_unseen:
+            ends = embedder.fit().schema_.pairs(X)
+        else:
+            raise ValueError(
+                "Vectors remember the edges that they were made from, so even a random "
+                "graph's links would seem predictable, and precomputed ones cannot be "
+                "checked. If they never saw the positive pairs, for training or for "
+                "testing, or if the target is not whether a pair links, pass "
+                "assume_unseen=True. If not, embed the graph that make_link_dataset "
+                "returns."
+            )
+        with all_or_nothing(self):
+            self.embedder_ = embedder.fit(np.concatenate(ends))
+            self._keep_columns(X, 2)
         return self
 
     def _ends(self, X: Any) -> list[np.ndarray]:
-        ends = later_pairs(self, X, self.embedder_.result_.graph)
-        if self.operator != "concat" or not isinstance(self.embedder_, NodeEmbedder):
-            return ends
-        if (graph := self.embedder_.graph_).directed:
+        ends = self.embedder_.schema_.pairs(fitted_columns(self, X))
+        fitted = self.embedder_.result_.graph.first
+        is_undirected = isinstance(self.embedder_, NodeEmbedder) and not fitted.directed
+        if self.operator != "concat" or not is_undirected:
             return ends
         # (u, v) is (v, u) here, so both must give the same row.
+        graph = self.embedder_.graph_
         ranks = np.array([graph.index.find(ids) for ids in ends])
         if graph.type_codes is not None:
-            ranks += graph.type_codes[ranks].astype(int) * graph.n_nodes
+            ranks = pair_keys(graph.type_codes[ranks], ranks, len(graph))
         return list(np.where(ranks[0] > ranks[1], ends[::-1], ends))

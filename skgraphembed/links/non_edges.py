@@ -1,20 +1,18 @@
 """Match hidden edges with non-edges that only the graph's structure tells apart."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._utils.pairs import pair_keys
 from .._utils.threads import blocks
 from ..graph import Graph
-from ..graph.matrix import pair_keys
-from ..linalg.csr import thinned
+from ..linalg.top_k import sparse_top_k
 from .overlap import unweighted
 
-#: Draws for one non-edge, before it falls to the next, less exacting method.
+#: After so many failed draws, a non-edge is left to the next, less exacting method.
 _TRIES = 24
-#: How many neighbours a path of two steps, and of three, may go on to.
+#: Paths of two steps, and of three, go on to so many neighbours, lest hubs be slow.
 _BRANCHES = {2: 256, 3: 40}
 _ROWS_PER_BLOCK = 128
 
@@ -53,7 +51,8 @@ class NonEdges:
         links = unweighted(self._train)
         one_side = np.equal(*self._sides[self.pairs])
         for n_steps, chosen in [(2, one_side), (3, ~one_side)]:
-            step = thinned(links, _BRANCHES[n_steps], self._rng)
+            at_random = self._rng.random(links.nnz)
+            step = sparse_top_k(links, _BRANCHES[n_steps], by=at_random)
             places = np.flatnonzero(chosen)
             places = places[np.argsort(self._ends(places)[0], kind="stable")]
             tries = np.empty((_TRIES, len(places)), int)
@@ -73,12 +72,12 @@ class NonEdges:
         for _ in range(n_steps - 1):
             near = near @ step
         near.sort_indices()
-        tries = self._same_side(np.tile(moving, (_TRIES, 1)))
+        # A far end is replaced by any node of its side, and a near one by a near node.
+        tries = self._random_like(np.tile(moving, (_TRIES, 1)))
         is_near = near[rows, moving] > 0
-        bounds = near.indptr[rows[is_near]], near.indptr[rows[is_near] + 1]
-        tries[:, is_near] = near.indices[
-            self._rng.integers(*bounds, (_TRIES, is_near.sum()))
-        ]
+        starts, stops = near.indptr[rows[is_near]], near.indptr[rows[is_near] + 1]
+        entries = self._rng.integers(starts, stops, (_TRIES, len(starts)))
+        tries[:, is_near] = near.indices[entries]
         found_near = near[np.tile(rows, _TRIES), tries.ravel()].reshape(tries.shape) > 0
         alike = (found_near == is_near) & (self._sides[tries] == self._sides[moving])
         return np.where(alike, tries, -1)
@@ -88,23 +87,26 @@ class NonEdges:
         # Hiding an edge lowers a user's degree, which would else betray the edge.
         across = np.not_equal(*self._sides[self.pairs])
         for _ in range(_TRIES):
-            if not len(places := np.flatnonzero(across & self.pending)):
+            places = np.flatnonzero(across & self.pending)
+            if not len(places):
                 break
-            self._offer(places, self._same_side(self._ends(places)[1]))
+            self._offer(places, self._random_like(self._ends(places)[1]))
 
     def draw_uniformly(self) -> None:
         """Draw the rest from all free pairs of their two sides."""
         places = np.flatnonzero(self.pending)
-        kinds = pd.Series(places).groupby(list(self._sides[self.pairs[:, places]]))
-        ends = self._sides[np.array(np.divmod(self._taken, self._n_nodes))]
-        counts = pd.Series(self._keys(ends)).value_counts()
-        for sides, group in kinds:
-            n_taken = counts[self._keys(np.array(sides))] + len(places)
+        by_sides = pd.Series(places).groupby(list(self._sides[self.pairs[:, places]]))
+        taken_sides = self._sides[np.array(np.divmod(self._taken, self._n_nodes))]
+        counts = pd.Series(self._keys(taken_sides)).value_counts()
+        for sides, group in by_sides:
             first, second = (self._side(side) for side in sides)
-            # Enough, as a pair fills at most two cells and a node one with itself.
+            # In the table of both sides, a taken pair rules out at most two cells and
+            # a node the one with itself. So this many cells hold enough free ones.
+            n_taken = counts[self._keys(np.array(sides))] + len(places)
             n_cells, enough = len(first) * len(second), 2 * n_taken + len(first)
             cells = self._rng.choice(n_cells, min(n_cells, enough), replace=False)
-            pairs = np.array([first[cells // len(second)], second[cells % len(second)]])
+            rows, columns = np.divmod(cells, len(second))
+            pairs = np.array([first[rows], second[columns]])
             pairs = pairs[:, self._free(pairs)][:, : len(group)]
             if pairs.shape[1] < len(group):
                 raise ValueError(
@@ -113,14 +115,14 @@ class NonEdges:
                 )
             self._accept(group.to_numpy(), pairs)
 
-    def _keys(self, pairs: Any) -> np.ndarray:
+    def _keys(self, pairs: np.ndarray) -> np.ndarray:
         return pair_keys(pairs[0], pairs[1], self._n_nodes, directed=False)
 
-    def _same_side(self, nodes: np.ndarray) -> np.ndarray:
+    def _random_like(self, nodes: np.ndarray) -> np.ndarray:
+        """Draw for each node one of its side."""
         sides = self._sides[nodes]
-        return self._members[
-            self._starts[sides] + self._rng.integers(self._sizes[sides])
-        ]
+        places = self._starts[sides] + self._rng.integers(self._sizes[sides])
+        return self._members[places]
 
     def _side(self, side: int) -> np.ndarray:
         return self._members[self._starts[side] :][: self._sizes[side]]
@@ -131,12 +133,14 @@ class NonEdges:
         return self.pairs[1 - moving, places], self.pairs[moving, places]
 
     def _offer(self, places: np.ndarray, others: np.ndarray) -> None:
+        """Move one end of these pairs to other nodes, where that gives a free pair."""
         pairs = self.pairs[:, places]
         pairs[self._moving[places], np.arange(len(places))] = others
         free = self._free(pairs)
         self._accept(places[free], pairs[:, free])
 
     def _free(self, pairs: np.ndarray) -> np.ndarray:
+        """Mark the pairs that are no self-loop, no edge and not drawn before."""
         keys = pd.Index(self._keys(pairs))
         return (pairs[0] != pairs[1]) & ~keys.duplicated() & ~keys.isin(self._taken)
 

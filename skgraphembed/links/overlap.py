@@ -7,12 +7,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.threads import in_threads, running, spans
-from ..graph import Graph, as_graph, pair_columns
+from ..graph import Graph, by_position
+from ..inputs import EdgeSchema, as_graph
 from ..linalg.csr import entry_rows, padded, with_entries, without_loops
 from ..linalg.dense import reciprocal
-from .base import later_pairs, refuse_leaks
+from .base import fitted_columns
+from .leaks import refuse_leaks
 
 _COLUMNS = [
     "common_neighbors",
@@ -94,13 +97,15 @@ class NeighborhoodOverlap(ConventionsMixin, TransformerMixin, BaseEstimator):
                 "from make_link_dataset."
             )
         graph = as_graph(self.graph)
-        ends = pair_columns(X, graph.index)
+        ends = EdgeSchema.of(graph).pairs(X)
         if self.handle_unknown == "error":
             graph.index.require(np.concatenate(ends))
-        refuse_leaks(graph, ends, y)
-        self._keep_columns(X, 2)
-        self.graph_ = graph
-        self._links = padded(unweighted(graph), len(graph) + 1)  # a row for unknown ids
+        refuse_leaks(graph, ends, by_position(y, X))
+        with all_or_nothing(self):
+            self.graph_ = graph
+            # The last row is empty, and stands for unknown ids.
+            self._links = padded(unweighted(graph), len(graph) + 1)
+            self._keep_columns(X, 2)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -117,9 +122,10 @@ class NeighborhoodOverlap(ConventionsMixin, TransformerMixin, BaseEstimator):
             The features of each pair.
         """
         check_is_fitted(self)
+        ends = EdgeSchema.of(self.graph_).pairs(fitted_columns(self, X))
         index, degrees = self.graph_.index, np.diff(self._links.indptr)
         find: Any = index.find if self.handle_unknown == "zeros" else index.require
-        ends = later_pairs(self, X, index)
+        # The remainder turns the -1 of an unknown id into the last row.
         u, v = (find(ids) % len(degrees) for ids in ends)
         with running(self.n_jobs):
             common, adamic_adar, allocation, paths = _path_sums(self._links, u, v)
@@ -161,18 +167,21 @@ def _path_sums(links: sparse.csr_array, u: np.ndarray, v: np.ndarray) -> np.ndar
 
     def count(part: slice) -> None:
         pairs = order[part]
+        # A cell stands for a large end and for a neighbour of its small end.
         ends, rows = np.unique(large[pairs], return_inverse=True)
         steps, around = links[small[pairs]], links[ends]
         reached, columns = np.unique(steps.indices, return_inverse=True)
         cells = rows[entry_rows(steps)], columns
         shared = around[:, reached].toarray()[cells]
         sums[:3, pairs] = (with_entries(steps, shared) @ shares).T
+        # A walk of three steps passes a node that such a neighbour and that end share.
         onward = (around @ links[reached].T).toarray()[cells]
         # Across an edge, some walks of three steps only go back and forth.
         a, b = u[pairs], v[pairs]
         walks = with_entries(steps, onward.astype(float)).sum(axis=1)
         sums[3, pairs] = walks - (degrees[a] + degrees[b] - 1) * links[a, b]
 
+    # Pairs that share their large end are neighbours in `order`, and share its row.
     new_ends = np.diff(large[order], prepend=-1) > 0
     steps = degrees[small[order]] + 1
     in_threads(count, spans(new_ends / _ROWS_PER_BLOCK + steps / _STEPS_PER_BLOCK))

@@ -88,7 +88,8 @@ class EncodedVectors:
         if codes is not None:
             labels = pd.DataFrame({"label": pd.Categorical(codes)})
             blocks.append(Attributes("node_label", np.arange(len(codes)), labels))
-        return Graph(batch.adjacency, directed=directed)._with(attributes=tuple(blocks))
+        union = Graph(batch.adjacency, directed=directed)
+        return union.with_parts(attributes=tuple(blocks))
 
 
 def has_attributes(graph: Graph) -> bool:

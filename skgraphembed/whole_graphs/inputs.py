@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from ..graph import Graph, as_graph, as_ids, is_frame, is_graph_object
-from ..graph.foreign import Network, as_network, flat, is_foreign
+from ..graph import Graph, as_ids, is_frame
+from ..graph.foreign import as_network, is_foreign
+from ..graph.network import Network, flat
+from ..inputs import as_graph, is_graph_object
 from ..io.graphs import read_with_attributes
 from .options import refuse_ignored_attributes
 

@@ -7,8 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._utils.storage import stored_as
-from ..graph import Graph, as_ids
-from ..graph.spelling import respelled
+from ..graph import Graph, as_ids, near_match
 from ..graph.values import number_ids
 from .inputs import read_each
 from .options import are_measurements
@@ -56,7 +55,9 @@ class Labels:
         distinct, numbers = number_ids(self._gather(graphs))
         places = {label: at for at, label in enumerate(self.categories.tolist())}
         unseen = [label for label in distinct.tolist() if label not in places]
-        for new, old in respelled(unseen, places if unseen else ()):
+        match = near_match(unseen, self.categories)
+        if match is not None:
+            new, old = match
             raise ValueError(
                 f"The {self.of} label {new!r} was {old!r} at fit. Convert the labels "
                 "to the type that they had then."

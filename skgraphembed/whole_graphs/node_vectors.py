@@ -15,7 +15,8 @@ from sklearn.base import clone
 from .._utils.parameters import NONE, SHARED_RULES, Rule, instance, integer
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
-from ..graph import Graph, as_graph
+from ..graph import Graph
+from ..inputs import as_graph
 from ..nodes.attribute_embedding import AttributeEmbedding
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding

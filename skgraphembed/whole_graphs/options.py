@@ -8,7 +8,7 @@ import numpy as np
 from .._utils.errors import OptionError
 from .._utils.parameters import NONE, Rule, instance
 from ..graph import Graph
-from ..graph.foreign import Network, flat
+from ..graph.network import Network, flat
 
 NODE_LABEL = instance("the name of a node attribute", Hashable)
 NODE_ATTRIBUTES = NONE | Rule(

@@ -71,6 +71,54 @@ def test_no_later_row_or_recent_label_changes_a_row():
     assert_array_equal(found[: early.sum()], expected)
 
 
+@pytest.mark.parametrize(
+    "rounded",
+    [
+        lambda amounts: amounts.astype("float32"),
+        lambda amounts: amounts.astype("float16"),
+        lambda amounts: amounts.map("{:g}".format).astype(float),
+    ],
+)
+def test_a_fitted_row_counts_once_though_its_amount_was_rounded(rounded):
+    log, labels = events()
+    log["amount"] = log.amount * np.pi
+    model = history()
+    expected = model.fit_transform(log, labels)
+    found = model.transform(log.assign(amount=rounded(log.amount)))
+    assert_array_equal(found, expected)
+
+
+def test_a_row_with_another_amount_is_another_event():
+    log = pd.DataFrame({"payer": 0, "payee": 1, "day": [1, 1, 2], "amount": [5, 6, 1]})
+    found = history(label_delay=None).fit(log[:1]).transform(log[1:])
+    assert found.pair_weight_sum.tolist() == [0, 11]
+
+
+def test_labels_in_another_order_than_the_table_are_refused():
+    log, labels = events()
+    with pytest.raises(ValueError, match="by position"):
+        history().fit(log.sort_values("day"), pd.Series(labels))
+
+
+@pytest.mark.parametrize(
+    ("fitted", "later", "gap"),
+    [("13/01/2024", "02/03/2024", 49 * 86400), (20, 20240131, 20240111)],
+)
+def test_later_times_are_read_as_at_the_fit(fitted, later, gap):
+    log = pd.DataFrame({"source": "a", "target": "b", "day": [fitted, later]})
+    model = EdgeHistory(time="day").set_output(transform="pandas").fit(log[:1])
+    found = pickle.loads(pickle.dumps(model)).transform(log[1:])
+    assert found.pair_since_last.tolist() == [pytest.approx(gap)]
+
+
+@pytest.mark.parametrize("amount", [0, -1])
+def test_later_amounts_may_all_be_zero_or_refunds(amount):
+    later = pd.DataFrame({"payer": 77, "payee": 78, "day": [50, 60], "amount": amount})
+    found = history().fit(*events()).transform(later)
+    assert found.pair_count.tolist() == [0, 1]
+    assert found.pair_weight_sum.tolist() == [0, amount]
+
+
 def test_an_account_that_fit_never_saw_is_counted():
     later = pd.DataFrame({"payer": 77, "payee": 78, "day": [60, 50, 50], "amount": 2})
     found = history().fit(*events()).transform(later)

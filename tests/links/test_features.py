@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -184,14 +185,17 @@ def test_folds_are_on_the_axes_of_the_full_fit():
     assert 0.7 < np.corrcoef(np.ravel(crossed), np.ravel(full))[0, 1] < 0.99
 
 
-@pytest.mark.parametrize(("n_rows", "n_shops"), [(3000, 15), (90, 3)])
-def test_one_time_customers_do_not_hide_what_their_shop_says(n_rows, n_shops):
+@pytest.mark.parametrize(
+    ("n_rows", "n_shops", "width"), [(3000, 15, 64), (3000, 25, 16), (90, 3, 16)]
+)
+def test_one_time_customers_do_not_hide_what_their_shop_says(n_rows, n_shops, width):
     shops = np.random.default_rng(0).integers(n_shops, size=n_rows)
-    rows = np.column_stack([100 + np.arange(n_rows), shops])
-    features = EdgeFeatures(ProNE(n_components=16))
-    assert not features.fit_transform(rows)[:, :16].any()
-    model = make_pipeline(features, LogisticRegression())
-    assert cross_val_score(model, rows, shops % 2, cv=2).min() == 1
+    rows, cut = np.column_stack([100 + np.arange(n_rows), shops]), 2 * n_rows // 3
+    features = EdgeFeatures(ProNE(n_components=width))
+    past, future = features.fit_transform(rows[:cut]), features.transform(rows[cut:])
+    assert not past[:, :width].any()
+    for model in (LogisticRegression(), RandomForestClassifier(20, random_state=0)):
+        assert model.fit(past, shops[:cut] % 2).score(future, shops[cut:] % 2) > 0.95
 
 
 def test_edge_features_read_named_columns_and_types():

@@ -16,6 +16,8 @@ from skgraphembed import (
 
 GRAPH = Graph.from_edges([(100, 101), (101, 102)], nodes=[*range(20), 100, 101, 102])
 COLUMNS = {"source": 0, "target": 1, "weight": None, "types": False}
+#: Rows have two ends, and later rows may be just those.
+WIDTHS = "2 ids in each row|no column 2|number of features in transform"
 INAPPLICABLE = {
     "check_complex_data": "it passes one column",
     "check_fit2d_1feature": "it passes one column",
@@ -41,5 +43,5 @@ def test_checks_fail_only_by_their_number_of_columns(model, n_passed):
     )
     errors = [each["exception"] for each in results if each["status"] == "failed"]
     for error in errors:
-        assert re.search("2 ids in each row|no column 2", f"{error} {error.__cause__}")
+        assert re.search(WIDTHS, f"{error} {error.__cause__}")
     assert sum(each["status"] == "passed" for each in results) >= n_passed

@@ -1,0 +1,76 @@
+"""Read a table of dated events, in which every row counts whatever its amount."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..graph import Events, Graph, NodeIndex, Roles
+
+#: Amounts this close are taken for one that was rounded, as by float32 or in a file.
+_SAME_AMOUNT = 1e-3
+
+
+def read_log(
+    table: pd.DataFrame, roles: Roles, time_reading: str | None
+) -> tuple[Events, NodeIndex]:
+    """Return the rows in their order, and the ids of their row numbers."""
+    # With the weights, a graph would drop the rows of 0 and refuse refunds.
+    graph = Graph.from_table(
+        table, replace(roles, weight=None, relation=None), True, time_reading
+    )
+    log = graph.parts.events
+    if roles.weight is None:
+        return log, graph.index
+    amounts = pd.to_numeric(table[roles.weight], errors="coerce").to_numpy(
+        float, copy=True
+    )
+    finite = np.isfinite(amounts)
+    if not finite.all():
+        raise ValueError(
+            f"The weights in {roles.weight!r} must be finite numbers, but row "
+            f"{finite.argmin()} (from 0) is not. Fill it in, or pass weight=None."
+        )
+    return replace(log, weights=amounts), graph.index
+
+
+def as_labels(y: Any, n_rows: int) -> np.ndarray:
+    """Return a float for each row, and NaN where its label is unknown."""
+    if y is None:
+        raise ValueError("With label_delay set, fit needs the labels as y.")
+    try:
+        labels = pd.Series(np.ravel(y)).astype("Float64")
+    except (TypeError, ValueError):
+        raise ValueError(
+            "With label_delay set, y must hold booleans or numbers, which can be "
+            'summed. Convert it, as with y == "fraud".'
+        ) from None
+    if len(labels) != n_rows:
+        raise ValueError(f"Got {len(labels)} labels for {n_rows} rows.")
+    return labels.to_numpy(float, na_value=np.nan)
+
+
+def already_in(log: Events, rows: Events) -> np.ndarray:
+    """Mark the rows that the log has too, but no more often than it has them."""
+    found = np.zeros(len(rows), bool)
+    early = rows.times <= log.times.max()
+    if early.any():
+        numbers = _number_alike(Events.concatenate([log, rows.take(early)]))
+        counts = np.bincount(numbers[: len(log)], minlength=len(numbers))
+        asked = pd.Series(numbers[len(log) :])
+        found[early] = asked.groupby(asked).cumcount() < counts[asked]
+    return found
+
+
+def _number_alike(log: Events) -> np.ndarray:
+    """Give one number to the rows with the same ends, time and amount."""
+    order = np.lexsort([log.weights, log.times, log.targets, log.sources])
+    log = log.take(order)
+    # Neighbours are compared, since rounding could part two close amounts.
+    alike = np.isclose(log.weights[1:], log.weights[:-1], _SAME_AMOUNT, atol=0)
+    for column in (log.sources, log.targets, log.times):
+        alike &= column[1:] == column[:-1]
+    numbers = np.zeros(len(log), int)
+    numbers[order[1:]] = np.cumsum(~alike)
+    return numbers
