@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pyarrow.dataset import dataset
 from scipy import sparse
 
 from .._utils.errors import OptionError
@@ -65,6 +64,8 @@ def _as_frame(edges: Any) -> Any:
 
 def _require_same_columns(path: Any) -> None:
     """Refuse files whose columns differ, since Dask reads those of the first alone."""
+    from pyarrow.dataset import dataset  # It is slow to import.
+
     files, _, paths = import_extra("fsspec", "dask").get_fs_token_paths(path)
     source = paths[0] if len(paths) == 1 else paths  # a folder, or a pattern's files
     for one, other in pairwise(dataset(source, filesystem=files).get_fragments()):

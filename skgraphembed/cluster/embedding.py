@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +16,7 @@ from .._utils.parameters import BOOLEAN, as_seed
 from .._utils.threads import progress, running
 from ..graph import NodeIndex
 from ..inputs import EdgeSchema
-from ..io.vectors import writable_ids
+from ..io.vectors import id_table
 from ..linalg.dense import widened
 from ..nodes.deepwalk import DeepWalk
 from ..nodes.node2vec import Node2Vec
@@ -185,17 +185,15 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         if self.n_nodes_ > len(table):  # nodes without an edge to another get zeros
             shape = self.n_nodes_ - len(table), len(names)
             zeros = cluster.delayed(np.zeros, shape, np.float32)
-            blocks.append((slice(len(table), None), zeros))
-        ids = cluster.persist(cluster.delayed(_id_frame, self._index))
-        join = partial(_with_ids, names)
-        parts = [cluster.delayed(join, ids[rows], block) for rows, block in blocks]
-        no_rows = np.zeros((0, len(names)), np.float32)
-        columns = join(cluster.compute(ids[:0]), no_rows)
-        frames = import_extra("dask.dataframe", "dask")
-        frame = frames.from_delayed(parts, meta=columns, verify_meta=False)
-        cluster.compute(
-            frame.to_parquet(os.fspath(path), write_index=False, compute=False)
-        )
+            blocks.append((slice(len(table), self.n_nodes_), zeros))
+
+        files, folder = import_extra("fsspec", "dask").url_to_fs(os.fspath(path))
+        ids, writes = cluster.delayed(_id_table, self._index), []
+        for number, (rows, block) in enumerate(blocks):
+            own_ids = cluster.delayed(partial(_take, rows), ids)
+            write = partial(_write_part, files, folder, number, names)
+            writes.append(cluster.delayed(write, own_ids, block))
+        cluster.compute(writes)
 
     def _ask_index(self, question: Any) -> Any:
         check_is_fitted(self)
@@ -247,10 +245,28 @@ def _rows_of(ids: Any, strict: bool, index: NodeIndex) -> np.ndarray:
     return index.require(ids, 'Give the embedder handle_unknown="zeros" to allow it.')
 
 
-def _id_frame(index: NodeIndex) -> pd.DataFrame:
-    keys = writable_ids(index.take(slice(None)), "vectors.parquet")
-    return pd.DataFrame(dict(zip(["type", "id"][-len(keys) :], keys, strict=True)))
+def _id_table(index: NodeIndex) -> pa.Table:
+    return id_table(index.take(slice(None)))
 
 
-def _with_ids(names: list[str], ids: pd.DataFrame, block: np.ndarray) -> pd.DataFrame:
-    return ids.join(pd.DataFrame(block, ids.index, names, copy=False))
+def _take(rows: slice, ids: pa.Table) -> pa.Table:
+    """Copy some rows, since a mere slice would travel with all of the table."""
+    return ids.take(np.arange(rows.start, rows.stop))
+
+
+def _write_part(
+    files: Any,
+    folder: str,
+    number: int,
+    names: list[str],
+    ids: pa.Table,
+    vectors: np.ndarray,
+) -> None:
+    from pyarrow import parquet  # It is slow to import.
+
+    table = ids
+    for name, column in zip(names, vectors.T, strict=True):
+        table = table.append_column(name, pa.array(column))
+    files.makedirs(folder, exist_ok=True)
+    with files.open(f"{folder}/part.{number:05}.parquet", "wb") as file:
+        parquet.write_table(table, file)

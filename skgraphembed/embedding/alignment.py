@@ -7,9 +7,6 @@ import numpy as np
 from .._utils.storage import stored_as
 from ..linalg.dense import gram, reciprocal, row_lengths, times, with_row_length
 
-#: How strongly the map is pulled towards a rotation, as a share of the rows' spread.
-_PULL = 1e-2
-
 
 @stored_as("alignment")
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ def best_alignment(ours: np.ndarray, goal: np.ndarray) -> Alignment:
     left, _, right = np.linalg.svd(cross)
     our_length, their_length = row_lengths(ours).mean(), row_lengths(goal).mean()
     stretch = their_length * reciprocal(np.array(our_length))
-    pull = _PULL * np.trace(own) / len(own) + our_length**2 + np.finfo(float).tiny
+    pull = our_length**2 + np.finfo(float).tiny  # the weight of one more row
     mapping = np.linalg.solve(
         own + pull * np.eye(len(own)), cross + pull * stretch * left @ right
     )

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 
-from skgraphembed import HOPE, LINE, DaskEmbedding, Graph, Node2Vec, ProNE
+from skgraphembed import HOPE, LINE, DaskEmbedding, Graph, Node2Vec, ProNE, read_vectors
 from skgraphembed.cluster.remote import RemoteTable
 from tests.helpers import accuracy, planted_blocks
 
@@ -92,6 +92,15 @@ def test_from_parquet_to_parquet_with_types_and_a_lone_node(client, tmp_path):
     assert written.any(axis=1).tolist() == [key != "d" for _, key in written.index]
     with pytest.raises(FileExistsError, match="not an empty folder"):
         model.write_vectors(tmp_path / "vectors")
+
+
+def test_text_ids_beside_integers_are_read_back_as_text(client, tmp_path):
+    edges = pd.DataFrame({"user": [1, 2, 2, 3], "item": ["11", "11", "12", "12"]})
+    model = fitted(client, edges, types=("user", "item"))
+    model.write_vectors(tmp_path / "vectors")
+    stored = read_vectors(tmp_path / "vectors")
+    assert stored.nodes_.tolist() == model.nodes_.tolist()
+    assert ("item", "11") in stored.nodes_.tolist()
 
 
 def test_every_file_of_a_folder_is_read(client, tmp_path):
