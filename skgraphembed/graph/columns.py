@@ -93,7 +93,8 @@ def choose_columns(
     weights = with_standard_role("weight", free)
     if in_file and not weights:
         weights = [name for name in free if untyped(name) == "rating"]
-    free = [name for name in free if name not in weights and _is_free(head, name)]
+    free = [name for name in free if name not in weights]
+    free = [name for name in free if not _is_row_number(head, name)]
 
     # Without a header, three columns are source, target and weight. A wider table
     # follows no convention, so there the caller must also have said what the ends are.
@@ -244,12 +245,11 @@ def _find_given(head: pd.DataFrame, given: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _is_free(head: pd.DataFrame, name: Hashable) -> bool:
-    """Whether a column could be an end, unlike times and the row numbers of pandas."""
-    role = standard_role(name)
-    if role == "row" and head.shape[1] > 2:
-        return not (is_whole(head[name]) or head[name].isna().all())
-    return role not in ("weight", "time")
+def _is_row_number(head: pd.DataFrame, name: Hashable) -> bool:
+    """Whether a column is the index that pandas or R write into a file."""
+    if standard_role(name) != "row" or head.shape[1] < 3:
+        return False
+    return is_whole(head[name]) or bool(head[name].isna().all())
 
 
 def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> list:
@@ -261,11 +261,7 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
         )
     missing = [end for end in ("source", "target") if end not in chosen]
     if len(missing) == 2:
-        found = [name for name in named_triple(list(head.columns))[::2] if name in free]
-        if len(found) != 2:
-            found = named_ends(free, types)
-        if not found and len(free) == 2:
-            found = in_order(free[0], free[1], types)
+        found = _both_ends(list(head.columns), free, types)
     elif missing:
         plain = [name for name in free if standard_role(name) in (None, "row")]
         found = with_standard_role(missing[0], free) or plain
@@ -278,6 +274,20 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
     return [ends["source"], ends["target"]]
 
 
+def _both_ends(names: list, free: list, types: Any) -> list:
+    """Return the source and the target among the `free` columns, or none."""
+    of_triple = [name for name in named_triple(names)[::2] if name in free]
+    if len(of_triple) == 2:
+        return of_triple
+    by_name = named_ends(free, types)
+    if by_name:
+        return by_name
+    could_be_ends = [n for n in free if standard_role(n) not in ("weight", "time")]
+    if len(could_be_ends) == 2 and could_be_ends == free[:2]:
+        return in_order(free[0], free[1], types)
+    return []
+
+
 def _choose_weight(head: pd.DataFrame, named: list, others: list) -> Hashable:
     """Return the column that is named as weights. Ask about numbers among `others`."""
     if len(named) == 1:
@@ -285,7 +295,8 @@ def _choose_weight(head: pd.DataFrame, named: list, others: list) -> Hashable:
     numbers = [
         name
         for name in others
-        if head[name].dtype.kind in "iuf" and not is_id_name(str(name))
+        if head[name].dtype.kind in "iuf"
+        and not (standard_role(name) == "time" or is_id_name(str(name)))
     ]
     if named or numbers:
         problem = f"Are there weights among the columns {(named or numbers)[:20]}?"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._utils.lazy import lazy
+from .._utils.pairs import pair_keys
 from .._utils.storage import stored_as
 from .roles import Roles, type_columns
 from .spelling import other_spelling, spellings
@@ -117,7 +118,8 @@ class NodeIndex:
     def check_distinct(self) -> None:
         """Raise if an id names two rows."""
         numbers = self.numbers()
-        if len(again := np.flatnonzero(numbers != np.arange(len(self)))):
+        again = np.flatnonzero(numbers != np.arange(len(self)))
+        if len(again):
             [repeated] = self.take(again[:1]).tolist()
             raise ValueError(f"Node ids must be distinct, but {repeated!r} repeats.")
 
@@ -125,17 +127,17 @@ class NodeIndex:
         """Number the ids, which may repeat, in order of first appearance."""
         numbers = number_ids(self.keys)[1]
         if self.paired and self.codes is not None:
-            numbers = number_ids(
-                numbers.astype(np.int64) * len(self.type_names) + self.codes
-            )[1]
+            numbers = number_ids(pair_keys(numbers, self.codes, len(self.type_names)))[
+                1
+            ]
         return numbers
 
     def find(self, ids: Any) -> np.ndarray:
         """Return each id's row, or -1 for an unknown id. "5" for 5 is an error."""
         ids = ids if isinstance(ids, np.ndarray) else as_ids(ids)
         rows = self._lookup(ids)
-        if (unknown := rows < 0).any():
-            self.refuse_other_spellings(ids[unknown])
+        if (rows < 0).any():
+            self.refuse_other_spellings(ids[rows < 0])
         return rows
 
     @lazy
@@ -143,15 +145,18 @@ class NodeIndex:
         return spellings(self.keys)
 
     def refuse_other_spellings(self, ids: np.ndarray) -> None:
-        """Raise if an id is a known number written as text, or the reverse."""
+        """Raise if an id is a known number written as text, or the reverse.
+
+        Unlike `near_match`, this costs a lookup for each id, whatever the graph's size.
+        """
         keys = as_objects(split_types(ids)[1]) if self.paired else ids
         if len(self._spellings | spellings(keys)) < 2:
             return
         ids = number_ids(ids)[0]
         others = as_objects(map(other_spelling, ids.tolist()))
-        differ = np.flatnonzero(others != ids)
-        if len(differ) and len(clashes := differ[self._lookup(others[differ]) >= 0]):
-            given, known = (each[clashes].tolist()[0] for each in (ids, others))
+        clashes = (others != ids) & (self._lookup(others) >= 0)
+        if clashes.any():
+            given, known = ids[clashes].tolist()[0], others[clashes][0]
             raise ValueError(
                 f"Got the id {given!r}, but the graph has {known!r}: one is text and "
                 "the other a number. Convert the ids with astype(str) or astype(int)."
@@ -177,16 +182,17 @@ class NodeIndex:
     def require(self, ids: np.ndarray, way_out: str = "") -> np.ndarray:
         """Return each id's row, or raise an error that names the unknown ids."""
         rows = self.find(ids)
-        if unknown := list(dict.fromkeys(ids[rows < 0].tolist())):
-            named = ", ".join(map(repr, unknown[:5]))
-            more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
-            [kind] = split_types(ids[rows < 0][:1])[0]
-            like = self.rows_of(kind if kind in self.type_names else None)[:3]
-            raise ValueError(
-                f"Unknown node id {named}{more}. Known ids look like "
-                f"{self.take(like).tolist()}. {way_out}".strip()
-            )
-        return rows
+        if (rows >= 0).all():
+            return rows
+        unknown = list(dict.fromkeys(ids[rows < 0].tolist()))
+        named = ", ".join(map(repr, unknown[:5]))
+        more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
+        [kind], _ = split_types(as_objects(unknown[:1]))
+        examples = self.rows_of(kind if kind in self.type_names else None)[:3]
+        raise ValueError(
+            f"Unknown node id {named}{more}. Known ids look like "
+            f"{self.take(examples).tolist()}. {way_out}".strip()
+        )
 
 
 def per_node(values: Any, index: NodeIndex, name: str = "values") -> Any:
@@ -230,31 +236,39 @@ def type_codes(types: Sequence, names: Sequence) -> np.ndarray:
 
 def _finder(keys: np.ndarray, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """Return a function that gives the entry of `rows` for each key, or -1."""
-    if keys.dtype == object or not len(keys):
-        known = dict(zip(keys.tolist(), rows.tolist(), strict=True))
-        return lambda ids: np.fromiter(map(known.get, ids.tolist(), repeat(-1)), int)
-    low, high = int(keys.min()), int(keys.max())
-    if high - low < 4 * len(keys):  # close together: a slot for every number
-        table, hashed = np.full(high - low + 1, -1), None
-        table[keys - low] = rows
-    else:
-        table, hashed = np.append(rows, -1), pd.Index(keys)
-        hashed.get_indexer(keys[:1])  # pandas builds its table lazily, without a lock
+    if keys.dtype != object and len(keys):
+        return _IntegerFinder(keys, rows)
+    known = dict(zip(keys.tolist(), rows.tolist(), strict=True))
+    return lambda ids: np.fromiter(map(known.get, ids.tolist(), repeat(-1)), int)
 
-    def find(ids: np.ndarray) -> np.ndarray:
+
+class _IntegerFinder:
+    """Find integer keys in a table with a slot for every number, or else by hashing."""
+
+    def __init__(self, keys: np.ndarray, rows: np.ndarray) -> None:
+        self.low, self.high = int(keys.min()), int(keys.max())
+        self.hashed = None
+        if self.high - self.low < 4 * len(keys):
+            self.rows = np.full(self.high - self.low + 1, -1)
+            self.rows[keys - self.low] = rows
+        else:
+            self.rows, self.hashed = np.append(rows, -1), pd.Index(keys)
+            # pandas builds its table on first use, which threads must not do at once.
+            self.hashed.get_indexer(keys[:1])
+
+    def __call__(self, ids: np.ndarray) -> np.ndarray:
         if ids.dtype.kind == "i" or set(map(type, ids.tolist())) == {int}:
-            within = (ids >= low) & (ids <= high)
-        else:  # 5.0 names node 5, as it would in a dict
-            whole = (
-                isinstance(x, int | float | np.floating | np.integer)
-                and low <= x <= high
-                and x % 1 == 0
-                for x in ids
-            )
-            within = np.fromiter(whole, dtype=bool)
+            within = (ids >= self.low) & (ids <= self.high)
+        else:
+            within = np.fromiter(map(self._could_be_key, ids), dtype=bool)
         asked, found = ids[within].astype(np.int64), np.full(len(ids), -1)
-        slots = asked - low if hashed is None else hashed.get_indexer(asked)
-        found[within] = table[slots]
+        if self.hashed is None:
+            found[within] = self.rows[asked - self.low]
+        else:
+            found[within] = self.rows[self.hashed.get_indexer(asked)]
         return found
 
-    return find
+    def _could_be_key(self, value: Any) -> bool:
+        """5.0 names node 5, as it would in a dict."""
+        is_number = isinstance(value, int | float | np.floating | np.integer)
+        return is_number and self.low <= value <= self.high and value % 1 == 0

@@ -14,10 +14,9 @@ _STANDARD_NAMES = {
     "source": f"(node|id)?({_SOURCES}|start(?=.)){_ENDING}",
     "target": f"(node|id)?({_TARGETS}|end(?=.)){_ENDING}",
     "weight": "(edge)?(weights?|wt|w)",
-    "time": "year|ts|datetime|unixtime|created(at)?",
+    "time": "year|ts|created(at)?|.*((?<!candi)date|time|timestamp)",
     "row": r"|index|unnamed\d+",
 }
-_LAST_WORDS_OF_TIMES = "date", "time", "timestamp"
 #: Words that say "the two ends of an edge", and not what kind of thing each is.
 _PAIRS_OF_WORDS = re.findall(
     r"(\w+)/(\w+)",
@@ -73,9 +72,7 @@ def standard_role(name: Any) -> str | None:
     neo4j = _NEO4J_END.fullmatch(name)
     if neo4j:
         return "source" if neo4j[1].upper() == "START" else "target"
-    plain, words = untyped(name), _words(name)
-    if words and words[-1] in _LAST_WORDS_OF_TIMES:
-        return "time"
+    plain = untyped(name)
     for role, pattern in _STANDARD_NAMES.items():
         if re.fullmatch(pattern, plain):
             return role
@@ -139,20 +136,28 @@ def named_ends(names: Sequence, types: Any) -> list:
     of_types = _one_each([columns_of(kind, names) for kind in types or ()])
     if of_types:
         return of_types
-    standard = [with_standard_role(end, names) for end in ("source", "target")]
-    if all(standard):
-        return _one_each(standard)
-    # A pair must begin the table, since a later valid_from and valid_to are no ends.
-    for at, name in enumerate(names[1:], start=1):
-        is_pair = at == 1 and not may_name_two_types(names[0], name)
-        is_numbered = bare(names[0]).replace("1", "2") == bare(name)
-        if is_pair or is_numbered:
-            return in_order(names[0], name, types)
-    shop = [[n for n in names if is_named_as(n, kind)] for kind in ("user", "item")]
-    if len(names) > 2 and _one_each(shop):
-        user, item = _one_each(shop)
-        return in_order(user, item, types)
-    return []
+    if "source" in names and "target" in names:
+        return ["source", "target"]
+    sources = [name for name in names if standard_role(name) == "source"]
+    targets = [name for name in names if standard_role(name) == "target"]
+    if sources and targets:
+        return _one_each([sources, targets])
+    pair = _leading_pair(names)
+    if not pair and len(names) > 2:
+        users = [name for name in names if is_named_as(name, "user")]
+        items = [name for name in names if is_named_as(name, "item")]
+        pair = _one_each([users, items])
+    return in_order(pair[0], pair[1], types) if pair else []
+
+
+def _leading_pair(names: list[str]) -> list[str]:
+    """Return the first column and its partner. A later valid_from is no end."""
+    if len(names) < 2 or standard_role(names[0]) == "time":
+        return []
+    if not may_name_two_types(names[0], names[1]):
+        return names[:2]
+    twin = bare(names[0]).replace("1", "2")
+    return _one_each([names[:1], [name for name in names[1:] if bare(name) == twin]])
 
 
 def names_ends(cells: Sequence[str], types: Any = None) -> bool:
@@ -176,14 +181,18 @@ def _one_each(candidates: list[list]) -> list:
 
 def in_order(first: Any, second: Any, types: Any) -> list:
     """Return two columns as they come, unless their names say the opposite."""
-    if types:
-        as_given = columns_of(types[0], [first]) + columns_of(types[1], [second])
-        swapped = columns_of(types[0], [second]) + columns_of(types[1], [first])
-        if len(as_given) != len(swapped):
-            return [first, second] if len(as_given) > len(swapped) else [second, first]
-    says_as_given = _says("source", first) + _says("target", second)
-    says_swapped = _says("source", second) + _says("target", first)
-    return [second, first] if says_swapped > says_as_given else [first, second]
+    names = first, second
+    for says, kinds in (_mentions, types or ()), (_says, ("source", "target")):
+        as_given = sum(map(says, kinds, names))
+        swapped = sum(map(says, kinds, reversed(names)))
+        if as_given != swapped:
+            return [first, second] if as_given > swapped else [second, first]
+    return [first, second]
+
+
+def _mentions(kind: str, name: Any) -> bool:
+    """Whether a type is a name or one of its words."""
+    return bool(columns_of(kind, [name])) or bare(kind) in _words(name)
 
 
 def _says(end: str, name: Any) -> bool:

@@ -69,6 +69,7 @@ def other_spelling(node: Any) -> Any:
     """Return 7 for "7" and "7" for 7, and any other id as it is."""
     if type(node) is tuple and len(node) == 2:
         return node[0], other_spelling(node[1])
-    if isinstance(node, str) and (whole := re.fullmatch(r"(-?\d{1,40})(\.0*)?", node)):
-        return int(whole[1])
+    if isinstance(node, str):
+        whole = re.fullmatch(r"(-?\d{1,40})(\.0*)?", node)
+        return int(whole[1]) if whole else node
     return str(int(node)) if isinstance(node, int | float) and node % 1 == 0 else node

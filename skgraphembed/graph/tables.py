@@ -38,27 +38,18 @@ def has_named_ends(value: Any) -> bool:
 
 def select(frame: Any, names: list) -> pd.DataFrame:
     """Return these columns of any table as a pandas frame."""
-    if isinstance(frame, pd.DataFrame):
-        return frame[names]
-    return pd.DataFrame({name: _in_pandas(frame[name]) for name in names})
+    return _in_pandas(frame)[names]
 
 
-def _in_pandas(column: Any) -> Any:
-    """Convert a column of Arrow or Polars. NumPy alone would lose nulls and zones."""
-    if hasattr(column, "to_pylist"):
-        return column.to_pandas()
-    values = np.asarray(column)
-    if zone := getattr(column.dtype, "time_zone", None):
-        return pd.Series(values).dt.tz_localize("UTC").dt.tz_convert(zone)
-    return values if values.ndim == 1 else pd.Series(list(values))
+def _in_pandas(frame: Any) -> pd.DataFrame:
+    """Convert a table of Arrow or Polars. NumPy alone would lose nulls and zones."""
+    return frame if isinstance(frame, pd.DataFrame) else frame.to_pandas()
 
 
 def as_table(rows: Any) -> pd.DataFrame:
     """Return any frame, array or list of rows in pandas. Unnamed columns are 0, 1..."""
     if is_frame(rows):
-        table = (
-            rows if isinstance(rows, pd.DataFrame) else select(rows, column_names(rows))
-        )
+        table = _in_pandas(rows)
         if table.columns.has_duplicates:
             raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
         return _with_index_as_columns(table)
@@ -66,13 +57,16 @@ def as_table(rows: Any) -> pd.DataFrame:
         rows = np.asarray(rows)
     elif not hasattr(rows, "shape") and is_collection(rows):
         rows = list(rows)
-    if getattr(rows, "ndim", 1) == 2:
-        width = rows.shape[1]
-    else:
-        first = next(iter(rows), ()) if is_collection(rows) else ()
-        width = len(first) if isinstance(first, list | tuple | np.ndarray) else 0
-    columns = split_columns(rows, max(width, 2))[0]
+    columns, _ = split_columns(rows, max(_width(rows), 2))
     return pd.DataFrame(dict(enumerate(map(_as_series, columns))), copy=False)
+
+
+def _width(rows: Any) -> int:
+    """Return the length of the first row, or 0 if there is no such row."""
+    if getattr(rows, "ndim", 1) == 2:
+        return rows.shape[1]
+    first = next(iter(rows), ()) if is_collection(rows) else ()
+    return len(first) if isinstance(first, list | tuple | np.ndarray) else 0
 
 
 def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
@@ -89,12 +83,11 @@ def _as_series(column: Any) -> pd.Series:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iufM":
         return pd.Series(column, copy=False)
     cells = as_objects(column)
-    # Large integers beside floats would be rounded.
-    alike = len(set(map(type, cells))) == 1 or not any(
-        type(c) is int and abs(c) > 2**53 for c in cells
-    )
     series = pd.Series(cells, dtype=object)
-    return series.infer_objects() if alike else series
+    is_mixed = len(set(map(type, cells))) > 1
+    if is_mixed and any(type(cell) is int and abs(cell) > 2**53 for cell in cells):
+        return series  # As floats, these integers would be rounded.
+    return series.infer_objects()
 
 
 def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
@@ -108,9 +101,8 @@ def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
         table = np.asarray(table)
     names = None
     if is_frame(table):
-        names = column_names(table)
-        table = table if isinstance(table, pd.DataFrame) else select(table, names)
-        columns = [column for _, column in table.items()]
+        table = _in_pandas(table)
+        columns, names = [column for _, column in table.items()], list(table.columns)
     elif getattr(table, "ndim", 1) == 2:
         columns = list(np.asarray(table).T)
     elif not is_collection(table):
@@ -134,7 +126,8 @@ def _transpose(rows: Any, width: int | None) -> list:
     row_types = (list, np.ndarray, tuple) if width else (list, np.ndarray)
     if not isinstance(rows, list) or not all(map(isinstance, rows, repeat(row_types))):
         return [rows]
-    if len(lengths := set(map(len, rows))) > 1:
+    lengths = set(map(len, rows))
+    if len(lengths) > 1:
         raise ValueError(f"Rows of ids must be equally long, got {sorted(lengths)}.")
     return list(zip(*rows, strict=True))
 
@@ -165,7 +158,8 @@ def typed_ids(column: Any, name: Any, types: Mapping) -> np.ndarray:
 
 def id_column(ids: Any, types: Mapping | None = None) -> np.ndarray:
     """Return a list, Series or table of one column as ids, as `id_columns` does."""
-    if len(columns := id_columns(ids, types=types)) != 1:
+    columns = id_columns(ids, types=types)
+    if len(columns) != 1:
         raise ValueError(f"Expected a flat list of ids, got {len(columns)} columns.")
     return columns[0]
 

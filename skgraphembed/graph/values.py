@@ -31,7 +31,7 @@ def as_ids(values: Any) -> np.ndarray:
     """Return a flat array of ids: int64 if all are integers, else objects."""
     if not is_collection(values):
         raise TypeError(f"Expected a list of ids, got {values!r}. Put it in a list.")
-    if hasattr(values, "to_pylist"):  # Arrow's own scalars equal no id
+    if hasattr(values, "to_pylist"):  # Arrow's own scalars equal no id.
         values = values.to_pandas()
     if getattr(values, "ndim", 1) != 1:
         raise ValueError(f"Expected a flat list of ids, got shape {values.shape}.")
@@ -49,7 +49,7 @@ def as_ids(values: Any) -> np.ndarray:
         items = [x.item() if isinstance(x, np.integer | np.str_) else x for x in items]
         types = set(map(type, items))
     if types <= {int}:
-        with suppress(OverflowError):  # too large for 64 bits: objects keep them exact
+        with suppress(OverflowError):  # Beyond 64 bits, objects keep them exact.
             return np.array(items, dtype=np.int64)
     elif types != {str}:
         _check_ids(items)
@@ -82,10 +82,11 @@ def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
     # pandas numbers its categories and text without making an object of each entry.
     if not isinstance(ids, pd.Series) or ids.dtype == object:
         ids = as_ids(ids)
-    if ids.dtype == object:  # as the lookup does: pandas 2 ends text at a zero byte
-        places = dict(zip(dict.fromkeys(items := ids.tolist()), count()))
+    if ids.dtype == object:  # A dict, because pandas 2 ends text at a zero byte.
+        items = ids.tolist()
+        places = dict(zip(dict.fromkeys(items), count()))
         return as_ids(places), np.fromiter(map(places.get, items), int, len(items))
-    if isinstance(ids.dtype, np.dtype) and ids.dtype.kind == "i" and len(ids) > 1000:
+    if _is_integer_array(ids) and len(ids) > 1000:
         return _number_integers(np.asarray(ids))
     numbers = pd.factorize(ids, use_na_sentinel=False)[0]
     return as_ids(ids.take(first_places(numbers))), numbers
@@ -111,21 +112,19 @@ def number_column(column: Any) -> tuple[np.ndarray, np.ndarray]:
     try:
         ids, numbers = number_ids(column)
     except ValueError as error:
-        if not isinstance(name := getattr(column, "name", None), str):
+        name = getattr(column, "name", None)
+        if not isinstance(name, str):
             raise
-        hint = f" In pandas: frame.dropna(subset=[{name!r}])." * bool(
-            column.isna().any()
-        )
-        raise ValueError(f"In the column {name!r}, {error}{hint}") from None
-    return ids, numbers.astype(
-        np.int32 if len(numbers) < 2**30 else np.int64, copy=False
-    )
+        raise ValueError(f"In the column {name!r}, {error}") from None
+    # There is room left to add the numbers of a second column.
+    dtype = np.int32 if len(numbers) < 2**30 else np.int64
+    return ids, numbers.astype(dtype, copy=False)
 
 
 def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the ids of two columns together in reading order: source, target..."""
-    first, second = (getattr(column, "dtype", None) for column in columns)
-    if all(isinstance(each, np.dtype) and each.kind == "i" for each in (first, second)):
+    # First turn both columns into integer codes that stand for the same `ids`.
+    if all(map(_is_integer_array, columns)):
         ids, codes = None, columns
     elif _share_categories(*columns):
         ids, codes = columns[0].cat.categories, [each.cat.codes for each in columns]
@@ -138,11 +137,16 @@ def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return keys, numbers[::2].copy(), numbers[1::2].copy()
 
 
+def _is_integer_array(column: Any) -> bool:
+    """Whether a column has NumPy's integers, which unlike pandas' cannot be missing."""
+    dtype = getattr(column, "dtype", None)
+    return isinstance(dtype, np.dtype) and dtype.kind == "i"
+
+
 def _share_categories(first: Any, second: Any) -> bool:
-    if not all(
-        hasattr(each, "cat") and isinstance(each, pd.Series) for each in (first, second)
-    ):
-        return False
+    for column in first, second:
+        if not isinstance(column, pd.Series) or column.dtype != "category":
+            return False
     same = first.cat.categories.equals(second.cat.categories)
     return same and not (first.hasnans or second.hasnans)
 

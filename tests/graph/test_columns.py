@@ -55,7 +55,7 @@ def test_columns_that_are_named_as_the_types_are_the_ends(names):
         {"target": 2, "other": 1},
         {"from_user": 1, "to_user": 2, "channel": "web"},
         {"protein1": 1, "score": 9, "protein2": 2},
-        {"date": "2024-01-05", "a": 1, "b": 2},
+        {"payer": 1, "payee": 2, "InvoiceDate": "2024-01-05"},
         {"Unnamed: 0": 0, "payer": 1, "payee": 2},
         {"candidate": 1, "employer": 2},
         {"source": "web", "item": 2, "user": 1},
@@ -76,6 +76,8 @@ def test_conventions_find_the_ends_and_their_order(columns):
         "emp,dept,valid_from,valid_to",
         "user,tea,milk",
         "from,src,to",
+        "sender,receiver,source",
+        "date,customer,amount",
     ],
 )
 def test_other_names_ask_and_show_the_table(names):
