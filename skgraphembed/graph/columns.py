@@ -18,8 +18,10 @@ from .names import (
     id_space,
     in_order,
     is_id_name,
+    is_ignored,
     may_name_two_types,
     named_ends,
+    named_relation,
     named_triple,
     position,
     standard_role,
@@ -86,14 +88,14 @@ def choose_columns(
     chosen = _find_given(head, given | {"time": time, "relation": relation})
 
     free = [name for name in head.columns if name not in chosen.values()]
-    triple = named_triple(list(head.columns))
-    if triple and triple[1] in free and relation is None:
-        chosen["relation"] = triple[1]
-        free.remove(triple[1])
+    free = [name for name in free if not is_ignored(name)]
+    relations = [name for name in named_relation(list(head.columns)) if name in free]
+    if relations and relation is None:
+        chosen["relation"] = relations[0]
     weights = with_standard_role("weight", free)
     if in_file and not weights:
         weights = [name for name in free if untyped(name) == "rating"]
-    free = [name for name in free if name not in weights]
+    free = [name for name in free if name not in weights + relations]
     free = [name for name in free if not _is_row_number(head, name)]
 
     # Without a header, three columns are source, target and weight. A wider table

@@ -130,6 +130,17 @@ def named_triple(names: Sequence) -> list:
     return []
 
 
+def named_relation(names: Sequence) -> list:
+    """Return the middle of a triple or Neo4j's ``:TYPE`` in a list, or none."""
+    neo4j = [name for name in names if str(name).upper().endswith(":TYPE")]
+    return named_triple(names)[1:2] or neo4j[:1]
+
+
+def is_ignored(name: Any) -> bool:
+    """Whether a column is to be left out, as Neo4j's ``weight:IGNORE`` is."""
+    return str(name).upper().endswith(":IGNORE")
+
+
 def named_ends(names: Sequence, types: Any) -> list:
     """Return the source and the target by the first convention that fits, or none."""
     names = [name for name in names if isinstance(name, str)]

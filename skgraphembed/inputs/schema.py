@@ -21,7 +21,7 @@ from ..graph import (
     is_graph_object,
     settle_roles,
 )
-from ..graph.names import position, standard_role
+from ..graph.names import position, with_standard_role
 from ..graph.roles import type_columns
 from ..graph.union import union
 from ..graph.values import as_objects
@@ -126,7 +126,7 @@ class EdgeSchema:
         if set(table.columns) >= _SUGGESTIONS:
             return self._suggested_pairs(table)
         roles = _only_one(self._ends_in(table), table)
-        relation = _own_column("relation", roles.relation, table)
+        relation = _first_present([roles.relation, "relation"], table)
         if relation is not None and not ignore_relation:
             raise ValueError(
                 f"The column {relation!r} holds relations, but this answer is the same "
@@ -150,7 +150,7 @@ class EdgeSchema:
         """
         if self.holds_rows(X):
             directed = fitted.directed if directed is None else directed
-            graph = self._graph_of_rows(self._table(X), directed)
+            graph = self._graph_of_rows(X, fitted, directed)
             return NewEdges(conform(graph, fitted, directed), add_up=True)
         if is_path(X):
             graph = as_graph(X, directed=fitted.directed, **self._options_of_file())
@@ -162,12 +162,18 @@ class EdgeSchema:
             graph = as_graph(X)
         return NewEdges(conform(graph, fitted, fitted.directed), add_up=is_path(X))
 
-    def _graph_of_rows(self, table: pd.DataFrame, directed: bool) -> Graph:
-        """Return the edges of every fitted table whose ends this one has."""
-        found = self._ends_in(table)
-        graphs = []
-        for ends in found:
+    def _graph_of_rows(self, X: Any, fitted: Graph, directed: bool) -> Graph:
+        """Return the edges of every fitted table whose ends these rows have."""
+        if not is_frame(X) and self.roles is None:
+            return Graph.from_edges(X, directed=directed, types=False)
+        table, graphs = self._table(X), []
+        for ends in self._ends_in(table):
             roles = self._with_other_roles(ends, table)
+            # The fitted times and relations may not have come from a column.
+            if fitted.has_times and roles.time is None:
+                roles = replace(roles, time=_first_present(["time"], table))
+            if fitted.has_relations and roles.relation is None:
+                roles = replace(roles, relation=_first_present(["relation"], table))
             graphs.append(Graph.from_table(table, roles, directed, self.time_reading))
         return graphs[0] if len(graphs) == 1 else union(graphs)
 
@@ -189,6 +195,8 @@ class EdgeSchema:
         if any(isinstance(name, str) for name in table.columns):
             return table
         width, fitted = table.shape[1], self._fitted_columns()
+        if is_frame(X) and set(table.columns) <= set(fitted):
+            return table
         are_named = any(isinstance(name, str) for name in fitted)
         if width == len(fitted) and not (width == 2 and are_named):
             return table.set_axis(list(fitted), axis=1)
@@ -279,28 +287,23 @@ class EdgeSchema:
 
     def _with_other_roles(self, roles: Roles, table: pd.DataFrame) -> Roles:
         """Find the weight, time and relation. Ask if one may have been renamed."""
-        fitted = {
-            "weight": roles.weight,
-            "time": roles.time,
-            "relation": roles.relation,
-        }
-        found = dict.fromkeys(fitted)
-        for role, name in fitted.items():
-            if name is not None:
-                found[role] = _own_column(role, name, table)
-        used = {roles.source, roles.target, *found.values()}
-        others = [name for name in table.columns if name not in used]
-        if roles.weight is None and not roles.unweighted:
-            weights = (name for name in others if standard_role(name) == "weight")
-            found["weight"] = next(weights, None)
-        new = [name for name in others if name not in self.columns]
-        for role, name in fitted.items():
-            if name is not None and found[role] is None and new:
-                raise ValueError(
-                    f"The fit had the {role} in the column {name!r}, which this table "
-                    f"lacks. If one of {new[:20]} holds it, call that {role!r}. If "
-                    "not, leave them out."
-                )
+        others = [name for name in table if name not in (roles.source, roles.target)]
+        fitted, found = roles.named(), {}
+        for role in ("weight", "time", "relation"):
+            if role in fitted:
+                found[role] = _first_present([fitted[role], role], others)
+        if "weight" not in fitted and not roles.unweighted:
+            found["weight"] = next(iter(with_standard_role("weight", others)), None)
+
+        new = [name for name in others if name not in [*self.columns, *found.values()]]
+        lacking = [role for role in found if role in fitted and found[role] is None]
+        if lacking and new:
+            role = lacking[0]
+            raise ValueError(
+                f"The fit had the {role} in the column {fitted[role]!r}, which this "
+                f"table lacks. If one of {new[:20]} holds it, call that {role!r}. If "
+                "not, leave them out."
+            )
         return replace(roles, **found)
 
     def _suggested_pairs(self, table: pd.DataFrame) -> list[np.ndarray]:
@@ -323,9 +326,9 @@ class EdgeSchema:
         return Roles("source", "target", None, first, last).ends(table)
 
 
-def _first_present(names: list, table: pd.DataFrame) -> Hashable:
-    """Return the first of these columns that a table has, in any case or spacing."""
-    columns = list(table.columns)
+def _first_present(names: list, columns: Iterable) -> Hashable:
+    """Return the first of the names that is a column, in any case or spacing."""
+    columns = list(columns)
     for name in names:
         if isinstance(name, str):
             at = position(name, columns)
@@ -334,11 +337,6 @@ def _first_present(names: list, table: pd.DataFrame) -> Hashable:
         elif name is not None and name in columns:
             return name
     return None
-
-
-def _own_column(role: str, name: Hashable, table: pd.DataFrame) -> Hashable:
-    """Return a role's column by the fit's name, or by the one in `Graph.edges`."""
-    return _first_present([name, role], table)
 
 
 def _only_one(found: list[Roles], table: pd.DataFrame) -> Roles:

@@ -85,6 +85,12 @@ def test_later_dates_are_read_as_at_the_fit(tmp_path):
         assert schema.edges(each, graph).graph.edges.time[0].month == 3
 
 
+def test_the_edges_of_a_graph_keep_their_times_and_relations():
+    graph = Graph.from_edges([(1, 2), (2, 3)], time=[5, 6], relation=["a", "b"])
+    new = EdgeSchema.of(graph).edges(graph.edges, graph).graph
+    assert rows_of(new) == rows_of(graph)
+
+
 def test_later_rows_get_the_sides_of_the_fit():
     graph, schema = read_edges(pd.DataFrame({"user": [1, 2], "item": [7, 8]}))
     for later in pd.DataFrame({"item": [7], "user": [3]}), [(3, 7)]:
