@@ -251,13 +251,3 @@ def _with_written_zone(times: Times, texts: Any) -> Times:
         zone = pd.Timestamp(f"2000-01-01 00:00 {offset[1]}").tz
         return times._replace(zone=zone_name(zone))
     return times._replace(zone=MIXED_ZONES)
-
-
-def as_times(values: Any, dayfirst: bool | None = None) -> tuple[np.ndarray, Any]:
-    """Use `read_times`."""
-    return read_times(values, READING_OF_DAYFIRST[dayfirst])[:2]
-
-
-def in_zone(times: np.ndarray, zone: str | None) -> Any:
-    """Use `Times.in_zone`."""
-    return Times(times, zone).in_zone()

@@ -8,9 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from skgraphembed import Graph
+from skgraphembed import Graph, ProNE
 from skgraphembed.graph.times import read_times
-from skgraphembed.graph.union import union
 
 OSLO = ZoneInfo("Europe/Oslo")
 
@@ -195,6 +194,8 @@ def test_polars_keeps_its_zone_and_its_text():
 
 
 def test_undated_edges_that_are_added_later_are_not_in_the_past():
-    grown = union([path([5, 9]), Graph.from_edges([(7, 8)])], add=True)
-    assert grown.edges.time.tolist() == [5, 9, 9]
-    assert grown.until(9).n_edges == 1
+    model = ProNE(n_components=2).fit(path([5, 6, 7, 9]))
+    model.extend([(0, 7)])
+    model.extend(Graph.from_edges([(0, 8)], time=[12]))
+    model.extend([(0, 9)])
+    assert model.graph_.edges.time.tolist() == [5, 6, 7, 9, 9, 12, 12]
