@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_score
 
 import skgraphembed
 from skgraphembed.base import NodeEmbedder
-from skgraphembed.graph import as_graph
+from skgraphembed.inputs import as_graph
 
 PUBLIC = [getattr(skgraphembed, name) for name in skgraphembed.__all__]
 CLASSES = [c for c in PUBLIC if inspect.isclass(c) and not inspect.isabstract(c)]

@@ -2,16 +2,17 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, check_parameters, one_of
-from ..graph import NodeIndex, as_graph, id_columns
+from ..graph import NodeIndex, align
+from ..inputs import as_graph
 from ..io.export import fitted_table
 from ..io.keys import index_of
 from .axes import VERBATIM, axes_or_new
@@ -79,7 +80,7 @@ def plot_embedding(
     index = index_of(nodes) if graph is None else graph.index
     if labels is None and index.codes is not None and len(index.type_names) > 1:
         labels = [index.type_names[code] for code in index.codes]
-    values = None if labels is None else _in_order(labels, index)
+    values = None if labels is None else _node_labels(labels, index)
     if edges is True and graph is None:
         raise ValueError("These vectors come without a graph. Pass it as edges=.")
     pairs = _edge_rows(graph if edges is True else edges, index)
@@ -115,30 +116,15 @@ def plot_embedding(
     return ax
 
 
-def _in_order(labels: Any, index: NodeIndex) -> list:
+def _node_labels(labels: Any, index: NodeIndex) -> list:
     """Return each node's label, or None where it has none."""
     if isinstance(labels, str) or getattr(labels, "ndim", 1) != 1:
         raise ValueError(
             "labels must hold one label for each node. Of a table choose a column, "
             "or take argmax(axis=1)."
         )
-    if isinstance(labels, Mapping) or hasattr(labels, "iloc"):
-        keys = list(labels) if isinstance(labels, Mapping) else labels.index
-        [ids] = id_columns(keys, types=index.type_columns)
-        if ((rows := index.find(ids)) < 0).all():
-            raise ValueError(
-                f"labels is indexed by {ids[:3].tolist()}, but node ids look like "
-                f"{index.take(slice(3)).tolist()}. Index it by id, or pass a list."
-            )
-        by_row = dict(zip(rows.tolist(), (v for _, v in labels.items()), strict=True))
-        values = list(map(by_row.get, range(len(index))))
-    elif len(values := list(labels)) != len(index):
-        raise ValueError(
-            f"Got {len(values)} labels for {len(index)} nodes. To label only some, "
-            "pass a dict from id to label."
-        )
-    # NaN differs from itself, and pandas' NA answers with itself.
-    return [v if (v == v) is True or (v == v) is np.True_ else None for v in values]
+    values = pd.Series(list(align(labels, index, "labels")), dtype=object)
+    return values.where(values.notna(), None).tolist()
 
 
 def _edge_rows(edges: Any, index: NodeIndex) -> np.ndarray:
@@ -169,14 +155,16 @@ def _colour_classes(values: list) -> tuple[np.ndarray, list[tuple[str, Any]]]:
         classes = sorted(classes)
     paired = matplotlib.colormaps["tab20"].colors
     palette = [c for c in paired[::2] + paired[1::2] if len(set(c)) > 1]  # no greys
-    colours, grey = (
-        dict(zip(classes, palette, strict=False)),
-        matplotlib.colors.to_rgb(_GREY),
-    )
+    colours = dict(zip(classes, palette, strict=False))
+    grey = matplotlib.colors.to_rgb(_GREY)
     key = [(str(label), colour) for label, colour in colours.items()]
-    rest = [f"{len(counts) - len(classes)} more"] if len(counts) > len(classes) else []
-    if rest := rest + ["no label"] * bool(unlabelled):
-        key.append((", ".join(rest), grey))
+    in_grey = []
+    if len(counts) > len(classes):
+        in_grey.append(f"{len(counts) - len(classes)} more")
+    if unlabelled:
+        in_grey.append("no label")
+    if in_grey:
+        key.append((", ".join(in_grey), grey))
     return np.array([colours.get(value, grey) for value in values]), key
 
 

@@ -22,8 +22,9 @@ def project(table: np.ndarray, projection: str) -> tuple[np.ndarray, str]:
         return widened(table, 2), "not projected"
     if projection == "pca" or n_nodes < (100 if projection == "auto" else 4):
         pca = PCA(2, random_state=0)
-        points, kept = pca.fit_transform(table), pca.explained_variance_ratio_.sum()
-        return points, f"PCA of {width} dimensions, {kept:.0%} of the variance"
+        points = pca.fit_transform(table)
+        share = pca.explained_variance_ratio_.sum()
+        return points, f"PCA of {width} dimensions, {share:.0%} of the variance"
     caption = f"t-SNE of {width} dimensions"
     if n_nodes <= _LANDMARKS:
         return _tsne(table), caption

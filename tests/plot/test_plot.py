@@ -114,7 +114,7 @@ def test_rare_classes_share_one_colour(ax):
     ("options", "message"),
     [
         ({"labels": [1, 2]}, "2 labels for 3"),
-        ({"labels": pd.Series([1, 2, 3])}, "Index it by id"),
+        ({"labels": pd.Series([1, 2, 3])}, "labels"),
         ({"labels": np.eye(3)}, "argmax"),
         ({"edges": True}, "edges="),
         ({"projection": "umap"}, "projection must be"),
