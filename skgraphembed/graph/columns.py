@@ -201,6 +201,8 @@ class Choice:
 
     def _are_two_sides(self, ends: list[pd.Series]) -> bool:
         """Whether two columns share no id. Ask if a number may mean two things."""
+        if not _are_integers(_overlap([end.head(SAMPLE_ROWS) for end in ends])[0]):
+            return False  # The first rows settle it, which saves a pass over the rest.
         shared, n_loops, n_loops_by_chance = _overlap(ends)
         if not len(shared):
             return True

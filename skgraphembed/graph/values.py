@@ -128,6 +128,9 @@ def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]
         ids, codes = None, columns
     elif _share_categories(*columns):
         ids, codes = columns[0].cat.categories, [each.cat.codes for each in columns]
+    elif all(map(_is_arrow_text, columns)):
+        numbers, ids = pd.factorize(pd.concat(columns))
+        codes = np.split(numbers, 2)
     else:
         (source_ids, sources), (target_ids, targets) = map(number_column, columns)
         ids, merged = number_ids(np.concatenate([source_ids, target_ids]))
@@ -141,6 +144,12 @@ def _is_integer_array(column: Any) -> bool:
     """Whether a column has NumPy's integers, which unlike pandas' cannot be missing."""
     dtype = getattr(column, "dtype", None)
     return isinstance(dtype, np.dtype) and dtype.kind == "i"
+
+
+def _is_arrow_text(column: Any) -> bool:
+    """Whether pandas can number a column's text without a Python object for each."""
+    is_text = isinstance(column, pd.Series) and isinstance(column.dtype, pd.StringDtype)
+    return is_text and column.dtype.storage == "pyarrow" and not column.hasnans
 
 
 def _share_categories(first: Any, second: Any) -> bool:

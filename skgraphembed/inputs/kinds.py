@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..graph import Graph, is_frame, is_graph_object, is_square
@@ -24,13 +25,20 @@ def is_matrix(value: Any) -> bool:
     )
 
 
+def is_unlabelled_square(value: Any) -> bool:
+    """Whether an array, or a frame made of one, could be a matrix as well as rows."""
+    if isinstance(value, pd.DataFrame):
+        return is_square(value) and list(value.columns) == list(range(len(value)))
+    return isinstance(value, np.ndarray) and is_square(value)
+
+
 def has_rows(value: Any) -> bool:
     """Whether `value` has a row for each edge, unlike a graph, a matrix or a path."""
+    if is_unlabelled_square(value) and len(value) <= 2:
+        return True  # These are two pairs.
     if is_frame(value):
         return not is_labelled_matrix(value)
-    if is_matrix(value):
-        return not sparse.issparse(value) and len(value) <= 2  # Two rows are pairs.
-    return not (is_graph_object(value) or is_path(value))
+    return could_be_rows(value) and not is_matrix(value)
 
 
 def could_be_rows(value: Any) -> bool:

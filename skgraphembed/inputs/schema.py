@@ -26,7 +26,7 @@ from ..graph.roles import type_columns
 from ..graph.union import union
 from ..graph.values import as_objects
 from .conform import conform
-from .kinds import as_graph, could_be_rows, has_rows, is_matrix, is_path
+from .kinds import as_graph, has_rows, is_path, is_unlabelled_square
 
 _SUGGESTIONS = {"source", "target", "rank", "score"}
 _DAYFIRST = {"dmy": True, "mdy": False}
@@ -106,7 +106,7 @@ class EdgeSchema:
 
     def holds_rows(self, X: Any) -> bool:
         """Whether `edges` reads X as a row for each edge."""
-        if not (is_matrix(X) and could_be_rows(X)):
+        if not is_unlabelled_square(X):
             return has_rows(X)
         if self.type_names or len(X) == len(self.columns):
             return True

@@ -47,7 +47,8 @@ def test_a_renamed_column_asks(follows, name):
 def test_later_rows_may_be_only_the_ends(follows):
     graph, schema = follows
     pairs = [(1, 2), (2, 3)]
-    for later in pairs, np.array(pairs), FOLLOWS[["followee", "follower"]][:2]:
+    named = FOLLOWS[["followee", "follower"]][:2]
+    for later in pairs, np.array(pairs), pd.DataFrame(pairs), named:
         assert rows_of(schema.edges(later, graph).graph) == [(1, 2, 1), (2, 3, 1)]
     assert schema.edges([], graph).graph.n_nodes == 0
 
