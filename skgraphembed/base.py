@@ -122,7 +122,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
                 learn = partial(unfitted._learn, graph)
                 encoding, attributes = reuse(key, learn, self.memory)
 
-            vars(self).update(attributes)
+            self.__dict__.update(attributes)
             self._set_result(Embedding.of(graph, encoding))
             # For the digest of each matrix that `transform` takes, the ids of its rows.
             # None stands for the fitted ids.
@@ -274,7 +274,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             result = self._result.extended(new, add_up, self._place)
             if result.graph.n_nodes - self._result.graph.n_nodes == new.n_nodes:
                 _warn_of_no_shared_node(new, result)
-            vars(self).update(_result=result, _matrices=matrices | self._matrices)
+            self.__dict__.update(_result=result, _matrices=matrices | self._matrices)
         return self
 
     def read_additions(self, X: Any) -> NewEdges:

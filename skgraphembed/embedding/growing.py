@@ -1,6 +1,6 @@
 """A graph that grows at the cost of what is added, however large it already is."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Self
@@ -98,7 +98,7 @@ class GrowingGraph:
         ends = self.later_rows[np.array(self.later.adjacency.nonzero())]
         types = self.index_of(np.arange(self.first.n_nodes, self.n_nodes)).codes
         pairing = known.extended(ends, self.n_nodes, types=types)
-        if 0 <= pairing.sides.min() and pairing.sides.max() < n_sides:
+        if pairing.sides.min() >= 0 and pairing.sides.max() < n_sides:
             sources, targets = pairing.sides[ends[:, ends[0] != ends[1]]]
             if not len(sources) or known.possible[sources, targets].all():
                 return pairing
@@ -154,13 +154,6 @@ class GrowingGraph:
                 codes[held] = graph.index.codes[own_rows]
         return replace(newest, keys=keys, codes=codes)
 
-    def by_type(self, rows: np.ndarray) -> dict[Hashable, np.ndarray]:
-        """Return a mask of `rows` for each of their types, or for None without any."""
-        index = self.index_of(rows)
-        if index.codes is None:
-            return {None: np.ones(len(rows), bool)}
-        return {index.type_names[c]: index.codes == c for c in np.unique(index.codes)}
-
     def leaving(self, rows: np.ndarray) -> sparse.csr_array:
         """Return these rows of the adjacency matrix."""
         return self._edges(rows, reverse=False)
@@ -178,15 +171,15 @@ class GrowingGraph:
         first = self.transposed() if reverse else self.first.adjacency
         positions, columns, weights = _entries(first, rows)
         if self.replaced.size:
-            replaced = self.replaced[::-1] if reverse else self.replaced
+            sources, targets = self.replaced[::-1] if reverse else self.replaced
             keys = pair_keys(rows[positions], columns, self.n_nodes)
-            weights[np.isin(keys, pair_keys(*replaced, self.n_nodes))] = 0
+            weights[np.isin(keys, pair_keys(sources, targets, self.n_nodes))] = 0
         if self.later is not None:
             later = _transposed(self.later) if reverse else self.later.adjacency
-            more = _entries(later, self._places_in_later(rows))
-            positions = np.append(positions, more[0])
-            columns = np.append(columns, self.later_rows[more[1]])
-            weights = np.append(weights, more[2])
+            at, neighbours, added = _entries(later, self._places_in_later(rows))
+            positions = np.append(positions, at)
+            columns = np.append(columns, self.later_rows[neighbours])
+            weights = np.append(weights, added)
         shape = len(rows), self.n_nodes
         return sparse.csr_array((weights, (positions, columns)), shape)
 

@@ -34,7 +34,8 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
     _any_columns = False
 
     def __init_subclass__(cls, **options: Any) -> None:
-        # scikit-learn's wrapper for set_output would make X a required argument.
+        # scikit-learn wraps fit_transform for set_output, which would make X a
+        # required argument. One more wrapper gives it back its default.
         own = vars(cls).get("fit_transform")
         super().__init_subclass__(**options)
         if own and own.__defaults__ == (None, None):
@@ -115,7 +116,8 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         if getattr(X, "ndim", 1) == 2 and not self._any_columns:
             validate_data(self, X, skip_check_array=True, reset=False)
         columns = self.schema_.id_columns(X)
-        # A frame needs names, which exist only for the columns that fit has seen.
+        # If fit saw no ids, any number of columns will do, but for a frame as output:
+        # that needs names, which exist only for the columns that fit has seen.
         if len(columns) != self.n_features_in_ and (
             not self._any_columns or hasattr(self._empty_output(), "columns")
         ):
@@ -125,9 +127,8 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
                 "columns of ids. Give fit the same columns."
             )
         rows = np.column_stack([self._rows(ids, result.graph) for ids in columns])
-        return result.vectors(rows.ravel()).reshape(
-            len(rows), len(columns) * result.width
-        )
+        width = len(columns) * result.width
+        return result.vectors(rows.ravel()).reshape(len(rows), width)
 
     def _empty_output(self) -> Any:
         """Return no rows in the container that `set_output` has asked for."""
@@ -241,7 +242,7 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
     def __copy__(self) -> Self:
         # The result never changes, so a copy can share it.
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         if self.__sklearn_is_fitted__():
             twin._write_lock = ProcessLock()
         return twin

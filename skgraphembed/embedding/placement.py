@@ -82,10 +82,13 @@ def mean_of_neighbours(
 
     fitted_rows = np.where(anchors, nodes, 0)  # the arrivals' rows are overwritten
     decoder = decoder.take(fitted_rows).with_rows(placement.fill, placement.origins)
-    features = np.zeros((1, 1), np.float32)
-    for node_type, of_type in arrivals.graph.by_type(arrivals.rows).items():
-        means = placement.fill_keeping_length(features_for(node_type)[fitted_rows])
-        features = np.where(of_type[:, None], means[arriving], features)
+    index = arrivals.graph.index_of(arrivals.rows)
+    codes = np.zeros(len(index), int) if index.codes is None else index.codes
+    features = np.zeros((len(index), 1), np.float32)
+    for code in np.unique(codes):
+        table = features_for(index.type_names[code] if index.type_names else None)
+        means = placement.fill_keeping_length(table[fitted_rows])[arriving]
+        features = np.where((codes == code)[:, None], means, features)
     return Encoding(features, decoder.take(arriving))
 
 

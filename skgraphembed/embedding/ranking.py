@@ -147,9 +147,15 @@ def as_frame(
     ends = {"source": sources.subset(asked), "target": targets}
     frame = pd.DataFrame({name: index.keys for name, index in ends.items()})
     frame = frame.infer_objects().assign(rank=places + 1, score=scores[asked, places])
-    if targets.paired:
-        last = len(targets.type_names) - 1
-        if last > 1 or sources.codes[asked].any() or (targets.codes != last).any():
-            for name, index in ends.items():
-                frame[f"{name}_type"] = pd.Index(index.type_names).take(index.codes)
-    return frame
+    if not targets.paired:
+        return frame
+    names = pd.Index(targets.type_names)
+    types = pd.DataFrame(
+        {
+            f"{end}_type": pd.Index(index.type_names).take(index.codes)
+            for end, index in ends.items()
+        }
+    )
+    if len(names) <= 2 and (types == [names[0], names[-1]]).all(axis=None):
+        return frame
+    return frame.join(types)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ..linalg.dense import widened
 from .decoders import Decoder, Ranker, RowMap
 
 #: Copying a target's row takes about as long as scoring it for this many sources.
@@ -63,7 +64,7 @@ class GrowingTables:
 
     def ranker(self, targets: np.ndarray, n_sources: int) -> RowMap:
         """Return a map from source rows to a score for each ascending target."""
-        n_first = np.searchsorted(targets, len(self.first.source))
+        n_first = np.count_nonzero(targets < len(self.first.source))
         score_first = self._rank_first(targets[:n_first], n_sources)
         columns, places = self._in_later(targets)
         score_later = self.later.ranker(places)
@@ -72,7 +73,7 @@ class GrowingTables:
             sources = self.take(rows)
             scores = score_first(sources)
             if len(columns):
-                scores = np.pad(scores, [(0, 0), (0, len(targets) - n_first)])
+                scores = widened(scores, len(targets))
                 scores[:, columns] = score_later(sources)
             return scores
 

@@ -131,8 +131,8 @@ def read_vectors(
     """
     rules = {"decimal": one_of(".", ",") | NONE, "text_ids": BOOLEAN}
     check_parameters(locals(), rules)
-    layout = {"id_column": id_column, "sep": sep, "decimal": decimal, "sheet": sheet}
-    vectors = load_vectors(path, text_ids, encoding, **layout)
+    layout = {"id_column": id_column, "sep": sep, "sheet": sheet}
+    vectors = load_vectors(path, text_ids, encoding, decimal, **layout)
     return PrecomputedEmbedding(vectors=vectors).fit()
 
 
