@@ -142,10 +142,6 @@ def reconstruction_loss(
     True
     """
     check_parameters(locals(), {"n_pairs": integer(1, _MAX_PAIRS) | NONE})
-    if not hasattr(embedder, "decode"):
-        raise TypeError(
-            f"Expected a fitted node embedder, got {type(embedder).__name__}."
-        )
     check_is_fitted(embedder)
     nodes, n = embedder.nodes_, len(embedder.nodes_)
     matrix = _as_matrix(similarity, nodes)
@@ -174,8 +170,7 @@ def _as_matrix(similarity: Any, nodes: np.ndarray) -> Any:
         by_row = align(similarity, nodes, "similarities", required=True)
         similarity = align(by_row.T, nodes, "similarities", required=True).T
     if sparse.issparse(similarity):
-        matrix = sparse.csr_array(similarity, dtype=float, copy=True)
-        matrix.sum_duplicates()
+        matrix = sparse.csr_array(similarity, dtype=float)
     else:
         matrix = np.asarray(similarity, dtype=float)
     if matrix.shape != (len(nodes), len(nodes)):

@@ -130,7 +130,7 @@ class EdgeFeatures(PairFeatures):
             table = self._fit(X)
             if self.cv is None or len(table) < 2:
                 return self._combined(self._ends(table))
-            return OPERATORS[self.operator](*self._held_out_vectors(table))
+            return OPERATORS[self.operator](*self._held_out(table, self.cv))
 
     def _fit(self, X: Any) -> pd.DataFrame:
         self._check_parameters()
@@ -152,7 +152,7 @@ class EdgeFeatures(PairFeatures):
         graph = Graph.from_table(table, roles, self.directed, self._schema.time_reading)
         return self._unfitted_embedder().set_params(handle_unknown="zeros").fit(graph)
 
-    def _held_out_vectors(self, table: pd.DataFrame) -> np.ndarray:
+    def _held_out(self, table: pd.DataFrame, n_folds: int) -> np.ndarray:
         """Return the sources' vectors and the targets', from fits without their row."""
         ends = self._ends(table)
         vectors = np.array([self.embedder_.transform(ids) for ids in ends])
@@ -163,7 +163,7 @@ class EdgeFeatures(PairFeatures):
         ]
 
         seed = as_seed(self.random_state) % 2**32
-        folds = KFold(min(self.cv, len(table)), shuffle=True, random_state=seed)
+        folds = KFold(min(n_folds, len(table)), shuffle=True, random_state=seed)
         for seen, unseen in folds.split(table):
             embedder = self._embedded(table.iloc[seen])
             if embedder.result_.features.any():

@@ -23,7 +23,7 @@ from .logs import already_in, as_labels, read_log
 from .running_sums import RunningSums, Timeline, by_key, measure_names
 
 #: Counted in rows, these need no unit of time, and span logs of any size.
-_HALF_LIVES = [100, 10_000, 1_000_000]
+_HALF_LIVES: list[float] = [100, 10_000, 1_000_000]
 #: Each group of columns: the key of the earlier rows, and the key of this row that
 #: they share. So "source_in" sums up the rows whose target is this row's source.
 _GROUPS = {
@@ -133,7 +133,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         """
         with all_or_nothing(self):
             places, log = self._fit(X, y), self._log
-            timeline = self._timeline(log, np.searchsorted(log.times, log.times))
+            times = log.dated.values
+            timeline = self._timeline(log, np.searchsorted(times, times))
             return self._describe(log, timeline, np.arange(len(log)), places)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -161,11 +162,12 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
 
         # Sort both into one log. A row's place in X is negative if it is of the past.
         log = Events.concatenate([past, new])
-        order = np.argsort(log.times, kind="stable")
+        order = np.argsort(log.dated.values, kind="stable")
         log, places = log.take(order), order - len(past)
         counted = np.append(np.ones(len(past), bool), is_fresh)[order]
-        n_earlier = np.searchsorted(history.times, log.times)
-        n_earlier += np.searchsorted(np.sort(new.times[is_fresh]), log.times)
+        times, fresh_times = log.dated.values, np.sort(new.dated.values[is_fresh])
+        n_earlier = np.searchsorted(history.dated.values, times)
+        n_earlier += np.searchsorted(fresh_times, times)
         timeline = self._timeline(log, n_earlier)
         return self._describe(log, timeline, np.flatnonzero(counted), places)
 
@@ -205,13 +207,13 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         table, schema = read_rows(X, **{name: getattr(self, name) for name in names})
         if not len(table):
             raise ValueError("X has no rows, so there is no history to keep.")
-        log, index = read_log(table, schema.roles, schema.time_reading)
+        log, index = read_log(*schema.rows(table), schema.time_reading)
         if self.label_delay is not None:
             log = replace(log, labels=as_labels(by_position(y, X), len(log)))
-        order = np.argsort(log.times, kind="stable")
+        order = np.argsort(log.dated.values, kind="stable")
         self._schema, self._index, self._log = schema, index, log.take(order)
         # Durations that do not suit the times are refused now, and not at transform.
-        self._timeline(log.take([0]), np.zeros(1))
+        self._timeline(log.take(order[:1]), np.zeros(1))
         self._keep_columns(X, table.shape[1])
         return order
 
@@ -219,15 +221,15 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         """Read rows like those at `fit`, and number new ids after the known ones."""
         table, roles = self._schema.rows(X)
         if not len(table):
-            return self._log.take(slice(0))
+            return self._log.take(np.arange(0))
+        if not self._is_weighted():
+            roles = replace(roles, weight=None)
         for role in ("time", "weight"):
             name = getattr(self._schema.roles, role)
-            if name is None:
-                roles = replace(roles, **{role: None})
-            elif getattr(roles, role) is None:
+            if name is not None and getattr(roles, role) is None:
                 raise ValueError(f"X lacks the column {name!r}, the {role} at fit.")
         log, index = read_log(table, roles, self._schema.time_reading)
-        form, fitted = (form_of(each.times, each.zone) for each in (log, self._log))
+        form, fitted = (form_of(e.dated.values, e.zone) for e in (log, self._log))
         if form != fitted:
             raise ValueError(f"The times of X are {form}, but fit saw {fitted}.")
         rows = self._index.find(index.nodes)
@@ -236,7 +238,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         return replace(log.moved(rows), labels=np.full(len(log), np.nan))
 
     def _is_weighted(self) -> bool:
-        return self._schema.roles.weight is not None
+        roles = self._schema.roles
+        return roles is not None and roles.weight is not None
 
     def _groups(self) -> list[str]:
         # This follows the parameter, so that later rows cannot change the columns.
@@ -245,7 +248,7 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
 
     def _timeline(self, log: Events, n_earlier_in_all: np.ndarray) -> Timeline:
         """Place a sorted log in time. The count includes the rows that it omits."""
-        times = log.times
+        times = log.dated.values
         elapsed = as_number(times - times[0])
         half_lives = [
             float(as_number(as_duration(each, times, "half_lives")))
@@ -253,7 +256,7 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         ]
         if not all(half_lives):
             raise ValueError(f"half_lives must be above 0, got {self.half_lives}.")
-        n_labeled = None
+        n_labeled: Any = None
         if log.labels is not None:
             delay = as_duration(self.label_delay, times, "label_delay")
             n_labeled = np.searchsorted(times, times - delay)

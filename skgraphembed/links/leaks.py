@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_consistent_length
 
 from ..graph import Graph
 
@@ -16,8 +17,7 @@ def refuse_leaks(graph: Graph, ends: list[np.ndarray], y: Any) -> None:
         leaks[leaks] = graph.adjacency[rows[leaks], columns[leaks]] > 0
     if y is not None:
         labels = np.asarray(y).ravel()
-        if len(labels) != len(leaks):
-            raise ValueError(f"Got {len(labels)} labels for {len(leaks)} pairs.")
+        check_consistent_length(leaks, labels)
         # Of two words such as "yes" and "no", either may be the positive one.
         if labels.dtype.kind in "biuf":
             leaks &= labels > 0

@@ -21,6 +21,7 @@ def read_log(
         table, replace(roles, weight=None, relation=None), True, time_reading
     )
     log = graph.parts.events
+    assert log is not None
     if roles.weight is None:
         return log, graph.index
     amounts = pd.to_numeric(table[roles.weight], errors="coerce").to_numpy(
@@ -54,7 +55,7 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
 def already_in(log: Events, rows: Events) -> np.ndarray:
     """Mark the rows that the log has too, but no more often than it has them."""
     found = np.zeros(len(rows), bool)
-    early = rows.times <= log.times.max()
+    early = rows.dated.values <= log.dated.values.max()
     if early.any():
         numbers = _number_alike(Events.concatenate([log, rows.take(early)]))
         counts = np.bincount(numbers[: len(log)], minlength=len(numbers))
@@ -65,12 +66,13 @@ def already_in(log: Events, rows: Events) -> np.ndarray:
 
 def _number_alike(log: Events) -> np.ndarray:
     """Give one number to the rows with the same ends, time and amount."""
-    order = np.lexsort([log.weights, log.times, log.targets, log.sources])
-    log = log.take(order)
-    # Neighbours are compared, since rounding could part two close amounts.
-    alike = np.isclose(log.weights[1:], log.weights[:-1], _SAME_AMOUNT, atol=0)
-    for column in (log.sources, log.targets, log.times):
-        alike &= column[1:] == column[:-1]
+    exact = log.dated.values, log.targets, log.sources
+    order = np.lexsort([log.weights, *exact])
+    # Each row is compared with the next, since rounding could part two close amounts.
+    amounts = log.weights[order]
+    alike = np.isclose(amounts[1:], amounts[:-1], _SAME_AMOUNT, atol=0)
+    for column in exact:
+        alike &= column[order[1:]] == column[order[:-1]]
     numbers = np.zeros(len(log), int)
     numbers[order[1:]] = np.cumsum(~alike)
     return numbers

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from .._utils.parameters import check_parameters, integer
 from ..graph import Events, Graph, as_ids, as_table, by_position, is_frame
 from ..graph.values import as_objects, split_types
-from ..inputs import EdgeSchema, has_rows, read_edges
+from ..inputs import EdgeSchema, as_graph, has_rows, read_edges
 from ..linalg.csr import count_pairs, padded
 
 #: The hidden pairs and the suggested ones, as boolean matrices with a row per source.
@@ -101,7 +101,7 @@ def _hidden_pairs(given: Graph, fitted: Graph, repeats: bool) -> sparse.csr_arra
     is_new = rows < 0
     if len(rows) and is_new.all():
         fitted.index.require(given.nodes, "No id in X is known.")
-    n_nodes = len(fitted) + np.count_nonzero(is_new)
+    n_nodes = len(fitted) + int(is_new.sum())
     rows[is_new] = np.arange(len(fitted), n_nodes)
     events = given.events.moved(rows)
     known = padded(fitted.adjacency, n_nodes).astype(bool)
@@ -141,7 +141,11 @@ def _compare_table(suggestions: Any, X: Any, k: int) -> Matrices:
             "Suggestions need the columns source, target and rank, as from "
             f"top_k(..., as_frame=True), got {list(table.columns[:10])}."
         )
-    given, _ = read_edges(X, directed=has_rows(X), types=False)
+    if has_rows(X):
+        # Rows become arcs, so that each counts for its source alone.
+        given = read_edges(X, directed=True, types=False)[0]
+    else:
+        given = as_graph(X)
     hidden = _as_matrix(given.events, given, len(given))
     table = table[table["rank"] <= k]
     ends = np.array([_rows_in(given, table, end) for end in ("source", "target")])
@@ -153,8 +157,8 @@ def _rows_in(given: Graph, table: Any, end: str) -> np.ndarray:
     """Return the rows of one end of the suggestions, whose ids may lack their type."""
     ids = as_ids(table[end])
     own_rows = given.events.sources if end == "source" else given.events.targets
-    [node_type] = split_types(given.index.take(own_rows[:1]))[0] or [None]
-    if node_type is not None and len(ids) and type(ids[0]) is not tuple:
-        types = table.get(f"{end}_type", [node_type] * len(ids))
+    own_types, _ = split_types(given.index.take(own_rows[:1]))
+    if any(own_types) and len(ids) and type(ids[0]) is not tuple:
+        types = table.get(f"{end}_type", own_types * len(ids))
         ids = as_objects(zip(types, ids.tolist(), strict=True))
     return given.index.find(ids)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,7 @@ class EncodedVectors:
     def check(self, graphs: Sequence[Graph]) -> None:
         """Raise unless each graph has the fitted attributes and labels."""
         fitted = _columns(self.embedder.graph_)
+        encoder: Any = self.embedder.result_.encoder
 
         def check_columns(graph: Graph) -> None:
             columns = _columns(graph)
@@ -58,7 +59,7 @@ class EncodedVectors:
                 )
             # The encoder's own check reads every value, which is slow graph by graph.
             if not columns.items() <= fitted.items():
-                self.embedder.result_.encoder.check(graph)
+                encoder.check(graph)
 
         if self.uses_attributes:
             read_each(check_columns, graphs)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,26 +38,18 @@ def read_graphs(
     `options` are the estimator's node_label, edge_label or node_attributes. If none is
     set, `ask` refuses graphs whose attributes would be ignored.
     """
-    items = _items(X, "graphs")
-    if getattr(items, "ndim", 1) == 2:
-        raise TypeError(
-            f"X must be a list of graphs, got one table of shape {X.shape}. If that "
-            "is a graph, pass [X]; if one of its columns holds graphs, pass the column."
-        )
     weight = "weight" if weighted else False
 
     def read(item: Any) -> Graph | Network:
         if is_foreign(item):
             return as_network(item)
         if isinstance(item, str | PathLike):
-            if not Path(item).expanduser().is_file():
-                raise TypeError(f"Expected a graph, got {item!r}, which names no file.")
             network = read_with_attributes(item)
             if network is not None:
                 return network
         return as_graph(item, weight=weight)
 
-    graphs = read_each(read, items)
+    graphs = read_each(read, _items(X, "graphs"))
     if ask and all(value is None for value in options.values()):
         refuse_ignored_attributes(graphs, options)
     names = options.pop("node_attributes", None)
@@ -84,15 +75,17 @@ def read_node_sets(X: Any) -> list[np.ndarray]:
 
 
 def _items(X: Any, what: str) -> Iterable:
-    if is_graph_object(X) or sparse.issparse(X):
-        raise TypeError(f"X must be a list of {what}, got one graph. Pass [X].")
-    if isinstance(X, str | bytes | Mapping | Set) or not isinstance(X, Iterable):
-        raise TypeError(f"X must be a list of {what}, got {type(X).__name__}.")
     table: Any = np.asarray(X, dtype=object) if is_frame(X) else X
+    is_table = getattr(table, "ndim", 1) == 2
     # ColumnTransformer hands over its items as a table of one column.
-    one_column = getattr(table, "shape", ())[1:] == (1,)
-    if one_column and not all(map(np.isscalar, table.flat)):
+    if is_table and table.shape[1] == 1 and not all(map(np.isscalar, table.flat)):
         return table[:, 0]
+    # A table may hold a set of nodes in each row, but no graph.
+    is_one_graph = is_graph_object(X) or (is_table and what == "graphs")
+    if is_one_graph or sparse.issparse(X) or isinstance(X, str | Mapping | Set):
+        raise TypeError(
+            f"X must be a list of {what}, got {type(X).__name__}. For one, pass [X]."
+        )
     return table
 
 

@@ -12,11 +12,10 @@ from ..graph.values import number_ids
 from .inputs import read_each
 from .options import are_measurements
 
-_FOR_NUMBERS = {
-    "node": "PooledEmbedding and VirtualNodeEmbedding take measurements as "
-    "node_attributes=, or from Graph.with_attributes.",
-    "edge": "Round measurements to a few values.",
-}
+_FOR_NUMBERS = (
+    "Round measurements to a few values, or give those of nodes to PooledEmbedding as "
+    "node_attributes=."
+)
 
 
 @stored_as("labels")
@@ -43,7 +42,7 @@ class Labels:
         if are_measurements(known.tolist(), len(labels)):
             raise ValueError(
                 f"{of}_label={option!r} must give categories, but gives {len(known):,} "
-                f"different numbers, such as {known[0]}. {_FOR_NUMBERS[of]} If they "
+                f"different numbers, such as {known[0]}. {_FOR_NUMBERS} If they "
                 "are categories, make them strings."
             )
         return cls(of, option, known)
@@ -84,5 +83,5 @@ class Labels:
             raise ValueError(
                 f"A label ({self.of}_label={self.option!r}) is missing, or is a list "
                 "or an array. Labels are categories, such as strings, integers or "
-                f"tuples. {_FOR_NUMBERS[self.of]}"
+                f"tuples. {_FOR_NUMBERS}"
             ) from None

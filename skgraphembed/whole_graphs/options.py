@@ -5,7 +5,6 @@ from numbers import Real
 
 import numpy as np
 
-from .._utils.errors import OptionError
 from .._utils.parameters import NONE, Rule, instance
 from ..graph import Graph
 from ..graph.network import Network, flat
@@ -27,18 +26,9 @@ def refuse_ignored_attributes(
     graphs: list[Graph | Network], options: Collection[str]
 ) -> None:
     """Raise if the graphs have attributes that one of these unset options could use."""
-    graphs = [graph for graph in graphs if len(graph.nodes)]
-    networks = [graph for graph in graphs if isinstance(graph, Network)]
+    networks = [g for g in graphs if isinstance(g, Network) and len(g.nodes)]
     takes_numbers = "node_attributes" in options
-    if len(networks) < len(graphs):
-        unlabelled = (g for g in graphs if isinstance(g, Graph) and g.labels is None)
-        if not takes_numbers and any(graph.attributes for graph in unlabelled):
-            raise OptionError(
-                "The graphs have node attributes, but only labels are counted.",
-                "Build them with labels=, or pass {} to count bare shapes.",
-                ("node_label", False),
-            )
-        return
+    # The features of PyTorch Geometric are used without being named.
     if takes_numbers and any(network.features for network in networks):
         return
     columns = list(_varying_columns([network.node_data for network in networks]))

@@ -106,9 +106,8 @@ def test_self_loops_are_dropped(method):
 @pytest.mark.parametrize("length", [16, 17, 10**9])
 def test_too_many_kinds_are_refused(method, length, monkeypatch):
     monkeypatch.setattr("skgraphembed._utils.memory.available_memory", lambda: 2**34)
-    with pytest.raises(ValueError, match="memory") as error:
+    with pytest.raises(ValueError, match="walk_length"):
         method(walk_length=length).fit([RING])
-    assert "walk_length" in str(error.value)
 
 
 def test_endless_work_is_refused():

@@ -96,7 +96,7 @@ def test_the_unit_of_weights_does_not(fitted):
 @pytest.mark.parametrize(
     "X, error, message",
     [
-        ([*SHAPES, "CCO"], TypeError, "position 2.*'CCO'"),
+        ([*SHAPES, "CCO"], FileNotFoundError, "CCO"),
         ([SHAPES[0], None], TypeError, "position 1"),
         ([SHAPES[0], np.ones((2, 3))], ValueError, "position 1.*square"),
         ([nx.Graph([(0, 1, {"weight": -2})])], ValueError, "position 0.*-2"),

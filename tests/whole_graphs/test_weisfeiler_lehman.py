@@ -169,8 +169,6 @@ def test_files_keep_their_labels(tmp_path):
 def test_only_what_could_be_a_label_is_asked_about():
     with pytest.raises(ValueError, match="'bond'.*edge_label="):
         WeisfeilerLehman().fit([nx.Graph([(0, 1, {"bond": bond})]) for bond in "-="])
-    with pytest.raises(ValueError, match="labels="):
-        WeisfeilerLehman().fit([Graph(np.ones((2, 2))).with_attributes(np.eye(2))])
     for graph in (
         in_networkx("CCC"),
         in_networkx([0.1, 0.2, 0.3]),

@@ -9,16 +9,14 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.memory import require_memory
-from ..._utils.parameters import Rule, integer
+from ..._utils.parameters import integer
 from ...linalg.csr import entry_rows, transitions, without_loops
 from ...walks.sampling import EdgeSampler, ranges
 
 #: How many walks are held at a time: few enough to stay in cache.
 WALKS_PER_CHUNK = 2**15
-WALK_LENGTH = Rule(
-    "an integer from 3 to 16 (longer walks have more kinds than fit in memory)",
-    integer(3, 16).accepts,
-)
+#: Longer walks have more kinds than fit in any memory.
+WALK_LENGTH = integer(3, 16)
 #: Each kind has a place in the tree of kinds, and a name.
 _BYTES_PER_KIND = 200
 
