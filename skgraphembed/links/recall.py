@@ -143,7 +143,7 @@ def _compare_table(suggestions: Any, X: Any, k: int) -> Matrices:
         )
     if has_rows(X):
         # Rows become arcs, so that each counts for its source alone.
-        given = read_edges(X, directed=True, types=False)[0]
+        given, _ = read_edges(X, directed=True, types=False)
     else:
         given = as_graph(X)
     hidden = _as_matrix(given.events, given, len(given))
@@ -159,6 +159,6 @@ def _rows_in(given: Graph, table: Any, end: str) -> np.ndarray:
     own_rows = given.events.sources if end == "source" else given.events.targets
     own_types, _ = split_types(given.index.take(own_rows[:1]))
     if any(own_types) and len(ids) and type(ids[0]) is not tuple:
-        types = table.get(f"{end}_type", own_types * len(ids))
+        types = table.get(f"{end}_type", [own_types[0]] * len(ids))
         ids = as_objects(zip(types, ids.tolist(), strict=True))
     return given.index.find(ids)

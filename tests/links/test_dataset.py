@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import cross_val_score
 
@@ -10,6 +10,7 @@ from skgraphembed import (
     Graph,
     NeighborhoodOverlap,
     make_link_dataset,
+    recall_at_k,
 )
 
 
@@ -159,3 +160,18 @@ def test_a_cut_that_hides_no_new_link_is_refused():
         make_link_dataset(graph)
     with pytest.raises(ValueError, match="no times"):
         make_link_dataset(nx.karate_club_graph(), until=3)
+
+
+@pytest.mark.parametrize("non_edges", ["uniform", "near"])
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_split_is_clean_at_large_row_numbers(directed, non_edges):
+    source = nx.gnm_random_graph(60, 600, seed=0, directed=directed)
+    lone = sparse.csr_array((70_000, 70_000))
+    matrix = sparse.block_diag([lone, nx.to_scipy_sparse_array(source)])
+    graph = Graph(matrix, np.arange(-70_000, 60))
+    train, X, y = make_link_dataset(graph, non_edges=non_edges)
+    linked = nx.Graph(source)
+    assert [linked.has_edge(*pair) for pair in X] == y.tolist()
+    assert not train.adjacency[*(X.T + 70_000)].any()
+    suggestions = pd.DataFrame(X[y == 1], columns=["source", "target"]).assign(rank=1)
+    assert recall_at_k(suggestions, X, y) == 1
