@@ -1,6 +1,5 @@
 """The estimator: it reads the user's tables, and turns ids into rows and back."""
 
-import os
 from contextlib import nullcontext, suppress
 from dataclasses import field
 from typing import Any, Self
@@ -8,48 +7,29 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from ..._utils.estimator import ConventionsMixin, with_parameters
 from ..._utils.memory import require_memory
-from ..._utils.parameters import (
-    BOOLEAN,
-    NONE,
-    Rule,
-    as_seed,
-    instance,
-    one_of,
-)
+from ..._utils.parameters import BOOLEAN, NONE, Rule, as_seed, instance, one_of
 from ..._utils.threads import ProcessLock, running
 from ...base import NodeEmbedder
 from ...embedding import ranking
 from ...embedding.growing import GrowingGraph
 from ...embedding.lookup import LookupMixin
-from ...graph import (
-    Graph,
-    Roles,
-    as_edges,
-    as_graph,
-    as_table,
-    id_column,
-    is_frame,
-    is_graph_object,
-    is_square,
-    pair_columns,
-    settle_roles,
-)
-from ...graph.convert import is_labelled_matrix
+from ...graph import Graph, is_frame
 from ...graph.ids import type_codes
-from ...graph.tables import later_roles
-from ...graph.union import union
 from ...graph.values import split_types
+from ...inputs import NewEdges, read_edges
 from ...nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
 from ...nodes.prone import ProNE
 from ..recall import recall_at_k
-from .fitted import Recommender, fit_recommender
+from .evidence import Evidence
+from .fitted import Recommender
+from .training import has_several_times, train_ranker
 
 _BYTES_PER_NODE, _BYTES_PER_ARC, _BYTES_PER_DATED_ROW = 5600, 100, 800
-_WAY_OUT = 'Add its rows with extend(), or set handle_unknown="popular".'
+_IF_UNKNOWN = 'Add its rows with extend(), or set handle_unknown="popular".'
 _SHUFFLE = "Split rows of edges with KFold(shuffle=True), or use make_link_dataset."
 
 
@@ -97,6 +77,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     embedder_ : node embedder
         The clone of `embedder` that was fitted on the whole graph. `extend` reaches
         only an `AttributeEmbedding` or a `RoleEmbedding`.
+    schema_ : EdgeSchema
+        The columns and types by which later input is read.
 
     Examples
     --------
@@ -152,49 +134,30 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
                 "LinkRecommender embeds the graph that it is given, so its embedder "
                 "must not have graph= set. Pass the graph to fit."
             )
-        (graph, roles), seed = self._graph_to_fit(X, y), as_seed(self.random_state)
-        require_memory(
-            _BYTES_PER_NODE * graph.n_nodes
-            + _BYTES_PER_ARC * graph.adjacency.nnz
-            + _BYTES_PER_DATED_ROW * (graph.has_times and len(graph.events)),
-            f"Suggesting links among {graph.n_nodes:,} nodes",
-            "Drop the nodes that have the fewest edges.",
-        )
-        embedder: Any = None
+        names = "source", "target", "weight", "time", "types", "directed"
+        graph, schema = read_edges(X, y, **{n: getattr(self, n) for n in names})
+        self._check_graph(graph)
+        seed = as_seed(self.random_state)
 
         def embed(part: Graph) -> np.ndarray:
-            nonlocal embedder  # `embedder_` is the last fit, that of the whole graph
-            embedder = self._fitted_embedder(part, seed)
-            return _vectors(embedder, part)
+            return _vectors(self._fitted_embedder(part, seed), part)
 
         with running(self.n_jobs, self.verbose):
-            result = fit_recommender(graph, embed, self.repeats, seed)
-        self._write_lock = ProcessLock()
-        self.embedder_, self._result = embedder, result
-        self._fitted_roles = roles
-        #: The shape and the number of entries of X, if that is a sparse matrix.
+            ranker = train_ranker(graph, embed, self.repeats, seed)
+            embedder = self._fitted_embedder(graph, seed)
+            # A ranker that learned from edges of a single time has no use for times.
+            dated = graph.has_times and graph.n_edges > 0
+            dated = dated and (ranker is None or has_several_times(graph))
+            evidence = Evidence.of(graph, graph, _vectors(embedder, graph), dated, seed)
+            result = Recommender.of(graph, evidence, ranker, self.repeats)
+
+        # The shape and the number of entries of a matrix let `score` recognize a fold.
         self._matrix = (X.shape, X.nnz) if sparse.issparse(X) else None
+        self._write_lock = ProcessLock()
+        self.schema_, self.embedder_, self._result = schema, embedder, result
         return self
 
-    def _graph_to_fit(self, X: Any, y: Any) -> tuple[Graph, Roles | None]:
-        """Return the graph, and the columns that it came from if it is one table."""
-        roles = None
-        names = "source", "target", "weight", "time", "types"
-        options = {name: getattr(self, name) for name in names}
-        if self._is_table(X):
-            roles = settle_roles(table := as_table(X), **options)
-            graph = Graph._from_table(table, roles, self.directed)
-            if y is not None:  # the other rows leave only their nodes
-                check_consistent_length(table, y)
-                edges = Graph._from_table(table[np.ravel(y) > 0], roles, self.directed)
-                nodes = graph._keeping(np.zeros(len(graph.events), bool))
-                graph = union([nodes, edges], add=True)
-        elif y is not None:
-            raise ValueError("y marks the rows that are edges, but X is a whole graph.")
-        elif sparse.issparse(X) and self.types:
-            graph = Graph.from_biadjacency(X, types=self.types, directed=self.directed)
-        else:
-            graph = as_graph(X, directed=self.directed, **options)
+    def _check_graph(self, graph: Graph) -> None:
         if not graph.n_nodes:
             raise ValueError("The graph has no nodes, so there is nothing to suggest.")
         if self.time is not None and not graph.has_times:
@@ -202,26 +165,19 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
                 f"time={self.time!r} names a column, but X is a graph without times. "
                 "Build the graph with time=, or pass its rows."
             )
-        if roles is None and len(graph.index.roles) == 1:
-            [roles] = graph.index.roles
-        return graph, roles
-
-    def _is_table(self, X: Any, n_nodes: int = 0) -> bool:
-        """Whether X has a row for each edge, unlike a graph, a matrix or a file."""
-        if is_graph_object(X) or sparse.issparse(X) or isinstance(X, str | os.PathLike):
-            return False
-        given = self.source, self.target, self.weight or "weight", self.time
-        names_columns = given != ("source", "target", "weight", None)
-        if self.types or names_columns or not is_square(X) or len(X) <= 2:
-            return True
-        if is_frame(X):
-            return not is_labelled_matrix(X)
-        return len(X) < n_nodes  # too small to be a matrix of the fitted nodes
+        n_dated_rows = len(graph.events) if graph.has_times else 0
+        require_memory(
+            _BYTES_PER_NODE * graph.n_nodes
+            + _BYTES_PER_ARC * graph.adjacency.nnz
+            + _BYTES_PER_DATED_ROW * n_dated_rows,
+            f"Suggesting links among {graph.n_nodes:,} nodes",
+            "Drop the nodes that have the fewest edges.",
+        )
 
     def _fitted_embedder(self, graph: Graph, seed: int) -> Any:
         if self.embedder is not None:
             embedder = clone(self.embedder).set_output(transform="default")
-            if not isinstance(embedder, NodeEmbedder):  # precomputed vectors
+            if not isinstance(embedder, NodeEmbedder):  # Its vectors are precomputed.
                 embedder.set_params(handle_unknown="zeros")
             return embedder.fit(graph)
         options: dict[str, Any] = {
@@ -254,35 +210,18 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         """
         check_is_fitted(self)
         with self._write_lock, running(self.n_jobs):
-            result, new = self._result, self._later_graph(X)
+            new, add_up = self._read_additions(X)
             if new.n_nodes:
-                result.check_can_add(new)
-                is_file = isinstance(X, str | os.PathLike)
-                add_up = is_file or self._is_table(X, result.graph.n_nodes)
-                vectors = self._extend_embedder(new, add_up)
-                self._result = result.extended(new, vectors, add_up)
+                embedder, vectors = _extended_embedder(self.embedder_, new, add_up)
+                result = self._result.extended(new, vectors, add_up)
+                self.embedder_, self._result = embedder, result
         return self
 
-    def _later_graph(self, X: Any) -> Graph:
-        like = self._result.graph.first
-        if sparse.issparse(X) and self.types:
-            X = Graph.from_biadjacency(X, types=self.types, directed=like.directed)
-        elif is_frame(X) and isinstance(self.embedder_, AttributeEmbedding):
-            return self.embedder_._additions(X, like)  # edges, or attributes
-        elif self._is_table(X, self._result.graph.n_nodes):
-            X = as_table(X)
-            if roles := self._roles():  # or three rows of three might pass for a matrix
-                X = Graph._from_table(X, roles.matched(X), like.directed)
-        return as_edges(X, like, self._roles())
-
-    def _extend_embedder(self, new: Graph, add_up: bool) -> np.ndarray:
-        """Return the vectors that the embedder can compute or look up, or zeros."""
-        if isinstance(self.embedder_, NodeEmbedder):
-            embedding = self.embedder_._fitted()
-            if embedding.encoder is None:  # the evidence places later nodes, for less
-                return np.zeros((len(new), embedding.features.shape[1]), np.float32)
-            self.embedder_._extend(new, add_up)
-        return _vectors(self.embedder_, new)
+    def _read_additions(self, X: Any) -> NewEdges:
+        may_be_attributes = is_frame(X) and not self.schema_.names_ends(X)
+        if may_be_attributes and isinstance(self.embedder_, AttributeEmbedding):
+            return NewEdges(*self.embedder_.read_additions(X))
+        return self.schema_.edges(X, self._result.graph.first)
 
     def top_k(
         self, ids: Any, k: int = 10, candidates: Any = None, *, as_frame: bool = False
@@ -306,15 +245,17 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         -------
         list of list, or DataFrame
             For each node, `k` ids, the likeliest first. The table has a row for each,
-            with `source`, `target`, `rank` and `score`, and plain ids.
+            with `source`, `target`, `rank` and `score`, and plain ids. Unless they run
+            from the first of two types to the second, the types follow.
         """
-        result = self._fitted(k, as_frame)
+        ranking.check_options(k, as_frame)
+        result = self._fitted()
         ids, rows = self._rows(ids, result.graph)
         if candidates is not None:
-            candidates = self._rows(candidates, result.graph)[1]
-        sides = result.evidence.sides[rows]
-        if (unknown := rows < 0).any():
-            sides[unknown] = _sides_of_unknown(ids[unknown], result)
+            _, candidates = self._rows(candidates, result.graph)
+        sides = result.pairing.sides[rows]
+        if (rows < 0).any():
+            sides[rows < 0] = _sides_of_unknown(ids[rows < 0], result)
         with self._threads(len(rows)):
             best = result.top_k(rows, sides, k, candidates)
         return _answer(result.graph, ids, best, as_frame)
@@ -336,7 +277,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         list of list, or DataFrame
             For each node, up to `k` others of its own type or side, as for `top_k`.
         """
-        result = self._fitted(k, as_frame)
+        ranking.check_options(k, as_frame)
+        result = self._fitted()
         ids, rows = self._rows(ids, result.graph)
         with self._threads(len(rows)):
             return _answer(result.graph, ids, result.most_similar(rows, k), as_frame)
@@ -359,10 +301,11 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             For each pair, up to `k` ids, the strongest first; none if no short path
             joins the two.
         """
-        result = self._fitted(k)
-        u, v = map(result.graph.require, self._ends(pairs))
+        ranking.check_options(k, as_frame=False)
+        result = self._fitted()
+        u, v = self._pairs(pairs, result.graph)
         with self._threads(len(u)):
-            return _answer(result.graph, u, result.explain(u, v, k), as_frame=False)
+            return ranking.as_lists(result.graph, result.explain(u, v, k).rows)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Score pairs, as `top_k` does.
@@ -370,7 +313,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like of shape (n_pairs, 2), or DataFrame
-            Source and target ids, which the graph must have.
+            Source and target ids, which the graph must have. A column of relations is
+            refused, as a pair has one score whatever its relation.
 
         Returns
         -------
@@ -378,7 +322,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             Higher for a likelier link.
         """
         result = self._fitted()
-        u, v = map(result.graph.require, self._ends(X))
+        u, v = self._pairs(X, result.graph)
         with self._threads(len(u)):
             return result.scores(u, v)
 
@@ -397,56 +341,37 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         float
             From 0 to 1.
         """
+        graph = self._fitted().graph.first
+        if sparse.issparse(X) and self._matrix is not None:
+            _check_whole_matrix(X, *self._matrix)
+        elif self.schema_.holds_rows(X) and not graph.has_times:
+            hidden = self.schema_.edges(X, graph, directed=True).graph
+            _check_known_sources(hidden, self._result.graph)
         return recall_at_k(self, X, y)
-
-    def _as_edges(self, X: Any) -> Any:
-        """Read hidden edges for `recall_at_k`, and refuse a split that cannot test."""
-        if not self._is_table(X, self._result.graph.n_nodes):
-            if sparse.issparse(X) and self._matrix is not None:
-                _check_whole_matrix(X, *self._matrix)
-            return self._later_graph(X)
-        table, graph = as_table(X), self.graph_
-        roles = self._roles() or later_roles(table, graph.index)
-        # As arcs, so that each row keeps its source.
-        hidden = Graph._from_table(table, roles.matched(table), directed=True)
-        if not graph.has_times:
-            _check_known_sources(hidden, graph)
-        return hidden
 
     @property
     def graph_(self) -> Graph:
         """The graph that it serves from, with all that `extend` has added."""
         return self._fitted().graph.whole
 
-    def _fitted(self, k: int = 1, as_frame: bool = False) -> Recommender:
+    def _fitted(self) -> Recommender:
         check_is_fitted(self)
-        ranking.check_options(k, as_frame)
         return self._result
 
     def _threads(self, n_asked: int) -> Any:
         # Setting up threads would take a good part of the time of one request.
         return running(self.n_jobs, self.verbose) if n_asked > 1 else nullcontext()
 
-    def _roles(self) -> Roles | None:
-        """Return the columns that later tables are matched to, if there is one set."""
-        roles = self._fitted_roles
-        if self.types and not (roles and roles.types):
-            return Roles(self.source, self.target, None, *self.types)
-        return roles
-
-    def _ends(self, pairs: Any) -> list[np.ndarray]:
-        if (roles := self._roles()) is None:
-            return pair_columns(pairs, self._result.graph.first.index)
-        table = as_table(pairs)
-        if {"source", "target", "rank", "score"} <= set(table):  # from top_k
-            table = table[["source", "target"]]
-        return roles.matched(table).ends(table)
-
-    def _rows(self, ids: Any, graph: GrowingGraph) -> tuple[np.ndarray, np.ndarray]:
-        ids = id_column(ids, graph.type_columns)
+    def _rows(self, X: Any, graph: GrowingGraph) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ids in X, and their rows. An unknown id may have row -1."""
+        ids = self.schema_.ids(X)
         if self.handle_unknown == "error":
-            return ids, graph.require(ids, _WAY_OUT)
+            return ids, graph.require(ids, _IF_UNKNOWN)
         return ids, graph.find(ids)
+
+    def _pairs(self, X: Any, graph: GrowingGraph) -> tuple[np.ndarray, np.ndarray]:
+        sources, targets = self.schema_.pairs(X, ignore_relation=False)
+        return graph.require(sources), graph.require(targets)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_result" in vars(self)
@@ -467,10 +392,23 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
 def _vectors(embedder: LookupMixin, graph: Graph) -> np.ndarray:
     """Return the embedder's vector for each node, or zeros."""
-    embedding = embedder._fitted()
+    embedding = embedder.result_
     if embedding.graph.first is graph:
         return embedding.features
     return embedding.vectors(embedding.graph.find(graph.nodes))
+
+
+def _extended_embedder(
+    embedder: LookupMixin, new: Graph, add_up: bool
+) -> tuple[LookupMixin, np.ndarray]:
+    """Return the embedder after new edges, and its vector for each of their nodes."""
+    if not isinstance(embedder, NodeEmbedder):
+        return embedder, _vectors(embedder, new)
+    if embedder.result_.encoder is None:
+        # It could only average vectors, which the evidence does at less cost.
+        return embedder, np.zeros((len(new), embedder.result_.width), np.float32)
+    embedder = embedder.extended(new, add_up)
+    return embedder, _vectors(embedder, new)
 
 
 def _sides_of_unknown(ids: np.ndarray, result: Recommender) -> Any:
@@ -479,9 +417,10 @@ def _sides_of_unknown(ids: np.ndarray, result: Recommender) -> Any:
     if not index.paired:
         return result.usual_side
     kinds = split_types(ids)[0]
-    if strange := set(kinds) - set(index.type_names):
+    unknown = set(kinds) - set(index.type_names)
+    if unknown:
         raise ValueError(
-            f"The graph has no type {strange.pop()!r}, only {index.type_names}."
+            f"The graph has no type {unknown.pop()!r}, only {index.type_names}."
         )
     return type_codes(kinds, index.type_names)
 
@@ -489,14 +428,13 @@ def _sides_of_unknown(ids: np.ndarray, result: Recommender) -> Any:
 def _answer(
     graph: GrowingGraph, asked: np.ndarray, best: ranking.Ranking, as_frame: bool
 ) -> Any:
-    """Return a ranking by id, reading no more of the graph than the rows in it."""
     if as_frame:
         return ranking.as_frame(graph, asked, *best)
     return ranking.as_lists(graph, best.rows)
 
 
 def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:
-    """Cross-validation cuts a matrix into runs of rows, which renumbers them."""
+    """Refuse a fold of a matrix: cross-validation cuts out rows, and renumbers them."""
     # With two folds the shapes agree, and the halves have about as many entries.
     is_other_half = 0.8 * n_entries < hidden.nnz < 1.25 * n_entries
     if hidden.shape != shape or is_other_half:
@@ -507,9 +445,10 @@ def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:
         )
 
 
-def _check_known_sources(hidden: Graph, fitted: Graph) -> None:
+def _check_known_sources(hidden: Graph, fitted: GrowingGraph) -> None:
+    """Refuse a fold of rows that were sorted by their source."""
     sources = hidden.index.take(np.unique(hidden.events.sources))
-    n_known = np.count_nonzero(fitted.index.find(sources) >= 0)
+    n_known = np.count_nonzero(fitted.find(sources) >= 0)
     # Such a fold shares a source or two with the rest, and a shuffled one most.
     if len(sources) > 3 * n_known + 2:
         raise ValueError(

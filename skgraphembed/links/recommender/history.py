@@ -1,43 +1,54 @@
 """What the times of the edges say about a pair: recency, trend, order and replies.
 
-Time is counted in ticks, one for each event, so its unit does not matter. An age is the
-number of events that came later, as a share of those at the fit.
+Time is counted in *ticks*, one for each event, so its unit does not matter. An *age* is
+the number of events that came later, as a share of those at the fit. A *visit* is a
+node's events of one time, such as a basket.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from ..._utils.pairs import pair_keys
 from ..._utils.storage import stored_as
 from ...graph.events import Events
-from ...linalg.csr import entry_rows, kept, largest, with_entries
+from ...linalg.csr import entry_rows, leading, select_entries, with_entries
+from ...linalg.top_k import sparse_top_k
 from ..fading import fade, fading_totals
 from .tables import DenseRows, PairFinder, SparseRows
 
-#: Half-lives as ages, and in a node's own visits: its events of one time, as a basket.
-#: They span the scales, and none is tuned.
-_HALF_LIVES, _HALF_LIVES_IN_VISITS = (0.0005, 0.005, 0.03, 0.15, np.inf), (1, 6, 50)
+#: The half-lives of the features, as ages and in visits. They span the scales.
+_HALF_LIVES = (0.0005, 0.005, 0.03, 0.15, np.inf)
+_HALF_LIVES_IN_VISITS = (1, 6, 50)
 _HOP_HALF_LIFE, _HOP_HALF_LIFE_IN_VISITS = 0.03, 2.0
 #: How many of its latest events and partners a node keeps, and how many successors.
-_EVENTS, _PARTNERS, _SUCCESSORS = 1024, 64, 100
-#: A target follows another if the same source reaches it within so many events.
-_LAGS = 5
+_MAX_EVENTS, _MAX_PARTNERS, _MAX_SUCCESSORS = 1024, 64, 100
+#: A target succeeds another if the same source reaches it within so many events.
+_MAX_LAG = 5
 _CLOCK_MARKS = 1024
-#: The columns of `History.activity`: two ticks, then counts of events and of new pairs.
+#: An event is late if a larger share of the known ones came after it. It is not 0, or
+#: one row with a date far in the future would make all others late.
+_LATE_SHARE = 0.01
+#: The columns of `History.activity`: the ticks of the first and the last event, then a
+#: count of events for each half-life, and a count of new pairs for each.
 _FIRST, _LAST, _COUNTS = 0, 1, slice(2, None)
-#: The middle half-life, and the column of new pairs that fade by it, from the end.
+_COUNT_HALF_LIVES = np.array(_HALF_LIVES + _HALF_LIVES)
+#: Counted from the end, this is the middle half-life and its column of new pairs.
 _TREND = -3
 
 
 @stored_as("link_history")
 @dataclass(frozen=True, eq=False)
 class History:
-    """Each node's latest events and fading counts, by way: "out", and for arcs "in"."""
+    """Each node's latest events and fading counts.
+
+    Each dict has a table for the direction "out", and in a directed graph for "in".
+    """
 
     n_events: int
-    #: Some times so far, ascending to the latest, and under them their ticks.
+    #: Two rows: a sample of the times so far, ascending, and the tick of each.
     clock: np.ndarray
     #: The other ends of a node's events, the latest first, with ticks as entries.
     events: dict[str, SparseRows]
@@ -50,119 +61,112 @@ class History:
     @classmethod
     def of(cls, events: Events, n_nodes: int, directed: bool, n_events: int) -> Self:
         """Count these events, with ages as shares of `n_events`."""
-        ways, width = ("out", "in")[: 1 + directed], 2 + 2 * len(_HALF_LIVES)
+        directions = ["out", "in"] if directed else ["out"]
+        no_counts = DenseRows.empty(2 + len(_COUNT_HALF_LIVES), np.float64)
         empty = cls(
-            n_events,
-            np.array([[-np.finfo(float).max], [0]]),
-            {way: SparseRows.empty(np.int32) for way in ways},
-            {way: SparseRows.empty(np.int32) for way in ways},
-            SparseRows.empty(np.float32),
-            {way: DenseRows.empty(width, np.float64) for way in ways},
+            n_events=n_events,
+            clock=np.array([[-np.finfo(float).max], [0]]),
+            events=dict.fromkeys(directions, SparseRows.empty(np.int32)),
+            partners=dict.fromkeys(directions, SparseRows.empty(np.int32)),
+            successors=SparseRows.empty(np.float32),
+            activity=dict.fromkeys(directions, no_counts),
         )
         return empty.with_events(events, np.zeros(len(events), bool), n_nodes)
 
+    @property
+    def latest_time(self) -> float:
+        """The latest time on the clock."""
+        return self.clock[0, -1]
+
+    def times_of(self, events: Events) -> np.ndarray:
+        """Return the events' times as numbers. Events without times happen now."""
+        if events.times is None:
+            return np.full(len(events), self.latest_time)
+        return events.numeric_times()
+
     def with_events(self, events: Events, known: np.ndarray, n_nodes: int) -> Self:
         """Add events, in any order. `known` marks those whose pair had an edge."""
-        ticks, clock = self._ticks(events)
+        ticks, clock = _advanced(self.clock, self.times_of(events))
         order = np.argsort(ticks, kind="stable")
         order = order[events.sources[order] != events.targets[order]]
         u, v = events.sources[order], events.targets[order]
         ticks, known = ticks[order], known[order]
-        if "in" not in self.events:  # each edge counts for both of its ends
+        directed = "in" in self.events
+        if not directed:  # Each edge counts for both of its ends.
             u, v = np.ravel([u, v], "F"), np.ravel([v, u], "F")
             ticks, known = ticks.repeat(2), known.repeat(2)
-        opening = np.zeros(len(u), bool)  # the events that make a new pair
-        opening[np.unique(u * np.int64(n_nodes) + v, return_index=True)[1]] = True
-        opening &= ~known
-        logs, partners, activity = {}, {}, {}
-        for way, ends, others in [("out", u, v), ("in", v, u)][: len(self.events)]:
-            nodes, log, added = _merged(self.events[way], ends, others, ticks, n_nodes)
-            logs[way] = self.events[way].with_rows(nodes, _head(log, _EVENTS), n_nodes)
-            if way == "out":
-                successors = self._with_successors(log, added)
-            log = _merged(self.partners[way], ends, others, ticks, n_nodes)[1]
-            latest = _head(_distinct(log), _PARTNERS)
-            partners[way] = self.partners[way].with_rows(nodes, latest, n_nodes)
-            counts = self._counted(
-                self.activity[way][nodes], nodes, ends, ticks, opening
-            )
-            activity[way] = self.activity[way].with_rows(nodes, counts, n_nodes)
-        return type(self)(self.n_events, clock, logs, partners, successors, activity)
+        is_new_pair = _is_first(pair_keys(u, v, n_nodes)) & ~known
 
-    @property
-    def latest_time(self) -> float:
-        """The time of the latest event."""
-        return self.clock[0, -1]
+        history = replace(self, clock=clock)
+        history = history._with_direction("out", u, v, ticks, is_new_pair, n_nodes)
+        if directed:
+            history = history._with_direction("in", v, u, ticks, is_new_pair, n_nodes)
+        return history
 
-    def _ticks(self, events: Events) -> tuple[np.ndarray, np.ndarray]:
-        """Return the events' ticks, and the clock after them. Undated ones are now."""
-        times, ticks = self.clock
-        if events.times is None:
-            return np.full(len(events), int(ticks[-1])), self.clock
-        given = events.numeric_times()
-        later = np.sort(given[given > times[-1]])
-        # Late events take the tick of their time, and do not move the clock.
-        times = np.append(times, later)
-        ticks = np.append(ticks, ticks[-1] + np.searchsorted(later, later, "right"))
-        found = ticks[np.searchsorted(times, given)].astype(np.int32)
-        marks = np.searchsorted(ticks, np.linspace(1, ticks[-1], _CLOCK_MARKS))
-        return found, np.array([times, ticks])[:, np.unique(marks)]
+    def _with_direction(
+        self,
+        direction: str,
+        ends: np.ndarray,
+        others: np.ndarray,
+        ticks: np.ndarray,
+        is_new_pair: np.ndarray,
+        n_nodes: int,
+    ) -> Self:
+        """Add events, the earliest first, to the rows of one of their ends."""
+        nodes, rows = np.unique(ends, return_inverse=True)
 
-    def _counted(
+        def updated(tables: dict, new_rows: np.ndarray | sparse.csr_array) -> dict:
+            table = tables[direction].with_rows(nodes, new_rows, n_nodes)
+            return tables | {direction: table}
+
+        log, is_added = _merged(
+            self.events[direction][nodes], rows, others, ticks, n_nodes
+        )
+        partners, _ = _merged(
+            self.partners[direction][nodes], rows, others, ticks, n_nodes
+        )
+        keys = pair_keys(entry_rows(partners), partners.indices, n_nodes)
+        partners = select_entries(partners, _is_first(keys))
+        counts = self._counts(self.activity[direction][nodes], rows, ticks, is_new_pair)
+        successors = self.successors
+        if direction == "out":
+            successors = _with_successors(successors, log, is_added)
+        return replace(
+            self,
+            events=updated(self.events, leading(log, _MAX_EVENTS)),
+            partners=updated(self.partners, leading(partners, _MAX_PARTNERS)),
+            successors=successors,
+            activity=updated(self.activity, counts),
+        )
+
+    def _counts(
         self,
         old: np.ndarray,
-        nodes: np.ndarray,
-        ends: np.ndarray,
+        rows: np.ndarray,
         ticks: np.ndarray,
-        opening: np.ndarray,
+        is_new_pair: np.ndarray,
     ) -> np.ndarray:
-        """Return the rows of `activity` for these nodes, with the new events added."""
-        new = np.column_stack([np.ones_like(opening), opening])
+        """Return some rows of `activity`, with each event added to one of them."""
+        new = np.column_stack([np.ones_like(is_new_pair), is_new_pair])
         _, last, totals = fading_totals(
-            np.append(nodes, ends),
+            np.append(np.arange(len(old)), rows),
             np.append(old[:, _LAST], ticks),
             np.vstack([old[:, _COUNTS], new.repeat(len(_HALF_LIVES), axis=1)]),
-            np.multiply(2 * _HALF_LIVES, self.n_events),
+            _COUNT_HALF_LIVES * self.n_events,
         )
         first = np.where(old[:, _FIRST] > 0, old[:, _FIRST], np.inf)
-        np.minimum.at(first, np.searchsorted(nodes, ends), ticks.astype(float))
+        np.minimum.at(first, rows, ticks.astype(float))
         return np.column_stack([first, last, totals])
-
-    def _with_successors(self, log: sparse.csr_array, added: np.ndarray) -> SparseRows:
-        """Count each added event as a successor of its source's few before it."""
-        sources, targets, n_nodes = entry_rows(log), log.indices, log.shape[1]
-        # Of a run of events with one target, only the earliest is a step.
-        step = (np.diff(sources, append=-1) != 0) | (np.diff(targets, append=-1) != 0)
-        sources, targets, added = sources[step], targets[step], added[step]
-        later = np.flatnonzero(added)[:, None]
-        earlier = np.minimum(later + np.arange(1, _LAGS + 1), len(sources) - 1)
-        follows = (sources[earlier] == sources[later]) & (
-            targets[earlier] != targets[later]
-        )
-        places, lags = np.nonzero(follows)
-        nodes, rows = np.unique(targets[earlier[follows]], return_inverse=True)
-        counts = sparse.csr_array(
-            (1 / (1 + lags), (rows, targets[later[places, 0]])), (len(nodes), n_nodes)
-        )
-        old = self.successors[nodes]
-        old.resize(counts.shape)
-        return self.successors.with_rows(
-            nodes, largest(old + counts, _SUCCESSORS), n_nodes
-        )
 
     def _ages(self, ticks: np.ndarray) -> np.ndarray:
         return ((self.clock[1, -1] - ticks) / self.n_events).astype(np.float32)
 
     def hop(self, name: str, nodes: np.ndarray) -> sparse.csr_array:
-        """Return these nodes' latest partners, weighted as the hop's name says.
-
-        "last" weighs by their order, "recent" by their age at the node's latest event,
-        and "fresh" by their age now. "next" gives the nodes' successors instead.
-        """
+        """Take from each node one of the hops in routes.py that depend on time."""
         if name == "next":
             return self.successors[nodes]
-        weighting, way = name.split("_")
-        partners = self.partners[way if way in self.partners else "out"][nodes]
+        weighting, direction = name.split("_")
+        partners = self.partners.get(direction, self.partners["out"])[nodes]
         if weighting == "last":
             ages, half_life = _visits(partners)[0], _HOP_HALF_LIFE_IN_VISITS
         else:
@@ -179,78 +183,120 @@ class History:
         return fade(activity[:, [_TREND]], ages, _HALF_LIVES[_TREND])[:, 0]
 
     def node_features(self, nodes: np.ndarray) -> np.ndarray:
-        """Return the logs of two ages and of the fading counts, for each way."""
+        """Return the logs of the first and last events' ages, and of the counts."""
         columns = []
         for table in self.activity.values():
             activity = table[nodes]
             ages = self._ages(activity[:, [_FIRST, _LAST]])
-            counts = fade(activity[:, _COUNTS], ages[:, 1], 2 * _HALF_LIVES)
+            counts = fade(activity[:, _COUNTS], ages[:, 1], _COUNT_HALF_LIVES)
             columns += [np.log(ages + 1e-4), np.log(counts + 0.05)]
         return np.hstack(columns, dtype=np.float32)
 
     def pair_features(self, sources: np.ndarray, pairs: PairFinder) -> np.ndarray:
-        """Return the same for the events between the two ends of each pair.
+        """Describe the events between the two ends of each pair, in each direction.
 
-        The first columns for each way are the pair's shares of the source's visits.
+        The columns are the logs of the pair's fading shares of the source's visits, of
+        its fading counts, and of the age of its latest event.
         """
         columns = []
         for table in self.events.values():
             log = table[sources]
+            rows = entry_rows(log)
             places = pairs.find(log.indptr, log.indices)
             hits = np.flatnonzero(places >= 0)
             places, ages = places[hits], self._ages(log.data[hits])
-            visits, opening = _visits(log)
-            by_order = fade(1, visits, _HALF_LIVES_IN_VISITS)
-            # As a share of the source's visits, it is the chance of a repeat.
-            rows, counted = entry_rows(log), by_order * opening[:, None]
-            totals = np.stack(
-                [np.bincount(rows, c, len(sources)) for c in counted.T], 1
-            )
-            by_order = by_order[hits] / totals[rows[hits]]
-            for weights in np.hstack([by_order, fade(1, ages, _HALF_LIVES)]).T:
+
+            n_later_visits, starts_visit = _visits(log)
+            for weights in fade(1, n_later_visits, _HALF_LIVES_IN_VISITS).T:
+                totals = np.bincount(rows, weights * starts_visit, len(sources))
+                shares = weights[hits] / totals[rows[hits]]
+                columns.append(np.bincount(places, shares, pairs.n_pairs) + 0.003)
+            for weights in fade(1, ages, _HALF_LIVES).T:
                 columns.append(np.bincount(places, weights, pairs.n_pairs) + 0.003)
-            youngest = np.full(pairs.n_pairs, 2, np.float32)
-            np.minimum.at(youngest, places, ages)
-            columns.append(youngest + 1e-4)
+            latest = np.full(pairs.n_pairs, 2, np.float32)  # Older than any fitted one.
+            np.minimum.at(latest, places, ages)
+            columns.append(latest + 1e-4)
         return np.log(np.stack(columns, axis=1, dtype=np.float32))
 
 
+def _advanced(clock: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the tick of each of these new events, and the clock after them.
+
+    Each event moves the clock by a tick, unless it is late. A late one takes the tick
+    of its time, so that adding old rows does not age the latest ones.
+    """
+    marks, ticks = clock
+
+    def old_ticks(moments: np.ndarray) -> np.ndarray:
+        return ticks.take(np.searchsorted(marks, moments), mode="clip")
+
+    on_time = np.sort(times[old_ticks(times) >= (1 - _LATE_SHARE) * ticks[-1]])
+
+    def new_ticks(moments: np.ndarray) -> np.ndarray:
+        return old_ticks(moments) + np.searchsorted(on_time, moments, "right")
+
+    all_times = np.union1d(marks, on_time)
+    all_ticks = new_ticks(all_times)
+    sample = np.searchsorted(all_ticks, np.linspace(1, all_ticks[-1], _CLOCK_MARKS))
+    clock = np.array([all_times, all_ticks])[:, np.unique(sample)]
+    return new_ticks(times).astype(np.int32), clock
+
+
 def _merged(
-    table: SparseRows,
-    ends: np.ndarray,
+    log: sparse.csr_array,
+    rows: np.ndarray,
     others: np.ndarray,
     ticks: np.ndarray,
     n_nodes: int,
-) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
-    """Return the distinct ends, their rows with the new entries, and which are new."""
-    nodes, rows = np.unique(ends[::-1], return_inverse=True)
-    old = table[nodes]
-    rows, ticks = np.append(rows, entry_rows(old)), np.append(ticks[::-1], old.data)
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Add events to the rows of a log, which lists the latest first. Mark the added."""
+    n_added = len(rows)
+    # They are reversed and put in front, so that of two equal ticks the later leads.
+    rows = np.append(rows[::-1], entry_rows(log))
+    others = np.append(others[::-1], log.indices)
+    ticks = np.append(ticks[::-1], log.data)
     order = np.lexsort([-ticks, rows])
-    starts = np.searchsorted(rows[order], np.arange(len(nodes) + 1))
-    parts = ticks[order], np.append(others[::-1], old.indices)[order], starts
-    return nodes, sparse.csr_array(parts, (len(nodes), n_nodes)), order < len(ends)
+    indptr = np.searchsorted(rows[order], np.arange(log.shape[0] + 1))
+    parts = ticks[order], others[order], indptr
+    return sparse.csr_array(parts, (log.shape[0], n_nodes)), order < n_added
 
 
-def _positions(matrix: sparse.csr_array) -> np.ndarray:
-    """Return each entry's place in its row."""
-    return np.arange(matrix.nnz) - np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
+def _with_successors(
+    successors: SparseRows, log: sparse.csr_array, is_added: np.ndarray
+) -> SparseRows:
+    """Count each added event's target as a successor of the few targets before it."""
+    sources, targets, n_nodes = entry_rows(log), log.indices, log.shape[1]
+    # Of a source's run of events with one target, only the earliest counts.
+    counts = (np.diff(sources, append=-1) != 0) | (np.diff(targets, append=-1) != 0)
+    sources, targets, is_added = sources[counts], targets[counts], is_added[counts]
+
+    # A log lists the latest first, so the events before one stand after it.
+    later = np.flatnonzero(is_added)[:, None]
+    earlier = np.minimum(later + np.arange(1, _MAX_LAG + 1), len(sources) - 1)
+    follows = sources[earlier] == sources[later]
+    follows &= targets[earlier] != targets[later]
+    events, lags = np.nonzero(follows)
+    nodes, rows = np.unique(targets[earlier[follows]], return_inverse=True)
+    ends = rows, targets[later[events, 0]]
+    added = sparse.csr_array((1 / (1 + lags), ends), (len(nodes), n_nodes))
+
+    old = successors[nodes]
+    old.resize(added.shape)
+    best = sparse_top_k(old + added, _MAX_SUCCESSORS)
+    return successors.with_rows(nodes, best, n_nodes)
 
 
 def _visits(log: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Return how many later ticks each entry's row has, and which entries open one."""
-    opening = (_positions(log) == 0) | (np.diff(log.data, prepend=0) != 0)
-    numbers = np.cumsum(opening)
-    return numbers - numbers[log.indptr[entry_rows(log)]], opening
+    """Return how many visits came after each entry, and mark the first of each one."""
+    row_starts = log.indptr[entry_rows(log)]
+    starts_visit = np.arange(log.nnz) == row_starts
+    starts_visit |= np.diff(log.data, prepend=0) != 0
+    numbers = np.cumsum(starts_visit)
+    return numbers - numbers[row_starts], starts_visit
 
 
-def _head(matrix: sparse.csr_array, length: int) -> sparse.csr_array:
-    return kept(matrix, _positions(matrix) < length)
-
-
-def _distinct(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Keep in each row the first entry for each column."""
-    keys = entry_rows(matrix) * np.int64(matrix.shape[1]) + matrix.indices
-    first = np.zeros(matrix.nnz, bool)
-    first[np.unique(keys, return_index=True)[1]] = True
-    return kept(matrix, first)
+def _is_first(keys: np.ndarray) -> np.ndarray:
+    """Mark the first occurrence of each key."""
+    is_first = np.zeros(len(keys), bool)
+    is_first[np.unique(keys, return_index=True)[1]] = True
+    return is_first

@@ -7,75 +7,112 @@ import numpy as np
 from scipy import sparse
 
 from ..._utils.storage import stored_as
-from ...linalg.csr import entry_rows, kept, scaled, with_entries
+from ...linalg.csr import entry_rows, scaled, select_entries, with_entries
 from ...linalg.randomized import randomized_svd
 from .tables import DenseRows, product
 
-#: The ranks at which the matrix is read. One pass less costs recall on the benchmarks.
-_RANKS, _SVD_PASSES = (16, 64, 128, 256), 4
+#: The matrix is reconstructed at each of these ranks.
+_RANKS = (16, 64, 128, 256)
+_SVD_PASSES = 3
+#: Near full rank the SVD would only repeat the edges, so the ranks of a small graph
+#: shrink until it has so many rows for each.
+_ROWS_PER_RANK = 8
+_LEFT, _RIGHT = 0, 1
 
 
 @stored_as("link_low_rank")
 @dataclass(frozen=True, eq=False)
 class LowRank:
-    """A truncated SVD of the adjacency matrix, normalized by degree."""
+    """A truncated SVD of the adjacency matrix, normalized by degree.
 
-    #: The left and the right singular vectors, as fitted and with later edges.
+    Each node has a *level*, and arcs to a lower level are left out. With users at one
+    level and items at the next, only the block of users by items is factorized.
+    """
+
+    #: The left and the right singular vectors.
     fitted: tuple[DenseRows, ...]
-    factors: tuple[DenseRows, ...]
-    #: Weights for the axes: a column for each of `_RANKS`, and the singular values⁴.
+    #: The rows that replace those of nodes whose edges have changed since.
+    later: tuple[DenseRows, ...]
+    #: A column of weights for each reconstruction. One keeps the axes up to each of
+    #: `_RANKS`, and the last weighs all axes by their singular values⁴.
     filters: np.ndarray
     #: Added to each degree, or every thinly linked corner would claim an axis.
     damping: float
 
     @classmethod
     def of(
-        cls, out: sparse.csr_array, levels: np.ndarray, rng: np.random.Generator
+        cls, arcs: sparse.csr_array, levels: np.ndarray, rng: np.random.Generator
     ) -> Self:
-        """Factorize the arcs that do not lead to a lower level."""
-        degrees = out.sum(axis=1), out.sum(axis=0)
-        damping = float(max(degrees[0].mean(), 1))
-        matrix = scaled(out, *((each + damping) ** -0.5 for each in degrees))
-        matrix = kept(matrix, levels[entry_rows(matrix)] <= levels[matrix.indices])
-        used = [np.flatnonzero(matrix.sum(axis=axis)) for axis in (1, 0)]
-        core = matrix[used[0]][:, used[1]] if matrix.nnz else sparse.csr_array([[1.0]])
-        left, values, right = randomized_svd(core, _RANKS[-1], _SVD_PASSES, rng)
-        # Near full rank it would only repeat the edges, so a small graph reads fewer.
-        ranks = np.array(_RANKS) * min(1, min(core.shape) / (8 * _RANKS[-1]))
-        filters = np.column_stack([np.arange(len(values))[:, None] < ranks, values**4])
+        """Factorize a graph's matrix."""
+        leaving, arriving = arcs.sum(axis=1), arcs.sum(axis=0)
+        damping = float(max(leaving.mean(), 1))
+        matrix = scaled(arcs, (leaving + damping) ** -0.5, (arriving + damping) ** -0.5)
+        upwards = levels[entry_rows(matrix)] <= levels[matrix.indices]
+        matrix = select_entries(matrix, upwards)
+        rows = np.flatnonzero(matrix.sum(axis=1))
+        columns = np.flatnonzero(matrix.sum(axis=0))
+        matrix = matrix[rows][:, columns] if matrix.nnz else sparse.csr_array([[1.0]])
+        left, values, right = randomized_svd(matrix, _RANKS[-1], _SVD_PASSES, rng)
+
+        shrinkage = min(1, min(matrix.shape) / (_ROWS_PER_RANK * _RANKS[-1]))
+        within_rank = np.arange(len(values))[:, None] < shrinkage * np.array(_RANKS)
+        filters = np.column_stack([within_rank, values**4]).astype(np.float32)
         empty = DenseRows.empty(len(values), np.int8)
-        factors = tuple(
-            empty.with_rows(nodes, table[: len(nodes)], len(levels))
-            for nodes, table in zip(used, (left, right), strict=True)
+        fitted = (
+            empty.with_rows(rows, left[: len(rows)], len(levels)),
+            empty.with_rows(columns, right[: len(columns)], len(levels)),
         )
-        return cls(factors, factors, filters.astype(np.float32), damping)
+        return cls(fitted, (empty, empty), filters, damping)
 
     def folded_in(
         self,
         nodes: np.ndarray,
-        edges: list[sparse.csr_array],
+        edges: tuple[sparse.csr_array, sparse.csr_array],
         degrees: np.ndarray,
         levels: np.ndarray,
     ) -> Self:
-        """Project these nodes' arcs, out and in, on the fitted axes."""
-        factors, values = [], self.filters[:, -1] ** 0.25
+        """Project these nodes' leaving and arriving arcs on the fitted axes."""
+        values = self.filters[:, -1] ** 0.25
         # Dividing by a singular value near 0 would blow up rounding errors.
         values = np.maximum(values, 0.01 * values[0])
-        for way, in_order in enumerate([np.less_equal, np.greater_equal]):
-            arcs = edges[way]
-            arcs = kept(
-                arcs, in_order(levels[nodes[entry_rows(arcs)]], levels[arcs.indices])
-            )
-            own = degrees[way, nodes[entry_rows(arcs)]] + self.damping
-            other = degrees[1 - way, arcs.indices] + self.damping
-            arcs = with_entries(arcs, arcs.data / np.sqrt(own * other))
-            rows = product(arcs, self.fitted[1 - way]) / values
-            factors.append(self.factors[way].with_rows(nodes, rows, len(levels)))
-        return replace(self, factors=tuple(factors))
+        later = []
+        for end, other_end in (_LEFT, _RIGHT), (_RIGHT, _LEFT):
+            arcs = edges[end]
+            own, others = nodes[entry_rows(arcs)], arcs.indices
+            sources, targets = (own, others) if end == _LEFT else (others, own)
+            leaving = degrees[_LEFT, sources] + self.damping
+            arriving = degrees[_RIGHT, targets] + self.damping
+            arcs = with_entries(arcs, arcs.data / np.sqrt(leaving * arriving))
+            arcs = select_entries(arcs, levels[sources] <= levels[targets])
+            rows = product(arcs, self.fitted[other_end]) / values
+            later.append(self.later[end].with_rows(nodes, rows, len(levels)))
+        return replace(self, later=tuple(later))
 
     def entries(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Return these entries of the reconstruction, under each filter."""
-        left, left_scales = self.factors[0].unscaled(rows)
-        right, right_scales = self.factors[1].unscaled(columns)
+        """Return these entries of the matrix, with a column for each reconstruction."""
+        left, left_scales = self._vectors(_LEFT, rows)
+        right, right_scales = self._vectors(_RIGHT, columns)
         terms = np.multiply(left, right, dtype=np.promote_types(left.dtype, np.int16))
-        return terms.astype(np.float32) @ self.filters * (left_scales * right_scales)
+        scales = left_scales * right_scales
+        return terms.astype(np.float32) @ self.filters * scales[:, None]
+
+    def leverage(self, nodes: np.ndarray) -> np.ndarray:
+        """Return the squared length of each node's two singular vectors together."""
+        total = np.zeros(len(nodes), np.float32)
+        for end in _LEFT, _RIGHT:
+            values, scales = self._vectors(end, nodes)
+            total += np.einsum("ij,ij->i", values, values, dtype=np.float32) * scales**2
+        return total
+
+    def was_fitted(self, nodes: np.ndarray) -> np.ndarray:
+        """Mark the nodes that the SVD gave a vector, as they had edges at the fit."""
+        left, right = (table[nodes].any(axis=1) for table in self.fitted)
+        return left | right
+
+    def _vectors(self, end: int, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the nodes' present left or right vectors, unscaled, and the scales."""
+        values, scales = self.fitted[end].unscaled(nodes)
+        if len(self.later[end]):
+            changed = np.flatnonzero(self.later[end].slots_of(nodes))
+            values[changed], scales[changed] = self.later[end].unscaled(nodes[changed])
+        return values, scales

@@ -13,9 +13,10 @@ import pandas as pd
 from scipy import sparse
 
 from ..._utils.lazy import lazy
+from ..._utils.pairs import pair_keys
 from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, in_threads
-from ...linalg.csr import entry_rows
+from ...linalg.csr import entry_rows, select_entries
 from ...linalg.dense import reciprocal
 
 _ROWS_IN_CACHE = 1024
@@ -26,97 +27,112 @@ class _Table:
     #: Where each node's row is, and a last 0 for any node beyond.
     slots: np.ndarray
     arrays: tuple[np.ndarray, ...]
-    #: The buffers that `arrays` are views of, until a successor takes them over.
-    _spare: list = field(default_factory=list, init=False)
+    #: The larger arrays that `arrays` are views of. The next table takes them away, so
+    #: that no two tables append to the same place.
+    _buffers: list[np.ndarray] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.slots) - 1
 
-    def _encoded(self, rows: Any) -> tuple[np.ndarray, ...]:
-        """Return what to append to each of `arrays` for these rows."""
-        raise NotImplementedError
+    def with_rows(self, nodes: np.ndarray, rows: Any, n_nodes: int) -> Self:
+        """Return a table of `n_nodes` in which these nodes have these rows."""
+        table, buffers = self, self._buffers.copy()
+        self._buffers.clear()
+        if not buffers or np.any(self._sizes_with(rows) > [len(b) for b in buffers]):
+            table = self._compacted()
+            buffers = list(map(_with_room, table.arrays, table._sizes_with(rows)))
+
+        arrays = []
+        additions = table._encoded(rows)
+        for buffer, old, new in zip(buffers, table.arrays, additions, strict=True):
+            end = len(old) + len(new)
+            buffer[len(old) : end] = new
+            arrays.append(buffer[:end])
+        slots = np.zeros(n_nodes + 1, np.int32)
+        slots[: len(table)] = table.slots[:-1]
+        slots[nodes] = table._n_slots + np.arange(len(nodes))
+        successor = type(self)(slots, tuple(arrays))
+        successor._buffers.extend(buffers)
+        return successor
+
+    def slots_of(self, nodes: np.ndarray) -> np.ndarray:
+        """Return where the rows of these nodes are, or 0 for a node without one."""
+        return self.slots.take(nodes, mode="clip")
 
     def _compacted(self) -> Self:
         """Return the table without the rows that were replaced."""
-        raise NotImplementedError
+        used, slots = np.unique(self.slots, return_inverse=True)
+        return type(self)(slots.astype(np.int32), self._arrays_of(used))
 
     @property
     def _n_slots(self) -> int:
         return len(self.arrays[0])
 
-    def with_rows(self, nodes: np.ndarray, rows: Any, n_nodes: int) -> Self:
-        """Return a table of `n_nodes` in which these nodes have these rows."""
-        buffers = self._spare.pop() if self._spare else []
-        table = self if buffers else self._compacted()
-        more = table._encoded(rows)
-        sizes = [len(a) + len(b) for a, b in zip(table.arrays, more, strict=True)]
-        if any(map(np.less, map(len, buffers), sizes)):
-            return self.with_rows(nodes, rows, n_nodes)  # now without the full buffers
-        buffers = buffers or list(map(_with_room, table.arrays, sizes))
-        arrays = []
-        for buffer, old, new in zip(buffers, table.arrays, more, strict=True):
-            arrays.append(buffer[: len(old) + len(new)])
-            arrays[-1][len(old) :] = new
-        slots = np.zeros(n_nodes + 1, np.int32)
-        slots[: len(table)] = table.slots[:-1]
-        slots[nodes] = table._n_slots + np.arange(len(nodes))
-        successor = type(self)(slots, tuple(arrays))
-        successor._spare.append(buffers)
-        return successor
+    def _arrays_of(self, slots: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return `arrays` with only the rows in these slots."""
+        raise NotImplementedError
 
-    def _live(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the slots that are in use, and `slots` if there were no others."""
-        used, slots = np.unique(self.slots, return_inverse=True)
-        return used, slots.astype(np.int32)
+    def _encoded(self, rows: Any) -> tuple[np.ndarray, ...]:
+        """Return what to append to each of `arrays` for these rows."""
+        raise NotImplementedError
+
+    def _sizes_with(self, rows: Any) -> np.ndarray:
+        """Return the length of each of `arrays` once these rows are appended."""
+        raise NotImplementedError
+
+
+def _with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """Return a buffer that begins with the array, for `size` rows and later ones."""
+    buffer = np.empty((size + len(array) // 2, *array.shape[1:]), array.dtype)
+    buffer[: len(array)] = array
+    return buffer
 
 
 @stored_as("dense_rows")
 @dataclass(frozen=True, eq=False)
 class DenseRows(_Table):
-    """A dense table. In int8, a quarter of the size, each row has its own scale."""
+    """A dense table. In int8 it is a quarter of the size, with a scale for each row."""
 
     @classmethod
-    def empty(cls, width: int, dtype: type) -> Self:
+    def empty(cls, width: int, dtype: Any) -> Self:
         """Return a table without nodes."""
-        scales = [np.zeros(1, np.float32)] if dtype is np.int8 else []
-        return cls(np.zeros(1, np.int32), (np.zeros((1, width), dtype), *scales))
+        arrays = [np.zeros((1, width), dtype)]
+        if dtype == np.int8:
+            arrays.append(np.zeros(1, np.float32))
+        return cls(np.zeros(1, np.int32), tuple(arrays))
 
     def __getitem__(self, nodes: np.ndarray) -> np.ndarray:
         values, scales = self.unscaled(nodes)
-        if len(self.arrays) > 1:
+        if values.dtype == np.int8:
             values = values.astype(np.float32)
-            values *= scales
+            values *= scales[:, None]
         return values
 
-    def unscaled(self, nodes: np.ndarray) -> tuple[np.ndarray, Any]:
-        """Return these rows as they are stored, and a column of their scales, or 1."""
-        slots = self.slots.take(nodes, mode="clip")
-        values, *scales = (array.take(slots, axis=0) for array in self.arrays)
-        return values, scales[0][:, None] if scales else 1
+    def unscaled(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return these rows as they are stored, and the scale of each."""
+        values, *scales = self._arrays_of(self.slots_of(nodes))
+        return values, scales[0] if scales else np.ones(len(nodes), np.float32)
 
-    def squared_lengths(self, nodes: np.ndarray) -> np.ndarray:
-        """Return the squared length of each of these rows."""
-        values, scales = self.unscaled(nodes)
-        squares = np.einsum("ij,ij->i", values, values, dtype=np.float32)
-        return squares * np.ravel(scales) ** 2
+    def _arrays_of(self, slots: np.ndarray) -> tuple[np.ndarray, ...]:
+        return tuple(array.take(slots, axis=0) for array in self.arrays)
 
     def _encoded(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        if len(self.arrays) == 1:
+        if self.arrays[0].dtype != np.int8:
             return (rows,)
         values, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
 
         def encode(part: slice) -> None:
             step = np.abs(rows[part]).max(axis=1, initial=0) / 127
-            step[step < 1e-30] = 0  # rounding errors, whose reciprocal would overflow
-            factors = reciprocal(step).astype(np.float32)[:, None]
-            values[part], scales[part] = np.rint(rows[part] * factors), step
+            step[step < 1e-30] = 0  # The reciprocal of a rounding error would overflow.
+            factors = reciprocal(step).astype(np.float32)
+            values[part] = np.rint(rows[part] * factors[:, None])
+            scales[part] = step
 
         in_threads(encode, blocks(len(rows), _ROWS_IN_CACHE))
         return values, scales
 
-    def _compacted(self) -> Self:
-        used, slots = self._live()
-        return type(self)(slots, tuple(array[used] for array in self.arrays))
+    def _sizes_with(self, rows: np.ndarray) -> np.ndarray:
+        return np.full(len(self.arrays), self._n_slots + len(rows))
 
 
 @stored_as("sparse_rows")
@@ -124,7 +140,7 @@ class DenseRows(_Table):
 class SparseRows(_Table):
     """A square sparse matrix, as the `indptr`, `indices` and `data` of CSR.
 
-    A row keeps the order of its entries. Entries in float16 are read as float32.
+    A row keeps the order of its entries.
     """
 
     @classmethod
@@ -133,44 +149,38 @@ class SparseRows(_Table):
         arrays: tuple = np.zeros(2, np.int32), np.zeros(0, np.int32), np.zeros(0, dtype)
         return cls(np.zeros(1, np.int32), arrays)
 
+    def __getitem__(self, nodes: np.ndarray) -> sparse.csr_array:
+        return self._by_slot[self.slots_of(nodes)]
+
     def lengths(self, nodes: np.ndarray) -> np.ndarray:
         """Return the number of entries in each of these rows."""
-        slots = self.slots.take(nodes, mode="clip")
-        return self.arrays[0].take(slots + 1) - self.arrays[0].take(slots)
-
-    def __getitem__(self, nodes: np.ndarray) -> sparse.csr_array:
-        starts, columns, entries = self._gathered(self.slots.take(nodes, mode="clip"))
-        if entries.dtype == np.float16:
-            entries = entries.astype(np.float32)
-        return sparse.csr_array((entries, columns, starts), (len(nodes), len(self)))
-
-    def _gathered(self, slots: np.ndarray) -> tuple[np.ndarray, ...]:
-        rows = self._matrix[slots]
-        return rows.indptr, rows.indices, rows.data.view(self.arrays[2].dtype)
+        indptr, slots = self.arrays[0], self.slots_of(nodes)
+        return indptr[slots + 1] - indptr[slots]
 
     @lazy
-    def _matrix(self) -> sparse.csr_array:
-        starts, columns, entries = self.arrays
-        bits = entries.view(f"i{entries.itemsize}")  # SciPy lacks float16
-        return sparse.csr_array((bits, columns, starts), (self._n_slots, len(self)))
+    def _by_slot(self) -> sparse.csr_array:
+        indptr, indices, data = self.arrays
+        return sparse.csr_array((data, indices, indptr), (self._n_slots, len(self)))
 
     @property
     def _n_slots(self) -> int:
         return len(self.arrays[0]) - 1
 
+    def _arrays_of(self, slots: np.ndarray) -> tuple[np.ndarray, ...]:
+        rows = self._by_slot[slots]
+        return rows.indptr, rows.indices, rows.data
+
     def _encoded(self, rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
         return rows.indptr[1:] + self.arrays[0][-1], rows.indices, rows.data
 
-    def _compacted(self) -> Self:
-        used, slots = self._live()
-        return type(self)(slots, self._gathered(used))
+    def _sizes_with(self, rows: sparse.csr_array) -> np.ndarray:
+        sizes = [len(array) for array in self.arrays]
+        return np.add(sizes, [rows.shape[0], rows.nnz, rows.nnz])
 
 
-def _with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """Return a buffer that begins with the array, for `size` rows and later ones."""
-    buffer = np.empty((size + len(array) // 2, *array.shape[1:]), array.dtype)
-    buffer[: len(array)] = array
-    return buffer
+def without_self(rows: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
+    """Drop from the row of each of these nodes the entry for that node itself."""
+    return select_entries(rows, rows.indices != nodes[entry_rows(rows)])
 
 
 def with_used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
@@ -187,29 +197,27 @@ def product(matrix: sparse.csr_array, table: DenseRows) -> np.ndarray:
 
 
 class PairFinder:
-    """Finds pairs among those of a block of rows, through a small dense table."""
+    """Finds pairs among the entries of a matrix of few rows, through a dense table.
+
+    That table has a column for each column in use, after one for all the others. A cell
+    holds the pair's place among the entries, or -1.
+    """
 
     def __init__(self, pairs: sparse.csr_array) -> None:
         self.n_pairs = pairs.nnz
-        columns, numbers = np.unique(pairs.indices, return_inverse=True)
-        self._numbers = np.zeros(pairs.shape[1], np.int32)
-        self._numbers[columns] = np.arange(1, len(columns) + 1)
-        self._table = np.full((pairs.shape[0], len(columns) + 1), -1, np.int32)
-        self._table[entry_rows(pairs), numbers + 1] = np.arange(pairs.nnz)
+        used, columns = np.unique(pairs.indices, return_inverse=True)
+        self._column_of = np.zeros(pairs.shape[1], np.int32)
+        self._column_of[used] = np.arange(1, len(used) + 1)
+        self._places = np.full((pairs.shape[0], len(used) + 1), -1, np.int32)
+        self._places[entry_rows(pairs), columns + 1] = np.arange(pairs.nnz)
 
-    def find(self, starts: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def find(self, indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
         """Return the place of each pair of a CSR layout, or -1 where it is absent."""
-        offsets = np.arange(len(self._table), dtype=np.int32) * self._table.shape[1]
-        cells = np.repeat(offsets, np.diff(starts))
-        cells += self._numbers.take(columns)
-        return self._table.take(cells)
+        n_rows, width = self._places.shape
+        cells = pair_keys(np.arange(n_rows), 0, width).repeat(np.diff(indptr))
+        cells += self._column_of.take(indices)
+        return self._places.take(cells)
 
-    def find_in_all_rows(self, columns: np.ndarray) -> np.ndarray:
-        """Return the same for every row with each of these columns, as a table."""
-        return self._table.take(self._numbers.take(columns), axis=1)
-
-    def pairs_with(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the pairs in these columns, each as a row and a place among them."""
-        present = np.flatnonzero(self._numbers.take(columns))
-        rows, places = np.nonzero(self.find_in_all_rows(columns[present]) >= 0)
-        return rows, present[places]
+    def contains(self, columns: np.ndarray) -> np.ndarray:
+        """Return a table of whether each row has an entry in each of these columns."""
+        return self._places.take(self._column_of[columns], axis=1) >= 0

@@ -1,150 +1,139 @@
-"""Hide some of a graph's edges, and make of them examples for a ranker."""
+"""Hide some of a graph's edges, and train a ranker to find them from the rest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ..._utils.threads import in_threads, progress
 from ...graph import Graph, Pairing
-from ...linalg.csr import entry_rows, kept, marking, without_loops
+from ...linalg.csr import entry_rows, select_entries
 from ...linalg.dense import reciprocal
-from ..hiding import linked_pairs, outside_a_forest, without_arcs
-from .candidates import BY_PATHS, TargetPool, draw_candidates
+from ..hiding import Split, hide_edges
+from .candidates import BY_PATHS, Targets, draw_candidates
 from .evidence import Evidence
+from .features import describe_pairs
+from .ranker import Ranker
+from .tables import PairFinder
 
 #: So few are hidden that the ranker learns on a graph like the one that it serves.
 _HIDDEN_SHARE = 0.1
-#: A small graph is split several times, to get enough examples.
-_ENOUGH_EDGES, _ENOUGH_DATED_EDGES, _MOST_SPLITS = 10_000, 30_000, 5
-#: Half the sources cost recall on amazon_cds. More wrong targets added only time.
-_FEWEST_EXAMPLES, _MOST_SOURCES, _WRONG_PER_SOURCE = 500, 30_000, 12
+#: A small graph is split several times, to hide enough pairs.
+_ENOUGH_PAIRS, _MAX_SPLITS = 15_000, 3
+#: With fewer right or wrong examples, the fixed rule does better than a ranker.
+_MIN_EXAMPLES = 500
+_MAX_SOURCES, _WRONG_PER_SOURCE = 15_000, 12
 #: Wrong targets far outnumber hidden ones, so each counts for less.
 _WRONG_WEIGHT = 0.25
 
 
-class Split(NamedTuple):
-    """A graph without some of its edges, and the pairs to find from it."""
-
-    visible: Graph
-    hidden: sparse.csr_array
-
-
 class Examples(NamedTuple):
-    """Pairs' features, whether each is hidden, and how many pairs it stands for."""
+    """The features of pairs, whether each is a hidden edge, and what each weighs."""
 
     features: np.ndarray
-    hidden: np.ndarray
+    is_hidden: np.ndarray
     weights: np.ndarray
 
 
-def splits_at_random(graph: Graph, rng: np.random.Generator) -> Iterator[Split]:
-    """Hide a tenth of the edges in each split, but none that would cut a part off."""
-    edges = linked_pairs(graph, rng)
-    spare = outside_a_forest(edges, graph.n_nodes)
-    if 2 * spare.shape[1] < _FEWEST_EXAMPLES:
-        return
-    spare = spare[:, rng.permutation(spare.shape[1])]
-    size = max(1, round(_HIDDEN_SHARE * edges.shape[1]))
-    for start in range(
-        0, min(spare.shape[1], _ENOUGH_EDGES, _MOST_SPLITS * size), size
-    ):
-        arcs = spare[:, start : start + size]
-        # For half of the hidden arcs hide the reverse too, so the ranker sees both.
-        together = arcs.shape[1] // 2 if graph.directed else None
-        visible = without_arcs(graph, np.hstack([arcs, arcs[::-1, :together]]))
-        yield Split(visible, graph.adjacency - visible.adjacency)
+def has_several_times(graph: Graph) -> bool:
+    """Whether some edges are later than others."""
+    if not graph.has_times or not graph.n_edges:
+        return False
+    return bool(np.ptp(graph.events.numeric_times()) > 0)
 
 
-def splits_by_time(graph: Graph, repeats: bool) -> Iterator[Split]:
-    """Hide the latest tenth of the events, then the tenth before it, and so on."""
-    events = graph.events
-    times, n_hidden = events.numeric_times(), 0
-    shares = 1 - _HIDDEN_SHARE * np.arange(1, _MOST_SPLITS + 1)
-    end = np.inf
-    for start in np.unique(np.quantile(times, shares, method="higher"))[::-1]:
-        if n_hidden >= _ENOUGH_DATED_EDGES or start == times.min():
-            return
-        visible = graph._keeping(times < start)
-        later = events.take((start <= times) & (times < end))
-        hidden = without_loops(later.adjacency(len(graph), graph.directed)).astype(bool)
-        if not repeats:
-            hidden = hidden > visible.adjacency.astype(bool)
-        yield Split(visible, hidden)
-        end, n_hidden = start, n_hidden + hidden.nnz
-
-
-def gather_examples(
-    splits: Iterator[Split],
-    build_evidence: Callable[[Graph], Evidence],
-    pairing: Pairing,
-    repeats: bool,
-    rng: np.random.Generator,
-) -> Examples | None:
-    """Describe pairs of every split, or return None if too few to learn from."""
-    parts = []
-    with progress("Hiding edges", unit="split") as bar:
-        for split in splits:
-            parts += _examples(
-                split, build_evidence(split.visible), pairing, repeats, rng
-            )
-            bar.update()
-    if not parts:
+def train_ranker(
+    graph: Graph, embed: Callable[[Graph], np.ndarray], repeats: bool, seed: int
+) -> Ranker | None:
+    """Return a ranker for this graph, or None if it has too few edges to learn from."""
+    rng, dated = np.random.default_rng(seed), has_several_times(graph)
+    repeats = repeats and dated  # An edge that is hidden at random is never a repeat.
+    splits = _splits(graph, dated, repeats, rng)
+    if sum(split.hidden.nnz for split in splits) < _MIN_EXAMPLES:
         return None
-    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-    n_hidden = examples.hidden.sum()
-    enough = min(n_hidden, len(examples.hidden) - n_hidden) >= _FEWEST_EXAMPLES
-    return examples if enough else None
+
+    parts = []
+    with progress("Hiding edges", len(splits), "split") as bar:
+        for split in splits:
+            vectors = embed(split.visible)
+            evidence = Evidence.of(split.visible, graph, vectors, dated, seed)
+            parts += _examples_of_split(split, evidence, graph.pairing, repeats, rng)
+            bar.update()
+
+    n_right = sum(part.is_hidden.sum() for part in parts)
+    n_wrong = sum(len(part.is_hidden) for part in parts) - n_right
+    if min(n_right, n_wrong) < _MIN_EXAMPLES:
+        return None
+    features, is_hidden, weights = map(np.concatenate, zip(*parts, strict=True))
+    return Ranker.fit(features, is_hidden, weights, rng)
 
 
-def _examples(
+def _splits(
+    graph: Graph, dated: bool, repeats: bool, rng: np.random.Generator
+) -> list[Split]:
+    """Hide the latest edges, or without times random ones, until there are enough."""
+    # Half of the hidden arcs take their reverse along, so the ranker sees both cases.
+    every_split = hide_edges(
+        graph, _HIDDEN_SHARE, rng, by_time=dated, repeats=repeats, reverse_share=0.5
+    )
+    splits = []
+    for split in islice(every_split, _MAX_SPLITS):
+        splits.append(split)
+        if sum(each.hidden.nnz for each in splits) >= _ENOUGH_PAIRS:
+            break
+    return splits
+
+
+def _examples_of_split(
     split: Split,
     evidence: Evidence,
     pairing: Pairing,
     repeats: bool,
     rng: np.random.Generator,
 ) -> list[Examples]:
-    """Describe hidden pairs, and a sample of the other candidates."""
+    """Return examples for a sample of the nodes that have a hidden edge, in blocks."""
     # That a node is in the graph before its first edge would give the future away.
     present = split.visible.linked()
-    n_hidden, known = np.diff(split.hidden.indptr) * present, split.visible.adjacency
-    chosen = np.sort(rng.permutation(np.flatnonzero(n_hidden))[:_MOST_SOURCES])
+    has_hidden = np.diff(split.hidden.indptr) > 0
+    sample = rng.permutation(np.flatnonzero(present & has_hidden))[:_MAX_SOURCES]
+    n_pairs = BY_PATHS + np.diff(split.visible.adjacency.indptr)
 
-    def describe(job: tuple[TargetPool, np.ndarray, np.random.Generator]) -> Examples:
-        targets, sources, rng = job
-        paths, shape = evidence.paths(sources), (len(sources), len(evidence))
-        barred = marking(np.arange(len(sources)), sources, shape)
-        barred = barred if repeats else barred + known[sources]
-        pairs = draw_candidates(targets, sources, paths, barred, k=1)
-        rows = entry_rows(pairs)
-        hidden = np.zeros(0, bool)
-        if pairs.nnz:  # SciPy gives no plain array for an empty index
-            hidden = split.hidden[sources[rows], pairs.indices] > 0
-        # The likelier a wrong target looks, the more there is to learn from it.
-        wanted = _WRONG_PER_SOURCE * np.sqrt(n_hidden[sources])
-        chances = pairs.data * (wanted * reciprocal(pairs.sum(axis=1)))[rows]
-        chances = np.where(hidden, 1, np.minimum(chances, 1))
-        drawn = rng.random(pairs.nnz) < chances
-        # Recall is a mean over nodes, so one with many hidden edges must not dominate.
-        weights = (
-            np.where(hidden, 1, _WRONG_WEIGHT)
-            / chances
-            / np.sqrt(n_hidden[sources[rows]])
-        )
-        features, _ = evidence.features(sources, paths, kept(pairs, drawn))
-        return Examples(features, hidden[drawn], weights[drawn])
-
-    examples = []
-    for side in np.unique(pairing.sides[chosen]):
-        sources = chosen[pairing.sides[chosen] == side]
-        targets = TargetPool(evidence, allowed_targets(pairing, side) & present)
-        parts = evidence.blocks(sources, BY_PATHS + np.diff(known.indptr)[sources])
-        seeded = zip(parts, rng.spawn(len(parts)), strict=True)
-        examples += in_threads(describe, [(targets, sources[p], r) for p, r in seeded])
-    return examples
+    jobs = []
+    for side in np.unique(pairing.sides[sample]):
+        sources = np.sort(sample[pairing.sides[sample] == side])
+        targets = Targets(evidence, pairing.targets(side) & present)
+        for block in evidence.blocks(sources, n_pairs[sources]):
+            # Each block has its own generator, so the order of threads cannot matter.
+            jobs.append((targets, sources[block], rng.spawn(1)[0]))
+    return in_threads(lambda job: _examples(split, repeats, *job), jobs)
 
 
-def allowed_targets(pairing: Pairing, side: int) -> np.ndarray:
-    """Mark the nodes that a node of this side can link to."""
-    return np.isin(pairing.sides, pairing.partners(side), kind="sort")
+def _examples(
+    split: Split,
+    repeats: bool,
+    targets: Targets,
+    sources: np.ndarray,
+    rng: np.random.Generator,
+) -> Examples:
+    """Describe the candidates that are hidden edges, and a sample of the others."""
+    evidence, hidden = targets.evidence, split.hidden[sources]
+    paths = evidence.paths(sources)
+    excluded = evidence.hop("stay", sources)
+    if not repeats:
+        excluded = excluded + split.visible.adjacency[sources]
+    pairs = draw_candidates(targets, sources, paths, excluded, k=1)
+    rows = entry_rows(pairs)
+    is_hidden = PairFinder(hidden).find(pairs.indptr, pairs.indices) >= 0
+
+    # The likelier a wrong target looks, the more there is to learn from it.
+    root_of_hidden = np.sqrt(np.diff(hidden.indptr))[rows]
+    shares = pairs.data * reciprocal(pairs.sum(axis=1))[rows]
+    chances = np.minimum(_WRONG_PER_SOURCE * root_of_hidden * shares, 1)
+    chances[is_hidden] = 1
+    drawn = rng.random(pairs.nnz) < chances
+
+    # Recall is a mean over nodes, so one with many hidden edges must not dominate.
+    weights = np.where(is_hidden, 1, _WRONG_WEIGHT) / (chances * root_of_hidden)
+    features, _ = describe_pairs(evidence, sources, paths, select_entries(pairs, drawn))
+    return Examples(features, is_hidden[drawn], weights[drawn])

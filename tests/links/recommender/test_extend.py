@@ -107,7 +107,7 @@ def test_threads_extend_and_ask_at_once(shop):
 
 def test_a_table_is_unchanged_by_its_successors():
     rng = np.random.default_rng(0)
-    tables = [(DenseRows.empty(9, np.int8), SparseRows.empty(np.float16))]
+    tables = [(DenseRows.empty(9, np.int8), SparseRows.empty(np.float32))]
     expected = [np.zeros((9, 9), np.float32)]
     for step in range(60):
         parent = step - (step % 7 == 6)  # some get two successors

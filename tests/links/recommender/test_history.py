@@ -89,7 +89,7 @@ def test_folds_follow_the_time():
 def test_times_are_not_ignored_or_mixed(series):
     with pytest.raises(ValueError, match="without times"):
         recommender().fit(Graph.from_edges([(0, 1)]))
-    with pytest.raises(ValueError, match="one order"):
+    with pytest.raises(ValueError, match="numbers"):
         series.extend(episodes()[:1].assign(time=pd.Timestamp("2020")))
 
 
