@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from .._utils.pairs import pair_keys
 from ..graph import Graph
-from ..linalg.csr import entry_rows, marking, without_loops
+from ..linalg.csr import entry_rows, without_loops
 
 
 class Split(NamedTuple):
@@ -66,7 +66,7 @@ def _splits_at_random(
 ) -> Iterator[Split]:
     matrix = graph.adjacency
     edges = distinct_pairs(matrix, graph.directed, rng)
-    spare = outside_a_forest(edges, len(graph))
+    spare = _outside_a_forest(edges, len(graph))
     spare = spare[:, rng.permutation(spare.shape[1])]
     size = max(1, round(share * edges.shape[1]))
     for start in range(0, spare.shape[1], size):
@@ -93,21 +93,9 @@ def distinct_pairs(
     return ends[:, rng.permutation(ends.shape[1])]
 
 
-def outside_a_forest(pairs: np.ndarray, n_nodes: int) -> np.ndarray:
+def _outside_a_forest(pairs: np.ndarray, n_nodes: int) -> np.ndarray:
     """Return the pairs that a spanning forest, grown in their order, does not use."""
     places = np.arange(1.0, pairs.shape[1] + 1)
     ends = tuple(pairs.astype(np.int32))
     forest = minimum_spanning_tree(sparse.csr_array((places, ends), (n_nodes,) * 2))
     return np.delete(pairs, forest.data.astype(int) - 1, axis=1)
-
-
-def linked_pairs(graph: Graph, rng: np.random.Generator) -> np.ndarray:
-    """Return the ends of every edge, shuffled. Of two opposite arcs it has one."""
-    return distinct_pairs(graph.adjacency, graph.directed, rng)
-
-
-def without_arcs(graph: Graph, arcs: np.ndarray) -> Graph:
-    """Return the graph without these entries of its adjacency matrix."""
-    matrix = graph.adjacency
-    leaving = matrix.multiply(marking(arcs[0], arcs[1], matrix.shape) > 0)
-    return graph.with_adjacency(matrix - leaving, graph.directed)

@@ -83,10 +83,7 @@ def _compare_model(model: Any, X: Any, k: int) -> Matrices:
     check_is_fitted(model)
     graph = model.graph_
     schema = getattr(model, "schema_", None) or EdgeSchema.of(graph)
-    if hasattr(model, "_as_edges"):
-        given = model._as_edges(X)
-    else:
-        given = schema.edges(X, graph, directed=True).graph
+    given = schema.edges(X, graph, directed=True).graph
     hidden = _hidden_pairs(given, graph, getattr(model, "repeats", False))
     sources = np.flatnonzero(hidden.sum(axis=1)[: len(graph)])
     lists = model.top_k(graph.index.take(sources), k=k) if len(sources) else []
