@@ -20,7 +20,7 @@ from .tables import PairFinder
 #: So few are hidden that the ranker learns on a graph like the one that it serves.
 _HIDDEN_SHARE = 0.1
 #: A small graph is split several times, to hide enough pairs.
-_ENOUGH_PAIRS, _MAX_SPLITS = 15_000, 3
+_ENOUGH_PAIRS, _MAX_SPLITS = 15_000, 5
 #: With fewer right or wrong examples, the fixed rule does better than a ranker.
 _MIN_EXAMPLES = 500
 _MAX_SOURCES, _WRONG_PER_SOURCE = 15_000, 12
