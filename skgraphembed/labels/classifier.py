@@ -5,24 +5,29 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import f1_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.parameters import as_seed
 from .._utils.threads import blocks, in_threads, running
-from ..graph import Graph
-from .neighbor_labels import NeighborLabels, extending
+from ..graph import Graph, by_position
+from ..inputs import EdgeSchema
+from .neighbor_labels import NeighborLabels, extend_lock
 from .sources import Sources
 from .stacking import MAX_CLASSES, Stack
-from .targets import in_order_of, node_ids, read_targets, required_graph
-from .vote import FEW_LABELS, Vote
+from .targets import labelled_ids, mean_by_node, read_targets, required_graph
+from .vote import FEW_LABELS, fit_vote
 
-# The models train on at most this many nodes, and on fewer if those would have more
-# label columns in all. The columns themselves always hold every label.
-_MAX_NODES, _MAX_CELLS = 20_000, 10_000_000
-_MIN_PER_CLASS, _N_UNLABELLED, _NODES_PER_BLOCK = 20, 2_000, 2_048
+# The models train on a sample of the labelled nodes, which is smaller if the columns of
+# NeighborLabels would have too many cells. Those columns always hold every label.
+_MIN_SAMPLE, _MAX_SAMPLE, _MAX_CELLS = 500, 20_000, 10_000_000
+#: The sample holds about this many nodes of a rare class, or all that there are.
+_MIN_PER_CLASS = 20
+#: Self-training guesses the classes of this many nodes.
+_N_GUESSES = 2_000
+_NODES_PER_BLOCK = 512
 
 
 @with_parameters
@@ -56,7 +61,7 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         The share of each of those transformers, by name, in their weighted vote.
     cv_score_ : float
         The accuracy of the held-out predictions for the labelled nodes, or with
-        several labels their Micro-F1. It is a little high if labels are few.
+        several labels their Micro-F1.
     graph_ : Graph
         The graph, with all that `extend` has added.
 
@@ -82,10 +87,10 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like of shape (n_samples,)
-            The ids of the labelled nodes.
+            The ids of the labelled nodes. The labels of a repeated id are averaged.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
-            Classes, or a matrix of 0 and 1 for several labels. A Series or DataFrame
-            that is indexed by id is matched to X by its index.
+            Classes, or a matrix of 0 and 1 for several labels, in the order of X. A
+            dict is looked up by id.
 
         Returns
         -------
@@ -93,41 +98,67 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
             The fitted classifier.
         """
         self._check_parameters()
-        graph, seed = required_graph(self), as_seed(self.random_state) % 2**31
-        way_out = "Every labelled node must be in the graph, if only as a lone node."
-        rows = graph.index.require(node_ids(X, graph), way_out)
-        kind, classes, Y = read_targets(in_order_of(X, y, graph), len(rows), "classes")
-        if len(classes) < 2 or len(np.unique(rows)) < 2:
+        graph = required_graph(self)
+        seed = as_seed(self.random_state) % 2**31  # scikit-learn takes no large seeds
+        rng = np.random.default_rng(seed)
+
+        # Y gets a row for each labelled node, and a column for each class.
+        ids = labelled_ids(X, graph)
+        y = by_position(y, X, ids)
+        remedy = "Every labelled node must be in the graph, if only as a lone node."
+        rows = graph.index.require(ids, remedy)
+        targets = read_targets(y, len(ids), "classes")
+        labelled, Y = mean_by_node(rows, targets.table)
+        if min(Y.shape) < 2:
             raise ValueError("y has only one class or one node. Label some more.")
-        labels = NeighborLabels(graph=graph, n_jobs=self.n_jobs, random_state=seed)
+        exclusive = targets.kind == "classes"
+
+        # Describe every node by the labels around it, and by several embeddings.
+        labels = NeighborLabels(
+            graph=graph, target_type="classes", n_jobs=self.n_jobs, random_state=seed
+        )
         labels.set_output(transform="default").fit(X, y)
-        rng, width = np.random.default_rng(seed), len(labels.get_feature_names_out())
-        sample = _sample(rows, Y, np.clip(_MAX_CELLS // width, 500, _MAX_NODES), rng)
-        train, Y = rows[sample], Y[sample].toarray()
-
+        options = {
+            "n_jobs": self.n_jobs,
+            "memory": self.memory,
+            "verbose": self.verbose,
+        }
         with running(self.n_jobs):
-            sources = Sources.fit(labels, memory=self.memory, verbose=self.verbose)
+            sources = Sources.fit(labels, seed, **options)
+            sample = _training_sample(Y, len(labels.get_feature_names_out()), rng)
+            train, Y = labelled[sample], Y[sample].toarray()
             features = sources.features(train)
-            vote, held_out, shares = Vote.fit(features, Y, kind == "classes", seed)
-            stack = None
-            if len(Y) >= FEW_LABELS and len(classes) <= MAX_CLASSES:
-                stack, held_out = Stack.fit(features, vote, held_out, Y, seed)
-            elif len(Y) < FEW_LABELS and vote.exclusive:
-                unlabelled = rng.permutation(_peers(graph, rows))[:_N_UNLABELLED]
-                vote.self_train(sources.features(np.append(train, unlabelled)), Y)
 
-        self._sources, self._vote, self._stack = sources, vote, stack
-        self._never_empty = Y.any(axis=1).all()
-        self.classes_, self.weights_ = classes, shares
-        chosen = self._indicators(vote.chances(held_out))
-        self.cv_score_ = f1_score(Y, chosen, average="micro", zero_division=0)
-        self._keep_columns(X, 1)
+            # The sources vote. Many labels can train a second level on top of that,
+            # whereas few are helped by guessing the classes of other nodes.
+            vote, held_out, shares = fit_vote(features, Y, exclusive)
+            stack = None
+            if len(Y) >= FEW_LABELS and Y.shape[1] <= MAX_CLASSES:
+                stack, held_out = Stack.fit(features, vote, held_out, Y, seed)
+            elif len(Y) < FEW_LABELS and exclusive:
+                others = rng.permutation(_unlabelled_peers(graph, labelled))[
+                    :_N_GUESSES
+                ]
+                vote = vote.self_trained(sources.features(np.append(train, others)), Y)
+
+        with all_or_nothing(self):
+            self._sources, self._vote, self._stack = sources, vote, stack
+            self._never_empty = bool(Y.any(axis=1).all())
+            # The models have seen these nodes' labels, so they are never asked about
+            # them. The rows ascend, for a binary search.
+            self._trained_rows = np.sort(train)
+            self._held_out = vote.to_probabilities(held_out)[np.argsort(train)]
+            self.classes_, self.weights_ = targets.names, shares
+            chosen = self._indicators(vote.to_probabilities(held_out))
+            self.cv_score_ = _micro_f1(Y, chosen)
+            self._keep_columns(X, 1)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate how likely each class is.
 
-        A labelled node is predicted from the other labels, as any node is.
+        A labelled node gets its held-out prediction, which was made at `fit` from the
+        other labels. Where that differs from its label, the label may be wrong.
 
         Parameters
         ----------
@@ -141,20 +172,23 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         sources = self._sources
-        ids = node_ids(X, sources.graph)
+        ids = EdgeSchema.of(sources.graph).ids(X)
         rows = sources.graph.index.require(ids, "Add new nodes with extend().")
-        chances = np.empty((len(rows), len(self.classes_)))
+        probabilities = np.empty((len(rows), len(self.classes_)))
 
         def fill(part: slice) -> None:
             features = sources.features(rows[part])
             logits = self._vote.logits(features)
             if self._stack is not None:
                 logits = self._stack.logits(features, self._vote, logits)
-            chances[part] = self._vote.chances(logits)
+            probabilities[part] = self._vote.to_probabilities(logits)
 
         with running(self.n_jobs):
             in_threads(fill, blocks(len(rows), _NODES_PER_BLOCK))
-        return chances
+        places = np.searchsorted(self._trained_rows, rows)
+        trained = places < np.searchsorted(self._trained_rows, rows, side="right")
+        probabilities[trained] = self._held_out[places[trained]]
+        return probabilities
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict each node's class, or its labels.
@@ -170,10 +204,10 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
             The likeliest class. If y was a matrix, a 1 for each label that is more
             likely than not, and for the likeliest if no row of y was empty.
         """
-        chances = self.predict_proba(X)
+        probabilities = self.predict_proba(X)
         if self._vote.exclusive:
-            return self.classes_[chances.argmax(axis=1)]
-        return self._indicators(chances)
+            return self.classes_[probabilities.argmax(axis=1)]
+        return self._indicators(probabilities)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of nodes whose prediction is right.
@@ -190,7 +224,9 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         float
             The accuracy. With several labels, all of a node's must be right.
         """
-        return super().score(X, in_order_of(X, y, self.graph_), sample_weight)
+        ids = EdgeSchema.of(self.graph_).ids(X)
+        sample_weight = by_position(sample_weight, X, ids, "sample_weight")
+        return super().score(X, by_position(y, X, ids), sample_weight)
 
     def extend(self, graph: Any) -> Self:
         """Add nodes and edges to predict for, without training again.
@@ -209,7 +245,7 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
             This classifier.
         """
         check_is_fitted(self)
-        with extending, running(self.n_jobs):
+        with extend_lock, running(self.n_jobs):
             self._sources = self._sources.extended(graph)
         return self
 
@@ -219,10 +255,11 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._sources.graph
 
-    def _indicators(self, chances: np.ndarray) -> np.ndarray:
-        chosen = (chances > 0.5).astype(int)
+    def _indicators(self, probabilities: np.ndarray) -> np.ndarray:
+        """Mark the likely labels with 1, and the likeliest if every node had one."""
+        chosen = (probabilities > 0.5).astype(int)
         if self._never_empty:
-            chosen[np.arange(len(chosen)), chances.argmax(axis=1)] = 1
+            chosen[np.arange(len(chosen)), probabilities.argmax(axis=1)] = 1
         return chosen
 
     def __sklearn_tags__(self) -> Tags:
@@ -232,19 +269,27 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _sample(
-    rows: np.ndarray, Y: sparse.csr_array, size: int, rng: np.random.Generator
+def _training_sample(
+    Y: sparse.csr_array, n_label_columns: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Return the places of up to `size` distinct nodes, sparing the rare classes."""
-    # A node that is in the sample twice would never be held out.
-    places = np.unique(rows, return_index=True)[1]
-    expected = Y.sum(axis=0).clip(1) * size / len(places)
-    odds = np.maximum(Y[places] @ (_MIN_PER_CLASS / expected), 1)
-    drawn = np.argsort(rng.random(len(places)) / odds)[:size]
-    return rng.permutation(places[drawn])
+    """Return some or all of the row numbers of Y, in random order."""
+    n_nodes = Y.shape[0]
+    size = np.clip(_MAX_CELLS // n_label_columns, _MIN_SAMPLE, _MAX_SAMPLE)
+    # A class of which a plain sample would hold too few nodes gets better odds.
+    expected = Y.sum(axis=0).clip(1) * size / n_nodes
+    odds = np.maximum(Y @ (_MIN_PER_CLASS / expected), 1)
+    return rng.permutation(np.argsort(rng.random(n_nodes) / odds)[:size])
 
 
-def _peers(graph: Graph, rows: np.ndarray) -> np.ndarray:
-    """Return the other nodes that have the types of those in `rows`."""
+def _unlabelled_peers(graph: Graph, labelled: np.ndarray) -> np.ndarray:
+    """Return the rows of the other nodes that have the types of the labelled ones."""
     types = np.zeros(len(graph)) if graph.type_codes is None else graph.type_codes
-    return np.setdiff1d(np.flatnonzero(np.isin(types, types[rows])), rows)
+    return np.setdiff1d(np.flatnonzero(np.isin(types, types[labelled])), labelled)
+
+
+def _micro_f1(Y: np.ndarray, chosen: np.ndarray) -> float:
+    """Return the Micro-F1, which is the accuracy if each node has one class.
+
+    Unlike scikit-learn's, it takes the averaged labels of repeated ids.
+    """
+    return float(2 * (Y * chosen).sum() / max(Y.sum() + chosen.sum(), 1))

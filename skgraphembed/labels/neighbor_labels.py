@@ -1,38 +1,41 @@
 """The known labels around each node, as features that do not leak its own."""
 
 import threading
-from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._utils.atomic import all_or_nothing
 from .._utils.estimator import ConventionsMixin, with_parameters
-from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, integer, one_of
 from .._utils.storage import stored_as
-from .._utils.threads import blocks, running
+from .._utils.threads import running
 from ..embedding.growing import GrowingGraph
-from ..graph import Graph, as_edges, holds_rows, is_graph_object
-from ..linalg.csr import marking, transitions
-from .propagation import Propagation, distances
+from ..graph import Graph, by_position
+from ..inputs import EdgeSchema, is_graph_object
+from .known_labels import KnownLabels
+from .propagation import distances
 from .relations import choose_relations
-from .targets import in_order_of, node_ids, read_targets, required_graph
+from .targets import labelled_ids, mean_by_node, read_targets, required_graph
 
-#: Held by each call of `extend`, which replaces the fitted state whole.
-extending = threading.RLock()
+#: Calls of `extend` take turns, or one would undo another. Readers need no lock, since
+#: each call replaces the fitted state whole.
+extend_lock = threading.RLock()
 
-# A mean is shrunk as if this much weight lay on a node of no class: at one step in
-# neighbours, farther out in shares of what an average node gets. Tuned on the graphs
-# of benchmarks/suites/labels.py.
-_SHRINK_STEP1, _SHRINK_STEP2, _SHRINK_FAR = 0.5, 0.1, 0.001
-# SciPy's sparse products are fastest on tables about this wide.
-_COLUMNS_PER_PRODUCT = 64
+
+@stored_as("neighbor_labels")
+@dataclass(frozen=True)
+class _Result:
+    graph: Graph
+    known: KnownLabels
+    #: Nodes by distances by labels and the labelled share.
+    table: np.ndarray
 
 
 @with_parameters
@@ -55,7 +58,8 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         The number of folds. With more, a labelled node sees more of the other labels,
         and the fit takes longer.
     target_type : {"auto", "classes", "numbers"}, default="auto"
-        What y holds. As in scikit-learn, "auto" takes whole numbers for classes.
+        What y holds. "auto" takes integers for classes and fractions for numbers. If
+        floats are all whole, and have over two values, it asks.
     handle_unknown : {"error", "zeros"}, default="error"
         What an id that is not in the graph gets.
     n_jobs : int, optional
@@ -100,8 +104,8 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         X : array-like of shape (n_samples,)
             The ids of the labelled nodes. The labels of a repeated id are averaged.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
-            Classes, a matrix of 0 and 1 for several labels, or numbers. A Series or
-            DataFrame that is indexed by id is matched to X by its index.
+            Classes, a matrix of 0 and 1 for several labels, or numbers, in the order
+            of X. A dict is looked up by id.
 
         Returns
         -------
@@ -110,22 +114,26 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         """
         self._check_parameters()
         graph = required_graph(self)
-        rows = self._rows(X, graph)
-        targets = read_targets(in_order_of(X, y, graph), len(rows), self.target_type)
-        if not len(found := np.flatnonzero(rows >= 0)):
-            graph.index.require(node_ids(X, graph), "No labelled node is in the graph.")
-        rows, places = np.unique(rows[found], return_inverse=True)
-        means = transitions(marking(places, found, (len(rows), targets.table.shape[0])))
-        labels = means @ targets.table
-        # Not stratified, or a node's fold would depend on its label.
+        ids = labelled_ids(X, graph)
+        rows = self._rows(ids, graph)
+        targets = read_targets(by_position(y, X, ids), len(ids), self.target_type)
+        found = np.flatnonzero(rows >= 0)
+        if not len(found):
+            graph.index.require(ids, "No labelled node is in the graph.")
+        rows, labels = mean_by_node(rows[found], targets.table[found])
+
+        # The folds are not stratified, or a node's fold would depend on its label.
         rng = np.random.default_rng(as_seed(self.random_state))
         folds = rng.permutation(len(rows)) % self.cv
         relations = choose_relations(graph, rows, labels)
-        known = _KnownLabels(rows, labels, folds, targets.kind == "numbers", relations)
+        known = KnownLabels(rows, labels, folds, targets.kind == "numbers", relations)
         with running(self.n_jobs):
-            self._result = _Result(graph, known, known.table(graph))
-        self.classes_ = targets.names
-        self._keep_columns(X, 1)
+            table = known.table(graph)
+
+        with all_or_nothing(self):
+            self._result = _Result(graph, known, table)
+            self.classes_ = targets.names
+            self._keep_columns(X, 1)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -139,15 +147,18 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_samples, n_features_out)
-            The float32 columns that `get_feature_names_out` names.
+            The columns that `get_feature_names_out` names: float32 for classes, and
+            float64 for numbers.
         """
         check_is_fitted(self)
         result = self._result
-        rows = self._rows(X, result.graph)
+        ids = EdgeSchema.of(result.graph).ids(X)
+        rows = self._rows(ids, result.graph)
         table = result.table[rows].reshape(len(rows), result.table[0].size)
         table[rows < 0] = 0
+        # Where set_output asks for frames, that of a graph is indexed by its ids.
         if is_graph_object(X) and isinstance(self.transform([]), pd.DataFrame):
-            return pd.DataFrame(table, node_ids(X, result.graph))  # as set_output asks
+            return pd.DataFrame(table, ids)
         return table
 
     def extend(self, graph: Any) -> Self:
@@ -166,10 +177,9 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
             This transformer.
         """
         check_is_fitted(self)
-        with extending, running(self.n_jobs):
+        with extend_lock, running(self.n_jobs):
             old = self._result
-            new = as_edges(graph, old.graph)
-            add_up = holds_rows(graph, old.graph)
+            new, add_up = EdgeSchema.of(old.graph).edges(graph, old.graph)
             grown = GrowingGraph.of(old.graph).added(new, add_up)[0].whole
             table = old.known.table(grown, held_out=old.table[old.known.rows])
             self._result = replace(old, graph=grown, table=table)
@@ -192,11 +202,11 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         """
         OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         prefixes = ["", *(f"{name}_" for name in self._result.known.relations)]
-        groups = [
-            p + each for p in prefixes for each in distances(self.graph_.directed)
-        ]
-        names = [[*(f"{g}_{c}" for c in self.classes_), f"known_{g}"] for g in groups]
-        return np.array(names, dtype=object).ravel()
+        names = []
+        for prefix, distance in product(prefixes, distances(self.graph_.directed)):
+            names += [f"{prefix}{distance}_{label}" for label in self.classes_]
+            names.append(f"known_{prefix}{distance}")
+        return np.array(names, dtype=object)
 
     @property
     def graph_(self) -> Graph:
@@ -204,118 +214,14 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self._result.graph
 
-    def _rows(self, X: Any, graph: Graph) -> np.ndarray:
-        ids = node_ids(X, graph)
+    def _rows(self, ids: np.ndarray, graph: Graph) -> np.ndarray:
         if self.handle_unknown == "zeros":
             return graph.index.find(ids)
-        way_out = 'Add new nodes with extend(), or set handle_unknown="zeros".'
-        return graph.index.require(ids, way_out)
+        remedy = 'Add new nodes with extend(), or set handle_unknown="zeros".'
+        return graph.index.require(ids, remedy)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.one_d_array = True
         return tags
-
-
-@stored_as("known_labels")
-@dataclass(frozen=True)
-class _KnownLabels:
-    """The labels of the nodes in `rows`, and the fold of each."""
-
-    rows: np.ndarray
-    labels: sparse.csr_array
-    folds: np.ndarray
-    numbers: bool
-    relations: dict[Hashable, list[Hashable]]
-
-    def table(self, graph: Graph, held_out: np.ndarray | None = None) -> np.ndarray:
-        """Return an array of nodes by distances by labels and the labelled share.
-
-        The labelled nodes' rows are computed fold by fold, unless given in `held_out`.
-        """
-        n_distances, width = len(distances(graph.directed)), self.labels.shape[1] + 1
-        shape = len(graph), n_distances * (1 + len(self.relations)), width
-        # The nodes without a label form a last fold, which hides nothing.
-        last = self.folds.max() + 1
-        at_once = min(_COLUMNS_PER_PRODUCT, (last + 1) * width)
-        require_memory(
-            4.0 * len(graph) * (shape[1] * width + 9 * at_once),
-            f"A table of {shape[1] * width:,} label columns for {len(graph):,} nodes",
-            'Merge rare classes, or pass target_type="numbers" if y holds amounts.',
-        )
-        table = np.empty(shape, np.float32)
-        node_folds = np.full(len(graph), last)
-        node_folds[self.rows] = self.folds
-        folds = np.arange(0 if held_out is None else last, last + 1)
-        parts = np.split(table, 1 + len(self.relations), axis=1)
-        for part, propagation in zip(parts, self._propagations(graph), strict=True):
-            self._fill_sums(part, propagation, node_folds, folds)
-            self._to_means(part, propagation, node_folds)
-        if held_out is not None:
-            table[self.rows] = held_out
-        return table
-
-    def _propagations(self, graph: Graph) -> Iterator[Propagation]:
-        yield Propagation(graph.adjacency, graph.directed)
-        matrices = {name: graph.select(name).adjacency for name in self.relations}
-        for name, approach in self.relations.items():
-            others = [matrices[other] for other in approach]
-            yield Propagation(matrices[name], graph.directed, others)
-
-    def _fill_sums(
-        self,
-        out: np.ndarray,
-        propagation: Propagation,
-        node_folds: np.ndarray,
-        folds: np.ndarray,
-    ) -> None:
-        """Propagate the labels outside each of `folds`, for the nodes inside it."""
-        labels = sparse.hstack([self.labels, np.ones((len(self.rows), 1))], "csc")
-        n_nodes, _, width = out.shape
-        out[~np.isin(node_folds, folds)] = 0
-        for some in blocks(len(folds), _COLUMNS_PER_PRODUCT // width):
-            visible = self.folds[:, None] != folds[some]
-            nodes = np.flatnonzero(np.isin(node_folds, folds[some]))
-            places = node_folds[nodes] - folds[some][0]
-            for columns in blocks(width, _COLUMNS_PER_PRODUCT):
-                values = visible[:, :, None] * labels[:, columns].toarray()[:, None]
-                source = np.zeros((n_nodes, *values.shape[1:]), np.float32)
-                source[self.rows] = values
-                flat = source.reshape(n_nodes, -1)
-                for at, sums in enumerate(propagation(flat)):
-                    out[nodes, at, columns] = sums.reshape(source.shape)[nodes, places]
-
-    def _to_means(
-        self, table: np.ndarray, propagation: Propagation, node_folds: np.ndarray
-    ) -> None:
-        """Divide the sums by the labelled weight, shrinking those with little of it."""
-        sums, weights = table[:, :, :-1], table[:, :, -1:]
-        shrinkage = np.full_like(weights, _SHRINK_STEP2 * len(self.rows) / len(table))
-        shrinkage[:, -1] *= _SHRINK_FAR / _SHRINK_STEP2
-        for at, degrees in enumerate(propagation.degrees):
-            shrinkage[:, at, 0] = _SHRINK_STEP1 / degrees.clip(1)
-        if self.numbers:
-            sums += shrinkage * self._priors()[node_folds, None]
-        sums /= weights + shrinkage
-        if not self.numbers:
-            np.sqrt(sums, out=sums)
-
-    def _priors(self) -> np.ndarray:
-        """Return the mean that stands in for unknown numbers, for each fold.
-
-        It is that of one other fold. The mean of all others is low wherever a fold's
-        own numbers are high, which a model could learn.
-        """
-        n_folds, n_labelled = self.folds.max() + 1, len(self.rows)
-        before = (self.folds + 1) % n_folds, np.arange(n_labelled)
-        means = transitions(marking(*before, (n_folds, n_labelled))) @ self.labels
-        return np.vstack([means.toarray() * (n_folds > 1), self.labels.mean(axis=0)])
-
-
-@stored_as("neighbor_labels")
-@dataclass(frozen=True)
-class _Result:
-    graph: Graph
-    known: _KnownLabels
-    table: np.ndarray

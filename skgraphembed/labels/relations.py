@@ -5,14 +5,13 @@ from collections.abc import Hashable
 import numpy as np
 from scipy import sparse
 
+from .._utils.pairs import pair_keys
 from ..graph import Graph
-from ..linalg.csr import marking
+from ..graph.relation_groups import MAX_GROUPS, rank_relations
+from ..linalg.csr import count_pairs
 
-#: The most relations that get columns of their own. The others count only in the
-#: columns of all edges.
-MAX_RELATIONS = 8
-# In standard deviations. So high that chance picks none among thousands of relations,
-# which would let columns predict random labels.
+# In standard deviations. It is so high that chance picks none among thousands of
+# relations, which would let the columns predict random labels.
 _SIGNIFICANT = 8
 
 
@@ -22,69 +21,74 @@ def choose_relations(
     """Return the relations to keep apart, each with those that lead the labels to it.
 
     If there are too many, those along which the `labels` of `rows` clearly agree come
-    first, then those that touch the most labelled nodes, then the largest.
+    first, then those that touch the most labelled nodes.
     """
-    if len(names := graph.relations) < 2:
+    names = graph.relations
+    if len(names) < 2:
         return {}
     events = graph.events
-    relations, ends = (
-        np.asarray(events.relations),
-        np.array([events.sources, events.targets]),
-    )
-    touches = marking(np.tile(relations, 2), ends.ravel(), (len(names), len(graph)))
+    # Each edge is listed from both of its ends.
+    relations = np.tile(events.relations, 2)
+    nodes = np.append(events.sources, events.targets)
+    neighbours = np.append(events.targets, events.sources)
+    touches = count_pairs(relations, nodes, (len(names), len(graph))).sign()
+
     chosen = np.arange(len(names))
-    if len(names) > MAX_RELATIONS:
-        agreement = _agreement(relations, ends, len(graph), rows, labels)
-        agreement[agreement < _SIGNIFICANT] = 0
-        keys = touches.sum(axis=1), np.diff(touches[:, rows].indptr), agreement
-        chosen = np.sort(np.lexsort(keys)[-MAX_RELATIONS:])
-    touches = touches[chosen]
+    if len(names) > MAX_GROUPS:
+        # A star is a node together with its neighbours in one relation.
+        keys = pair_keys(relations, nodes, len(graph))
+        keys, stars = np.unique(keys, return_inverse=True)
+        shape = len(keys), len(graph)
+        members = count_pairs(np.tile(stars, 2), np.append(nodes, neighbours), shape)
+        agreement = _agreement(members.sign()[:, rows], keys // len(graph), labels)
+        # A share is at most 1, so it ranks below any significant agreement.
+        share_touched = touches[:, rows].mean(axis=1)
+        scores = np.where(agreement > _SIGNIFICANT, agreement, share_touched)
+        best = rank_relations(graph, scores)[:MAX_GROUPS]
+        chosen = np.sort([names.index(name) for name in best])
+
+    chains = _chains(touches[chosen], rows)
     return {
-        names[chosen[place]]: [names[other] for other in chosen[approach]]
-        for place, approach in enumerate(_approaches(touches, rows))
+        names[code]: [names[other] for other in chosen[chain]]
+        for code, chain in zip(chosen, chains, strict=True)
     }
 
 
-def _approaches(touches: sparse.csr_array, rows: np.ndarray) -> list[list[int]]:
+def _agreement(
+    members: sparse.csr_array, relations: np.ndarray, labels: sparse.csr_array
+) -> np.ndarray:
+    """Return for each relation a z-score of how alike the labels in its stars are.
+
+    `members` marks the labelled nodes of each star, and `relations` has its relation.
+    """
+    members, labels = members.astype(float), labels.astype(float)
+    mean, squares = labels.mean(axis=0), labels.power(2)
+    sizes, sums = members.sum(axis=1), members @ labels
+    # This sums the products of centred labels over the pairs in each star, but keeps
+    # the labels sparse.
+    products = sums.power(2).sum(axis=1) - members @ squares.sum(axis=1)
+    products -= (sizes - 1) * (2 * sums @ mean - sizes * (mean @ mean))
+    variances = squares.mean(axis=0) - mean**2
+    deviations = np.sqrt(2 * sizes * (sizes - 1) * (variances @ variances))
+
+    has_pairs = deviations > 0
+    z_scores = np.divide(products, deviations, np.zeros(len(sizes)), where=has_pairs)
+    n_stars = np.bincount(relations, has_pairs)
+    return np.bincount(relations, z_scores) / np.sqrt(n_stars.clip(1))
+
+
+def _chains(touches: sparse.csr_array, rows: np.ndarray) -> list[list[int]]:
     """Return the shortest chain of relations from the labelled nodes to each one.
 
     So labelled authors reach venues through the relation that holds their papers.
+    `touches` marks the nodes of each relation. The search is breadth-first.
     """
-    shared = (touches.sign() @ touches.sign().T).toarray()
-    queue = np.flatnonzero(np.diff(touches[:, rows].indptr)).tolist()
+    shared_nodes = (touches @ touches.T).toarray()
+    queue = np.flatnonzero(touches[:, rows].sum(axis=1)).tolist()
     chains: dict[int, list[int]] = {relation: [] for relation in queue}
     for relation in queue:
-        for later in np.flatnonzero(shared[relation]).tolist():
-            if later not in chains:
-                chains[later] = [*chains[relation], relation]
-                queue.append(later)
-    return [chains.get(relation, []) for relation in range(len(shared))]
-
-
-def _agreement(
-    relations: np.ndarray,
-    ends: np.ndarray,
-    n_nodes: int,
-    rows: np.ndarray,
-    labels: sparse.csr_array,
-) -> np.ndarray:
-    """Return for each relation a z-score of how alike labels within two steps are."""
-    # A group is a node with its neighbours in one relation.
-    keys = (relations.astype(np.int64) * n_nodes + ends).ravel()
-    keys, groups = np.unique(keys, return_inverse=True)
-    members = np.concatenate([*ends[::-1], *ends])
-    groups = marking(np.tile(groups, 2), members, (len(keys), n_nodes)).sign()[:, rows]
-    groups, labels = groups.astype(float), labels.astype(float)
-
-    # The products of centred labels, summed over the pairs in each group.
-    mean, squares, sizes = labels.mean(axis=0), labels.power(2), groups.sum(axis=1)
-    sums = groups @ labels
-    products = sums.power(2).sum(axis=1) - groups @ squares.sum(axis=1)
-    products -= (sizes - 1) * (2 * sums @ mean - sizes * (mean @ mean))
-    variances = squares.mean(axis=0) - mean**2
-    noise = np.sqrt(2 * sizes * (sizes - 1) * (variances @ variances))
-
-    has_pairs = noise > 0
-    relations, n_relations = keys[has_pairs] // n_nodes, keys[-1] // n_nodes + 1
-    totals = np.bincount(relations, products[has_pairs] / noise[has_pairs], n_relations)
-    return totals / np.sqrt(np.bincount(relations, minlength=n_relations).clip(1))
+        for following in np.flatnonzero(shared_nodes[relation]).tolist():
+            if following not in chains:
+                chains[following] = [*chains[relation], relation]
+                queue.append(following)
+    return [chains.get(relation, []) for relation in range(len(shared_nodes))]

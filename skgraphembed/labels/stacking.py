@@ -1,6 +1,6 @@
 """The second level: trees and small networks, which learn how the sources interact.
 
-All constants here were tuned on the graphs of benchmarks/suites/labels.py.
+Their settings were tuned on the labelled graphs of the benchmarks.
 """
 
 import warnings
@@ -10,28 +10,30 @@ from typing import Any, Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GroupKFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
+from .._utils.plain_models import Forest, Network
 from .._utils.storage import stored_as
 from .._utils.threads import thread_count
+from .ridges import Folds
 from .sources import Features
-from .vote import Vote, best_weights, weighted_sum
+from .vote import Vote
+from .weights import best_weights, weighted_sum
 
 #: With more classes, the trees and the inputs grow too large.
 MAX_CLASSES = 100
 _N_FOLDS, _NODES_PER_CLUSTER, _MAX_CLUSTERS = 4, 20, 300
 _N_ROLE_COLUMNS, _N_COMMUNITY_COLUMNS = 8, 16
-# The mean and the precision of the weights of the vote, the trees and the networks.
+# For the vote, the trees and the networks: at first only the vote is trusted.
 _PRIORS = [(1.0, 16.0), (0.0, 16.0), (0.0, 16.0)]
 
 
 @stored_as("label_stack")
 @dataclass(frozen=True)
 class Stack:
-    """Extra trees and a network for each fold, weighed against the first level."""
+    """The mean of each fold's trees and of its network, weighed against the vote."""
 
-    models: list[tuple[Any, Any]]
+    forest: Forest
+    networks: list[Network]
     weights: np.ndarray
 
     @classmethod
@@ -39,88 +41,99 @@ class Stack:
         cls,
         features: Features,
         vote: Vote,
-        logits: np.ndarray,
+        vote_logits: np.ndarray,
         Y: np.ndarray,
         seed: int,
     ) -> tuple[Self, np.ndarray]:
-        """Return the stack and its out-of-fold logits, given those of the vote."""
-        for_trees, for_networks = _inputs(features, vote.chances(logits))
-        models, held_out = [], np.empty((2, *Y.shape))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            # scikit-learn turns Ctrl-C into this warning, and we would train on.
-            warnings.filterwarnings("error", "Training interrupted")
-            for fold_seed, (train, test) in enumerate(_folds(features, seed), seed):
-                trees = _trees(for_trees[train], Y[train], fold_seed)
-                network = _network(for_networks[train], Y[train], fold_seed)
-                held_out[0, test] = trees.predict(for_trees[test])
-                held_out[1, test] = network.predict_proba(for_networks[test])
-                models.append((trees, network))
-        scores = [logits, *_as_logits(held_out, vote)]
-        weights = best_weights(scores, _PRIORS, Y, vote.exclusive)
-        return cls(models, weights), weighted_sum(scores, weights)
+        """Return the stack and its held-out logits, given those of the vote."""
+        tree_inputs, network_inputs = _inputs(features, vote, vote_logits)
+        forests, networks = [], []
+        by_trees, by_networks = np.empty(Y.shape), np.empty(Y.shape)
+        for fold, (train, test) in enumerate(_folds(features, seed)):
+            forest = _fit_forest(tree_inputs[train], Y[train], seed + fold)
+            network = _fit_network(network_inputs[train], Y[train], seed + fold)
+            by_trees[test] = forest.predict(tree_inputs[test])
+            by_networks[test] = network.predict(network_inputs[test])
+            forests.append(forest)
+            networks.append(network)
 
-    def logits(self, features: Features, vote: Vote, logits: np.ndarray) -> np.ndarray:
+        scores = [vote_logits, _logits(by_trees, vote), _logits(by_networks, vote)]
+        weights = best_weights(scores, _PRIORS, Y, vote.exclusive)
+        stack = cls(Forest.mean_of(forests), networks, weights)
+        return stack, weighted_sum(scores, weights)
+
+    def logits(
+        self, features: Features, vote: Vote, vote_logits: np.ndarray
+    ) -> np.ndarray:
         """Return improved logits for each node and class, given those of the vote."""
-        for_trees, for_networks = _inputs(features, vote.chances(logits))
-        folds = [
-            (t.predict(for_trees), n.predict_proba(for_networks))
-            for t, n in self.models
-        ]
-        scores = [logits, *_as_logits(np.mean(folds, axis=0), vote)]
+        tree_inputs, network_inputs = _inputs(features, vote, vote_logits)
+        by_trees = self.forest.predict(tree_inputs)
+        by_networks = np.mean([n.predict(network_inputs) for n in self.networks], 0)
+        scores = [vote_logits, _logits(by_trees, vote), _logits(by_networks, vote)]
         return weighted_sum(scores, self.weights)
 
 
-def _inputs(features: Features, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _inputs(
+    features: Features, vote: Vote, vote_logits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the columns for the trees, and those for the networks.
 
-    Given the vote, trees add less to it. Given communities, networks overfit.
+    The trees do not see the vote, as they would mostly repeat it. The networks do not
+    see the communities, on which they would overfit.
     """
-    labels, tables = features.labels.reshape(len(chances), -1), features.embeddings
-    shared = [labels, features.means, tables["RoleEmbedding"][:, :_N_ROLE_COLUMNS]]
-    places = tables["Node2Vec"][:, :_N_COMMUNITY_COLUMNS]
-    return np.hstack([*shared, places]), np.hstack([*shared, chances], dtype=np.float32)
+    labels = features.labels.reshape(len(vote_logits), -1)
+    roles = features.embeddings["RoleEmbedding"][:, :_N_ROLE_COLUMNS]
+    communities = features.embeddings["Node2Vec"][:, :_N_COMMUNITY_COLUMNS]
+    shared = [labels, features.means, roles]
+    return (
+        np.hstack([*shared, communities]),
+        np.hstack([*shared, vote.to_probabilities(vote_logits)], dtype=np.float32),
+    )
 
 
-def _as_logits(chances: np.ndarray, vote: Vote) -> np.ndarray:
-    return vote.link(0.98 * chances + 0.02 * vote.frequency)  # a tree may say 0 or 1
+def _logits(probabilities: np.ndarray, vote: Vote) -> np.ndarray:
+    """Return logits that are finite even where a model says 0 or 1."""
+    return vote.to_logits(0.98 * probabilities + 0.02 * vote.frequency)
 
 
-def _folds(features: Features, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def _folds(features: Features, seed: int) -> Folds:
     """Split the nodes so that those which lie close together share a fold.
 
     The labels around close nodes differ only by their own. A model that has trained on
     some of them can thus work out the labels of the others, but of no new node.
     """
-    from sklearn.cluster import KMeans  # slow to import, as are the two below
+    from sklearn.cluster import KMeans  # slow to import, as are the two models below
 
-    places = features.embeddings["Node2Vec"]
-    noise = np.random.default_rng(seed).normal(
-        0, 1e-4, places.shape
-    )  # parts equal rows
-    n_clusters = min(len(places) // _NODES_PER_CLUSTER, _MAX_CLUSTERS)
-    clusters = KMeans(
-        n_clusters, init="random", n_init=1, max_iter=5, random_state=seed
-    )
-    groups = clusters.fit_predict(places + noise)
-    return list(GroupKFold(_N_FOLDS).split(places, groups=groups))
+    vectors = features.embeddings["Node2Vec"]
+    # Without noise, equal vectors could form fewer clusters than there are folds.
+    noise = np.random.default_rng(seed).normal(0, 1e-4, vectors.shape)
+    n_clusters = min(len(vectors) // _NODES_PER_CLUSTER, _MAX_CLUSTERS)
+    kmeans = KMeans(n_clusters, init="random", n_init=1, max_iter=5, random_state=seed)
+    clusters = kmeans.fit_predict(vectors + noise)
+    return list(GroupKFold(_N_FOLDS).split(vectors, groups=clusters))
 
 
-def _trees(X: np.ndarray, Y: np.ndarray, seed: int) -> Any:
+def _fit_forest(X: np.ndarray, Y: np.ndarray, seed: int) -> Any:
     from sklearn.ensemble import ExtraTreesRegressor
 
-    trees = ExtraTreesRegressor(
+    # A leaf holds every class, so a large Y gets fewer trees, with fewer leaves.
+    forest = ExtraTreesRegressor(
         n_estimators=int(np.clip(2_000_000 // Y.size, 10, 30)),
+        min_samples_leaf=max(4, Y.size // 75_000),
         max_features=min(X.shape[1] // 3, 20),
-        min_samples_leaf=max(4, Y.size // 75_000),  # a leaf stores every class
         n_jobs=thread_count(),
         random_state=seed,
     )
-    return trees.fit(X, Y).set_params(n_jobs=None)  # predictions have our own threads
+    # Threads would add up the trees' predictions in an order that varies.
+    return forest.fit(X, Y).set_params(n_jobs=None)
 
 
-def _network(X: np.ndarray, Y: np.ndarray, seed: int) -> Any:
+def _fit_network(X: np.ndarray, Y: np.ndarray, seed: int) -> Network:
     from sklearn.neural_network import MLPClassifier
 
+    mean, scale = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
+    scale[scale < 1e-6] = 1  # these columns vary only by rounding
+    # More nodes need a lower penalty and fewer passes.
     network = MLPClassifier(
         hidden_layer_sizes=[64],
         activation="tanh",
@@ -130,5 +143,9 @@ def _network(X: np.ndarray, Y: np.ndarray, seed: int) -> Any:
         max_iter=int(np.clip(130_000 // len(X), 8, 40)),
         random_state=seed,
     )
-    model = make_pipeline(StandardScaler(), network)
-    return model.set_output(transform="default").fit(X, Y)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        # scikit-learn turns Ctrl-C into this warning, and we would train on.
+        warnings.filterwarnings("error", "Training interrupted")
+        # Y has fractions for a node that was given several times, with other labels.
+        network.fit(((X - mean) / scale).astype(np.float32), Y >= 0.5)
+    return Network(mean, scale, network.coefs_, network.intercepts_)

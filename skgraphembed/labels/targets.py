@@ -9,14 +9,16 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import type_of_target
 
-from ..graph import Graph, as_graph, column_names, id_column, is_frame, is_graph_object
-from ..linalg.csr import marking
+from ..graph import Graph, column_names, is_frame
+from ..inputs import EdgeSchema, as_graph
+from ..linalg.csr import count_pairs, transitions
 
 
 class Targets(NamedTuple):
     """The labels as a sparse table, with a column for each of `names`."""
 
-    kind: str  # "classes", "indicators" or "numbers"
+    #: "classes", "indicators" or "numbers".
+    kind: str
     names: np.ndarray
     table: sparse.csr_array
 
@@ -31,74 +33,57 @@ def required_graph(model: Any) -> Graph:
     return as_graph(model.graph)
 
 
-def node_ids(X: Any, graph: Graph) -> np.ndarray:
-    """Return one column of ids, or all the ids of a graph."""
-    if isinstance(X, Iterator):  # its first use would leave nothing for the next
+def labelled_ids(X: Any, graph: Graph) -> np.ndarray:
+    """Return the ids in X, which must still be there for `transform` after `fit`."""
+    if isinstance(X, Iterator):
         raise TypeError("X is an iterator. Make it a list of ids.")
-    if is_graph_object(X):
-        return as_graph(X).nodes
-    return id_column(X, graph.index.type_columns)
-
-
-def in_order_of(X: Any, y: Any, graph: Graph) -> Any:
-    """Return y with a row for each id in X. A dict or an index of ids is followed."""
-    if isinstance(y, dict):
-        return list(map(y.get, node_ids(X, graph).tolist()))
-    in_pandas = (pd.Series, pd.DataFrame)
-    if not isinstance(y, in_pandas) or (
-        isinstance(X, in_pandas) and X.index.equals(y.index)  # columns of one table
-    ):
-        return y
-    ids = pd.Index(node_ids(X, graph), tupleize_cols=False)
-    own = pd.Index(node_ids(y.index.to_flat_index(), graph), tupleize_cols=False)
-    if own.equals(ids):
-        return y
-    # An unnamed index of integers may only count the rows.
-    may_count = y.index.name is None and y.index.dtype.kind in "iu"
-    if own.is_unique and (places := own.get_indexer(ids)).min(initial=0) >= 0:
-        if may_count and own.equals(pd.RangeIndex(len(ids))):
-            raise ValueError(
-                "The index of y counts from 0, so it may hold ids or row numbers. For "
-                "ids, pass y.loc[ids]. If y is in the order of X, pass y.to_numpy()."
-            )
-        return y.iloc[places]
-    if not may_count and own.isin(ids).any():
-        raise ValueError(
-            "y is indexed by id, but lacks ids of X or has some twice. Pass y.index as "
-            "X, or y.to_numpy() if y is in the order of X."
-        )
-    return y
+    return EdgeSchema.of(graph).ids(X)
 
 
 def read_targets(y: Any, n_ids: int, target_type: str) -> Targets:
-    """Encode classes, an indicator matrix or numbers, as scikit-learn tells them."""
+    """Encode classes, a matrix of 0 and 1, or amounts, as `target_type` says."""
     columns = np.asarray(column_names(y)) if is_frame(y) else None
-    y = _checked(y, n_ids)
-    kind = type_of_target(y, input_name="y", raise_unknown=True)
-    if target_type == "auto" and kind.startswith("continuous"):
-        target_type = "numbers"
-    if target_type != "numbers" and kind in ("binary", "multiclass"):
+    y = _as_array(y, n_ids)
+    form = type_of_target(y, input_name="y", raise_unknown=True)
+    if target_type == "auto":
+        if form == "multiclass" and y.dtype.kind == "f":
+            raise ValueError(
+                "y holds whole numbers as floats, which may be classes or amounts. "
+                'Pass target_type="classes" or target_type="numbers".'
+            )
+        target_type = "numbers" if form.startswith("continuous") else "classes"
+
+    if target_type == "classes" and form in ("binary", "multiclass"):
         classes, codes = np.unique(y, return_inverse=True)
-        table = marking(np.arange(n_ids), codes, (n_ids, len(classes)))
+        table = count_pairs(np.arange(n_ids), codes, (n_ids, len(classes)))
         return Targets("classes", classes, table)
     if y.dtype.kind in "biuf":
-        values = check_array(
-            y.reshape(n_ids, -1), "csr", dtype=np.float32, input_name="y"
-        )
+        # Amounts may differ only in their last digits, as timestamps do.
+        values = check_array(y.reshape(n_ids, -1), "csr", dtype=float, input_name="y")
         table = sparse.csr_array(values)
         names = np.arange(table.shape[1]) if columns is None else columns
         if target_type == "numbers":
             return Targets("numbers", names, table)
         if np.isin(table.data, [0, 1]).all():
-            return Targets("indicators", names, table)
+            return Targets("indicators", names, table.astype(np.float32))
     raise ValueError(
-        f"Unknown label type: {kind} of {y.dtype}. Classes are one column of integers "
+        f"Unknown label type: {form} of {y.dtype}. Classes are one column of integers "
         "or text, and several labels are a matrix of 0 and 1. NeighborLabels also "
         'takes amounts, with target_type="numbers".'
     )
 
 
-def _checked(y: Any, n_ids: int) -> Any:
+def mean_by_node(
+    rows: np.ndarray, labels: sparse.csr_array
+) -> tuple[np.ndarray, sparse.csr_array]:
+    """Return the distinct `rows` of the graph, ascending, and each one's mean label."""
+    distinct, places = np.unique(rows, return_inverse=True)
+    given = count_pairs(places, np.arange(len(rows)), (len(distinct), len(rows)))
+    return distinct, transitions(given.astype(labels.dtype)) @ labels
+
+
+def _as_array(y: Any, n_ids: int) -> Any:
+    """Return a dense or sparse array with a row for each id, and no gaps."""
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None.")
     if not sparse.issparse(y):
@@ -119,5 +104,6 @@ def _checked(y: Any, n_ids: int) -> Any:
     if y.dtype == object:
         if len({isinstance(label, str) for label in y.flat}) > 1:
             raise ValueError("y mixes text and numbers. Convert it to one of them.")
-        y = np.array(y.tolist()) if np.isscalar(y.flat[0]) else y
+        if np.isscalar(y.flat[0]):
+            y = np.array(y.tolist())
     return y[:, 0] if y.shape[1:] == (1,) else y

@@ -1,187 +1,189 @@
-"""The first level: a weighted vote of ridge regressions and of the known labels.
-
-All constants here were tuned on the graphs of benchmarks/suites/labels.py.
-"""
+"""The first level: a weighted vote of ridge regressions and of the known labels."""
 
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, logit, softmax
-from sklearn.dummy import DummyRegressor
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, cross_val_predict
-from sklearn.pipeline import Pipeline, make_pipeline
+from scipy.special import expit, logit, softmax
+from sklearn.model_selection import KFold
 
+from .._utils.plain_models import Ridge
 from .._utils.storage import stored_as
 from .._utils.threads import in_threads
+from .ridges import Folds, fit_ridge, self_trained
 from .sources import Features
+from .weights import best_weights, weighted_sum
 
 #: With fewer labels a second level overfits, and self-training helps instead.
 FEW_LABELS = 200
-_N_LANDMARKS = 500
-_LINEAR_PENALTY, _SELF_TRAINING_PENALTY = 2, 5
-# The mean and the precision of each voter's weight before any label is seen.
-_PRIORS = {
-    ("AttributeEmbedding", "kernel"): (6, 0.2),
-    ("Node2Vec", "kernel"): (2, 0.2),
-    ("ProNE", "kernel"): (2, 0.2),
-    ("Metapath2Vec", "kernel"): (2, 0.2),
-    ("RoleEmbedding", "kernel"): (2, 0.2),
-    ("frequency", "log"): (0.5, 1),
-}
-_OTHER_PRIOR = (0, 1)
+# Few labels need small folds. Many get large ones, since a second level could work out
+# a node's label from the difference between its leave-one-out score and its twin's.
+_N_FOLDS, _N_FOLDS_IF_FEW = 4, 10
+# Until the labels show otherwise, the kernel ridges and the classes' frequencies have
+# a say. Tuned on the labelled graphs of the benchmarks.
+_PRIORS = {"kernel": (2.0, 0.2), "frequency": (0.5, 1.0)}
+_OTHER_PRIOR = (0.0, 1.0)
 
-#: What a voter learns from, and how.
+#: A voter's source and its kind, such as ("Node2Vec", "kernel").
 Voter = tuple[str, str]
+#: For each voter, a row for each node and a column for each class.
+Scores = dict[Voter, np.ndarray]
+
+
+class FittedVote(NamedTuple):
+    """A vote, and how it did on the labelled nodes."""
+
+    vote: "Vote"
+    #: The logits of each labelled node, from models that did not see its label.
+    held_out: np.ndarray
+    #: How much of the vote's variation comes from each source.
+    shares: dict[str, float]
 
 
 @stored_as("label_vote")
 @dataclass(frozen=True)
 class Vote:
-    """Two ridge regressions for each embedding, and the labels at each distance."""
+    """Each voter scores every class, and the weighted scores add up to logits.
+
+    The voters are two ridge regressions for each embedding, the known labels at each
+    distance, and the frequencies of the classes.
+    """
 
     #: Whether each node has exactly one class.
     exclusive: bool
     frequency: np.ndarray
-    ridges: dict[Voter, Pipeline]
+    ridges: dict[Voter, Ridge]
     weights: np.ndarray
-
-    @classmethod
-    def fit(
-        cls, features: Features, Y: np.ndarray, exclusive: bool, seed: int
-    ) -> tuple[Self, np.ndarray, dict[str, float]]:
-        """Return the vote, its out-of-fold logits, and each source's share in it."""
-        tables, (n_nodes, n_classes) = features.embeddings, Y.shape
-        voters = list(product(tables, ["kernel", "linear"]))
-        fits = in_threads(lambda v: _ridge(tables[v[0]], Y, v[1], seed), voters)
-        ridges = {voter: fit[0] for voter, fit in zip(voters, fits, strict=True)}
-        frequency = (Y.sum(axis=0) + 1) / (n_nodes + (n_classes if exclusive else 2))
-        vote = cls(exclusive, frequency, ridges, np.empty(0))
-
-        scores = vote._all_scores(features, [held_out for _, held_out in fits])
-        priors = [_PRIORS.get(voter, _OTHER_PRIOR) for voter in scores]
-        weights = best_weights(list(scores.values()), priors, Y, exclusive)
-        logits = weighted_sum(list(scores.values()), weights)
-        return replace(vote, weights=weights), logits, _shares(scores, weights)
-
-    def self_train(self, nodes: Features, Y: np.ndarray) -> None:
-        """Average each ridge with one that learns the classes predicted for `nodes`.
-
-        The first of them have the labels Y. The others show where the classes lie.
-        """
-        # Against their frequency, or hardly any node would get a rare class.
-        likeliest = (self.logits(nodes) - self.link(self.frequency)).argmax(axis=1)
-        Y = np.vstack([Y, likeliest[len(Y) :, None] == np.arange(Y.shape[1])])
-        Y = Y - Y.mean(axis=0) / 2  # these nodes also hint at how common a class is
-        for (source, _), model in self.ridges.items():
-            X = model[:-1].transform(nodes.embeddings[source].astype(float))
-            old = model[-1]
-            new = Ridge(_SELF_TRAINING_PENALTY).fit(X, Y)
-            # At the same scale, so that the weights still give honest probabilities.
-            scale = old.predict(X).std() / max(new.predict(X).std(axis=0).mean(), 1e-6)
-            old.coef_ = (old.coef_ + scale * new.coef_) / 2
-            old.intercept_ = (old.intercept_ + scale * new.intercept_) / 2
 
     def logits(self, features: Features) -> np.ndarray:
         """Return the vote for each node and class."""
-        by_ridges = [
-            ridge.predict(features.embeddings[source].astype(float))
-            for (source, _), ridge in self.ridges.items()
-        ]
-        scores = self._all_scores(features, by_ridges)
+        predictions = {
+            (source, kind): ridge.predict(features.embeddings[source])
+            for (source, kind), ridge in self.ridges.items()
+        }
+        return self.count(self.scores(predictions, features.labels))
+
+    def scores(self, predictions: Scores, labels: np.ndarray) -> Scores:
+        """Return every voter's scores, given the ridges' and the labels around."""
+        # A rare class's predictions vary less, so the same change in them means more.
+        scale = np.cbrt(self.frequency.mean() / self.frequency)
+        scores = {voter: scale * table for voter, table in predictions.items()}
+        for distance in range(labels.shape[1]):
+            scores["NeighborLabels", f"distance {distance}"] = labels[:, distance, :-1]
+        base_rates = self.to_logits(self.frequency)
+        scores["classes", "frequency"] = np.tile(base_rates, (len(labels), 1))
+        return scores
+
+    def count(self, scores: Scores) -> np.ndarray:
+        """Return the logits that the voters' scores add up to."""
         return weighted_sum(list(scores.values()), self.weights)
 
-    def link(self, chances: np.ndarray) -> np.ndarray:
-        """Turn probabilities into logits."""
-        return np.log(chances) if self.exclusive else logit(chances)
+    def self_trained(self, nodes: Features, Y: np.ndarray) -> Self:
+        """Return a vote whose ridges also learn from the classes guessed for `nodes`.
 
-    def chances(self, logits: np.ndarray) -> np.ndarray:
+        The first of them have the labels Y. The others show where the classes lie.
+        """
+        # The frequencies are taken out, or hardly any node would get a rare class.
+        guesses = (self.logits(nodes) - self.to_logits(self.frequency)).argmax(axis=1)
+        Y = np.vstack([Y, guesses[len(Y) :, None] == np.arange(Y.shape[1])])
+        # Half of the mean stays, since the guesses hint at how common a class is.
+        Y = Y - Y.mean(axis=0) / 2
+        ridges = {
+            (source, kind): self_trained(ridge, nodes.embeddings[source], Y)
+            for (source, kind), ridge in self.ridges.items()
+        }
+        return replace(self, ridges=ridges)
+
+    def to_logits(self, probabilities: np.ndarray) -> np.ndarray:
+        """Turn probabilities into logits."""
+        return np.log(probabilities) if self.exclusive else logit(probabilities)
+
+    def to_probabilities(self, logits: np.ndarray) -> np.ndarray:
         """Turn logits into probabilities."""
         return softmax(logits, axis=1) if self.exclusive else expit(logits)
 
-    def _all_scores(
-        self, features: Features, by_ridges: list[np.ndarray]
-    ) -> dict[Voter, np.ndarray]:
-        # A rare class's scores vary less, so the same change in them means more.
-        scale = np.cbrt(self.frequency.mean() / self.frequency)
-        scores = {v: scale * s for v, s in zip(self.ridges, by_ridges, strict=True)}
-        for distance, shares in enumerate(features.labels[..., :-1].swapaxes(0, 1)):
-            scores["NeighborLabels", str(distance)] = shares
-        prior = np.broadcast_to(self.link(self.frequency), by_ridges[0].shape)
-        return scores | {("frequency", "log"): prior}
+
+def fit_vote(features: Features, Y: np.ndarray, exclusive: bool) -> FittedVote:
+    """Fit the ridges, and weigh all voters by their scores for held-out nodes.
+
+    The nodes must be in random order. Y has a column for each class.
+    """
+    few_labels = len(Y) < FEW_LABELS
+    n_folds = min(len(Y), _N_FOLDS_IF_FEW) if few_labels else _N_FOLDS
+    folds = list(KFold(n_folds).split(Y))
+    ridges, predictions = _fit_ridges(features, Y, folds)
+    vote, scores = _weigh(predictions, features, Y, exclusive, np.arange(len(Y)))
+    if few_labels:
+        held_out = _nested_logits(features, Y, exclusive, folds)
+    else:
+        held_out = vote.count(scores)
+    shares = _shares(scores, vote.weights)
+    return FittedVote(replace(vote, ridges=ridges), held_out, shares)
 
 
-def weighted_sum(scores: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """Add up tables of scores. The last weight is an intercept."""
-    return sum(map(np.multiply, weights, scores), weights[-1])
+def _fit_ridges(
+    features: Features, Y: np.ndarray, folds: Folds
+) -> tuple[dict[Voter, Ridge], Scores]:
+    """Return two ridges for each embedding, and their held-out predictions."""
+
+    def fit(voter: Voter) -> tuple[Ridge, np.ndarray]:
+        source, kind = voter
+        return fit_ridge(features.embeddings[source], Y, kind, folds)
+
+    voters = list(product(features.embeddings, ["kernel", "linear"]))
+    ridges, predictions = {}, {}
+    for voter, result in zip(voters, in_threads(fit, voters), strict=True):
+        ridges[voter], predictions[voter] = result
+    return ridges, predictions
 
 
-def best_weights(
-    scores: list[np.ndarray],
-    priors: list[tuple[float, float]],
+def _weigh(
+    predictions: Scores,
+    features: Features,
     Y: np.ndarray,
     exclusive: bool,
+    rows: np.ndarray,
+) -> tuple[Vote, Scores]:
+    """Return a vote without ridges that suits `rows` of Y, and every row's scores."""
+    # Each outcome is counted once more, so that no frequency is 0 or 1.
+    n_outcomes = Y.shape[1] if exclusive else 2
+    frequency = (Y[rows].sum(axis=0) + 1) / (len(rows) + n_outcomes)
+    vote = Vote(exclusive, frequency, ridges={}, weights=np.empty(0))
+    scores = vote.scores(predictions, features.labels)
+    priors = [_PRIORS.get(kind, _OTHER_PRIOR) for _, kind in scores]
+    tables = [table[rows] for table in scores.values()]
+    weights = best_weights(tables, priors, Y[rows], exclusive)
+    return replace(vote, weights=weights), scores
+
+
+def _nested_logits(
+    features: Features, Y: np.ndarray, exclusive: bool, folds: Folds
 ) -> np.ndarray:
-    """Return the non-negative weights of least log loss, then an intercept.
+    """Return each fold's logits from a vote that was weighed without its labels.
 
-    This is a logistic regression whose classes share their coefficients, so it needs
-    few labels however many classes there are. A prior is a mean and a precision.
+    Among few labels, each sways the frequencies and the weights. It does so through the
+    other nodes' scores too, so the ridges learn from copies of Y that each lack a fold.
     """
-    Y = Y[: max(1_000, 200_000 // Y.shape[1])]  # plenty for so few weights
-    flat = np.array([table[: len(Y)].ravel() for table in scores], float)
-    means, precisions = np.transpose(priors)
-
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = (weights[:-1] @ flat + weights[-1]).reshape(Y.shape)
-        if exclusive:
-            logits = log_softmax(logits, axis=1)
-            loss, errors = -np.vdot(Y, logits), np.exp(logits) - Y
-        else:
-            loss = np.logaddexp(0, logits).sum() - np.vdot(Y, logits)
-            errors = expit(logits) - Y
-        away = weights[:-1] - means
-        gradient = np.append(flat @ errors.ravel() + precisions * away, errors.sum())
-        return loss + precisions @ away**2 / 2, gradient
-
-    bounds = [(0, None)] * len(scores) + [(None, None)]
-    start = np.append(means, 0)
-    return minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
+    copies = np.repeat(Y[:, None], len(folds), axis=1)
+    for fold, (train, test) in enumerate(folds):
+        copies[test, fold] = Y[train].mean(axis=0)
+    _, side_by_side = _fit_ridges(features, copies.reshape(len(Y), -1), folds)
+    logits = np.empty(Y.shape)
+    for fold, (train, test) in enumerate(folds):
+        predictions = {
+            voter: table.reshape(copies.shape)[:, fold]
+            for voter, table in side_by_side.items()
+        }
+        vote, scores = _weigh(predictions, features, Y, exclusive, train)
+        logits[test] = vote.count(scores)[test]
+    return logits
 
 
-def _ridge(
-    X: np.ndarray, Y: np.ndarray, kind: str, seed: int
-) -> tuple[Pipeline, np.ndarray]:
-    """Return a linear or a kernel ridge regression, and its out-of-fold scores.
-
-    Scores leave out the classes' frequencies, which count against a held-out node.
-    """
-    penalty = np.clip(500 / len(X), 0.1, 0.5) if kind == "kernel" else _LINEAR_PENALTY
-    X, ridge = X.astype(float), Ridge(float(penalty))
-    kernel = Nystroem(
-        gamma=0.5 / max(X.var(axis=0).sum(), 1e-6),
-        n_components=min(len(X), _N_LANDMARKS),
-        random_state=seed,
-    )
-    model = make_pipeline(kernel if kind == "kernel" else "passthrough", ridge)
-    X = model.set_output(transform="default")[:-1].fit_transform(X)
-    # Few labels need small folds. But given leave-one-out scores, a second level could
-    # read the labels of equal rows from their differences.
-    n_folds = min(len(X), 20) if len(X) < FEW_LABELS else 4
-    folds = KFold(n_folds, shuffle=True, random_state=seed)
-    held_out = cross_val_predict(ridge, X, Y, cv=folds)
-    held_out -= cross_val_predict(DummyRegressor(), Y, Y, cv=folds)
-    ridge.fit(X, Y - Y.mean(axis=0))
-    return model, held_out
-
-
-def _shares(scores: dict[Voter, np.ndarray], weights: np.ndarray) -> dict[str, float]:
+def _shares(scores: Scores, weights: np.ndarray) -> dict[str, float]:
     """Return how much of the vote's variation comes from each source."""
     spreads = [table.std(axis=0).mean() for table in scores.values()]
     parts = pd.Series(weights[:-1] * spreads, [source for source, _ in scores])
-    parts = parts.drop("frequency").groupby(level=0).sum()
+    parts = parts.drop("classes").groupby(level=0).sum()
     return (parts / (parts.sum() or 1)).to_dict()

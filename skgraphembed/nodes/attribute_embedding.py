@@ -1,11 +1,10 @@
 """Attributes blended along the edges, after SGC, APPNP and H2GCN, without training."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
@@ -13,21 +12,17 @@ from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..embedding.extension import Arrivals
-from ..graph import Graph, as_edges, is_frame
+from ..graph import Graph
+from ..inputs import NewEdges
 from .attributes.combination import Combination, most_own_columns
 from .attributes.features import AttributeFeatures
 from .attributes.propagation import Aggregators, Neighbourhoods
 from .attributes.relations import RelationWeights, local_events
-from .attributes.schema import Schema
 from .inductive import Bilinear, edges_around
 
 #: Even a narrow vector is made from this many features, as their diffusion may bring
 #: out a weak one.
-_LEAST_RANK = 64
-
-
-class UniformAttributesError(ValueError):
-    """The attributes are the same for all nodes, as far as they can be used."""
+_MIN_RANK = 64
 
 
 @with_parameters
@@ -37,9 +32,9 @@ class AttributeEmbedding(NodeEmbedder):
     The graph needs attributes, from `Graph.with_attributes`: counts of words, numbers
     on any scale, dates, categories or free text, with or without missing values. The
     first columns of a vector are the node's own attributes, and the others those near
-    and far from it. These weigh little if the edges say nothing about the attributes,
-    and each relation is judged apart. A node without edges is treated as if it had the
-    usual neighbours for its attributes.
+    and far from it. Each relation is kept apart, and weighs little if its edges say
+    nothing about the attributes. A node without edges is treated as if it had the usual
+    neighbours for its attributes.
 
     `fit` learns a function, so `transform` also takes a graph that it never saw. The
     decoder is a least-squares estimate of which vectors link to which.
@@ -93,72 +88,70 @@ class AttributeEmbedding(NodeEmbedder):
 
     inductive = True
     _rules = {"reach": integer(0, 100)}
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        # A frame's categories and words may fill the rank, however few its columns.
-        rank = max(self.n_components, _LEAST_RANK)
-        values = (block.values for block in graph.attributes)
-        width = sum(rank if is_frame(v) else min(v.shape[1], rank) for v in values)
-        per_node = 7.0 * (self.n_components + width)
-        return per_node * graph.n_nodes + 16 * graph.adjacency.nnz
+    _tables, _bytes_per_arc = 4, 24
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         _require_attributes(graph)
         rng = np.random.default_rng(seed)
         width, reach = int(self.n_components), int(self.reach)
-        rank = max(width, _LEAST_RANK)
+        rank = max(width, _MIN_RANK)
         features = AttributeFeatures.fit(graph, rank, most_own_columns(width), rng)
-        if graph.n_nodes > 1 and not features.width:
-            raise UniformAttributesError(
-                "The attributes tell no nodes apart: each column has one value for "
-                "all. For edges alone, use Node2Vec or RoleEmbedding."
-            )
         table = features.transform(graph)
-        relations = RelationWeights.fit(graph, table, rng) if reach else None
+        relations = None
+        may_have_relations = graph.has_relations or graph.type_names
+        if reach and features.width and may_have_relations and len(graph.relations) > 1:
+            relations = RelationWeights.fit(graph, table, rng)
         nodes = Neighbourhoods(table, _aggregators(graph, relations, reach), reach)
-        groups = [block.rows for block in graph.attributes if len(block.rows)]
-        scales = [encoder.unmixed_scales for encoder in features.encoders.values()]
-        combination = Combination.fit(nodes, groups, scales, width, rng)
+        combination = Combination.fit(nodes, features, width, rng)
         vectors, diffused = combination.transform(nodes, len(graph)), nodes.diffused
-        del nodes, table  # before the peak of memory
+        del nodes, table  # to make room for the decoder
         encoder = AttributeEncoder(
             features, relations, reach, combination, diffused.astype(np.float16)
         )
         return Encoding(vectors, Bilinear.fit(vectors, graph.adjacency, seed), encoder)
 
-    @property
-    def _encoder(self) -> Any:
-        return self._fitted().encoder
+    def read_additions(self, X: Any) -> NewEdges:
+        """Read the argument of `extend`, for estimators that hold this embedder.
 
-    def _additions(self, value: Any, like: Graph) -> Graph:
-        if isinstance(value, pd.DataFrame) and not _has_two_ends(value, like):
-            value = self._as_lone_nodes(value, like)
-        self._encoder.check(graph := super()._additions(value, like))
-        return graph
+        Parameters
+        ----------
+        X : graph, array-like of shape (n_edges, 2), or DataFrame of attributes
+            As for `extend`.
 
-    def _as_lone_nodes(self, frame: pd.DataFrame, like: Graph) -> Any:
-        """Make nodes of a frame that has fitted attributes; leave any other alone."""
-        shared = {
-            node_type: _n_fitted_columns(frame, encoder.schema)
-            for node_type, encoder in self._encoder.features.encoders.items()
-        }
-        if not (most := max(shared.values())):
-            return frame
-        types = [node_type for node_type, count in shared.items() if count == most]
-        if (named := like.index.type_columns.get(frame.index.name)) is not None:
-            types = [named]
+        Returns
+        -------
+        graph : Graph
+            The additions, with the fitted direction and types.
+        add_up : bool
+            Whether their weights add to the known ones, or else replace them.
+        """
+        encoder = cast(AttributeEncoder, self.result_.encoder)
+        if isinstance(X, pd.DataFrame) and not self.schema_.names_ends(X):
+            types = encoder.features.types_described_by(X)
+            if types:
+                X = self._as_lone_nodes(X, types)
+        additions = super().read_additions(X)
+        encoder.check(additions.graph)
+        return additions
+
+    def _as_lone_nodes(self, frame: pd.DataFrame, types: list) -> Graph:
+        """Return a graph without edges for the attributes of one of these types."""
+        if frame.index.name in self.schema_.type_columns:
+            types = [self.schema_.type_columns[frame.index.name]]
         if len(types) > 1:
             raise ValueError(
                 f"These attributes could belong to any of the types {types}. Pass a "
                 "graph made by with_attributes(frame, node_type=...)."
             )
-        counted = isinstance(frame.index, pd.RangeIndex) and frame.index.start == 0
-        if counted and frame.index.name is None and 0 < len(frame) < len(like):
+        counts_rows = isinstance(frame.index, pd.RangeIndex) and frame.index.start == 0
+        is_partial = 0 < len(frame) < self.schema_.n_nodes
+        if counts_rows and frame.index.name is None and is_partial:
             raise ValueError(
                 "The index of the attributes counts rows from 0. Put the ids of the "
                 "new nodes there with set_index."
             )
-        return as_edges([], like).with_attributes(frame, node_type=types[0])
+        empty = super().read_additions([]).graph
+        return empty.with_attributes(frame, node_type=types[0])
 
 
 @stored_as("attribute_encoder")
@@ -205,7 +198,7 @@ class AttributeEncoder:
             edges = local_events(graph, rows, n_new, adjacency)
             aggregators = self.relations.aggregators(edges, len(rows), directed)
         else:
-            aggregators = Aggregators.of(_within(self.reach, adjacency), directed)
+            aggregators = Aggregators.within(self.reach, adjacency, directed)
         table = self.features.transform_rows(graph, rows)
         fixed = self.diffused[rows[n_new:]]
         nodes = Neighbourhoods(table, aggregators, self.reach, fixed)
@@ -217,26 +210,7 @@ def _aggregators(
 ) -> Aggregators:
     if relations:
         return relations.aggregators(graph.events, graph.n_nodes, graph.directed)
-    return Aggregators.of(_within(reach, graph.adjacency), graph.directed)
-
-
-def _within(reach: int, adjacency: sparse.csr_array) -> sparse.csr_array:
-    """Return the edges, or none if `reach` is 0."""
-    return adjacency if reach else sparse.csr_array(adjacency.shape)
-
-
-def _n_fitted_columns(frame: pd.DataFrame, schema: Schema) -> int:
-    """Count the frame's columns that look like fitted attributes, and not like ids."""
-    if names := set(schema.names):
-        return sum(name in names or f"{name}[0]" in names for name in frame)
-    # A matrix has no names. But fractions are no ids, whatever a weight may be.
-    return int((frame.iloc[:, :2].select_dtypes("floating") % 1 > 0).any().sum())
-
-
-def _has_two_ends(frame: pd.DataFrame, like: Graph) -> bool:
-    """Whether two columns are named as the ends of an edge are."""
-    ends = {name for each in like.index.roles for name in (each.source, each.target)}
-    return len(set(frame) & {"source", "target", *ends, *like.index.type_columns}) > 1
+    return Aggregators.within(reach, graph.adjacency, graph.directed)
 
 
 def _require_attributes(graph: Graph) -> None:

@@ -9,13 +9,14 @@ from scipy import sparse
 from .._utils.storage import stored_as
 from ..embedding.decoders import Decoder, Ranker, Targets
 from ..embedding.growing import GrowingGraph
-from ..linalg.csr import entry_rows, transitions, without_loops
+from ..linalg.csr import entry_rows, without_loops
 from ..linalg.dense import gram, row_dots
+from ..linalg.propagate import step_matrix
 
 #: Scales and axes are estimated from at most this many rows.
 SAMPLE_SIZE = 2**15
 #: The decoder's penalty, as a share of the largest variance. Without it, weak axes
-#: would memorise the known edges. No benchmark measures it.
+#: would memorise the known edges.
 _RIDGE = 0.02
 
 
@@ -37,9 +38,8 @@ def edges_around(
 ) -> tuple[np.ndarray, sparse.csr_array]:
     """Return `rows` and then their neighbours, and among these the edges of `rows`."""
     leaving, arriving = graph.leaving(rows), graph.arriving(rows)
-    nodes = np.append(
-        rows, np.setdiff1d(np.append(leaving.indices, arriving.indices), rows)
-    )
+    neighbours = np.union1d(leaving.indices, arriving.indices)
+    nodes = np.append(rows, np.setdiff1d(neighbours, rows))
     order = np.argsort(nodes)
 
     def renumbered(edges: sparse.csr_array) -> sparse.csr_array:
@@ -70,20 +70,22 @@ class Bilinear(Decoder):
         width = 1 + np.flatnonzero(vectors.any(axis=0)).max(initial=0)
         table = vectors[:, :width]
         rows = sample(np.flatnonzero(np.diff(adjacency.indptr)), rng)
-        if not len(rows) or not table[rows].any():
-            return cls(vectors, vectors, np.eye(width, dtype="f"), np.zeros(width, "f"))
+        if not table[rows].any():  # with nothing to learn from, like links to like
+            identity = np.eye(width, dtype=np.float32)
+            return cls(vectors, vectors, identity, np.zeros(width, np.float32))
         nodes = table[sample(np.flatnonzero(table.any(axis=1)), rng)]
         sources = table[rows]
-        targets = (transitions(adjacency[rows]).astype(np.float32) @ vectors)[:, :width]
-        node_mean, source_mean, target_mean = (
-            each.mean(axis=0) for each in (nodes, sources, targets)
-        )
+        targets = (step_matrix(adjacency[rows]) @ vectors)[:, :width]
+        source_mean, target_mean = sources.mean(axis=0), targets.mean(axis=0)
+        node_mean = nodes.mean(axis=0)
         sources -= source_mean
         # As in linear discriminant analysis, a target is set against all nodes.
         left, right = _precision(sources), _precision(nodes - node_mean)
         weights = left @ gram(sources, targets - target_mean) @ right / len(rows)
         bias = (target_mean - node_mean) @ right - source_mean @ weights
-        return cls(vectors, vectors, weights.astype("f"), bias.astype("f"))
+        return cls(
+            vectors, vectors, weights.astype(np.float32), bias.astype(np.float32)
+        )
 
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return row_dots(self._queries(left), right[:, : len(self.bias)])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from .._utils.estimator import with_parameters
@@ -15,9 +14,9 @@ from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..embedding.extension import Arrivals
 from ..graph import Graph
-from ..graph.values import first_places
 from ..linalg.csr import entry_rows, transitions, with_entries, without_loops
-from ..linalg.dense import RowBlocks, widened
+from ..linalg.dense import widened
+from ..linalg.propagate import propagate, step_matrix
 from ..linalg.randomized import principal_axes
 from .inductive import Bilinear, by_direction, edges_around, sample
 
@@ -27,9 +26,7 @@ from .inductive import Bilinear, by_direction, edges_around, sample
 _THRESHOLDS = np.linspace(-1.5, 1.5, 6, dtype=np.float32)
 _STEEPNESS, _HEIGHT, _LINEAR_WEIGHT = 2, 0.4, 0.3
 #: A measure that hardly varies is binned as if it had this standard deviation.
-_LEAST_DEVIATION = 0.05
-#: A role counts as at most this many nodes, so that a common one drowns no rare one.
-_MOST_COPIES = 32
+_MIN_DEVIATION = 0.05
 #: The local measures that need more than a node's own edges: triangles and inflow.
 _TWO_STEP_MEASURES = slice(-2, None)
 _ROWS_PER_BLOCK, _PATHS_PER_BLOCK = 512, 2**21
@@ -89,11 +86,12 @@ class RoleEmbedding(NodeEmbedder):
 
     inductive = True
     _rules = {"reach": integer(0, 3)}
+    _bytes_per_arc = 36
 
-    def _peak_bytes(self, graph: Graph) -> float:
-        measures = 7 * 4**self.reach if graph.directed else 4 * 2**self.reach
-        measuring = 16.0 * measures * graph.n_nodes + 36 * graph.adjacency.nnz
-        return max(measuring, (8.0 * self.n_components + 4 * measures) * graph.n_nodes)
+    @property
+    def _tables(self) -> float:  # type: ignore[override]
+        # Each step of reach doubles the measures, which are summed in float64.
+        return 2 + 16 * 2**self.reach / self.n_components
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         weights = without_loops(graph.adjacency).data
@@ -125,11 +123,13 @@ class RoleEncoder:
         rows, edges = edges_around(arrivals.graph, near)
         n_new, directed = len(arrivals.rows), arrivals.graph.first.directed
         levels = [_local_measures(edges, directed, self.median_weight)]
-        for at_fit in self.levels:
+        for level, at_fit in enumerate(self.levels):
+            # The edges at hand are too few to measure the nodes two steps away, and the
+            # triangles and inflow of those one step away. They keep the fit's values.
             fitted = n_new + np.flatnonzero(rows[n_new:] < len(at_fit))
             farther = fitted[fitted >= len(near)]
-            levels[-1][farther] = at_fit[rows[farther]]
-            if len(levels) == 1:
+            levels[level][farther] = at_fit[rows[farther]]
+            if level == 0:
                 columns = _TWO_STEP_MEASURES
                 levels[0][fitted, columns] = at_fit[rows[fitted], columns]
             levels.append(_aggregated(levels[-1], edges, directed))
@@ -152,10 +152,10 @@ def _local_measures(
     Inflow is how many walkers reach the node if every node sends out one for a step.
     It is high for the hub of many leaves.
     """
-    each = by_direction(adjacency, directed)
-    both = each[0] + each[1] if directed else each[0]
-    counts = [np.diff(edges.indptr) for edges in each]
-    counts += [edges.sum(axis=1) / unit for edges in each]
+    directions = by_direction(adjacency, directed)
+    both = directions[0] + directions[1] if directed else directions[0]
+    counts = [np.diff(edges.indptr) for edges in directions]
+    counts += [edges.sum(axis=1) / unit for edges in directions]
     if directed:  # beside the two degrees, this tells how many edges are mutual
         counts.append(np.diff(both.indptr))
     counts += [np.sqrt(1 + triangles(both)) - 1, transitions(both).sum(axis=0)]
@@ -166,14 +166,17 @@ def _aggregated(
     measures: np.ndarray, adjacency: sparse.csr_array, directed: bool
 ) -> np.ndarray:
     """Return the neighbours' sum and weighted mean of each measure, by direction."""
-    each, width = by_direction(adjacency, directed), measures.shape[1]
-    aggregates = np.empty((len(measures), len(each), 2, width), np.float32)
+    directions, width = by_direction(adjacency, directed), measures.shape[1]
+    aggregates = np.empty((len(measures), len(directions), 2, width), np.float32)
     # In float64, or the order of a hub's neighbours would show in its sums.
-    for direction, edges in enumerate(each):
-        add = RowBlocks(with_entries(edges, np.ones(edges.nnz)), float)
-        aggregates[:, direction, 0] = np.log1p(add @ np.expm1(measures, dtype=float))
-        aggregates[:, direction, 1] = RowBlocks(transitions(edges), float) @ measures
-    return aggregates.reshape(len(measures), 2 * len(each) * width)
+    for direction, edges in enumerate(directions):
+        links = with_entries(edges, np.ones(edges.nnz))
+        sums = propagate(links, np.expm1(measures, dtype=float))
+        aggregates[:, direction, 0] = np.log1p(sums, out=sums)
+        aggregates[:, direction, 1] = propagate(
+            step_matrix(edges, dtype=float), measures
+        )
+    return aggregates.reshape(len(measures), 2 * len(directions) * width)
 
 
 def triangles(edges: sparse.csr_array) -> np.ndarray:
@@ -213,19 +216,18 @@ class BinnedPCA:
     def fit(
         cls, levels: list[np.ndarray], width: int, rng: np.random.Generator
     ) -> Self:
-        """Fit the bins on the linked nodes, and the axes on their distinct roles."""
-        linked = np.flatnonzero(levels[0].any(axis=1))
-        linked = linked if len(linked) else np.arange(1)
-        measures = _side_by_side(levels, sample(linked, rng))
+        """Fit the bins and the axes on a sample of the nodes that have an edge."""
+        local = levels[0]
+        # The sample must not miss a role that stands out, such as the only triangle.
+        linked = sample(np.flatnonzero(local.any(axis=1)), rng)
+        measures = _side_by_side(levels, np.union1d(linked, local.argmax(axis=0)))
         mean = measures.mean(axis=0, dtype=float).astype(np.float32)
-        deviation = np.maximum((measures - mean).std(axis=0), _LEAST_DEVIATION)
-        rows, counts = _distinct_roles(levels, linked, rng)
-        table = _binned(_side_by_side(levels, rows) - mean, deviation)
-        centre = (counts / counts.sum()).astype(np.float32) @ table
-        table -= centre
-        table *= np.sqrt(np.minimum(counts, _MOST_COPIES), dtype=np.float32)[:, None]
-        axes = principal_axes(table, width)[1]
-        if len(rows) == 1:  # all nodes are alike, but those of other graphs may not be
+        measures -= mean
+        deviation = np.maximum(measures.std(axis=0), _MIN_DEVIATION)
+        table = _binned(measures, deviation)
+        centre = table.mean(axis=0, dtype=float).astype(np.float32)
+        _, axes = principal_axes(table - centre, width)
+        if not axes.size:  # all nodes are alike, but those of other graphs may not be
             axes = np.eye(table.shape[1], width)
         return cls(mean, deviation, centre, widened(axes, width).astype(np.float32))
 
@@ -240,29 +242,6 @@ class BinnedPCA:
         in_threads(fill, blocks(len(vectors), _ROWS_PER_BLOCK))
         vectors[~levels[0].any(axis=1)] = 0
         return vectors
-
-
-def _distinct_roles(
-    levels: list[np.ndarray], rows: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return one of `rows` for each distinct role, and how many have that role.
-
-    Of many roles a sample is taken. The extremes of each local measure, such as the
-    only triangle, are then added and counted as common.
-    """
-    hashes: Any = sum(
-        level.view(np.uint32)
-        @ rng.integers(2**63, size=level.shape[1], dtype=np.uint64)
-        for level in levels
-    )
-    roles = pd.factorize(hashes[rows])[0]
-    firsts, counts = rows[first_places(roles)], np.bincount(roles)
-    chosen = sample(np.arange(len(firsts)), rng)
-    if len(chosen) < len(firsts):
-        local = levels[0][firsts]
-        extremes = np.append(local.argmin(axis=0), local.argmax(axis=0))
-        chosen, counts[extremes] = np.union1d(chosen, extremes), _MOST_COPIES
-    return firsts[chosen], counts[chosen]
 
 
 def _side_by_side(levels: list[np.ndarray], rows: np.ndarray | slice) -> np.ndarray:

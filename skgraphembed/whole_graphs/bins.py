@@ -10,7 +10,8 @@ from .._utils.storage import stored_as
 from .._utils.threads import blocks
 from ..graph import Graph
 from ..linalg.randomized import principal_axes
-from ..nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
+from ..nodes.attribute_embedding import AttributeEmbedding
+from ..nodes.attributes.features import UniformAttributesError
 from .encoded import EncodedVectors
 from .labels import Labels
 

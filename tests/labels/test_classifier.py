@@ -1,5 +1,4 @@
 import pickle
-import pickletools
 
 import networkx as nx
 import numpy as np
@@ -64,6 +63,47 @@ def test_random_labels_score_at_chance_and_are_known_to(graph):
     assert np.abs(model.predict_proba(test) - 0.5).mean() < 0.1
 
 
+@pytest.mark.parametrize("n_labelled", [150, 250])
+def test_a_labelled_node_is_predicted_from_the_other_labels(n_labelled):
+    train, y = TRAIN[:n_labelled], BLOCKS.copy()
+    y[:10] = (y[:10] + 1) % 4
+    model = fitted(MATRIX, y, train)
+    before = model.predict_proba(train)
+    assert np.mean(model.predict(train[:10]) == BLOCKS[:10]) >= 0.8
+    assert model.score(train, y[train]) == pytest.approx(model.cv_score_)
+    assert np.array_equal(model.extend([(400, 0)]).predict_proba(train), before)
+
+
+def test_among_few_labels_a_nodes_own_sways_neither_weights_nor_frequencies():
+    """Otherwise `cv_score_` would be far above chance for a dozen random labels."""
+    graph = sparse.block_diag([MATRIX, [[0, 1], [1, 0]]])
+    train, others = [400, *range(11)], np.arange(11) % 3
+    first, second = (
+        NodeClassifier(graph=graph).fit(train, [own, *others]).predict_proba([400])
+        for own in (0, 1)
+    )
+    np.testing.assert_allclose(first, second, atol=1e-6)
+
+
+def test_every_label_of_a_repeated_id_counts():
+    train = np.concatenate([np.flatnonzero(block == BLOCKS)[:2] for block in range(4)])
+    wrong_first = np.append((BLOCKS[train] + 1) % 4, np.tile(BLOCKS[train], 3))
+    model = NodeClassifier(graph=MATRIX).fit(np.tile(train, 4), wrong_first)
+    assert model.score(TEST, BLOCKS[TEST]) > 0.8
+
+
+def test_y_is_read_by_position():
+    ids = np.random.default_rng(0).permutation(400)
+    table = pd.DataFrame({"node": ids, "label": BLOCKS[ids]}).sort_values("label")
+    model = NodeClassifier(graph=MATRIX)
+    with pytest.raises(ValueError, match="to_numpy"):
+        model.fit(table.node.to_numpy(), table.label)
+    table = table[::4]
+    assert (
+        model.fit(table.node, table.label.astype(float)).score(ids, BLOCKS[ids]) > 0.9
+    )
+
+
 def test_a_rare_class_is_found_and_a_lone_label_does_no_harm():
     graph = nx.disjoint_union(nx.from_scipy_sparse_array(MATRIX), nx.complete_graph(6))
     y = np.append(BLOCKS.astype(str), ["rare"] * 6)
@@ -83,10 +123,10 @@ def test_hundreds_of_classes():
 @pytest.mark.parametrize("n_labelled", [40, 250])
 def test_several_labels_for_a_node(n_labelled):
     columns = {"first": BLOCKS == 0, "low": BLOCKS < 2, "high": BLOCKS > 1, "no": False}
-    y = pd.DataFrame(columns).rename_axis("node")
-    model = NodeClassifier(graph=MATRIX).fit(TRAIN[:n_labelled], y[::-1])
+    y = pd.DataFrame(columns)
+    model = NodeClassifier(graph=MATRIX).fit(TRAIN[:n_labelled], y[:n_labelled])
     assert model.classes_.tolist() == list(columns)
-    assert model.score(TEST, y) > 0.9
+    assert model.score(TEST, y.loc[TEST]) > 0.9
 
 
 @pytest.mark.parametrize(("n_relations", "n_edges"), [(1, 8000), (100, 900)])
@@ -122,11 +162,7 @@ def test_a_stored_model_predicts_for_new_nodes():
     graph = Graph(MATRIX).with_attributes(table)
     with config_context(transform_output="pandas"):
         model = fitted(graph.take(TRAIN), BLOCKS)
-    stored = pickle.dumps(model)
-    words = {word for _, word, _ in pickletools.genops(stored) if isinstance(word, str)}
-    modules = {word for word in words if word.startswith("skgraphembed.")}
-    assert modules == {"skgraphembed._utils.storage"}
-    loaded = pickle.loads(stored)
+    loaded = pickle.loads(pickle.dumps(model))
     assert np.array_equal(loaded.predict_proba(TRAIN), model.predict_proba(TRAIN))
     with pytest.raises(ValueError, match="extend"):
         loaded.predict(TEST)

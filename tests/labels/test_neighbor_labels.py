@@ -81,6 +81,13 @@ def test_numbers_are_averaged_and_their_mean_fills_the_gaps():
     assert rows.loc[[0, 101], "step1_0"].tolist() == pytest.approx([1000, 2000], 0.01)
 
 
+def test_an_offset_moves_the_means_and_nothing_else():
+    y = TARGETS["numbers"][IDS]
+    plain, moved = (frame(MATRIX, IDS, y + offset) for offset in (0, 1.7e9))
+    means = ["step1_0", "step2_0", "far_0"]
+    np.testing.assert_allclose(moved[means] - 1.7e9, plain[means], atol=1e-4)
+
+
 def test_classes_and_their_indicators_give_the_same_rows():
     expected = frame(MATRIX, IDS, TARGETS["text"][IDS])
     dummies = pd.get_dummies(TARGETS["text"][IDS])
@@ -102,23 +109,24 @@ def test_too_many_classes_are_refused_at_once():
         model.fit(np.arange(n_nodes), np.arange(n_nodes) // 3)
 
 
-def test_a_series_is_matched_by_its_index():
+def test_y_is_read_by_position_and_a_dict_by_id():
     graph = Graph(MATRIX, [f"n{i}" for i in range(200)])
     ids, y = graph.nodes[IDS], pd.Series(BLOCKS, graph.nodes)
     expected = frame(graph, ids, BLOCKS[IDS])
-    assert frame(graph, ids, y[::-1]).equals(expected)
+    assert frame(graph, ids, y[:120]).equals(expected)
     assert frame(graph, ids[::-1], y[:120].to_dict()).equals(expected)
     table = pd.DataFrame({"id": ids, "class": BLOCKS[IDS]}).sample(frac=1)
     assert frame(graph, table["id"], table["class"]).equals(expected)
     assert frame(graph, table["id"].tolist(), table["class"]).equals(expected)
-    with pytest.raises(ValueError, match="lacks ids of X"):
-        frame(graph, ids, y[1:121])
+    with pytest.raises(ValueError, match=r"y\.loc"):
+        frame(graph, ids, y[:120][::-1])
 
 
 @pytest.mark.parametrize(
     ("ids", "y", "message"),
     [
-        ([2, 0, 1], pd.Series(list("abb")), "ids or row numbers"),
+        ([2, 0, 1], pd.Series(list("abb")), "to_numpy"),
+        ([0, 1, 2], [23.0, 61.0, 58.0], "target_type"),
         ([0, 1], ["a", None], "missing values"),
         ([0, 1], ["a", np.nan], "missing values"),
         ([0, 1], [0.5, np.nan], "missing values"),
@@ -179,7 +187,7 @@ def test_labels_travel_through_nodes_of_other_types():
     graph, ids, y = authors()
     assert accuracy(graph, ids, y) == 1
     by_type = pd.Series(y, pd.RangeIndex(len(y), name="author"))
-    assert frame(graph, ids[::-1], by_type).equals(frame(graph, ids, y))
+    assert frame(graph, by_type.index, by_type).equals(frame(graph, ids, y))
 
 
 def test_a_linear_model_learns_that_neighbours_differ():

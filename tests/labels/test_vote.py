@@ -3,7 +3,8 @@ import pytest
 from scipy.special import expit, softmax
 
 from skgraphembed.labels.sources import Features
-from skgraphembed.labels.vote import Vote, best_weights
+from skgraphembed.labels.vote import fit_vote
+from skgraphembed.labels.weights import best_weights
 
 
 @pytest.mark.parametrize("exclusive", [True, False])
@@ -28,7 +29,7 @@ def test_unlabelled_nodes_help_where_labels_are_few():
         return Features({"AttributeEmbedding": X[:n]}, np.zeros((n, 1, 3)), X[:n, :0])
 
     Y = np.eye(2)[y[:n_labelled]]
-    vote = Vote.fit(first(n_labelled), Y, True, 0)[0]
+    vote = fit_vote(first(n_labelled), Y, exclusive=True).vote
     before = np.mean(vote.logits(first(2000)).argmax(axis=1) == y)
-    vote.self_train(first(2000), Y)
+    vote = vote.self_trained(first(2000), Y)
     assert np.mean(vote.logits(first(2000)).argmax(axis=1) == y) > before + 0.01

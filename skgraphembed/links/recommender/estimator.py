@@ -21,7 +21,8 @@ from ...graph import Graph, is_frame
 from ...graph.ids import type_codes
 from ...graph.values import split_types
 from ...inputs import NewEdges, read_edges
-from ...nodes.attribute_embedding import AttributeEmbedding, UniformAttributesError
+from ...nodes.attribute_embedding import AttributeEmbedding
+from ...nodes.attributes.features import UniformAttributesError
 from ...nodes.prone import ProNE
 from ..recall import recall_at_k
 from .evidence import Evidence

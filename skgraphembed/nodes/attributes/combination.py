@@ -1,6 +1,6 @@
 """Join a node's own features and its neighbourhood's into one vector.
 
-The constants were tuned on the attribute benchmarks and on planted graphs.
+The constants were tuned on the graphs with attributes in the benchmarks.
 """
 
 from dataclasses import dataclass, replace
@@ -8,27 +8,23 @@ from typing import Self
 
 import numpy as np
 from sklearn.linear_model import ridge_regression
-from sklearn.metrics.pairwise import rbf_kernel
 
+from ..._utils.plain_models import kernel
 from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, in_threads
 from ...linalg.dense import reciprocal, widened
 from ...linalg.randomized import principal_axes
 from ..inductive import sample
-from .propagation import Neighbourhoods, PermutationTest
+from .features import AttributeFeatures
+from .propagation import Neighbourhoods
 
-#: The lengths of a vector's two parts. Many features, such as words, are each weak
-#: evidence: the neighbourhood's part is the longer, unless the edges look like chance.
-_LONGER, _SHORTER = 1.2, 0.36
-#: The standard deviation that an age or a town keeps beside such words.
-_LEAST_DEVIATION = 0.5
 #: The weights of the neighbours' means and of the degree, against 1 for the diffusion.
 _MEAN_WEIGHT, _DEGREE_WEIGHT = 0.3, 0.2
 #: A component is scaled by its singular value to this power, since weak ones are noise.
 _COMPONENT_POWER = 0.3
 #: With fewer features than this, each view and its length say something of their own.
 _FEW_FEATURES = 8
-_LANDMARKS, _EXAMPLES, _RIDGE = 512, 2**13, 0.3
+_N_LANDMARKS, _N_EXAMPLES, _PENALTY = 512, 2**13, 0.3
 _ROWS_PER_BLOCK = 2048
 
 
@@ -45,6 +41,7 @@ class Combination:
     Kept apart as in H2GCN, they let a classifier use either, or their contrast.
     """
 
+    #: Maps the features to the node's own columns.
     own_axes: np.ndarray
     pca: "NeighbourhoodPCA"
     imputer: "NeighbourhoodImputer"
@@ -54,24 +51,32 @@ class Combination:
     def fit(
         cls,
         nodes: Neighbourhoods,
-        groups: list[np.ndarray],
-        unmixed_scales: list[np.ndarray],
+        features: AttributeFeatures,
         width: int,
         rng: np.random.Generator,
     ) -> Self:
-        """Fit on a graph, given the rows and the scales of each attributed type."""
-        rows, confidence = sample(np.flatnonzero(nodes.degrees), rng), None
-        if len(rows):
-            test = PermutationTest(nodes.features, groups, rng)
-            confidence = test.confidence(rows, nodes.aggregators.overall[rows])
-        n_unmixed = int(max(map(np.count_nonzero, unmixed_scales)))
-        n_own, own_length, length = _split(nodes.width, n_unmixed, width, confidence)
-        pca = NeighbourhoodPCA.fit(nodes, rows, width - n_own)
-        imputer = NeighbourhoodImputer.fit(nodes, rows, pca, rng)
-        least = _LEAST_DEVIATION * np.concatenate(unmixed_scales)
-        places = _own_places(list(map(len, unmixed_scales)), n_own)
-        own_axes = np.maximum(own_length, least)[:, None] * places
-        return cls(own_axes.astype(np.float32), pca, imputer, length)
+        """Fit vectors of this width on a graph, whose `features` made `nodes`."""
+        linked = sample(np.flatnonzero(nodes.degrees), rng)
+        if nodes.width <= most_own_columns(width):
+            # Each of a few features is as long as a standardised one.
+            n_own, length = nodes.width, max(2, nodes.width**0.5)
+        elif not len(linked):
+            n_own, length = min(nodes.width, width), 2
+        else:
+            # Each of many features, such as words, is weak evidence, so most columns
+            # go to the neighbourhood. In a narrow vector, such as a plot's, all do.
+            n_unmixed = max(each.n_unmixed for each in features.encoders.values())
+            n_own = n_unmixed + int(np.clip(width - 16, 0, width // 4))
+            n_own, length = min(n_own, most_own_columns(width)), 1
+        # Each type's first features follow the last type's, and wrap around if need be.
+        starts = np.cumsum([0, *np.minimum(features.widths, n_own)])
+        places = [
+            np.roll(np.eye(n_features, n_own, dtype=np.float32), start, axis=1)
+            for n_features, start in zip(features.widths, starts, strict=False)
+        ]
+        pca = NeighbourhoodPCA.fit(nodes, linked, width - n_own)
+        imputer = NeighbourhoodImputer.fit(nodes, linked, pca, rng)
+        return cls(length * np.vstack(places), pca, imputer, length)
 
     def transform(self, nodes: Neighbourhoods, n_rows: int) -> np.ndarray:
         """Return the vectors of the first `n_rows` nodes."""
@@ -80,7 +85,8 @@ class Combination:
 
         def fill(rows: slice) -> None:
             own, around = nodes.features[rows], self.pca.transform(nodes, rows)
-            if (lone := nodes.degrees[rows] == 0).any():
+            lone = nodes.degrees[rows] == 0
+            if lone.any():
                 around[lone] = self.imputer.predict(own[lone])
             vectors[rows, :n_own] = own @ self.own_axes
             vectors[rows, n_own:] = self.neighbourhood_length * around
@@ -89,41 +95,12 @@ class Combination:
         return vectors
 
 
-def _split(
-    n_features: int, n_unmixed: int, width: int, confidence: float | None
-) -> tuple[int, float, float]:
-    """Return the number of own columns, their length, and that of the other columns.
-
-    `confidence` is how surely the edges bear on the features, or None without edges.
-    """
-    most = most_own_columns(width)
-    if n_features <= most:  # few features, each as long as a standardised one
-        length = max(2, n_features**0.5)
-        other = 0 if confidence is None else 1 + confidence * (length - 1)
-        return n_features, length, other
-    if confidence is None:
-        return min(n_features, width), 2, 0
-    # In a narrow vector, such as a plot's, the neighbourhood is worth more.
-    least = min(n_unmixed + np.clip(width - 16, 0, width // 4), most)
-    shift = confidence * (_LONGER - _SHORTER)
-    return round(most - confidence * (most - least)), _LONGER - shift, _SHORTER + shift
-
-
-def _own_places(widths: list[int], n_own: int) -> np.ndarray:
-    """Map each type's first features to own columns, shared if these are too few."""
-    places, start, taken = np.zeros((sum(widths), n_own), np.float32), 0, 0
-    for width in widths:
-        kept = np.arange(min(width, n_own))
-        places[start + kept, (taken + kept) % max(n_own, 1)] = 1
-        start, taken = start + width, taken + len(kept)
-    return places
-
-
 @stored_as("attribute_summary")
 @dataclass(frozen=True)
 class NeighbourhoodPCA:
     """The principal components of a node's normalised views and of its log degree."""
 
+    #: The mean of each view.
     centres: np.ndarray
     #: The mean squared length of each view.
     view_squares: np.ndarray
@@ -135,23 +112,26 @@ class NeighbourhoodPCA:
     @classmethod
     def fit(cls, nodes: Neighbourhoods, rows: np.ndarray, width: int) -> Self:
         """Fit `width` columns on these linked nodes."""
+        # A view is zero where no feature has arrived, and those rows do not count.
         views, n_rows = nodes.views(rows), max(len(rows), 1)
         counts = np.maximum(views.any(axis=2).sum(axis=0), 1)[:, None]
         centres = (views.sum(axis=0, dtype=float) / counts).astype(np.float32)
         views = _centred(views, centres)
-        squares = np.einsum("ijk,ijk->ij", views, views).sum(axis=0)[:, None] / counts
-        degree = float(np.log1p(nodes.degrees[rows]).sum() / n_rows)
-        pca = cls(centres, squares, degree, np.empty(0), 0)
-
+        view_squares = np.vecdot(views, views).sum(axis=0)[:, None] / counts
+        mean_log_degree = float(np.log1p(nodes.degrees[rows]).sum() / n_rows)
+        pca = cls(centres, view_squares, mean_log_degree, axes=np.empty(0), square=0)
         table = pca._inputs(views, nodes.degrees[rows])
+
+        # This goes from 1 for few features, which all count alike, to 0 for many.
         few = _FEW_FEATURES / (_FEW_FEATURES + nodes.width)
         weights = np.full(table.shape[1], max(_MEAN_WEIGHT, few), np.float32)
-        weights[: nodes.width], weights[-1] = 1, _DEGREE_WEIGHT
+        weights[: nodes.width] = 1  # the diffusion
+        weights[-1] = _DEGREE_WEIGHT
         table *= weights
         values, axes = principal_axes(table, width)
-        axes *= (values / values[:1]) ** (_COMPONENT_POWER * (1 - few))
-        square = float(np.square(values * np.linalg.norm(axes, axis=0)).sum()) / n_rows
-        axes = widened(weights[:, None] * axes, width).astype(np.float32)
+        scales = (values / values[:1]) ** (_COMPONENT_POWER * (1 - few))
+        square = float(np.square(values * scales).sum()) / n_rows
+        axes = widened(weights[:, None] * axes * scales, width).astype(np.float32)
         return replace(pca, axes=axes, square=square)
 
     def transform(self, nodes: Neighbourhoods, rows: np.ndarray | slice) -> np.ndarray:
@@ -189,13 +169,13 @@ class NeighbourhoodImputer:
         rng: np.random.Generator,
     ) -> Self:
         """Fit on these linked nodes."""
-        rows = sample(rows[nodes.features[rows].any(axis=1)], rng, _EXAMPLES)
-        landmarks = nodes.features[sample(rows, rng, _LANDMARKS)]
+        rows = sample(rows[nodes.features[rows].any(axis=1)], rng, _N_EXAMPLES)
+        landmarks = nodes.features[sample(rows, rng, _N_LANDMARKS)]
         if not len(rows):
             return cls(landmarks, np.zeros((nodes.width, pca.axes.shape[1])))
-        inputs = _with_kernel(nodes.features[rows], landmarks).astype(float)
+        inputs = _with_kernel(nodes.features[rows], landmarks)
         targets = pca.transform(nodes, rows)
-        weights = ridge_regression(inputs, targets, _RIDGE, solver="cholesky")
+        weights = ridge_regression(inputs, targets, _PENALTY, solver="cholesky")
         return cls(landmarks, weights.T.reshape(inputs.shape[1], -1))
 
     def predict(self, features: np.ndarray) -> np.ndarray:
@@ -206,9 +186,7 @@ class NeighbourhoodImputer:
 
 
 def _with_kernel(features: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    if not len(landmarks):
-        return features
-    return np.hstack([features, rbf_kernel(features, landmarks, gamma=1)])
+    return np.hstack([features, kernel(features, landmarks, gamma=1)])
 
 
 def _centred(views: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -227,7 +205,7 @@ def _normalised(
     A mean of many neighbours is shorter than one of few, but says no less. With few
     features the length is itself information, so more of it is kept.
     """
-    squares = np.einsum("...i,...i->...", vectors, vectors)[..., None]
+    squares = np.vecdot(vectors, vectors)[..., None]
     squares = n_features * squares + _FEW_FEATURES * mean_square
     squares /= n_features + _FEW_FEATURES
     vectors *= reciprocal(np.sqrt(squares)).astype(np.float32)

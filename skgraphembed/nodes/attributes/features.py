@@ -1,4 +1,4 @@
-"""From a graph's attributes to one narrow table of numbers."""
+"""From a graph's attributes to one narrow table of numbers, for every estimator."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -19,9 +19,15 @@ from .scaling import NumberScaler, TopicModel, dense_columns
 from .schema import FEW_VALUES, Schema, shared_tokens
 
 #: A matrix that is wider than this, and mostly zeros, is a bag of words.
-_MOST_NUMBERS = 128
-_MOST_WORDS = 2**15
-_ENTRIES_PER_BLOCK, _ENTRIES_TO_FIT_ON = 2**18, 2**23
+_MAX_NUMBERS = 128
+_MAX_WORDS = 2**15
+#: Scales and topics are learned from fewer rows if those hold more entries than this.
+_MAX_ENTRIES = 2**23
+_ROWS_PER_BLOCK = 4096
+
+
+class UniformAttributesError(ValueError):
+    """No attribute tells any nodes apart."""
 
 
 @stored_as("attribute_features")
@@ -39,20 +45,34 @@ class AttributeFeatures:
     ) -> Self:
         """Keep up to `n_unmixed` columns, and mix each type's others into `rank`."""
         tables = [block for block in graph.attributes if len(block.rows)]
-        encoders = {
-            b.node_type: TableEncoder.fit(b.values, rank, n_unmixed // len(tables), rng)
-            for b in tables
-        }
-        return cls(encoders, {block.node_type: block.names for block in tables})
+        encoders, names = {}, {}
+        for block in tables:
+            share = n_unmixed // len(tables)
+            encoders[block.node_type] = TableEncoder.fit(block.values, rank, share, rng)
+            names[block.node_type] = block.names
+        features = cls(encoders, names)
+        if not features.width and len(graph) > 1:
+            raise UniformAttributesError(
+                "The attributes tell no nodes apart: each column has one value for "
+                "all. For edges alone, use Node2Vec or RoleEmbedding."
+            )
+        return features
+
+    @property
+    def widths(self) -> list[int]:
+        """The number of columns for each type."""
+        return [encoder.axes.shape[1] for encoder in self.encoders.values()]
 
     @property
     def width(self) -> int:
         """The number of columns."""
-        return sum(encoder.axes.shape[1] for encoder in self.encoders.values())
+        return sum(self.widths)
 
     def check(self, graph: Graph) -> None:
         """Raise unless the graph's attributes have the fitted types and columns."""
-        for block in (block for block in graph.attributes if len(block.rows)):
+        for block in graph.attributes:
+            if not len(block.rows):
+                continue
             if block.node_type not in self.encoders:
                 raise ValueError(
                     f"The attributes have node_type={block.node_type!r}, but those at "
@@ -61,6 +81,15 @@ class AttributeFeatures:
                 )
             self.encoders[block.node_type].schema.check(block.values)
             block.check_names(self.names[block.node_type])
+
+    def types_described_by(self, frame: pd.DataFrame) -> list[Hashable]:
+        """Return the types that had the most of these columns, if any had one."""
+        shared = {
+            node_type: encoder.schema.count_shared(frame)
+            for node_type, encoder in self.encoders.items()
+        }
+        most = max(1, *shared.values())
+        return [node_type for node_type, count in shared.items() if count == most]
 
     def transform(self, graph: Graph) -> np.ndarray:
         """Return a float32 row for each node."""
@@ -72,18 +101,18 @@ class AttributeFeatures:
         tables = []
         for part, places, own_rows in graph.parts(rows):
             for block in part.attributes:
-                at = np.searchsorted(block.rows, own_rows)
-                held = at < np.searchsorted(block.rows, own_rows, side="right")
-                values = _take(block.values, at[held])
-                tables.append((block.node_type, places[held], values))
+                found = np.searchsorted(block.rows, own_rows)
+                has_row = found < np.searchsorted(block.rows, own_rows, side="right")
+                values = _take(block.values, found[has_row])
+                tables.append((block.node_type, places[has_row], values))
         return self._filled(len(rows), tables)
 
     def _filled(
         self, n_rows: int, tables: Iterable[tuple[Hashable, np.ndarray, Any]]
     ) -> np.ndarray:
         features = np.zeros((n_rows, self.width), np.float32)
-        ends = np.cumsum([encoder.axes.shape[1] for encoder in self.encoders.values()])
-        views = dict(zip(self.encoders, np.hsplit(features, ends[:-1]), strict=True))
+        parts = np.hsplit(features, np.cumsum(self.widths)[:-1])
+        views = dict(zip(self.encoders, parts, strict=True))
         for node_type, rows, values in tables:
             if len(rows):
                 self.encoders[node_type].fill(views[node_type], rows, values)
@@ -100,8 +129,8 @@ class TableEncoder:
     transformers: list[tuple[int, NumberScaler | TopicModel]]
     centre: np.ndarray
     axes: np.ndarray
-    #: The factor that standardises each unmixed column again, and 0 for the others.
-    unmixed_scales: np.ndarray
+    #: How many of the first columns hold one input each. The others are mixtures.
+    n_unmixed: int
 
     @classmethod
     def fit(
@@ -112,104 +141,90 @@ class TableEncoder:
         schema = Schema.fit(values)
         matrices = schema.matrices(values)
         numbers, words = _numbers_and_words(matrices[0])
-        vocabularies = [words] + [
-            shared_tokens(values[name], tokens)
-            for (name, _), tokens in zip(schema.tokenizers, matrices[1:], strict=True)
-        ]
-        transformers: list = [
-            (0, NumberScaler.fit(matrices[0], columns))
-            for columns in schema.by_vector(numbers)
-        ] + [
-            (place, TopicModel.fit(matrices[place], _commonest(counts), rank, rng))
-            for place, counts in enumerate(vocabularies)
-            if len(counts)
-        ]
+        vocabularies = [words]
+        for (name, _), tokens in zip(schema.tokenizers, matrices[1:], strict=True):
+            vocabularies.append(shared_tokens(values[name], tokens))
+
+        transformers: list = []
+        for columns in schema.by_vector(numbers):
+            transformers.append((0, NumberScaler.fit(matrices[0], columns)))
+        for place, counts in enumerate(vocabularies):
+            if len(counts):
+                topics = TopicModel.fit(matrices[place], _commonest(counts), rank, rng)
+                transformers.append((place, topics))
         tables = [each.transform(matrices[place]) for place, each in transformers]
         table = _joined(tables, values.shape[0])
         centre = table.mean(axis=0, dtype=float).astype(np.float32)
         table -= centre
+
+        # The first axes pick the unmixed columns that vary. The others mix the rest.
         unmixed = _unmixed([each.shape[1] for each in tables], n_unmixed)
         varying = np.flatnonzero(unmixed & table.any(axis=0))
         axes = np.arange(len(unmixed))[:, None] == varying
         if not unmixed.all():
-            axes = np.hstack([axes, _components(table * ~unmixed, rank, rng)])
-        length = np.linalg.norm(table @ axes) / len(table) ** 0.5 or 1
-        scales = length * (np.arange(axes.shape[1]) < len(varying))
-        axes = (axes / length).astype(np.float32)
-        return cls(schema, transformers, centre, axes, scales)
+            mixing = _components(table * ~unmixed, rank, rng)
+            # The mixture counts as a text does, so that it drowns no single number.
+            mixing *= mixing.shape[1] ** 0.25 / _mean_length(table @ mixing)
+            axes = np.hstack([axes, mixing])
+        axes = (axes / _mean_length(table @ axes)).astype(np.float32)
+        return cls(schema, transformers, centre, axes, len(varying))
 
     def fill(self, out: np.ndarray, rows: np.ndarray, values: Any) -> None:
         """Write the features of these values into `rows` of `out`."""
 
-        def fill(part: slice) -> None:
+        def fill_block(part: slice) -> None:
             matrices = self.schema.matrices(_take(values, part))
             tables = [each.transform(matrices[at]) for at, each in self.transformers]
-            joined = _joined(tables, part.stop - part.start)
-            out[rows[part]] = (joined - self.centre) @ self.axes
+            table = _joined(tables, part.stop - part.start)
+            out[rows[part]] = (table - self.centre) @ self.axes
 
-        in_threads(fill, blocks(len(rows), _rows_within(_ENTRIES_PER_BLOCK, values)))
+        in_threads(fill_block, blocks(len(rows), _ROWS_PER_BLOCK))
 
 
 def _sample_rows(values: Any, rng: np.random.Generator) -> Any:
     """Return a sample, and a row for each rare flag or category that it missed."""
-    size = min(SAMPLE_SIZE, _rows_within(_ENTRIES_TO_FIT_ON, values))
-    if values.shape[0] <= size:
+    n_rows, width = values.shape
+    some = _take(values, slice(None, None, 1 + n_rows // 64))
+    per_row = 1 + _count_nonzero(some) // some.shape[0]
+    size = int(np.clip(_MAX_ENTRIES // per_row, 1024, SAMPLE_SIZE))
+    if n_rows <= size:
         return values
-    some = _take(values, rows := sample(np.arange(values.shape[0]), rng, size))
-    columns = []
-    if is_frame(values):
-        seen = ((values[name], column.unique()) for name, column in some.items())
-        columns = [pair for pair in seen if len(pair[1]) < FEW_VALUES]
-    elif values.shape[1] <= _MOST_NUMBERS:
-        some = dense_columns(some, np.arange(values.shape[1]))
-        constant = np.flatnonzero(((some == some[0]) | np.isnan(some)).all(axis=0))
-        whole: Any = dense_columns(values, constant).T if len(constant) else []
-        columns = list(zip(map(pd.Series, whole), some[:1, constant].T, strict=True))
-    missed = (
-        column[~column.isin(seen)].drop_duplicates().index[: FEW_VALUES - len(seen)]
-        for column, seen in columns
-    )
-    return _take(values, np.unique(np.concatenate([rows, *missed])))
-
-
-def _rows_within(n_entries: int, values: Any) -> int:
-    """Return how many rows hold about this many entries other than zero."""
-    some = _take(values, slice(None, None, 1 + values.shape[0] // 64))
-    per_row = _count_nonzero(some) // some.shape[0]
-    return max(n_entries // max(per_row, 16), 1024)
+    rows = [sample(np.arange(n_rows), rng, size)]
+    if is_frame(values) or width <= _MAX_NUMBERS:
+        table = values if is_frame(values) else dense_columns(values, np.arange(width))
+        for _, column in pd.DataFrame(table, copy=False).items():
+            if column.iloc[rows[0]].nunique() < FEW_VALUES:
+                rows.append(column.drop_duplicates().index[:FEW_VALUES].to_numpy())
+    return _take(values, np.unique(np.concatenate(rows)))
 
 
 def _count_nonzero(values: Any) -> int:
-    return int(
-        values.count_nonzero() if sparse.issparse(values) else np.count_nonzero(values)
-    )
+    if sparse.issparse(values):
+        return values.count_nonzero()
+    return int(np.count_nonzero(values))
 
 
 def _numbers_and_words(matrix: Any) -> tuple[np.ndarray, pd.Series]:
     """Return the columns that are numbers, and how many rows have each other one.
 
-    In a bag of words, a number is a column that is always filled, or whose values often
-    lie outside the range of the words', as an amount's do beside dummies.
+    In a bag of words, a number is a column that is always filled, or a common one whose
+    values are on another scale than the words', as an amount's are beside dummies.
     """
     n_rows, width = matrix.shape
-    if width <= _MOST_NUMBERS or _count_nonzero(matrix) > n_rows * width / 2:
+    if width <= _MAX_NUMBERS or _count_nonzero(matrix) > n_rows * width / 2:
         return np.arange(width), pd.Series()
-    matrix = sparse.csr_array(matrix)
-    filled = np.flatnonzero(matrix.data)
-    entries, columns = matrix.data[filled], matrix.indices[filled]
-    stats = pd.Series(entries).groupby(columns).agg(["size", "min", "max"])
-    # The range of the words is that of all columns but the few most extreme.
-    share = min(0.25, _MOST_NUMBERS / max(len(stats), 1))
-    low, high = stats["min"].quantile(share), stats["max"].quantile(1 - share)
-    outside = pd.Series(columns[(entries < low) | (entries > high)]).value_counts()
-    counts = stats["size"]
-    unlike = outside.reindex(counts.index) > np.maximum(counts / 4, n_rows / 100)
-    is_number = unlike | (counts > 0.995 * n_rows)
+    entries = sparse.coo_array(matrix)
+    filled = entries.data != 0
+    columns = pd.Series(abs(entries.data[filled])).groupby(entries.col[filled])
+    counts, scales = columns.size(), columns.median()
+    other_scale = ~(scales / scales.median()).between(0.1, 10)
+    is_number = (counts > 0.995 * n_rows) | (other_scale & (counts > n_rows / 100))
     return _commonest(counts[is_number]), counts[~is_number]
 
 
 def _commonest(counts: pd.Series) -> np.ndarray:
-    return np.sort(counts.sort_index().nlargest(_MOST_WORDS).index)
+    """Return the ascending columns that the most rows have."""
+    return np.sort(counts.sort_index().nlargest(_MAX_WORDS).index)
 
 
 def _unmixed(widths: list[int], n_unmixed: int) -> np.ndarray:
@@ -218,17 +233,23 @@ def _unmixed(widths: list[int], n_unmixed: int) -> np.ndarray:
     Mixed with a text, an age would be lost on a linear model and on trees alike.
     """
     order = np.argsort(widths, kind="stable")
-    taken = np.cumsum(np.array(widths, int)[order])[np.argsort(order)]
+    totals = np.empty(len(widths), int)  # each table's width with all narrower ones
+    totals[order] = np.cumsum(np.array(widths, int)[order])
     limit = n_unmixed if sum(widths) <= n_unmixed else n_unmixed // 2
-    return np.repeat(taken <= limit, widths)
+    return np.repeat(totals <= limit, widths)
 
 
 def _components(table: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
     """Return principal axes, exactly unless the table is far wider than `rank`."""
     if table.shape[1] <= 8 * rank:
         return principal_axes(table, rank)[1]
-    rough = randomized_svd(table, rank, n_iter=4, random_state=rng.integers(2**31))[2].T
-    return rough @ principal_axes(table @ rough, rank)[1]
+    *_, rough = randomized_svd(table, rank, n_iter=4, random_state=rng.integers(2**31))
+    return rough.T @ principal_axes(table @ rough.T, rank)[1]
+
+
+def _mean_length(table: np.ndarray) -> float:
+    """Return the root mean square of the rows' lengths, or 1 if all are zero."""
+    return float(np.linalg.norm(table)) / len(table) ** 0.5 or 1.0
 
 
 def _joined(tables: list[np.ndarray], n_rows: int) -> np.ndarray:

@@ -1,8 +1,4 @@
-"""Two ways to bring attributes to one scale: as numbers, and as counts of words.
-
-scikit-learn's transformers learn the scales. Only their arrays are kept, so that a
-stored model opens under any version of it.
-"""
+"""Two ways to bring attributes to one scale: as numbers, and as counts of words."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,18 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.preprocessing import normalize
 
 from ..._utils.storage import stored_as
 from ...linalg.dense import reciprocal, with_row_length
 from ...linalg.randomized import principal_axes, randomized_svd
 
 #: A rare flag is scaled as if it had this deviation, or it would swamp the others.
-_LEAST_DEVIATION = 0.1
-#: A topic is scaled by its singular value to this power, since weak ones are mostly
-#: noise. Tuned on the attribute benchmarks.
-_TOPIC_POWER = 0.25
-_SVD_PASSES, _ROUNDING = 4, 1e-4
+_MIN_DEVIATION = 0.1
+_SVD_PASSES = 4
 
 
 @stored_as("attribute_numbers")
@@ -45,22 +38,25 @@ class NumberScaler:
         values[:, gaps.all(axis=0)] = 0
         median = np.nanmedian(values, axis=0)
         # Unlike the interquartile range, this span is not 0 if most values are equal.
-        distances = (each[each > 0] for each in abs(values - median).T)
-        spans = [2 * np.quantile(each, 0.9) if len(each) else 0 for each in distances]
-        inverse_span = reciprocal(np.array(spans, float))
-        scaler = StandardScaler().fit(_compressed(values, median, inverse_span))
-        scale = 1 / np.maximum(np.sqrt(scaler.var_), _LEAST_DEVIATION)
+        spans = np.zeros(len(columns))
+        for column, distances in enumerate(abs(values - median).T):
+            if (distances > 0).any():
+                spans[column] = 2 * np.quantile(distances[distances > 0], 0.9)
+        inverse_span = reciprocal(spans)
+        values = _compressed(values, median, inverse_span)
+        mean = np.nanmean(values, axis=0)
+        scale = 1 / np.maximum(np.nanstd(values, axis=0), _MIN_DEVIATION)
         has_gaps = gaps.any(axis=0) & ~gaps.all(axis=0)
-        return cls(columns, median, inverse_span, scaler.mean_, scale, has_gaps)
+        return cls(columns, median, inverse_span, mean, scale, has_gaps)
 
     def transform(self, matrix: Any) -> np.ndarray:
         """Return the standardised columns, then the flags."""
-        values = _compressed(
-            dense_columns(matrix, self.columns), self.median, self.inverse_span
-        )
+        values = dense_columns(matrix, self.columns)
+        values = _compressed(values, self.median, self.inverse_span)
         values -= self.mean
         values *= self.scale
-        values[gaps := np.isnan(values)] = 0
+        gaps = np.isnan(values)
+        values[gaps] = 0
         return np.hstack([values, 2 * gaps[:, self.has_gaps]], dtype=np.float32)
 
 
@@ -76,8 +72,8 @@ def _compressed(
 ) -> np.ndarray:
     """Keep values within a span of the median linear, and take log log of others."""
     values = (values - median) * inverse_span
-    tails = values[far := abs(values) > 1]
-    values[far] = np.copysign(1 + np.log1p(np.log(abs(tails))), tails)
+    far = abs(values) > 1
+    values[far] = np.copysign(1 + np.log1p(np.log(abs(values[far]))), values[far])
     return values
 
 
@@ -97,19 +93,15 @@ class TopicModel:
     ) -> Self:
         """Fit on these columns, none of them empty, of a dense or sparse matrix."""
         counts = _counts(matrix, columns)
-        # Dividing by a column's mean count makes its unit irrelevant.
-        inverse_mean = counts.count_nonzero(axis=0) * reciprocal(
-            abs(counts).sum(axis=0)
-        )
-        weights = (TfidfTransformer().fit(counts).idf_ * inverse_mean).astype(
-            np.float32
-        )
+        weights = TfidfTransformer().fit(counts).idf_.astype(np.float32)
         rows = _unit_rows(counts, weights)
-        left, values, topics = randomized_svd(rows, rank + 1, _SVD_PASSES, rng)
+        # Centring would make the rows dense, so it is done after the SVD.
+        left, values, right = randomized_svd(rows, rank + 1, _SVD_PASSES, rng)
         mean = rows.mean(axis=0)
-        values, axes = principal_axes(left * values - mean @ topics, rank)
-        real = values > _ROUNDING * len(left) ** 0.5  # equal rows have no topics
-        topics = topics @ (axes * values**_TOPIC_POWER)[:, real].astype(np.float32)
+        values, axes = principal_axes(left * values - mean @ right, rank)
+        # Equal rows have no topics but rounding errors.
+        axes = axes[:, values > 1e-4 * len(left) ** 0.5]
+        topics = right @ axes.astype(np.float32)
         return cls(columns, weights, topics, mean @ topics)
 
     def transform(self, matrix: Any) -> np.ndarray:
@@ -135,9 +127,9 @@ def _unit_rows(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_arra
 
 
 def _picked(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
-    """Return a copy of these columns. Indexing would cost time for every other one."""
+    """Return a copy of these columns. SciPy's indexing slows with the full width."""
     places = pd.Index(columns).get_indexer(matrix.indices)
-    kept = places >= 0
-    starts = np.append(0, np.cumsum(kept))[matrix.indptr]
+    wanted = places >= 0
+    starts = np.append(0, np.cumsum(wanted))[matrix.indptr]
     shape = matrix.shape[0], len(columns)
-    return sparse.csr_array((matrix.data[kept], places[kept], starts), shape)
+    return sparse.csr_array((matrix.data[wanted], places[wanted], starts), shape)

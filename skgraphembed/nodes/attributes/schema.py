@@ -5,9 +5,9 @@ So distinct categories stay distinct, and free text is a bag of words.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import filterfalse
 from numbers import Real
 from typing import Any, Self
 
@@ -17,8 +17,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from ..._utils.storage import stored_as
-from ...graph import is_frame
-from ...graph.spelling import respelled
+from ...graph import is_frame, near_match
+from ...linalg.csr import entry_rows
 
 #: In a column of up to this many values, even one that a single node has is kept.
 FEW_VALUES = 32
@@ -26,6 +26,7 @@ FEW_VALUES = 32
 _WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
 # An amount, a date or a vector: digits and punctuation, and at most a short unit.
 _is_measure = re.compile(r"\W*\d(?:[\d\W]|(?<=\d)[eET](?=[-+\d]))*+\w{0,3}").fullmatch
+# A postcode or a number of a part.
 _is_code = re.compile(r"\d+([- ]\d+)?").fullmatch
 _IF_CODES = (
     "If its values are codes, make it a category: astype('category') in pandas, or "
@@ -59,6 +60,7 @@ class Tokenizer:
         values = [*distinct.tolist(), None]  # the code -1 picks the last row
         width = len(self.categories)
         places = dict(zip(self.categories, range(width), strict=True))
+        # The last row is empty, for the values that are no category.
         one_hot = sparse.eye_array(width + 1, width, format="csr")
         tokens = one_hot[[places.get(value, width) for value in values]]
         if self.has_words:
@@ -71,26 +73,25 @@ class Tokenizer:
 
     def check(self, column: pd.Series) -> None:
         """Raise if a code that was "102" is now 102, or the reverse."""
-        if unseen := set(column.dropna().unique().tolist()).difference(self.categories):
-            for value, old in respelled(unseen, self.categories):
-                raise ValueError(
-                    f"Column {column.name!r} has {value!r}, which was {old!r} at fit. "
-                    "Convert the column to the type that it had then."
-                )
+        unseen = set(column.dropna().unique().tolist()).difference(self.categories)
+        match = near_match(unseen, self.categories) if unseen else None
+        if match is not None:
+            raise ValueError(
+                f"Column {column.name!r} has {match[0]!r}, which was {match[1]!r} at "
+                "fit. Convert the column to the type that it had then."
+            )
 
 
 def _refuse_numbers_as_text(column: pd.Series, distinct: np.ndarray) -> None:
     """Raise if most values are numbers or dates, whose order tokens would lose."""
-    if column.dtype == "category":
-        return
-    texts = list(map(str, distinct[:: 1 + len(distinct) // 1000]))
-    if 2 * sum(map(bool, map(_is_measure, texts))) <= len(texts):
-        return
-    for text in filterfalse(_is_code, map(str, distinct)):
+    texts = [str(value) for value in distinct]
+    share = np.mean([_is_measure(text) is not None for text in texts[:1000]])
+    example = next((text for text in texts if not _is_code(text)), None)
+    if share > 0.5 and example is not None and column.dtype != "category":
         raise ValueError(
             f"Column {column.name!r} holds numbers or dates as text, or among text, "
-            f"such as {text!r}. Convert it, as with pandas.to_numeric or to_datetime; "
-            f"a vector is a list of numbers. {_IF_CODES}"
+            f"such as {example!r}. Convert it, as with pandas.to_numeric or "
+            f"to_datetime; a vector is a list of numbers. {_IF_CODES}"
         )
 
 
@@ -104,10 +105,11 @@ def shared_tokens(column: pd.Series, tokens: sparse.csr_array) -> pd.Series:
     if column.nunique() <= FEW_VALUES:
         return counts
     counts, n_values = counts[counts > 1], column.count()
-    telling = np.isin(tokens.indices, counts.index[counts < n_values])
-    n_told = np.count_nonzero(np.diff(np.append(0, np.cumsum(telling))[tokens.indptr]))
+    # A token that all rows have does not tell them apart either.
+    is_useful = np.isin(tokens.indices, counts.index[counts < n_values])
+    n_described = len(np.unique(entry_rows(tokens)[is_useful]))
     is_category = column.dtype == "category"
-    if n_told <= (0 if is_category else n_values / 2):
+    if n_described <= (0 if is_category else n_values / 2):
         raise ValueError(
             f"Column {column.name!r} says nothing about which nodes are alike: most "
             f"have a value of their own, such as {column.dropna().tolist()[0]!r}. Drop "
@@ -144,6 +146,13 @@ class Schema:
         """A frame's columns; a matrix has none."""
         return [*self.numbers, *dict(self.tokenizers)]
 
+    def count_shared(self, frame: pd.DataFrame) -> int:
+        """Count the fitted columns in a frame. A matrix's must all be there, from 0."""
+        names = set(self.names)
+        if names:
+            return sum(name in names or f"{name}[0]" in names for name in frame)
+        return self.width if frame.columns.equals(pd.RangeIndex(self.width)) else 0
+
     def matrices(self, values: Any) -> list:
         """Return the numbers, then a matrix of tokens for each other column."""
         if not is_frame(values):
@@ -163,10 +172,13 @@ class Schema:
 
     def by_vector(self, columns: np.ndarray) -> list[np.ndarray]:
         """Split columns of the numbers into the single ones and each vector's."""
-        names = [self.numbers[at] if self.numbers else "" for at in columns]
-        vectors = [re.fullmatch(r"(.*)\[\d+\]", str(name)) for name in names]
-        codes, _ = pd.factorize(np.array([v[1] if v else "" for v in vectors], object))
-        return [columns[codes == code] for code in np.unique(codes)]
+        if not self.numbers:
+            return [columns] if len(columns) else []
+        groups = defaultdict(list)
+        for column in columns:
+            entry = re.fullmatch(r"(.*)\[\d+\]", str(self.numbers[column]))
+            groups[entry[1] if entry else None].append(column)
+        return [np.array(group) for group in groups.values()]
 
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
@@ -187,13 +199,15 @@ class Schema:
                 f"{missing[:10]}. Not seen at fit: {unseen[:10]}."
             )
         for name in self.numbers:
-            if values[name].dtype.kind not in "biuf":
-                for value in values[name].dropna().unique():
-                    if not isinstance(value, Real | np.bool_):
-                        raise ValueError(
-                            f"Column {name!r} held numbers at fit, but now has "
-                            f"{value!r}. Use NaN for a missing value."
-                        )
+            # Booleans with gaps, and columns of gaps alone, are objects too.
+            column = values[name]
+            objects = [] if column.dtype.kind in "biuf" else column.dropna().unique()
+            others = [each for each in objects if not isinstance(each, Real | np.bool_)]
+            if others:
+                raise ValueError(
+                    f"Column {name!r} held numbers at fit, but now has {others[0]!r}. "
+                    "Use NaN for a missing value."
+                )
         for name, tokenizer in self.tokenizers:
             tokenizer.check(values[name])
 

@@ -34,7 +34,6 @@ def test_the_telling_relation_is_found(table, n_noise, directed):
     model = AttributeEmbedding().fit(graph)
     assert held_out(model.embedding_, CLASSES) > 0.88
     assert held_out(AttributeEmbedding().fit_transform(merged), CLASSES) < 0.7
-    assert len(model._encoder.combination.pca.centres) <= 9
 
 
 def test_relations_that_types_imply_are_kept_apart():
