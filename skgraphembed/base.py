@@ -272,8 +272,14 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             matrices[as_graph(graph).digest] = new.nodes
         with self._write_lock, running(self.n_jobs):
             result = self._result.extended(new, add_up, self._place)
-            if result.graph.n_nodes - self._result.graph.n_nodes == new.n_nodes:
-                _warn_of_no_shared_node(new, result)
+            rows, n_known = result.graph.find(new.nodes), self._result.graph.n_nodes
+            if rows.min() >= n_known and not result.vectors(rows).any():
+                warnings.warn(
+                    "The new graph shares no node with the fitted one, so its nodes "
+                    f"get zeros. Their ids look like {new.nodes[:3].tolist()} and "
+                    f"{result.graph.first.index.take(slice(3)).tolist()}.",
+                    stacklevel=2,
+                )
             self.__dict__.update(_result=result, _matrices=matrices | self._matrices)
         return self
 
@@ -320,12 +326,6 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             with running(self.n_jobs):
                 twin._set_result(twin.result_.extended(graph, add_up, twin._place))
         return twin
-
-    def _extend(self, new: Graph, add_up: bool) -> Embedding:
-        """Add a graph of the fitted kind, whose weights add up or replace."""
-        with self._write_lock, running(self.n_jobs):
-            self._result = self._result.extended(new, add_up, self._place)
-            return self._result
 
     def _additions(self, value: Any, fitted: Graph) -> Graph:
         """Return what `extend` is given as a graph of the fitted kind."""
@@ -381,18 +381,3 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
 
 def _is_ours(method: type) -> bool:
     return method.__module__.startswith("skgraphembed.")
-
-
-def _warn_of_no_shared_node(new: Graph, result: Embedding) -> None:
-    """Warn if it looks like a mistake that all the nodes of `new` were unknown."""
-    fitted = result.graph.first
-    have_vectors = result.vectors(result.graph.find(new.nodes)).any()
-    retyped = len({isinstance(g.index.keys[0], str) for g in (new, fitted)}) > 1
-    if not have_vectors or (retyped and new.n_edges):
-        warnings.warn(
-            "The new graph shares no node with the fitted one"
-            f"{'' if have_vectors else ', so its nodes get zeros'}. Their ids look "
-            f"like {new.nodes[:3].tolist()} and "
-            f"{fitted.index.take(slice(3)).tolist()}.",
-            stacklevel=3,
-        )

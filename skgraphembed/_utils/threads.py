@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -139,20 +139,6 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     """Map in order on the fit's threads. Keep items short: Ctrl-C waits for them."""
     pool, items = _settings.get().pool, list(items)
     return list(pool.map(work, items) if pool and len(items) > 1 else map(work, items))
-
-
-def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
-    """Start serial work on one of the fit's threads; return the wait for its result.
-
-    Without threads, the work is done at once.
-    """
-    settings = _settings.get()
-    if settings.pool is None:
-        result = work()
-        return lambda: result
-    context = copy_context()
-    context.run(_settings.set, _SERIAL._replace(verbose=settings.verbose))
-    return settings.pool.submit(context.run, work).result
 
 
 def blocks(length: int, size: int) -> list[slice]:

@@ -127,7 +127,9 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
                 table = widened(table, embedder.n_components)
             bar.update()
         prefix = type(embedder).__name__.lower()
-        self.__dict__.update(_index=index, _table=table, _prefix=prefix, n_nodes_=n_nodes)
+        self.__dict__.update(
+            _index=index, _table=table, _prefix=prefix, n_nodes_=n_nodes
+        )
         return self
 
     @property

@@ -22,7 +22,6 @@ class Cluster:
         self.client = client
         self._dask = import_extra("dask", "dask")
         self._arrays = import_extra("dask.array", "dask")
-        self._workers: list[str] = []
         self._least_blocks = 1 if client.nthreads() else _BLOCKS_TO_GROW
 
     def n_blocks(self) -> int:
@@ -30,18 +29,9 @@ class Cluster:
         return max(self._least_blocks, len(self.workers()))
 
     def workers(self) -> list[str]:
-        """Return the workers' addresses. A new one takes the place of a lost one."""
+        """Return the workers' addresses, in the order in which they take blocks."""
         self.client.wait_for_workers(1, timeout="5 minutes")
-        alive = list(self.client.nthreads())
-        new = [address for address in alive if address not in self._workers]
-        ordered = []
-        for address in self._workers:
-            if address in alive:
-                ordered.append(address)
-            elif new:
-                ordered.append(new.pop())
-        self._workers = ordered + new
-        return self._workers
+        return sorted(self.client.nthreads())
 
     def delayed(self, function: Callable, *args: Any) -> Any:
         """Return a `Delayed` call, which will have all of a worker's threads."""

@@ -110,11 +110,6 @@ class GrowingGraph:
         """The index of one part, which knows the types and the columns of both."""
         return (self.first if self.later is None else self.later).index
 
-    @property
-    def type_columns(self) -> dict:
-        """The names of columns that hold ids of one type, and that type."""
-        return self.newest_index.type_columns
-
     def find(self, ids: np.ndarray) -> np.ndarray:
         """Return each id's row, or -1 for an unknown id."""
         rows = self.first.index.find(ids)
