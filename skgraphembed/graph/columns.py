@@ -58,7 +58,7 @@ _NAME_THE_WEIGHT = (
 )
 
 
-def settle_roles(table: pd.DataFrame, call: Any = None, **options: Any) -> Roles:
+def settle_roles(table: pd.DataFrame, **options: Any) -> Roles:
     """Return the roles of a table's columns. The options are `choose_columns`'s."""
     return choose_columns(table, **options).confirm(table)
 

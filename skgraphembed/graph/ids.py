@@ -1,6 +1,6 @@
 """The ids and types of a graph's nodes, and the lookup from ids to rows."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import repeat
 from typing import Any, Self
@@ -13,7 +13,7 @@ from .._utils.pairs import pair_keys
 from .._utils.storage import stored_as
 from .roles import Roles, type_columns
 from .spelling import other_spelling, spellings
-from .values import as_ids, as_objects, number_ids, split_types, with_type
+from .values import as_ids, as_objects, number_ids, split_types
 
 _NAME_THE_TYPE = (
     "The ids of this graph are pairs (type, id), of the types {0}. Give such pairs, "
@@ -176,7 +176,7 @@ class NodeIndex:
         codes, bare = type_codes(types, self.type_names), as_objects(keys)
         rows = np.full(len(ids), -1)
         for code, finder in enumerate(self._finders):
-            rows[codes == code] = finder(bare[codes == code])
+            rows[codes == code] = finder(as_ids(bare[codes == code]))
         return rows
 
     def require(self, ids: np.ndarray, way_out: str = "") -> np.ndarray:
@@ -195,38 +195,6 @@ class NodeIndex:
         )
 
 
-def per_node(values: Any, index: NodeIndex, name: str = "values") -> Any:
-    """Return a value for each node, as objects, or None for None.
-
-    A dict or Series is read by id, and gives None for the nodes that it lacks. Anything
-    else is in the order of the nodes.
-    """
-    if values is None:
-        return None
-    if not isinstance(values, Mapping | pd.Series):
-        if len(values := as_objects(values)) != len(index):
-            raise ValueError(f"Got {len(values)} {name} for {len(index)} rows.")
-        return values
-    ids = as_ids(keys := values.keys())
-    NodeIndex(ids).check_distinct()
-    kind = index.type_columns.get(getattr(keys, "name", None))
-    if kind is not None and len(ids) and type(ids[0]) is not tuple:
-        ids = with_type(kind, ids)
-    rows = index.find(ids)
-    # pandas' default index may hold the ids, or merely count values in node order.
-    counted = isinstance(keys, pd.RangeIndex) and keys.name is None
-    if (rows < 0).any() and ((rows < 0).all() or (counted and len(ids) == len(index))):
-        raise ValueError(
-            f"The {name} are read by id, but have {ids[rows < 0][:3].tolist()} where "
-            f"node ids look like {index.take(slice(3)).tolist()}. Index them by id, or "
-            "pass a list in the order of the nodes."
-        )
-    given = as_objects(values if isinstance(values, pd.Series) else values.values())
-    result = np.full(len(index), None)
-    result[rows[rows >= 0]] = given[rows >= 0]
-    return result
-
-
 def type_codes(types: Sequence, names: Sequence) -> np.ndarray:
     """Return each type's place among `names`, or -1."""
     places = {name: place for place, name in enumerate(names)}
@@ -236,39 +204,25 @@ def type_codes(types: Sequence, names: Sequence) -> np.ndarray:
 
 def _finder(keys: np.ndarray, rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """Return a function that gives the entry of `rows` for each key, or -1."""
-    if keys.dtype != object and len(keys):
-        return _IntegerFinder(keys, rows)
-    known = dict(zip(keys.tolist(), rows.tolist(), strict=True))
-    return lambda ids: np.fromiter(map(known.get, ids.tolist(), repeat(-1)), int)
+    if keys.dtype == object:
+        known = dict(zip(keys.tolist(), rows.tolist(), strict=True))
+        return lambda ids: np.fromiter(map(known.get, ids.tolist(), repeat(-1)), int)
+    hashed, rows = pd.Index(keys), np.append(rows, -1)
+    # pandas builds its table on first use, which threads must not do at once.
+    hashed.get_indexer(keys[:1])
 
-
-class _IntegerFinder:
-    """Find integer keys in a table with a slot for every number, or else by hashing."""
-
-    def __init__(self, keys: np.ndarray, rows: np.ndarray) -> None:
-        self.low, self.high = int(keys.min()), int(keys.max())
-        self.hashed = None
-        if self.high - self.low < 4 * len(keys):
-            self.rows = np.full(self.high - self.low + 1, -1)
-            self.rows[keys - self.low] = rows
-        else:
-            self.rows, self.hashed = np.append(rows, -1), pd.Index(keys)
-            # pandas builds its table on first use, which threads must not do at once.
-            self.hashed.get_indexer(keys[:1])
-
-    def __call__(self, ids: np.ndarray) -> np.ndarray:
-        if ids.dtype.kind == "i" or set(map(type, ids.tolist())) == {int}:
-            within = (ids >= self.low) & (ids <= self.high)
-        else:
-            within = np.fromiter(map(self._could_be_key, ids), dtype=bool)
-        asked, found = ids[within].astype(np.int64), np.full(len(ids), -1)
-        if self.hashed is None:
-            found[within] = self.rows[asked - self.low]
-        else:
-            found[within] = self.rows[self.hashed.get_indexer(asked)]
+    def find(ids: np.ndarray) -> np.ndarray:
+        if ids.dtype.kind == "i":
+            return rows[hashed.get_indexer(ids.astype(np.int64, copy=False))]
+        is_integer = np.fromiter(map(_is_int64, ids.tolist()), bool, len(ids))
+        found = np.full(len(ids), -1)
+        found[is_integer] = rows[hashed.get_indexer(ids[is_integer].astype(np.int64))]
         return found
 
-    def _could_be_key(self, value: Any) -> bool:
-        """5.0 names node 5, as it would in a dict."""
-        is_number = isinstance(value, int | float | np.floating | np.integer)
-        return is_number and self.low <= value <= self.high and value % 1 == 0
+    return find
+
+
+def _is_int64(value: Any) -> bool:
+    """Whether a value equals an integer of 64 bits. 5.0 names node 5, as in a dict."""
+    is_number = isinstance(value, int | float | np.floating | np.integer)
+    return is_number and -(2**63) <= value < 2**63 and value % 1 == 0

@@ -242,15 +242,3 @@ def _is_partner(name: str, other: str) -> bool:
             if name[: found.start()] + partner + name[found.end() :] == other:
                 return True
     return False
-
-
-def is_usual_pair(names: Sequence) -> bool:
-    """Whether names begin with words such as follower and followee. Letters are ids."""
-    pair = tuple(map(bare, names[:2]))
-    is_pair = pair in _PAIRS_OF_WORDS or pair[::-1] in _PAIRS_OF_WORDS
-    return is_pair and len(pair[0]) > 1
-
-
-def are_twins(first: str, second: str) -> bool:
-    """Whether two names differ as node1 and node2 do."""
-    return "1" in first[1:] and bare(first).replace("1", "2") == bare(second)

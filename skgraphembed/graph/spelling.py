@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -46,15 +46,6 @@ def _look(value: Any) -> Any:
         return tuple(map(_look, value))
     text = unicodedata.normalize("NFKC", str(value)).casefold()
     return _text("".join(text.split())).lstrip("0")
-
-
-def respelled(values: Iterable, known: Iterable) -> Iterator[tuple[Any, Any]]:
-    """Yield each value and the known one that it differs from as "7" does from 7."""
-    by_text = {str(old).removesuffix(".0"): old for old in known}
-    for value in values:
-        old = by_text.get(str(value).removesuffix(".0"), value)
-        if isinstance(old, str) != isinstance(value, str):
-            yield value, old
 
 
 def spellings(ids: np.ndarray) -> set[bool]:

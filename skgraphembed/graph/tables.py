@@ -1,7 +1,6 @@
 """Columns of ids, from lists, arrays, and pandas, Polars or Arrow tables."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .roles import Roles, settle_roles
 from .values import as_ids, as_objects, is_collection, with_type
 
 
@@ -18,27 +16,11 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "columns")
 
 
-def is_square(value: Any) -> bool:
-    """Whether `value` is a matrix or frame with as many rows as columns."""
-    shape: tuple = getattr(value, "shape", ())
-    return len(shape) == 2 and shape[0] == shape[1]
-
-
 def column_names(frame: Any) -> list:
     """Return the names of a table's columns."""
     # Arrow's `columns` are the data; pandas would take the other name for a column.
     arrow = hasattr(type(frame), "column_names")
     return list(frame.column_names if arrow else frame.columns)
-
-
-def has_named_ends(value: Any) -> bool:
-    """Whether `value` is a frame with the columns source and target."""
-    return is_frame(value) and {"source", "target"} <= set(column_names(value))
-
-
-def select(frame: Any, names: list) -> pd.DataFrame:
-    """Return these columns of any table as a pandas frame."""
-    return _in_pandas(frame)[names]
 
 
 def _in_pandas(frame: Any) -> pd.DataFrame:
@@ -154,60 +136,3 @@ def typed_ids(column: Any, name: Any, types: Mapping) -> np.ndarray:
         return ids
     have_types = type(ids[0]) is tuple and ids[0][0] in types.values()
     return ids if have_types else with_type(types[name], ids)
-
-
-def id_column(ids: Any, types: Mapping | None = None) -> np.ndarray:
-    """Return a list, Series or table of one column as ids, as `id_columns` does."""
-    columns = id_columns(ids, types=types)
-    if len(columns) != 1:
-        raise ValueError(f"Expected a flat list of ids, got {len(columns)} columns.")
-    return columns[0]
-
-
-def recorded_roles(table: pd.DataFrame, index: Any) -> list[Roles]:
-    """Return the roles in a later table of each earlier one whose ends it has.
-
-    `index` has the `roles` and `type_columns` of a graph. A column may also be named
-    as its type.
-    """
-    usable = {name for name in table.columns if isinstance(name, str)}
-    found: dict[tuple, Roles] = {}
-    for roles in index.roles:
-        ends = [roles.source, roles.target]
-        if roles.types:  # a name that stood for several types no longer says which
-            known = usable & set(index.type_columns)
-            ends = [
-                n if n in known else t for n, t in zip(ends, roles.types, strict=True)
-            ]
-        if len(usable.intersection(ends)) == 2 and tuple(ends) not in found:
-            renamed = replace(roles, source=ends[0], target=ends[1])
-            found[tuple(ends)] = renamed.matched(table)
-    return list(found.values())
-
-
-def later_roles(table: pd.DataFrame, index: Any) -> Roles:
-    """Return the roles in a table that has the ends of no earlier one."""
-    types = index.type_columns
-    typed = [name for name in table if isinstance(name, str) and name in types]
-    if len(typed) == 2 and not has_named_ends(table):
-        kinds = [types[name] for name in typed]
-        return settle_roles(table, source=typed[0], target=typed[1], types=kinds)
-    if len(index.roles) != 1 or not isinstance(index.roles[0].source, str):
-        return settle_roles(table, types=False)
-    # Nothing says that these columns have the types of the earlier ones.
-    return replace(index.roles[0], source_type=None, target_type=None).matched(table)
-
-
-def pair_columns(pairs: Any, index: Any) -> list[np.ndarray]:
-    """Return the source ids and the target ids of pairs in the graph of `index`."""
-    if not is_frame(pairs):
-        return id_columns(pairs, 2)
-    table = as_table(pairs)
-    roles, *others = recorded_roles(table, index) or [later_roles(table, index)]
-    if others:
-        raise ValueError(
-            f"The columns {list(table)[:20]} hold several kinds of pair. Pass two."
-        )
-    if roles.types:
-        return roles.ends(table)
-    return id_columns(table[[roles.source, roles.target]], 2, index.type_columns)

@@ -7,10 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..graph import Graph, is_frame, is_graph_object, is_square
+from ..graph import Graph, is_frame
 from ..graph.edges import is_labelled_matrix
+from ..graph.foreign import is_foreign
 from ..graph.graph import from_any
 from ..io import read_graph
+
+
+def is_graph_object(value: Any) -> bool:
+    """Whether `value` can only be a graph, unlike a table or a matrix."""
+    return isinstance(value, Graph) or is_foreign(value)
 
 
 def is_path(value: Any) -> bool:
@@ -21,15 +27,16 @@ def is_path(value: Any) -> bool:
 def is_matrix(value: Any) -> bool:
     """Whether `value` could be a graph without ids: a sparse or a square matrix."""
     return sparse.issparse(value) or (
-        isinstance(value, np.ndarray) and is_square(value)
+        not is_frame(value) and is_unlabelled_square(value)
     )
 
 
 def is_unlabelled_square(value: Any) -> bool:
     """Whether an array, or a frame made of one, could be a matrix as well as rows."""
     if isinstance(value, pd.DataFrame):
-        return is_square(value) and list(value.columns) == list(range(len(value)))
-    return isinstance(value, np.ndarray) and is_square(value)
+        return len(value) == value.shape[1] and list(value) == list(range(len(value)))
+    is_array = isinstance(value, np.ndarray) and value.ndim == 2
+    return is_array and value.shape[0] == value.shape[1]
 
 
 def has_rows(value: Any) -> bool:

@@ -18,7 +18,6 @@ from ..graph import (
     column_names,
     id_columns,
     is_frame,
-    is_graph_object,
     settle_roles,
 )
 from ..graph.names import position, with_standard_role
@@ -26,7 +25,7 @@ from ..graph.roles import type_columns
 from ..graph.union import union
 from ..graph.values import as_objects
 from .conform import conform
-from .kinds import as_graph, has_rows, is_path, is_unlabelled_square
+from .kinds import as_graph, has_rows, is_graph_object, is_path, is_unlabelled_square
 
 _SUGGESTIONS = {"source", "target", "rank", "score"}
 _DAYFIRST = {"dmy": True, "mdy": False}
