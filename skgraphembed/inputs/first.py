@@ -24,8 +24,9 @@ def read_edges(
     has a row for each node of the first type and a column for each of the second.
     """
     # A square array is a matrix, unless the user has said what its columns are.
+    given = without_defaults(columns)
     names_columns = any(
-        v not in (None, False) for v in without_defaults(columns).values()
+        name is not None and name is not False for name in given.values()
     )
     if has_rows(X) or (names_columns and could_be_rows(X)):
         table = as_table(X)
@@ -52,7 +53,7 @@ def read_edges(
     recorded = graph.index.roles
     roles = recorded[0] if len(recorded) == 1 else None
     if types and not (roles and roles.types):
-        roles = Roles(columns.get("source"), columns.get("target"), None, *types)
+        roles = Roles(given.get("source"), given.get("target"), None, *types)
     return graph, EdgeSchema.of(graph, roles)
 
 

@@ -13,7 +13,6 @@ from ..graph import (
     Graph,
     NodeIndex,
     Roles,
-    as_ids,
     as_table,
     column_names,
     id_columns,
@@ -27,7 +26,6 @@ from ..graph.values import as_objects
 from .conform import conform
 from .kinds import as_graph, has_rows, is_graph_object, is_path, is_unlabelled_square
 
-_SUGGESTIONS = {"source", "target", "rank", "score"}
 _DAYFIRST = {"dmy": True, "mdy": False}
 
 
@@ -122,8 +120,6 @@ class EdgeSchema:
         if not is_frame(X) and self.roles is None:
             return id_columns(X, 2)
         table = self._table(X)
-        if set(table.columns) >= _SUGGESTIONS:
-            return self._suggested_pairs(table)
         roles = _only_one(self._ends_in(table), table)
         relation = _first_present([roles.relation, "relation"], table)
         if relation is not None and not ignore_relation:
@@ -191,6 +187,8 @@ class EdgeSchema:
     def _table(self, X: Any) -> pd.DataFrame:
         """Return X as a table. Columns without names are the fit's, or the two ends."""
         table = as_table(X)
+        if self.type_names and _is_from_top_k(table):
+            return self._with_typed_ends(table)
         if any(isinstance(name, str) for name in table.columns):
             return table
         width, fitted = table.shape[1], self._fitted_columns()
@@ -221,6 +219,8 @@ class EdgeSchema:
 
     def _ends_in(self, table: pd.DataFrame) -> list[Roles]:
         """Return the ends that a table has, each with the fit's other roles."""
+        if _is_from_top_k(table):
+            return [self._with_ends("source", "target")]
         found = self._fitted_ends_in(table) or self._other_ends_in(table)
         if found:
             return found
@@ -305,24 +305,30 @@ class EdgeSchema:
             )
         return replace(roles, **found)
 
-    def _suggested_pairs(self, table: pd.DataFrame) -> list[np.ndarray]:
-        """Return the pairs in a table from `top_k`, whose ids lack their types.
+    def _with_typed_ends(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Give the ids in a table from `top_k` their types back.
 
-        That table has columns of types, unless it runs from the first to the last.
+        That table has columns of types, unless it runs from the first of two to the
+        second, or there is only one.
         """
-        if not self.type_names:
-            return [as_ids(table["source"]), as_ids(table["target"])]
-        if {"source_type", "target_type"} <= set(table.columns):
-            return [
-                as_objects(zip(table[f"{end}_type"], table[end].tolist(), strict=True))
-                for end in ("source", "target")
-            ]
-        if len(self.type_names) > 2:
+        if "source_type" not in table and len(self.type_names) > 2:
             raise ValueError(
-                "The table from top_k needs its columns source_type and target_type."
+                "A table from top_k needs its source_type and target_type."
             )
-        first, last = self.type_names[0], self.type_names[-1]
-        return Roles("source", "target", None, first, last).ends(table)
+        ends = {}
+        for end, usual in (
+            ("source", self.type_names[0]),
+            ("target", self.type_names[-1]),
+        ):
+            types = table.get(f"{end}_type", [usual] * len(table))
+            ends[end] = as_objects(zip(types, table[end].tolist(), strict=True))
+        return table.assign(**ends)
+
+
+def _is_from_top_k(table: pd.DataFrame) -> bool:
+    names = set(table.columns)
+    has_marks = names >= {"rank", "score"} or names >= {"source_type", "target_type"}
+    return has_marks and names >= {"source", "target"}
 
 
 def _first_present(names: list, columns: Iterable) -> Hashable:

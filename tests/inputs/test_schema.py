@@ -121,6 +121,7 @@ def test_the_table_from_top_k_means_its_pairs(asked):
     table = model.top_k([(asked, 1)], k=3, as_frame=True)
     for each in schema, EdgeSchema.of(graph):
         assert listed(each.pairs(table)) == [((asked, 1), node) for node in best]
+        assert set(each.edges(table, graph).graph.nodes) == {(asked, 1), *best}
 
 
 def test_options_mean_the_same_for_every_kind_of_graph(tmp_path):
