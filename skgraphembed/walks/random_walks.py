@@ -9,7 +9,8 @@ from joblib import Parallel, delayed, effective_n_jobs
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
 from .._utils.threads import blocks
-from ..graph import Graph, as_graph
+from ..graph import Graph
+from ..inputs import as_graph
 from .corpus import Corpus
 from .metapaths import METAPATHS, MetapathWalker, as_metapaths, metapath_steps
 from .second_order import SecondOrderWalker
