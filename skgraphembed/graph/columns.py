@@ -157,8 +157,9 @@ class Choice:
         ends = roles.columns(table)
         _check_spelled_alike(*ends)
         if may_name_two_types(roles.source, roles.target) and self._are_two_sides(ends):
-            sides = {"source_type": roles.source, "target_type": roles.target}
-            return replace(roles, **sides, paired=False)
+            return replace(
+                roles, source_type=roles.source, target_type=roles.target, paired=False
+            )
         return roles
 
     def _check_order_of_three(self, table: pd.DataFrame) -> None:

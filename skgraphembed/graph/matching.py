@@ -238,6 +238,6 @@ def _with_nodes(index: NodeIndex, ids: np.ndarray, node_type: Hashable) -> NodeI
     return replace(
         index,
         keys=np.concatenate([index.keys, added.keys]),
-        codes=np.append(index.codes, added.codes),
+        codes=np.r_[index.codes, added.codes],
         type_names=added.type_names,
     )

@@ -72,7 +72,7 @@ def align(values: Any, nodes: Any, name: str = "values", required: bool = False)
     if isinstance(values, pd.DataFrame):
         return values.reset_index(drop=True).reindex(places).reset_index(drop=True)
     cells = as_objects(values.values() if isinstance(values, Mapping) else values)
-    return np.append(cells, None)[places]
+    return np.append(cells, as_objects([None]))[places]
 
 
 def only_counts_rows(labels: Any, ids: np.ndarray) -> bool:

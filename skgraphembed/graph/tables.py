@@ -95,9 +95,9 @@ def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
         names = [getattr(table, "name", None)] if len(columns) == 1 else None
     if width and len(columns) != width:
         raise ValueError(
-            f"Expected {width} ids in each row, got {len(columns)}. To build a graph "
-            "from a file use read_graph, from rows with weights Graph.from_dataframe, "
-            "and from a table of rows by columns Graph.from_biadjacency."
+            f"Expected {width} ids in each row, got {len(columns)}. For weighted edges "
+            "use Graph.from_dataframe, for a file read_graph, and for a table of rows "
+            "by columns Graph.from_biadjacency."
         )
     return columns, names or [None] * len(columns)
 

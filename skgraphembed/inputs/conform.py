@@ -46,7 +46,7 @@ def _types_by_edges(graph: Graph, fitted: Graph) -> np.ndarray:
     """Give a new node the only type that its known neighbours link to, or None."""
     rows = fitted.index.find(graph.index.keys)
     is_new = rows < 0
-    n_nodes = len(fitted) + np.count_nonzero(is_new)
+    n_nodes = len(fitted) + int(is_new.sum())
     rows[is_new] = np.arange(len(fitted), n_nodes)
     ends = rows[np.array(graph.adjacency.tocoo().coords)]
     sides = fitted.pairing.extended(ends, n_nodes).sides[rows]

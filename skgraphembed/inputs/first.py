@@ -51,10 +51,10 @@ def read_edges(
     else:
         graph = as_graph(X, directed=directed, **columns)
     recorded = graph.index.roles
-    roles = recorded[0] if len(recorded) == 1 else None
-    if types and not (roles and roles.types):
-        roles = Roles(given.get("source"), given.get("target"), None, *types)
-    return graph, EdgeSchema.of(graph, roles)
+    own = recorded[0] if len(recorded) == 1 else None
+    if types and not (own and own.types):
+        own = Roles(given.get("source"), given.get("target"), None, *types)
+    return graph, EdgeSchema.of(graph, own)
 
 
 def read_rows(X: Any, **columns: Any) -> tuple[pd.DataFrame, EdgeSchema]:

@@ -287,7 +287,8 @@ class EdgeSchema:
     def _with_other_roles(self, roles: Roles, table: pd.DataFrame) -> Roles:
         """Find the weight, time and relation. Ask if one may have been renamed."""
         others = [name for name in table if name not in (roles.source, roles.target)]
-        fitted, found = roles.named(), {}
+        fitted = roles.named()
+        found: dict[str, Any] = {}
         for role in ("weight", "time", "relation"):
             if role in fitted:
                 found[role] = _first_present([fitted[role], role], others)
