@@ -298,13 +298,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         add_up : bool
             Whether their weights add to the known ones, or else replace them.
         """
-        fitted = self.result_.graph.first
-        if (
-            hasattr(self, "_as_lone_nodes")
-            and type(self)._additions is not NodeEmbedder._additions
-        ):
-            return NewEdges(self._additions(X, fitted), self.schema_.holds_rows(X))
-        return self.schema_.edges(X, fitted)
+        return self.schema_.edges(X, self.result_.graph.first)
 
     def extended(self, graph: Graph, add_up: bool) -> Self:
         """Return an extended copy, which shares the fitted tables with this embedder.
@@ -326,10 +320,6 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             with running(self.n_jobs):
                 twin._set_result(twin.result_.extended(graph, add_up, twin._place))
         return twin
-
-    def _additions(self, value: Any, fitted: Graph) -> Graph:
-        """Return what `extend` is given as a graph of the fitted kind."""
-        return self.schema_.edges(value, fitted).graph
 
     def align_to(self, other: Any) -> Self:
         """Map these vectors onto the axes of another fit, by the ids they share.

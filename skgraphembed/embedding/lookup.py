@@ -57,9 +57,6 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         check_is_fitted(self)
         return self._result
 
-    def _fitted(self) -> Embedding:
-        return self.result_
-
     @property
     def schema_(self) -> EdgeSchema:
         """How later input is read, for estimators that hold this one."""
