@@ -94,7 +94,7 @@ class Evidence:
             degrees=np.zeros((3, 0), np.float32),
             node_features=DenseRows.empty(_N_NODE_FEATURES, np.float32),
         )
-        evidence = evidence._with_edges(nodes, leaving, arriving, rng)
+        evidence = evidence._with_edges(nodes, leaving, arriving)
         evidence = evidence._with_similar_nodes(nodes)
         return evidence._with_node_features(nodes, leaving)
 
@@ -108,7 +108,7 @@ class Evidence:
         """Describe these nodes anew from all their arcs. `sides` has grown already."""
         leaving = _damped(leaving, nodes, self.unit)
         arriving = _damped(arriving, nodes, self.unit)
-        new = self._with_edges(nodes, leaving, arriving, np.random.default_rng(0))
+        new = self._with_edges(nodes, leaving, arriving)
         new = new._with_similar_nodes(nodes)
         new = new._with_hops_to(nodes, old_degrees=self.degrees[ARRIVING])
         new = new._with_vectors(nodes, vectors, leaving + arriving)
@@ -122,11 +122,7 @@ class Evidence:
         return len(self.sides)
 
     def _with_edges(
-        self,
-        nodes: np.ndarray,
-        leaving: sparse.csr_array,
-        arriving: sparse.csr_array,
-        rng: np.random.Generator,
+        self, nodes: np.ndarray, leaving: sparse.csr_array, arriving: sparse.csr_array
     ) -> Self:
         """Replace these nodes' degrees, and their hops along the heaviest edges."""
         degrees = np.empty((3, len(self)), np.float32)
@@ -138,9 +134,7 @@ class Evidence:
         hops = dict(self.hops)
         for name, edges in ("out", leaving), ("in", arriving):
             if name in hops:
-                # Chance decides among a hub's edges of about the same weight.
-                noisy = edges.data * (1 + 0.01 * rng.random(edges.nnz, np.float32))
-                heaviest = sparse_top_k(edges, _MAX_EDGES, by=noisy)
+                heaviest = sparse_top_k(edges, _MAX_EDGES)
                 hops[name] = hops[name].with_rows(nodes, heaviest, len(self))
         return replace(self, degrees=degrees, hops=hops)
 

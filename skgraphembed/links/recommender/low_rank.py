@@ -11,12 +11,11 @@ from ...linalg.csr import entry_rows, scaled, select_entries, with_entries
 from ...linalg.randomized import randomized_svd
 from .tables import DenseRows, product
 
-#: The matrix is reconstructed at each of these ranks.
-_RANKS = (16, 64, 128, 256)
+#: Near full rank the SVD would only repeat the edges, so a small graph gets less.
+_MAX_RANK, _ROWS_PER_RANK = 256, 8
+#: The matrix is reconstructed from each of these shares of the axes.
+_SHARES_OF_RANK = (1 / 16, 1 / 4, 1 / 2, 1)
 _SVD_PASSES = 3
-#: Near full rank the SVD would only repeat the edges, so the ranks of a small graph
-#: shrink until it has so many rows for each.
-_ROWS_PER_RANK = 8
 _LEFT, _RIGHT = 0, 1
 
 
@@ -33,8 +32,8 @@ class LowRank:
     fitted: tuple[DenseRows, ...]
     #: The rows that replace those of nodes whose edges have changed since.
     later: tuple[DenseRows, ...]
-    #: A column of weights for each reconstruction. One keeps the axes up to each of
-    #: `_RANKS`, and the last weighs all axes by their singular values⁴.
+    #: A column of weights for each reconstruction. All but the last keep a share of
+    #: the axes, and the last weighs each axis by its singular value⁴.
     filters: np.ndarray
     #: Added to each degree, or every thinly linked corner would claim an axis.
     damping: float
@@ -52,10 +51,10 @@ class LowRank:
         rows = np.flatnonzero(matrix.sum(axis=1))
         columns = np.flatnonzero(matrix.sum(axis=0))
         matrix = matrix[rows][:, columns] if matrix.nnz else sparse.csr_array([[1.0]])
-        left, values, right = randomized_svd(matrix, _RANKS[-1], _SVD_PASSES, rng)
+        rank = min(_MAX_RANK, 1 + min(matrix.shape) // _ROWS_PER_RANK)
+        left, values, right = randomized_svd(matrix, rank, _SVD_PASSES, rng)
 
-        shrinkage = min(1, min(matrix.shape) / (_ROWS_PER_RANK * _RANKS[-1]))
-        within_rank = np.arange(len(values))[:, None] < shrinkage * np.array(_RANKS)
+        within_rank = np.arange(len(values))[:, None] < rank * np.array(_SHARES_OF_RANK)
         filters = np.column_stack([within_rank, values**4]).astype(np.float32)
         empty = DenseRows.empty(len(values), np.int8)
         fitted = (
