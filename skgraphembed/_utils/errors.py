@@ -1,7 +1,7 @@
 """Errors and warnings that carry the options that settle them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsInt
 
 #: A parameter's name, alone or with the value to pass.
 Option = str | tuple[str, Any]
@@ -35,7 +35,7 @@ class RowError(OptionError):
     """A bad cell. It knows its row, so that the reader of a file can give the line."""
 
     def __init__(
-        self, row: int, problem: str, remedy: str = "", *options: Option
+        self, row: SupportsInt, problem: str, remedy: str = "", *options: Option
     ) -> None:
         super().__init__(problem, remedy, *options)
         self.row = int(row)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._utils.extras import import_extra
-from ..cluster.embedding import DaskEmbedding, require_empty_folder
+from ..cluster.embedding import CLUSTER_METHODS, DaskEmbedding, require_empty_folder
 from ..io import write_vectors
 from ..io.table import is_parquet
 from ..io.text import format_suffix
@@ -33,7 +33,7 @@ def _embed_on_a_cluster(
     embedder: Any, options: Options, output: str, progress: Progress
 ) -> None:
     address, path = options.pop("scheduler"), options.pop("input")
-    if not getattr(embedder, "_embed_on_cluster", None):
+    if not isinstance(embedder, CLUSTER_METHODS):
         raise UsageError("--scheduler takes --method prone, node2vec or deepwalk.")
     unknown = [name for name in options if name not in _ON_A_CLUSTER]
     if unknown:

@@ -1,12 +1,12 @@
 """Adjacency lists: a line for each node and its neighbours."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from .._utils.errors import RowError
@@ -93,35 +93,41 @@ def read_adjlist(
     text = DelimitedText(path, content, sep, comments, skip_lines)
     if comments is None:
         check_comments(text)
-    if not text.head:
-        raise ValueError(f"{path} holds no nodes.")
 
     # Rows of any length make no table, so all cells are taken as one column.
-    cells, lines, lengths = [], [], []
+    cells: list[str | None] = []
+    lines: list[int] = []
     for line, (node, *neighbours), _ in text.rows(_first_line(text, type_names)):
-        row = [node or None, *filter(None, neighbours)]
-        cells += row
-        lines.append(line)
-        lengths.append(len(row))
-    row_of_cell = np.repeat(np.arange(len(lines)), lengths)
-    is_first = np.diff(row_of_cell, prepend=-1) > 0
-    column = pa.chunked_array([cells], pa.string())
-    try:
-        if not text_ids:
-            _check_no_notes(column, np.repeat(lengths, lengths) == 1)
-        nodes, numbers = _number_nodes(column, is_first, type_names, text_ids)
-    except RowError as error:
-        raise text.error(lines[row_of_cell[error.row]], *error.args) from None
+        cells += [node or None, *filter(None, neighbours)]
+        lines += [line] * (len(cells) - len(lines))
+    if not cells:
+        raise ValueError(f"{path} holds no nodes.")
+    column, line_of_cell = pa.chunked_array([cells], pa.string()), np.array(lines)
+    is_first = np.diff(line_of_cell, prepend=0) > 0
+    if not text_ids:
+        _check_no_notes(text, column, line_of_cell)
 
-    sources = numbers[is_first][row_of_cell[~is_first]]
+    # Each type has its own ids.
+    two_types = len(set(type_names)) == 2
+    sides = [is_first, ~is_first] if two_types else [np.ones_like(is_first)]
+    nodes: list = []
+    numbers = np.empty(len(cells), int)
+    for side, in_side in enumerate(sides):
+        try:
+            ids = read_ids({"id": pc.filter(column, in_side)}, text_ids)["id"]
+        except RowError as error:
+            raise text.error(line_of_cell[in_side][error.row], *error.args) from None
+        codes, distinct = pd.factorize(ids)
+        numbers[in_side] = len(nodes) + codes
+        keys = np.asarray(distinct)
+        nodes += (with_type(type_names[side], keys) if type_names else keys).tolist()
+
+    sources = numbers[is_first][is_first.cumsum()[~is_first] - 1]
     entries = np.ones(len(sources)), (sources, numbers[~is_first])
     matrix = sparse.csr_array(entries, (len(nodes), len(nodes)))
-    return Graph(
-        matrix if directed else matrix.maximum(matrix.T),
-        nodes,
-        directed=directed,
-        types=[name for name, _ in nodes] if type_names else None,
-    )
+    matrix = matrix if directed else matrix.maximum(matrix.T)
+    node_types = [name for name, _ in nodes] if type_names else None
+    return Graph(matrix, nodes, directed=directed, types=node_types)
 
 
 def _first_line(text: DelimitedText, type_names: tuple) -> int:
@@ -130,43 +136,20 @@ def _first_line(text: DelimitedText, type_names: tuple) -> int:
     node = "|".join([_NODE, *map(re.escape, type_names[:1])])
     neighbours = "|".join([_NEIGHBOURS, *map(re.escape, type_names[1:])])
     header = re.compile(rf"({node})\W?_?(id)?:? ({neighbours})", re.IGNORECASE)
-    for row, below in pairwise(rows[:6]):
+    for row in rows[:5]:
         if header.match(" ".join(row.cells)):
-            return below.line
+            return row.line + 1
     numeric = [all(map(is_number, filter(None, row.cells))) for row in rows]
     n_titles = numeric.index(True) if any(numeric) else 0
     # A word before numbers, as in "hub 1 2", is a node.
     wordy = not any(is_number(c) for row in rows[:n_titles] for c in row.cells[1:2])
-    if wordy and all(numeric[n_titles:]) and len(rows) > 2 * n_titles:
-        return rows[n_titles].line
-    return rows[0].line
+    is_title = wordy and all(numeric[n_titles:]) and len(rows) > 2 * n_titles
+    return rows[n_titles].line if is_title else text.first_line
 
 
-def _check_no_notes(cells: pa.ChunkedArray, is_alone: np.ndarray) -> None:
+def _check_no_notes(text: DelimitedText, cells: Any, lines: np.ndarray) -> None:
     """Ask about a word on a line of its own, if all edges are between numbers."""
-    is_word = ~matches(cells, r"-?\d+")
+    is_word, is_alone = ~matches(cells, r"-?\d+"), np.bincount(lines)[lines] == 1
     if is_word.any() and is_alone[is_word].all() and not is_alone.all():
         problem = "is this a node without edges, or a note among lines of numbers?"
-        raise RowError(is_word.argmax(), problem, *MEND_OR_TEXT)
-
-
-def _number_nodes(
-    cells: pa.ChunkedArray, is_first: np.ndarray, type_names: tuple, text_ids: bool
-) -> tuple[list, np.ndarray]:
-    """Return the nodes, and the number of each cell's. Each type has its own ids."""
-    if len(set(type_names)) == 2:
-        sides = [np.flatnonzero(is_first), np.flatnonzero(~is_first)]
-    else:
-        sides = [np.arange(len(cells))]
-    nodes: list = []
-    numbers = np.empty(len(cells), int)
-    for side, places in enumerate(sides):
-        try:
-            ids = read_ids({"id": cells.take(places)}, text_ids)["id"]
-        except RowError as error:
-            raise RowError(places[error.row], *error.args) from None
-        codes, distinct = pd.factorize(ids)
-        numbers[places] = len(nodes) + codes
-        keys = np.asarray(distinct)
-        nodes += (with_type(type_names[side], keys) if type_names else keys).tolist()
-    return nodes, numbers
+        raise text.error(lines[is_word.argmax()], problem, *MEND_OR_TEXT)

@@ -44,17 +44,19 @@ def matches(cells: Any, pattern: str) -> np.ndarray:
     return np.asarray(found.fill_null(False))
 
 
-def as_integers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+def as_integers(cells: pa.ChunkedArray) -> np.ndarray | None:
     """Return integers if they give the same text back, so that 007 is not 7."""
-    chunks = []
+    integers, start = np.empty(len(cells), np.int64), 0
     for chunk in cells.chunks:
         try:
-            chunks.append(chunk.cast(pa.int64()))
+            cast = chunk.cast(pa.int64())
         except pa.ArrowInvalid:
             return None
-        if not chunks[-1].cast(pa.string()).equals(chunk):
+        if chunk.null_count or not cast.cast(pa.string()).equals(chunk):
             return None
-    return pa.chunked_array(chunks, pa.int64())
+        integers[start : start + len(chunk)] = cast.to_numpy()
+        start += len(chunk)
+    return integers
 
 
 def as_floats(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:

@@ -19,11 +19,13 @@ from .separator import find_separator
 
 #: The form of a file is found from so many of its first rows.
 HEAD_ROWS = 1000
+#: An id is looked for in about a million rows, as each search takes time.
+_SEARCHED_BYTES = 2**24
 _RULES = {
     "sep": Rule(
         'the characters between cells, or " " for any whitespace',
         lambda sep: (
-            isinstance(sep, str) and bool(re.fullmatch(r"[\t !#-~]|[:|;]+", sep))
+            isinstance(sep, str) and bool(re.fullmatch(r'[^"\r\n]|[:|;]+', sep))
         ),
     )
     | NONE,
@@ -61,30 +63,27 @@ class DelimitedText:
     ) -> None:
         check_parameters(locals(), _RULES)
         self.path, self.content, self._verbatim = path, content, verbatim
-        hint = re.match(rb'"?sep=([!-~\t])"?[,;\t]*\n', content, re.IGNORECASE)
-        if hint:  # Excel reads and writes such a first line.
-            sep, skip_lines = sep or hint[1].decode(), max(skip_lines, 1)
-        self._first_line = skip_lines + 1
+        self.first_line = skip_lines + 1
         self._marks = "" if comments is False else "#%"
         if isinstance(comments, str):
             self._marks = comments
 
         if sep is None:
-            lines = map(bytes.decode, self._stream(self._first_line))
+            lines = map(bytes.decode, self._stream(self.first_line))
             filled = (x for x in lines if x.strip() and not self._is_comment(x))
             sep = find_separator(path, list(islice(filled, HEAD_ROWS)))
-        # The parsers take a single character as the separator.
-        if len(sep) > 1:
+        # The parsers take a single byte as the separator.
+        if len(sep.encode()) > 1:
             self.content, sep = content.replace(sep.encode(), b"\t"), "\t"
         elif sep == " ":
-            self.content = content.replace(b"\t", b" ")
+            self.content = _with_single_spaces(content)
         self.sep = sep
 
         self._has_standard_quotes = verbatim or _has_standard_quotes(self.content, sep)
         # A TSV is written with quotes or without, and only one reading may fit.
         plain = verbatim or (sep == "\t" and not self._has_standard_quotes)
         self._quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
-        self.head = list(islice(self.rows(self._first_line), HEAD_ROWS))
+        self.head = list(islice(self.rows(self.first_line), HEAD_ROWS))
 
     def rows(self, start: int) -> Iterator[Row]:
         """Yield the rows from line `start` on, without empty ones and comments."""
@@ -114,7 +113,7 @@ class DelimitedText:
     def comments(self) -> Iterator[tuple[int, str]]:
         """Yield the number and the text of each line that is taken for a comment."""
         last = max((self.content.rfind(m.encode()) for m in self._marks), default=-1)
-        stream, number = self._stream(self._first_line), self._first_line
+        stream, number = self._stream(self.first_line), self.first_line
         while stream.tell() <= last:
             line = stream.readline().decode()
             if self._is_comment(line):
@@ -159,9 +158,8 @@ class DelimitedText:
             return []
         if self.sep == " " and any(column.null_count for column in columns):
             return []
-        del table  # Each column is freed as soon as it is trimmed.
-        for at in range(0 if self._verbatim else width):
-            columns[at] = _trimmed_column(columns[at])
+        if not self._verbatim:
+            columns = list(map(_trimmed_column, columns))
         if all(column.null_count for column in columns):
             filled = reduce(pc.or_, map(pc.is_valid, columns))
             columns = [column.filter(filled) for column in columns]
@@ -171,9 +169,11 @@ class DelimitedText:
         """Write the rows from line `start` on with `width` cells each, or raise."""
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.sep, quoting=csv.QUOTE_ALL)
-        for line, cells, _ in self.rows(start):
-            # Between spaces, nothing shows which of the cells is missing.
-            if len(cells) > width or (len(cells) < width and self.sep == " "):
+        # Empty cells at a row's end may be left out, but between spaces nothing would
+        # show which are missing. A line without a separator is a note, not a row.
+        fewest = width if self.sep == " " else min(width, 2)
+        for line, cells, n_written in self.rows(start):
+            if len(cells) > width or n_written < fewest:
                 raise self.error(
                     line,
                     f"expected {width} cells, got {len(cells)}.",
@@ -185,16 +185,16 @@ class DelimitedText:
             writer.writerow(cells + [""] * (width - len(cells)))
         return pa.py_buffer(text.getvalue().encode())
 
-    def occurs_elsewhere(self, cell: str, row: Row, places: list[int]) -> bool:
-        """Whether a cell of `row` also stands at one of these places in another row."""
+    def occurs_elsewhere(self, cell: str, row: list[str], n_columns: int) -> bool:
+        """Whether a cell of `row` is also in the first columns of another row."""
         word = re.escape(max(re.split('["\n]', cell), key=len).encode() or b'"')
         # With the word in front, the search skips quickly to each occurrence.
         pattern = rb"%b(?<!\w%b)(?!\w).*" % (word, word)
-        for match in re.finditer(pattern, self.content):
+        for match in re.compile(pattern).finditer(self.content, 0, _SEARCHED_BYTES):
             line_start = self.content.rfind(b"\n", 0, match.start()) + 1
-            cells = self.split(self.content[line_start : match.end()].decode())
-            found = [cells[at] for at in places if at < len(cells)]
-            if cell in found and cells != row.cells:
+            line = self.content[line_start : match.end()]
+            cells = self.split(line.decode(errors="ignore"))
+            if cell in cells[:n_columns] and cells != row:
                 return True
         return False
 
@@ -236,6 +236,16 @@ class DelimitedText:
         return cells
 
 
+def _with_single_spaces(content: bytes) -> bytes:
+    """Undo aligned columns, which would be read row by row and ten times slower."""
+    content = content.replace(b"\t", b" ")
+    if b'"' in content or not re.search(rb"\n |  ", content[:10_000]):
+        return content
+    while b"  " in content:
+        content = content.replace(b"  ", b" ")
+    return content.replace(b"\n ", b"\n").replace(b" \n", b"\n").removeprefix(b" ")
+
+
 def _has_standard_quotes(content: bytes, sep: str) -> bool:
     """Whether each quote that opens a cell is closed where that cell ends.
 
@@ -251,7 +261,12 @@ def _has_standard_quotes(content: bytes, sep: str) -> bool:
 
 
 def _trimmed_column(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    trimmed = pc.utf8_trim_whitespace(cells)
-    if trimmed.equals(cells):
-        return cells
-    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    """Strip the cells. Chunk by chunk, this needs no second copy of a clean column."""
+    chunks = []
+    for chunk in cells.chunks:
+        trimmed = pc.utf8_trim_whitespace(chunk)
+        if trimmed.equals(chunk):
+            chunks.append(chunk)
+        else:
+            chunks.append(pc.if_else(pc.equal(trimmed, ""), None, trimmed))
+    return pa.chunked_array(chunks, pa.string())

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .._utils.errors import RowError
 from .._utils.parameters import (
@@ -66,10 +67,10 @@ class _Edges:
 
     frame: pd.DataFrame
     roles: Roles
+    #: How the times were written, as `read_times` names it.
+    time_reading: str | None
     #: Which edges the file says are directed: one answer for all, or one for each.
     is_arc: Any = None
-    #: How the times were written, as `read_times` names it.
-    time_reading: str | None = None
 
 
 def read_edgelist(
@@ -175,7 +176,9 @@ def read_edgelist(
             path, content, directed, options["types"], weight is not False, text_ids
         )
     edges = _read_text(path, content, declared, options)
-    del content  # Building the graph needs the memory.
+    # Building the graph needs the memory of the text, which Arrow would hold on to.
+    del content
+    pa.default_memory_pool().release_unused()
     return _to_graph(edges, directed)
 
 
@@ -183,7 +186,7 @@ def _read_text(
     path: PathLike, content: bytes, declared: str | None, options: Options
 ) -> _Edges:
     """Read the edges in delimited text, by the options and what the file declares."""
-    if declared:
+    if declared:  # Both KONECT and Matrix Market have spaces, and comments with %.
         options = _with_defaults(options, {"sep": " ", "comments": True})
     if dialects.has_attribute_dicts(content):
         content = dialects.with_plain_weights(content, options["weight"])
@@ -191,7 +194,7 @@ def _read_text(
     text = DelimitedText(
         path, content, options["sep"], options["comments"], options["skip_lines"]
     )
-    is_arc = True if dialects.is_directed_snap(text) else None
+    is_arc: Any = True if dialects.is_directed_snap(text) else None
     if declared == "KONECT":
         defaults, is_arc = dialects.konect_options(text)
         options = _with_defaults(options, defaults)
@@ -204,11 +207,13 @@ def _read_text(
         choice.confirm(head)  # It asks, as text there is more likely an end.
     with table.errors_by_line():
         frame, time_reading = _read_columns(table, choice, options)
-    if options["header"] is None and 0 in table.columns:
+    has_header = isinstance(choice.roles.source, str)
+    if options["header"] is None and not has_header:
         dialects.check_first_row_is_no_count(table, choice.roles.columns(frame))
-    for name in _gephi_columns(head, choice.roles):
-        is_arc = dialects.gephi_directions(table.columns[name].to_pandas())
-    return _Edges(frame, choice.confirm(frame), is_arc, time_reading)
+    for name, cells in table.columns.items():
+        if bare(name) == "type" and name not in frame:
+            is_arc = dialects.gephi_directions(cells.to_pandas())
+    return _Edges(frame, choice.confirm(frame), time_reading, is_arc)
 
 
 def _with_defaults(options: Options, defaults: Options) -> Options:
@@ -248,13 +253,14 @@ def _read_columns(
 ) -> tuple[pd.DataFrame, str | None]:
     """Return the values in the chosen columns, and how their times are written."""
     roles, time_reading = choice.roles, None
+    # The columns of a group share their ids, which are all integers or all strings.
     if roles.source_type == roles.target_type:
         groups = [[roles.source, roles.target]]
     else:
         groups = [[roles.source], [roles.target]]
     if roles.relation is not None:
         groups.append([roles.relation])
-    values = {}
+    values: dict = {}
     for names in groups:
         cells = {name: table.columns[name] for name in names}
         values |= read_ids(cells, options["text_ids"])
@@ -264,6 +270,7 @@ def _read_columns(
         reading = READING_OF_DAYFIRST[options["dayfirst"]]
         times = read_times(table.columns[roles.time], reading)
         values[roles.time], time_reading = times.in_zone(), times.reading
+    # A third column without a role may still show that the first two are no ends.
     if choice.third is not None and choice.third not in values:
         values[choice.third] = typed(table.columns[choice.third])
     return pd.DataFrame(values, copy=False), time_reading
@@ -285,16 +292,11 @@ def _read_frame(frame: pd.DataFrame, options: Options) -> _Edges:
     if options["text_ids"]:
         for ids in choice.roles.columns(frame):
             frame[ids.name] = ids.map(str, na_action="ignore")
-    for name in _gephi_columns(frame, choice.roles):
-        is_arc = dialects.gephi_directions(frame[name])
+    for name, cells in frame.drop(columns=choice.columns).items():
+        if bare(name) == "type":
+            is_arc = dialects.gephi_directions(cells)
     reading = READING_OF_DAYFIRST[options["dayfirst"]]
-    return _Edges(frame, choice.confirm(frame), is_arc, reading)
-
-
-def _gephi_columns(head: pd.DataFrame, roles: Roles) -> list:
-    """Return the columns that may say which edges are directed."""
-    taken = [getattr(roles, role) for role in _ROLES]
-    return [name for name in head if bare(name) == "type" and name not in taken]
+    return _Edges(frame, choice.confirm(frame), reading, is_arc)
 
 
 def _to_graph(edges: _Edges, directed: bool | None) -> Graph:

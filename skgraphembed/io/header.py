@@ -1,4 +1,8 @@
-"""Tell a table's title, comments and header from its rows."""
+"""Tell a table's title, comments and header from its rows.
+
+A line that could be a row is never skipped without a question. A row is *full* if it
+has as many cells as the table, and a *value* is a cell that is a number or a date.
+"""
 
 import re
 from collections import Counter
@@ -45,22 +49,20 @@ def find_header(
         for at, row in enumerate(rows)
         if len(row.cells) == width or (len(row.cells) > width and text.sep != " ")
     ]
-
-    def header_at(at: int) -> Header:
-        return Header(rows[at].cells, len(rows[at].cells), rows[at + 1 :])
-
     if header is not False:
         for at in full[:_TITLE_ROWS]:
             if _is_clearly_header(text, conventions, at):
                 above = [rows[other] for other in full if other < at]
                 _check_title(text, conventions, above, at)
-                return header_at(at)
+                return Header(rows[at].cells, len(rows[at].cells), rows[at + 1 :])
         names = _names_in_comment(text, conventions, width)
         if names:
             return Header(names, width, rows)
-        if header or _first_row_is_header(text, conventions, full[0]):
-            return header_at(full[0])
+        at = full[0]
+        if header or _settle_first_row(text, conventions, at):
+            return Header(rows[at].cells, len(rows[at].cells), rows[at + 1 :])
 
+    # Without a header to end the title, each line must be plainly no row.
     start = 0
     while start < full[0] and _is_title(text, conventions, rows[start], rows[full[0]]):
         start += 1
@@ -102,17 +104,16 @@ def _is_clearly_header(text: DelimitedText, conventions: Conventions, at: int) -
 def _check_title(
     text: DelimitedText, conventions: Conventions, above: list[Row], at: int
 ) -> None:
-    """Ask if one of the whole rows above a header could belong to the table."""
-    names, below = text.head[at], text.head[at + 1 :]
+    """Ask about a full row above a header, unless both are beyond doubt."""
+    (line, names, _), below = text.head[at], text.head[at + 1 :]
     for row in above:
-        unlike = _is_text_above_values(row.cells, below) and not is_number(row.cells[0])
-        usual = conventions.are_names(names.cells)
-        if all(row.cells[:2]) and not (unlike and usual):
+        is_no_row = _is_text_above_values(row.cells, below)
+        if all(row.cells[:2]) and not (is_no_row and conventions.are_names(names)):
             raise text.error(
                 row.line,
-                f"this looks like a row, but line {names.line} like the header.",
-                "Pass {} if it is the header, or else {}.",
-                ("skip_lines", names.line - 1),
+                f"this looks like a row, but line {line} like the header.",
+                "If it is a title, delete it or pass {}. With no header, pass {}.",
+                ("skip_lines", line - 1),
                 ("header", False),
             )
 
@@ -136,16 +137,14 @@ def _names_in_comment(
     return found
 
 
-def _first_row_is_header(
-    text: DelimitedText, conventions: Conventions, at: int
-) -> bool:
-    """Settle a first row that is no clear header: it is clearly a row, or we ask."""
+def _settle_first_row(text: DelimitedText, conventions: Conventions, at: int) -> bool:
+    """Return False if the first full row is clearly no header. Otherwise ask."""
     row, below = text.head[at], text.head[at + 1 :]
     if not _could_be_names([cell for cell in row.cells if _is_value(cell)]):
         return False
-    for place in _id_places(row, conventions):
+    for place, cell in _ids(row, conventions):
         column = _column(below, place)
-        if _is_value(row.cells[place]) and (not column or any(map(_is_value, column))):
+        if _is_value(cell) and (not column or any(map(_is_value, column))):
             return False
     if not conventions.are_names(row.cells) and _has_id(text, conventions, row):
         return False
@@ -194,8 +193,7 @@ def check_comments(text: DelimitedText, header: Header | None = None) -> None:
             # This is prose, unless a space is the separator and the mark an id.
             doubtful = header is not None and text.sep == " " and not numbered
             if doubtful and rows and line < rows[0].line:
-                row = Row(line, cells, len(cells))
-                doubtful = text.occurs_elsewhere(cells[1], row, [0, 1])
+                doubtful = text.occurs_elsewhere(cells[1], cells, 2)
         elif numbered:
             # Words are a comment here, and numbers are a row that was commented out.
             numbers = [bool(is_number(cell)) for cell in text.split(unmarked)[:2]]
@@ -217,8 +215,8 @@ def _could_fill(text: DelimitedText, header: Header, cells: list[str]) -> bool:
     fewest = header.width if text.sep == " " else 2
     if not fewest <= len(cells) <= header.width:
         return False
-    padded = cells + ["text"] * (header.width - len(cells))
-    return not _is_text_above_values(["", "", *padded[2:]], header.rows)
+    after_ids = cells[2:] + ["missing"] * (header.width - len(cells))
+    return not _is_text_above_values(["", "", *after_ids], header.rows)
 
 
 def _is_value(cell: str) -> bool:
@@ -244,14 +242,16 @@ def _is_text_above_values(cells: list[str], below: list[Row]) -> bool:
     return False
 
 
-def _id_places(row: Row, conventions: Conventions) -> list[int]:
-    """Return the places of a row's ids, which may come after an empty margin."""
-    return [at for at, cell in enumerate(row.cells) if cell][: conventions.n_ids]
+def _ids(row: Row, conventions: Conventions) -> list[tuple[int, str]]:
+    """Return the places and cells of a row's ids, which may follow an empty margin."""
+    return [(at, cell) for at, cell in enumerate(row.cells) if cell][
+        : conventions.n_ids
+    ]
 
 
 def _has_id(text: DelimitedText, conventions: Conventions, row: Row) -> bool:
     """Whether a word where the ids stand is an id in another row too."""
-    places = _id_places(row, conventions)
-    words = [row.cells[at] for at in places if not _is_value(row.cells[at])]
-    among = list(range(places[0], places[-1] + conventions.n_ids - len(places) + 1))
-    return any(text.occurs_elsewhere(word, row, among) for word in words)
+    ids = _ids(row, conventions)
+    n_columns = ids[0][0] + conventions.n_ids
+    words = (cell for _, cell in ids if not _is_value(cell))
+    return any(text.occurs_elsewhere(word, row.cells, n_columns) for word in words)

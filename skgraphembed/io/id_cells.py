@@ -26,7 +26,7 @@ _WHOLE_FLOAT = r"-?(0|[1-9]\d{0,14})\.(0|00|0{4,})|\d\.\d{18}e\+(0\d|1[0-4])"
 _DAMAGED = rf"{SPREADSHEET_ERROR}|\d([.,]\d+)?E\+\d\d"
 #: Among integers these are gaps, totals, or integers that a program has respelled.
 _STRAY = "|".join([*map(re.escape, MISSING), "none", "inf", TOTAL]) + (
-    r'|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+|\d+([,;\s]+\d+)+|"\d+"?'
+    r'|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+|\d+([,;\s\xa0]+\d+)+|"\d+"?'
 )
 
 
@@ -70,14 +70,12 @@ def _encoded(cells: pa.ChunkedArray) -> pa.DictionaryArray:
 
 def _integer_ids(cells: pa.ChunkedArray) -> np.ndarray | None:
     """Return a column of integers, be they all written as floats, or else None."""
-    integers = as_integers(cells)
-    if integers is not None:
-        return integers.to_numpy()
-    if all(matches(chunk, _WHOLE_FLOAT).all() for chunk in cells.chunks):
-        floats = cells.cast(pa.float64()).to_numpy()
-        if not (floats % 1).any():
-            return floats.astype(np.int64)
-    return None
+    if not (
+        matches(cells[:1], _WHOLE_FLOAT).all() and matches(cells, _WHOLE_FLOAT).all()
+    ):
+        return as_integers(cells)
+    floats = cells.cast(pa.float64()).to_numpy()
+    return None if (floats % 1).any() else floats.astype(np.int64)
 
 
 def _check_names(names: pa.Array, codes: list[np.ndarray], text_ids: bool) -> None:
@@ -94,7 +92,7 @@ def _check_names(names: pa.Array, codes: list[np.ndarray], text_ids: bool) -> No
         return
     refuse(matches(names, _DAMAGED), "is an id that a spreadsheet lost.", *MEND_OR_TEXT)
     words = ~matches(names, _INTEGER)
-    if not words.all() and matches(names.filter(words), f"(?i){_STRAY}").all():
+    if not words.all() and matches(pc.filter(names, words), f"(?i){_STRAY}").all():
         refuse(words, "stands among integer ids.", *MEND_OR_TEXT)
 
 
@@ -106,7 +104,7 @@ def _warn_of_lookalikes(names: pa.Array) -> None:
     if looks.equals(names):
         return
     codes = looks.dictionary_encode().indices.to_numpy()
-    suspects = names.filter(np.bincount(codes)[codes] > 1).to_pylist()
+    suspects = pc.filter(names, np.bincount(codes)[codes] > 1).to_pylist()
     alike = near_match(suspects, suspects, by_look=True)
     if alike:
         warning = OptionWarning(

@@ -1,6 +1,5 @@
 """MATLAB files, in which the papers' graphs and labels come."""
 
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +9,6 @@ from scipy import io, sparse
 from .._utils.errors import OptionError
 from ..graph import Graph
 from .text import PathLike
-
-_DAMAGE = (
-    io.matlab.MatReadError,
-    IndexError,
-    OSError,
-    TypeError,
-    ValueError,
-    zlib.error,
-)
 
 
 def read_mat(
@@ -104,7 +94,7 @@ def _load(path: PathLike) -> dict[str, Any]:
             for matrix in filter(sparse.issparse, variables.values()):
                 if matrix.format == "csc":
                     matrix.check_format(full_check=True)
-        except (NotImplementedError, *_DAMAGE) as error:
+        except Exception as error:  # SciPy has no one class for a damaged file.
             raise ValueError(
                 f"{path} is not a whole MATLAB file of version 7 or older ({error}). "
                 "In MATLAB, save it with -v7."

@@ -14,13 +14,14 @@ from ..graph.values import with_type
 from .delimited import DelimitedText
 from .text import PathLike
 
+#: The banner, the comments and the line of sizes.
 _TOP = re.compile(rb"\s*%+MatrixMarket(.*)(?:\s*%.*)*+\s*(.*)", re.IGNORECASE)
 _REAL = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?"
 
 
 def has_sizes(content: bytes) -> bool:
     """Whether sizes follow the banner. Some archives put it above a plain edge list."""
-    banner, sizes = _top(content).groups()
+    banner, sizes = next(_TOP.finditer(content)).groups()
     n_sizes = 2 if b"array" in banner.lower() else 3
     return len(sizes.split()) == n_sizes and all(map(bytes.isdigit, sizes.split()))
 
@@ -56,13 +57,8 @@ def read_matrix_market(
     return graph.with_direction(directed)
 
 
-def _top(content: bytes) -> Any:
-    """Match the banner, the comments and the line of sizes."""
-    return _TOP.match(content)
-
-
 def _read_matrix(text: DelimitedText) -> sparse.coo_array:
-    top = _top(text.content)
+    top = next(_TOP.finditer(text.content))
     banner, sizes = top[1].lower(), list(map(int, top[2].split()))
     # SciPy cuts a number short where it stops being one, and would read 0,5 as 0.
     value = rb"[-+]?\d+" if b"integer" in banner else _REAL
@@ -76,13 +72,10 @@ def _read_matrix(text: DelimitedText) -> sparse.coo_array:
     entries = re.sub(rb"\n *%.*", b"", text.content[top.end() :])
     entries = entries.translate(bytes.maketrans(b"dD", b"ee"), delete=b"+")
     try:
-        n_entries = sizes[2] if sizes[2:] else sizes[0] * (sizes[1] - 1) // 2
-        if n_entries > len(entries):
-            raise ValueError(f"it is too short for {n_entries:,} entries")
-        require_memory(100 * (sizes[0] + sizes[1]), "the matrix", "")
+        require_memory(100 * sum(sizes), "the matrix", "")
         whole = b"%%MatrixMarket" + banner + b"\n" + top[2] + entries
         return sparse.coo_array(mmread(io.BytesIO(whole)))
-    except (OverflowError, ValueError) as error:
+    except (MemoryError, OverflowError, ValueError) as error:
         line = text.head[0].line
         problem = f"this is not a whole Matrix Market file of these sizes ({error})."
         remedy = "Pass {} if it is a plain list of edges.", ("skip_lines", line - 1)

@@ -40,7 +40,7 @@ def with_attribute_file(
             frame = read_values(columns, codes, decimal, dayfirst, nodes.table.text.sep)
     else:
         frame = pd.DataFrame(columns)
-        frame = frame.astype({name: "category" for name in codes if name in frame})
+    frame = frame.astype({name: "category" for name in codes if name in frame})
     return graph.with_attributes(frame.set_axis(nodes.ids), node_type=node_type)
 
 

@@ -1,4 +1,4 @@
-"""The text of attributes as numbers, dates, vectors, codes or words."""
+"""The text of attributes as numbers, dates, vectors or words."""
 
 import re
 from collections.abc import Collection, Hashable
@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._utils.errors import OptionError, RowError
+from .._utils.errors import RowError
 from ..graph.times import READING_OF_DAYFIRST, read_times
 from .cells import (
     UNIT,
@@ -39,22 +39,15 @@ def read_values(
     numbers = {}
     for name, cells in columns.items():
         filled = without_missing(cells)
-        kind = "code" if name in categories else _kind(filled.drop_null().unique())
-        try:
-            if kind == "number":
-                numbers[name] = _without_unit(filled)
-            elif kind == "date":
-                values[name] = _dates(filled, dayfirst)
-            elif kind == "vector":
-                values[name] = _vectors(filled)
-            elif kind == "code":
-                values[name] = as_text(cells).astype("category")
-            else:
-                values[name] = as_text(cells)
-        except OptionError as error:
-            problem, *remedy = error.args
-            error.args = f"Column {name!r}: {problem}", *remedy
-            raise
+        kind = "text" if name in categories else _kind(filled.drop_null().unique())
+        if kind == "number":
+            numbers[name] = _without_unit(filled)
+        elif kind == "date":
+            values[name] = _dates(filled, dayfirst)
+        elif kind == "vector":
+            values[name] = _vectors(filled)
+        else:
+            values[name] = as_text(cells)
     if numbers:
         try:
             rows = read_number_columns(list(numbers.values()), decimal, sep)
@@ -73,9 +66,6 @@ def as_text(cells: pa.ChunkedArray) -> pd.Series:
 
 def _kind(distinct: pa.Array) -> str:
     """Return what most values are, so that one bad cell makes no text of a column."""
-    hyphenated = matches(distinct, r"\d+-\d+")
-    if hyphenated.any() and (hyphenated | matches(distinct, r"\d+")).all():
-        return "code"  # These are postcodes, such as 48009 and 48009-1234.
     sample = distinct[:: 1 + len(distinct) // HEAD_ROWS].to_pylist()
     for kind, fits in [
         ("date", is_date),

@@ -14,26 +14,21 @@ def find_separator(path: object, lines: list[str]) -> str:
     lines = [_outline(line) for line in lines]
     lines = [line for line in lines if any(sep in line for sep in (*_MARKS, " "))]
     marks = [mark for mark in _MARKS if _splits_most(mark, lines)]
-    spaced_numbers = any(re.match(r"\d+ \d+\s", line + "\n") for line in lines)
+    spaced_numbers = any(re.match(r"\d+ \d+(\s|$)", line) for line in lines)
     if not marks or (marks == ["\t"] and spaced_numbers):
         return " "
-    evenness = {sep: _evenness(sep, lines) for sep in (*marks, " ")}
-    best = [sep for sep in evenness if evenness[sep] == max(evenness.values())]
-
-    # The later half of the lines is free of any title and header.
-    readings = {sep: _split(sep, lines[len(lines) // 2 :]) for sep in best}
-    for sep, rows in readings.items():
-        if all(is_number(cell) for cells in rows for cell in cells):
-            return sep
-    if "\t" in marks:  # No cell holds a tab.
+    if "\t" in marks:  # No cell holds a tab, while any may hold the other marks.
         return "\t"
-    others = [sep for sep in best if sep != "," and _commas_are_decimal(readings[sep])]
-    if "," in best and len(others) == 1:
-        return others[0]
-    # Spaces are as often a part of a name, as "::" is.
-    if best in ([";", " "], [",", " "], ["|", " "]) or (
-        len(best) == 1 and " " not in best
-    ):
+
+    evenness = {sep: _evenness(sep, lines) for sep in (*marks, " ")}
+    for sep in evenness:
+        # A sentence has spaces, so only even ones can show a comma to be decimal.
+        competes = sep != " " or evenness[sep] >= evenness.get(",", 0)
+        if "," in marks and competes and _commas_are_decimal(sep, lines):
+            return sep
+    best = [sep for sep in evenness if evenness[sep] == max(evenness.values())]
+    # Spaces within names may be even by chance. So may "::", which is in names too.
+    if best[0] != " " and (len(best) == 1 or (best[1:] == [" "] and best[0] != "::")):
         return best[0]
     first, second = best[:2] if len(best) > 1 else (marks[0], " ")
     raise OptionError(
@@ -56,21 +51,16 @@ def _splits_most(mark: str, lines: list[str]) -> bool:
     return bool(split) and (2 * len(split) >= len(lines) or split[-2:] == lines[-2:])
 
 
-def _split(sep: str, lines: list[str]) -> list[list[str]]:
-    return [line.split() if sep == " " else line.split(sep) for line in lines]
-
-
 def _evenness(sep: str, lines: list[str]) -> int:
     """Return how many lines a separator splits into the same number of cells."""
-    rows = _split(sep, [line for line in lines if sep in line])
-    return max(Counter(map(len, rows)).values(), default=0)
+    counts = Counter(line.count(sep) for line in lines if sep in line)
+    return max(counts.values(), default=0)
 
 
-def _commas_are_decimal(rows: list[list[str]]) -> bool:
-    """Whether commas stand only within numbers that come after two ids."""
-    return all(
-        at >= 2 and is_number(cell)
-        for cells in rows
-        for at, cell in enumerate(cells)
-        if "," in cell
-    )
+def _commas_are_decimal(sep: str, lines: list[str]) -> bool:
+    """Whether, split by `sep`, commas stand only within numbers that follow the ids."""
+    n_ids = 2 if sep == " " else 1
+    rows = [line.split(sep) for line in lines if "," in line]
+    rows = rows[len(rows) // 2 :]  # These are free of any title and header.
+    commas = [(at, cell) for row in rows for at, cell in enumerate(row) if "," in cell]
+    return bool(commas) and all(at >= n_ids and is_number(cell) for at, cell in commas)

@@ -120,7 +120,7 @@ def typed(cells: pa.ChunkedArray) -> pd.Series:
     """
     integers = as_integers(cells)
     if integers is not None:
-        return integers.to_pandas()
+        return pd.Series(integers)
     amounts = pc.replace_substring_regex(cells, rf"\s?{UNIT}\s?", "")
     numbers = pc.coalesce(as_floats(amounts, "."), as_floats(amounts, ","))
     is_code = matches(cells, r"0\d+").any()

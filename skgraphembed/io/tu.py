@@ -1,5 +1,6 @@
 """Collections of graphs in the TU format (Morris et al., 2020)."""
 
+import io
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,13 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils.errors import RowError
 from .._utils.pairs import pair_keys
 from ..graph import Graph
-from .cells import read_numbers
-from .delimited import DelimitedText
-from .header import Header
-from .table import Table
 from .text import PathLike, archive_members, read_utf8
 
 
@@ -142,26 +138,22 @@ class _Parts:
         return values
 
     def numbers(
-        self, part: str, whole: bool = True, width: int = 0, high: int | None = None
+        self, part: str, whole: bool = True, width: Any = None, high: int | None = None
     ) -> np.ndarray:
         """Read a part, flat if it is 1 wide. With `high`, it counts from 1 to that."""
         file = self.file(part)
         if not file:
             raise ValueError(f"{self.path} lacks the file {self.name}_{part}.txt.")
-        text = DelimitedText(file, read_utf8(file), comments=True)
-        if text.head and not width:
-            width = len(text.head[0].cells)
-        table = Table.below(Header([], width, text.head), text)
-        with table.errors_by_line():
-            columns = table.columns.values()
-            values = np.column_stack([read_numbers(x, ".", text.sep) for x in columns])
-            bad, expected = np.isinf(values), "finite numbers"
-            if whole:
-                bad, expected = bad | (np.trunc(values) != values), "whole numbers"
-            if high is not None:
-                bad |= (values < 1) | (values > high)
-                expected += f" from 1 to {high}"
-            if bad.any():
-                raise RowError(bad.any(axis=1).argmax(), f"expected {expected}.")
-        values = values.astype(int) if whole else values
-        return values[:, 0] if width == 1 else values
+        try:
+            values = np.loadtxt(io.BytesIO(read_utf8(file)), delimiter=",", ndmin=2)
+        except ValueError as error:
+            raise ValueError(f"{file} is no table of numbers: {error}") from None
+        if not values.size or width not in (None, values.shape[1]):
+            raise ValueError(f"{file} needs rows of {width or 'one or more'} numbers.")
+        if high is not None and not 1 <= values.min() <= values.max() <= high:
+            raise ValueError(f"{file} needs numbers from 1 to {high}.")
+        if whole:
+            if not (np.isfinite(values) & (np.trunc(values) == values)).all():
+                raise ValueError(f"{file} needs whole numbers in every row.")
+            values = values.astype(int)
+        return values[:, 0] if values.shape[1] == 1 else values

@@ -197,13 +197,14 @@ def _word2vec_vectors(
         raise ValueError(f"{path} holds {len(keys)} of {n_vectors} vectors.")
     if matches(keys, r"-?\d\.\d+(e[-+]\d+)?").mean() > 0.5 and not text_ids:
         problem = f"The lines of {path} start with fractions, not with ids."
-        remedy = "Put the ids first, or pass {} if those are.", ("text_ids", True)
-        raise OptionError(problem, *remedy)
+        raise OptionError(problem, "Pass {} if they are ids.", ("text_ids", True))
     return from_keys(keys.to_pylist(), text_ids), _matrix(table, columns, ".")
 
 
 def _matrix(table: Table, columns: list, decimal: str | None) -> np.ndarray:
     """Read columns of numbers as a matrix, in which no cell may be empty."""
+    if not columns:
+        raise ValueError(f"{table.text.path} holds ids, but no vectors.")
     with table.errors_by_line():
         for cells in columns:
             if cells.null_count:

@@ -610,3 +610,8 @@ def test_rows_keep_their_order_and_lines_across_arrow_s_blocks(saved):
     assert np.array_equal(graph.adjacency.indices, np.arange(1, 50_001))
     with pytest.raises(ValueError, match="line 50002 "):
         read_edgelist(saved("from,to,weight\n" + rows + "a,b,x\n"))
+
+
+@pytest.mark.parametrize("sep", [":", "¦", ";;"])
+def test_any_separator_can_be_given(read, sep):
+    assert read(CLEAN.replace(",", sep), sep=sep) == ARCS

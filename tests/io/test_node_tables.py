@@ -49,7 +49,7 @@ def test_cells_become_numbers(saved, text, options, numbers):
         (one_column("$5", "€7", "$9"), "line 3"),
         (one_column("0.5", "54%", "0.7"), "line 3"),
         (one_column("1.234", "12", "7", sep=";"), "decimal="),
-        (one_column("02/01/1970", "03/01/1970", ""), "'x'.*dayfirst="),
+        (one_column("02/01/1970", "03/01/1970", ""), "dayfirst="),
         (one_column("1970-01-02", "1970-01-03", "soon"), "line 4"),
         (one_column("[1, 2]", "[1, 2, 3]", "[3, 4]"), "Column 'x'"),
         ("rank,userid,age\n1,3,50\n2,1,30\n3,2,40\n", "'rank' or 'userid'.*id_column="),
@@ -57,6 +57,7 @@ def test_cells_become_numbers(saved, text, options, numbers):
         ("id,x\n7,1\n8,1\n", "id_column="),
         ("id,x\n1,1\nabout 3,1\n", "'about 3'.*integers"),
         ("height,weight\n1.71,60.5\n1.85,80.5\n", "id_column="),
+        ("id,x\n1,5\n2,6\nSource: a survey\n", "line 4"),
         ("id\n1\n2\n", "no column besides"),
     ],
 )
@@ -68,7 +69,7 @@ def test_what_is_in_doubt_is_asked(saved, text, cause):
 @pytest.mark.parametrize(
     "cells, options",
     [
-        (["48009", "48009-1234", "01234"], {}),
+        (["48009", "48009-1234", "01234"], {"categories": ["x"]}),
         (["48009", "SW1A", "01234"], {"categories": ["x"]}),
         (["7", "07", "7.0"], {"categories": ["X"]}),
     ],

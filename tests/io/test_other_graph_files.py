@@ -119,9 +119,9 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("T_A", "1, 2\n\n2\n2, 1\n", "line 3"),
-        ("T_A", "1, 2\n\n0, 1\n", "line 3.*from 1 to 6"),
-        ("T_node_labels", "1\ninf\n", "line 2"),
+        ("T_A", "1, 2\n\n2\n2, 1\n", "T_A.*row"),
+        ("T_A", "1, 2\n\n0, 1\n", "from 1 to 6"),
+        ("T_node_labels", "1\ninf\n", "T_node_labels.*row"),
         ("T_A", "1, 3\n", r"\[1, 3\]"),
         ("T_graph_labels", "1\n1\n", "from 1 to 2"),
         ("T_graph_labels", "1\n1\n1\n1\n", "graph 4 of 4 no node"),
