@@ -113,7 +113,7 @@ def test_users_are_offered_items_and_are_like_users():
 
 
 def test_three_weighted_edges_are_not_taken_for_a_matrix():
-    with pytest.raises(ValueError, match="weighted edges"):
+    with pytest.raises(ValueError, match="Graph.from_dataframe"):
         ProNE(n_components=4).fit(MATRIX).extend(np.array([[240, 1, 2]] * 3))
 
 
