@@ -1,7 +1,6 @@
 """Dates as text. The first cell gives the layout, and every cell must fit it."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ _DIRECTIVES = [
     (r"Mon|Tue|Wed|Thu|Fri|Sat|Sun", "%a"),
     (r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec", "%b"),
     (r"\d{4}", "%Y"),
+    (r"^(\d+.%b.)\d\d", r"\1%y"),  # beside a month's name, a short year comes last
 ]
 
 
@@ -39,17 +39,15 @@ def read_dates(
         formats = {order: formats[order]}
     zoned = any("%z" in form.lower() for form in formats.values())
 
-    fitting = {}
-    for name, form in formats.items():
-        with suppress(ValueError):
-            fitting[name] = pd.to_datetime(texts, format=form, utc=zoned)
+    attempts = {
+        name: pd.to_datetime(texts, format=form, utc=zoned, errors="coerce")
+        for name, form in formats.items()
+    }
+    fitting = {name: dates for name, dates in attempts.items() if not dates.hasnans}
     if not fitting:
-        attempts = [
-            pd.to_datetime(texts, format=form, utc=zoned, errors="coerce")
-            for form in formats.values()
-        ]
         nothing = pd.DatetimeIndex([pd.NaT] * len(texts))
-        return min(attempts, key=lambda x: x.isna().sum(), default=nothing), order
+        best = min(attempts.values(), key=lambda x: x.isna().sum(), default=nothing)
+        return best, order
 
     (name, dates), *others = fitting.items()
     for _, other in others:
@@ -65,7 +63,7 @@ def read_dates(
     return dates, name if len(fitting) == 1 < len(formats) else order
 
 
-def _formats(text: str) -> dict[str | None, str]:
+def _formats(text: str) -> dict[str, str]:
     """Return each format that fits a date, by its order of day, month and year."""
     layout = text
     for pattern, directive in _DIRECTIVES:
@@ -74,22 +72,15 @@ def _formats(text: str) -> dict[str | None, str]:
     if re.search(r"[^-/.,: T]", re.sub(r"%(\{\}|[a-zA-Z])", "", layout)):
         return {}  # such as "EST", which names several zones
 
-    # The letters that the remaining numbers may stand for.
-    orders: dict[str | None, str]
-    if "%b" in layout:
-        orders = {None: "d"[:n_numbers] if "%Y" in layout else "dy"}
-    elif layout.startswith("%Y%m%d"):
-        orders = {None: ""}
-    elif "%Y" in layout and n_numbers == 1:
-        orders = {None: "m"}
-    elif layout.startswith("%Y"):  # nobody puts the day between year and month
-        orders = {None: "md"}
-    elif "%Y" in layout:
-        orders = {"dmy": "dm", "mdy": "md"}
-    else:
-        orders = {"dmy": "dmy", "mdy": "mdy", "ymd": "ymd"}
-    return {
-        order: layout.format(*letters)
-        for order, letters in orders.items()
-        if len(letters) == n_numbers
-    }
+    # The remaining numbers are the parts that the layout lacks, in each order in turn.
+    formats = {}
+    for order in ("dmy", "mdy", "ymd", "my", "ym"):
+        lacking = [part for part in order if part not in _order_of(layout)]
+        if len(lacking) == n_numbers and (len(order) == 3 or "%Y" in layout):
+            formats[order] = layout.format(*lacking)
+    return {order: form for order, form in formats.items() if _order_of(form) == order}
+
+
+def _order_of(form: str) -> str:
+    """Return the order of day, month and year in a format, such as "dmy"."""
+    return "".join(re.findall("%([dmbyY])", form)).replace("b", "m").lower()

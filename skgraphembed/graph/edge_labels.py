@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.pairs import pair_keys
+from .events import Events
 from .values import as_objects
 
 
@@ -13,6 +14,8 @@ def labels_of_entries(
     matrix: sparse.csr_array, directed: bool, ends: tuple, labels: np.ndarray
 ) -> np.ndarray:
     """Give each entry the first of the `labels` whose `ends` are its own, or None."""
+    if len(labels) != len(ends[0]):
+        raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
     n_nodes, entries = matrix.shape[0], matrix.tocoo()
     keys = pair_keys(ends[0], ends[1], n_nodes, directed)
     known, first = np.unique(keys, return_index=True)
@@ -24,13 +27,14 @@ def labels_of_entries(
     return result
 
 
-def merged_labels(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Give edges of one key whose labels differ the sorted tuple of those labels."""
+def merged_labels(events: Events, n_nodes: int, directed: bool) -> np.ndarray:
+    """Give parallel edges whose labels differ the sorted tuple of those labels."""
+    keys = pair_keys(events.sources, events.targets, n_nodes, directed)
     _, pairs, counts = np.unique(keys, return_inverse=True, return_counts=True)
     parallel = defaultdict(list)
     for edge in np.flatnonzero(counts[pairs] > 1):
         parallel[pairs[edge]].append(edge)
-    labels = labels.copy()
+    labels = np.array(events.labels)
     for edges in parallel.values():
         distinct = set(labels[edges])
         if len(distinct) > 1:

@@ -1,4 +1,4 @@
-"""The parts of a graph from a table of edges, a list of pairs, or a matrix."""
+"""Numbered nodes and their edges, from a table, a list of pairs or a matrix."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,21 +9,19 @@ from scipy import sparse
 
 from ..linalg.csr import padded
 from .columns import choose_columns, settle_roles
-from .edge_labels import labels_of_entries
 from .events import Events
 from .ids import NodeIndex
-from .matrix import as_adjacency, canonical
+from .matrix import canonical
 from .names import check_order, may_name_two_types
-from .parts import Parts
 from .roles import Roles, type_pair
-from .rows import align, by_position
+from .rows import by_position
 from .tables import as_table, is_frame, split_columns
 from .values import as_ids, as_objects, number_column, number_pairs
 
 
 def read_rows(
-    table: pd.DataFrame, roles: Roles, directed: bool, reading: str | None = None
-) -> Parts:
+    table: pd.DataFrame, roles: Roles, reading: str | None
+) -> tuple[Events, NodeIndex]:
     """Read a table that has a row for each edge. `reading` is that of its times."""
     if roles.holds_pairs(table):
         untyped = replace(roles, source_type=None, target_type=None)
@@ -37,7 +35,7 @@ def read_rows(
         for name in (roles.weight, roles.time, roles.relation)
     )
     events = Events.checked(sources, targets, weights, time, relation, reading=reading)
-    return Parts.from_events(events, index, directed)
+    return events, index
 
 
 def read_pairs(
@@ -124,39 +122,6 @@ def _listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:
     return index, rows
 
 
-def read_adjacency(
-    adjacency: Any,
-    nodes: Any,
-    directed: bool | None,
-    labels: Any,
-    types: Any,
-    edge_labels: Any,
-) -> Parts:
-    """Read the arguments of `Graph`."""
-    matrix, directed = as_adjacency(adjacency, directed)
-    n_nodes = matrix.shape[0]
-    if nodes is None:
-        index = NodeIndex(np.arange(n_nodes))
-    else:
-        index = NodeIndex(as_ids(nodes).copy())
-        if len(index) != n_nodes:
-            raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
-        index.check_distinct()
-    if types is not None:
-        types = as_objects(align(types, index, "types"))
-        index = NodeIndex.with_types(index.keys, types)
-    if edge_labels is not None:
-        ends, given = sparse.coo_array(adjacency).coords, as_objects(edge_labels)
-        if len(given) != len(ends[0]):
-            raise ValueError(
-                f"Got {len(given)} edge_labels for {len(ends[0])} entries."
-            )
-        edge_labels = labels_of_entries(matrix, directed, ends, given)
-    if labels is not None:
-        labels = as_objects(align(labels, index, "labels"))
-    return Parts(matrix, index, directed, labels, edge_labels)
-
-
 def is_labelled_matrix(value: Any) -> bool:
     """Whether `value` is a frame with the same labels on both axes."""
     if not isinstance(value, pd.DataFrame) or not 0 < len(value) == value.shape[1]:
@@ -183,7 +148,7 @@ def _as_text(axis: pd.Index) -> pd.Index:
     return pd.Index(list(map(str, axis)))
 
 
-def read_biadjacency(matrix: Any, types: Any) -> Parts:
+def read_biadjacency(matrix: Any, types: Any) -> tuple[sparse.csr_array, NodeIndex]:
     """Read a rectangular matrix as arcs from its rows to its columns."""
     types = type_pair(types)
     if types[0] == types[1]:
@@ -204,7 +169,7 @@ def read_biadjacency(matrix: Any, types: Any) -> Parts:
     n_rows = arcs.shape[0]
     shifted = arcs.data, arcs.indices + n_rows, arcs.indptr
     square = padded(sparse.csr_array(shifted, (n_rows, len(index))), len(index))
-    return Parts(square, index, directed=True)
+    return square, index
 
 
 def _check_index_holds_ids(frame: pd.DataFrame, row_type: str) -> None:

@@ -2,16 +2,14 @@
 
 import copy
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from itertools import chain
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .network import Network, flat
-from .values import as_objects
 
 
 def _is_from(library: str, value: Any) -> bool:
@@ -49,70 +47,31 @@ def as_network(value: Any) -> Network:
     )
 
 
-class _Columns(Mapping):
-    """Attributes by name. Few are ever used, so each is gathered on request."""
-
-    def __init__(self, rows: Iterable[Mapping], gather: Callable) -> None:
-        self._names = dict.fromkeys(chain.from_iterable(rows))
-        self._gather = gather
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __getitem__(self, name: Hashable) -> Any:
-        if name not in self._names:
-            raise KeyError(name)
-        return self._gather(name)
-
-    def __iter__(self) -> Iterator:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-
-def _of_dicts(rows: list[Mapping]) -> _Columns:
-    """Return the attributes of NetworkX, which has a dict for each node or edge."""
-    return _Columns(rows, lambda name: list(map(methodcaller("get", name), rows)))
-
-
-def _of_types(parts: list[tuple[int, dict]]) -> _Columns:
-    """Return the attributes of several types, end to end, from (size, dict) pairs."""
-
-    def gather(name: Hashable) -> np.ndarray:
-        columns = [flat(found.get(name, [None] * size)) for size, found in parts]
-        return np.concatenate(columns)
-
-    return _Columns((found for _, found in parts), gather)
-
-
 def _read_networkx(graph: Any) -> Network:
     graph = copy.copy(graph)  # reading `nodes` would cache a view in the user's object
-    row_of = dict(zip(graph, range(len(graph)), strict=True))
-    adjacency = dict(graph.adjacency())
-    rows = [adjacency[node] for node in graph]
-    values = methodcaller("values")
-    targets = np.fromiter(map(row_of.__getitem__, chain(*rows)), int)
-    sources = np.repeat(np.arange(len(rows)), np.fromiter(map(len, rows), int))
-    edges = as_objects(chain(*map(values, rows)))
-    if not graph.is_directed():
-        once = sources <= targets
-        sources, targets, edges = sources[once], targets[once], edges[once]
-    if graph.is_multigraph():
-        copies = np.fromiter(map(len, edges), int)
-        sources, targets = sources.repeat(copies), targets.repeat(copies)
-        edges = as_objects(chain(*map(values, edges)))
+    row_of = {node: row for row, node in enumerate(graph)}
     nodes = [data for _, data in graph.nodes(data=True)]
+    sources, targets, edges = [], [], []
+    for source, target, data in graph.edges(data=True):
+        sources.append(row_of[source])
+        targets.append(row_of[target])
+        edges.append(data)
     two_sided = nodes and all(data.get("bipartite") is not None for data in nodes)
     return Network(
         list(graph),
-        sources,
-        targets,
+        np.array(sources, int),
+        np.array(targets, int),
         graph.is_directed(),
-        _of_dicts(nodes),
-        _of_dicts(edges.tolist()),
+        _by_name(nodes),
+        _by_name(edges),
         {"node_type": "bipartite"} if two_sided else {},
     )
+
+
+def _by_name(rows: list[Mapping]) -> dict[Hashable, list]:
+    """Turn a dict for each node or edge into a list for each attribute."""
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
 def _read_igraph(graph: Any) -> Network:
@@ -180,11 +139,26 @@ def _read_heterogeneous(data: Any) -> Network:
         sources,
         targets,
         None,
-        _of_types([(sizes[name], found) for name, found in by_type.items()]),
-        _of_types(edge_parts),
+        _stacked([(sizes[name], found) for name, found in by_type.items()]),
+        _stacked(edge_parts),
         {"node_type": "node_type", "relation": "edge_type"},
         features,
     )
+
+
+def _stacked(parts: list[tuple[int, dict]]) -> dict[Hashable, np.ndarray]:
+    """Put the attributes of several types end to end. A part is (size, dict)."""
+    # Tables of features are left out, as each type's has its own width.
+    names = dict.fromkeys(
+        name
+        for _, found in parts
+        for name, values in found.items()
+        if getattr(values, "shape", ())[1:] in [(), (1,)]
+    )
+    return {
+        name: np.concatenate([flat(found.get(name, [None] * n)) for n, found in parts])
+        for name in names
+    }
 
 
 def _relation_names(edge_types: list[tuple]) -> dict[tuple, str]:

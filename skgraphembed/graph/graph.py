@@ -1,8 +1,6 @@
-"""The immutable graph that every method works on."""
+"""The immutable graph that every method works on, and the ways to build one."""
 
-import copy
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +9,12 @@ from scipy import sparse
 
 from .._utils.lazy import lazy
 from .._utils.storage import reduce_to_public_name
-from .attributes import Attributes
+from .base import BaseGraph
 from .columns import settle_roles
+from .edge_labels import labels_of_entries
 from .edges import (
     in_row_order,
     is_labelled_matrix,
-    read_adjacency,
     read_biadjacency,
     read_pairs,
     read_rows,
@@ -25,19 +23,16 @@ from .events import Events
 from .foreign import as_network, is_foreign
 from .ids import NodeIndex
 from .matrix import as_adjacency
-from .merge import merge
-from .network import read_network
-from .pairing import Pairing, find_pairing
-from .parts import Parts
 from .roles import Roles
 from .rows import align
 from .spelling import spellings
 from .state import digest_of, from_state, to_state
 from .tables import as_table, is_frame
-from .values import as_objects
+from .union import union
+from .values import as_ids, as_objects
 
 
-class Graph:
+class Graph(BaseGraph):
     """An immutable graph: a sparse adjacency matrix and an id for each row.
 
     Parallel edges add up and a zero weight is no edge. The input is copied.
@@ -56,6 +51,17 @@ class Graph:
         The type of each row or id, such as "user". The ids stay as they are.
     edge_labels : sequence, optional
         A label for each stored entry of `adjacency`, in the order of ``tocoo()``.
+
+    Attributes
+    ----------
+    directed : bool
+        Whether edges have a direction.
+    labels, edge_labels : ndarray or None
+        The label of each node, and of each stored entry of `adjacency`.
+    attributes : tuple
+        A block for each type that has any: its `node_type`, `rows` and `values`.
+    index : NodeIndex
+        The lookup from ids to rows.
 
     Examples
     --------
@@ -79,9 +85,22 @@ class Graph:
         types: Any = None,
         edge_labels: Any = None,
     ) -> None:
-        self._parts = read_adjacency(
-            adjacency, nodes, directed, labels, types, edge_labels
-        )
+        matrix, directed = as_adjacency(adjacency, directed)
+        n_nodes = matrix.shape[0]
+        index = NodeIndex(np.arange(n_nodes) if nodes is None else as_ids(nodes).copy())
+        if len(index) != n_nodes:
+            raise ValueError(f"Got {len(index)} nodes for {n_nodes} rows.")
+        if nodes is not None:
+            index.check_distinct()
+        if types is not None:
+            types = as_objects(align(types, index, "types"))
+            index = NodeIndex.with_types(index.keys, types)
+        if labels is not None:
+            labels = as_objects(align(labels, index, "labels"))
+        if edge_labels is not None:
+            ends, given = sparse.coo_array(adjacency).coords, as_objects(edge_labels)
+            edge_labels = labels_of_entries(matrix, directed, ends, given)
+        super().__init__(matrix, index, directed, labels, edge_labels)
 
     @classmethod
     def from_edges(
@@ -129,7 +148,7 @@ class Graph:
         events = Events.checked(sources, targets, weights, time, relation, edge_labels)
         if labels is not None:
             labels = as_objects(align(labels, index, "labels"))
-        return cls.from_parts(Parts.from_events(events, index, directed, labels))
+        return cls.from_events(events, index, directed, labels)
 
     @classmethod
     def from_dataframe(
@@ -214,8 +233,8 @@ class Graph:
         >>> Graph.from_biadjacency(np.ones((2, 3)), types=("user", "item"))
         Graph(5 nodes, 6 edges, undirected, types: 2 user, 3 item)
         """
-        arcs = read_biadjacency(matrix, types)
-        return cls.from_parts(arcs if directed else arcs.to_undirected())
+        arcs = cls.from_parts(*read_biadjacency(matrix, types), directed=True)
+        return arcs if directed else arcs.to_undirected()
 
     @staticmethod
     def join(graphs: Iterable[Any] | Mapping[Hashable, Any]) -> "Graph":
@@ -243,11 +262,10 @@ class Graph:
             raise ValueError("join takes a list of graphs, got one graph.")
         if isinstance(graphs, Mapping):
             graphs = [from_any(each).with_relation(key) for key, each in graphs.items()]
-        parts = [from_any(each).parts for each in graphs]
+        parts = [from_any(each) for each in graphs]
         if not parts:
             raise ValueError("join takes a list of one or more graphs.")
-        directed = any(part.directed for part in parts)
-        joined = Graph.from_parts(merge(parts, directed))
+        joined = union(parts, any(part.directed for part in parts))
         if len(spellings(joined.index.keys)) > 1:
             joined.index.refuse_other_spellings(joined.nodes)
         return joined
@@ -282,15 +300,17 @@ class Graph:
         edge_label : attribute name, optional
             The edge attribute to keep as `edge_labels`.
         """
-        return cls.from_foreign(
-            graph,
-            weight=weight,
-            time=time,
-            relation=relation,
-            node_label=node_label,
-            node_type=node_type,
-            edge_label=edge_label,
-        )
+        network = as_network(graph)
+        index = network.index(node_type)
+        events = network.events(weight, time, relation, edge_label)
+        directed = network.directed is not False
+        if network.directed is None and events.is_listed_both_ways(len(index)):
+            events, directed = events.one_way(), False
+        result = cls.from_events(events, index, directed, network.of_nodes(node_label))
+        for name, matrix in network.features.items():
+            ids = index.take(index.rows_of(name))
+            result = result.with_attributes(matrix, ids=ids, node_type=name)
+        return result
 
     @classmethod
     def from_igraph(cls, graph: Any, **options: Any) -> Self:
@@ -303,12 +323,12 @@ class Graph:
         return cls.from_foreign(data, **options)
 
     @classmethod
-    def from_foreign(cls, graph: Any, **options: Any) -> Self:
+    def from_foreign(cls, graph: Any, directed: Any = None, **options: Any) -> Self:
         """Build a graph from any of these libraries, or from a file's `Network`.
 
         :meta private:
         """
-        return cls.from_parts(read_network(as_network(graph), **options))
+        return cls.from_networkx(graph, **options).with_direction(directed)
 
     @classmethod
     def from_table(
@@ -322,290 +342,12 @@ class Graph:
 
         :meta private:
         """
-        return cls.from_parts(read_rows(table, roles, directed, reading))
-
-    @classmethod
-    def from_parts(cls, parts: Parts) -> Self:
-        """Hold arrays that are already checked, without a copy.
-
-        :meta private:
-        """
-        graph = cls.__new__(cls)
-        graph._parts = parts
-        return graph
-
-    @property
-    def parts(self) -> Parts:
-        """The read-only arrays that the graph holds.
-
-        :meta private:
-        """
-        return self._parts
-
-    @property
-    def adjacency(self) -> sparse.csr_array:
-        """The read-only float64 CSR matrix; symmetric unless `directed`."""
-        # A shallow copy, so that nobody can rebind the arrays of ours.
-        return copy.copy(self._parts.matrix)
-
-    @property
-    def nodes(self) -> np.ndarray:
-        """The id of each row: int64 if all are integers, else objects."""
-        return self._parts.index.nodes
-
-    @property
-    def directed(self) -> bool:
-        """Whether edges have a direction."""
-        return self._parts.directed
-
-    @property
-    def labels(self) -> np.ndarray | None:
-        """The label of each node, if the graph has any."""
-        return self._parts.labels
-
-    @property
-    def edge_labels(self) -> np.ndarray | None:
-        """The label of each stored entry of `adjacency`, if the graph has any."""
-        return self._parts.edge_labels
-
-    @property
-    def types(self) -> np.ndarray | None:
-        """The type of each node, if the graph has types."""
-        codes = self.type_codes
-        return None if codes is None else as_objects(self.type_names)[codes]
-
-    @property
-    def type_names(self) -> tuple:
-        """The distinct types; empty if the graph has none."""
-        return self._parts.index.type_names
-
-    @property
-    def type_codes(self) -> np.ndarray | None:
-        """The place of each node's type in `type_names`."""
-        return self._parts.index.codes
-
-    @property
-    def attributes(self) -> tuple[Attributes, ...]:
-        """A block for each type that has any: its `node_type`, `rows` and `values`."""
-        return self._parts.attributes
-
-    @property
-    def n_nodes(self) -> int:
-        """The number of nodes."""
-        return len(self._parts.index)
-
-    @property
-    def n_edges(self) -> int:
-        """The number of distinct edges, self-loops included."""
-        matrix = self._parts.matrix
-        if self.directed:
-            return matrix.nnz
-        return int(matrix.nnz + np.count_nonzero(matrix.diagonal())) // 2
-
-    @property
-    def index(self) -> NodeIndex:
-        """The lookup from ids to rows."""
-        return self._parts.index
-
-    @property
-    def events(self) -> Events:
-        """The rows of `edges` as arrays, with row numbers for ids."""
-        return self._parts.list_edges().with_relations(self.index, self.directed)
-
-    @property
-    def edges(self) -> pd.DataFrame:
-        """A table of source, target, weight, and time and relation if there are any.
-
-        With times or relations it has the rows that were given, and without them a row
-        for each distinct edge. An undirected edge is listed once.
-        """
-        events = self._parts.list_edges()
-        columns: dict[str, Any] = {
-            "source": self.nodes[events.sources],
-            "target": self.nodes[events.targets],
-            "weight": events.weights,
-        }
-        if events.times is not None:
-            columns["time"] = events.dated.in_zone()
-        if events.relations is not None:
-            names = pd.Index(events.relation_names, tupleize_cols=False)
-            columns["relation"] = pd.Categorical.from_codes(events.relations, names)
-        return pd.DataFrame(columns)
-
-    @property
-    def has_times(self) -> bool:
-        """Whether the edges have times."""
-        events = self._parts.events
-        return events is not None and events.times is not None
-
-    @property
-    def time_reading(self) -> str | None:
-        """How its times were read, such as "dmy". Later ones are read alike."""
-        return None if self._parts.events is None else self._parts.events.reading
-
-    @property
-    def has_relations(self) -> bool:
-        """Whether relations were named, and do not merely follow from the types."""
-        events = self._parts.events
-        return events is not None and events.relations is not None
-
-    @lazy
-    def relations(self) -> tuple:
-        """The names of the relations that have edges.
-
-        Without ``relation=``, each pair of types is one, such as "user-item". A graph
-        without types then has the one relation "edge".
-        """
-        return self.events.relation_names
-
-    def by_relation(self) -> Iterator[tuple[Hashable, sparse.csr_array]]:
-        """Yield each relation's name and its adjacency matrix, over all nodes."""
-        if len(self.relations) == 1:
-            yield self.relations[0], self.adjacency
-            return
-        events = self.events
-        groups = pd.Series(events.relations).groupby(events.relations).indices
-        for code, name in enumerate(self.relations):
-            yield name, events.take(groups[code]).adjacency(len(self), self.directed)
-
-    @lazy
-    def pairing(self) -> Pairing:
-        """Which pairs could be edges: u→v, if ``possible[sides[u], sides[v]]``."""
-        n_types = len(self.type_names)
-        return find_pairing(self._parts.matrix, self.directed, self.type_codes, n_types)
+        return cls.from_events(*read_rows(table, roles, reading), directed)
 
     @lazy
     def digest(self) -> str:
         """A fingerprint of everything but the ids."""
-        return digest_of(self._parts)
-
-    def linked(self) -> np.ndarray:
-        """Return which nodes have an edge to or from another node."""
-        matrix = self._parts.matrix
-        loops = matrix.diagonal() > 0
-        arriving = np.bincount(matrix.indices, minlength=self.n_nodes)
-        return (np.diff(matrix.indptr) > loops) | (arriving > loops)
-
-    def until(self, time: Any) -> "Graph":
-        """Return the same nodes with the edges before a time, and those without one.
-
-        Parameters
-        ----------
-        time : number, datetime or str
-            The first moment that is left out. A date without a time zone is in that of
-            the edges.
-
-        Examples
-        --------
-        >>> from skgraphembed import Graph
-        >>> days = ["2024-02-28", "2024-03-01"]
-        >>> Graph.from_edges([("a", "b"), ("b", "c")], time=days).until("2024-03-01")
-        Graph(3 nodes, 1 edges, undirected, 1 times)
-        """
-        events = self._parts.list_edges()
-        times = events.dated
-        return self.take_edges(times.before(time)) if len(events) else self
-
-    def select(self, *relations: Any) -> "Graph":
-        """Return the same nodes with the edges of some relations.
-
-        Parameters
-        ----------
-        *relations : names from `relations`, or one list of them
-            The relations to keep.
-
-        Examples
-        --------
-        >>> from skgraphembed import Graph
-        >>> kinds = ["likes", "hates"]
-        >>> graph = Graph.from_edges([("a", "b"), ("b", "c")], relation=kinds)
-        >>> graph.select("likes")
-        Graph(3 nodes, 1 edges, undirected, 1 relations)
-        """
-        names = list(relations)
-        if len(names) == 1 and isinstance(names[0], list):
-            names = names[0]
-        if not names or not set(names) <= set(self.relations):
-            raise ValueError(
-                f"Cannot select {names}. Choose from {list(self.relations[:20])}."
-            )
-        wanted = np.array([name in names for name in self.relations])
-        return self.take_edges(wanted[self.events.relations])
-
-    def take(self, rows: np.ndarray) -> "Graph":
-        """Return the subgraph on these row numbers, in their order."""
-        return self.from_parts(self._parts.take_nodes(rows))
-
-    def take_edges(self, rows: np.ndarray) -> "Graph":
-        """Return the same nodes with these rows of `edges`, by number or mask."""
-        return self.from_parts(self._parts.take_edges(rows))
-
-    def to_undirected(self) -> "Graph":
-        """Return the graph without direction; u→v and v→u add up."""
-        return self.from_parts(self._parts.to_undirected()) if self.directed else self
-
-    def with_direction(self, directed: bool | None) -> "Graph":
-        """Turn edges into arcs or back. Edges all listed both ways count once."""
-        if directed is None or directed == self.directed:
-            return self
-        return self.from_parts(self._parts.with_direction(bool(directed)))
-
-    def with_relation(self, name: Hashable) -> "Graph":
-        """Return the graph with all its edges in one relation."""
-        return self.with_parts(events=self._parts.list_edges().with_relation(name))
-
-    def with_parts(self, **changes: Any) -> "Graph":
-        """Return the graph with some of its `parts` replaced. Nothing is checked.
-
-        :meta private:
-        """
-        return self.from_parts(replace(self._parts, **changes))
-
-    def with_adjacency(self, matrix: Any, directed: bool | None = None) -> "Graph":
-        """Return the same nodes, types, labels and attributes with other edges.
-
-        Parameters
-        ----------
-        matrix : sparse matrix or ndarray of shape (n_nodes, n_nodes)
-            The new weights. An edge that stays keeps its label, times and relations.
-        directed : bool, optional
-            By default, whether the matrix is asymmetric.
-        """
-        matrix, directed = as_adjacency(matrix, directed)
-        if matrix.shape[0] != self.n_nodes:
-            raise ValueError(f"Got {matrix.shape[0]} rows for {self.n_nodes} nodes.")
-        return self.from_parts(self._parts.with_matrix(matrix, directed))
-
-    def with_attributes(
-        self, table: Any, *, ids: Any = None, node_type: Hashable = None
-    ) -> "Graph":
-        """Return the graph with what is known about its nodes, such as their words.
-
-        Parameters
-        ----------
-        table : DataFrame, sparse matrix or array-like
-            A row for each node. A matrix holds numbers, and a frame also dates,
-            vectors, categories or text. An id that the graph lacks becomes a lone node,
-            and a node without a row has missing attributes.
-        ids : column name or array-like, optional
-            The node of each row. By default a pandas frame's index, or for a matrix
-            `nodes`. If that is in doubt, an error asks.
-        node_type : str, optional
-            Whose rows they are; other types keep their attributes. By default the
-            type that the ids' column is named as, or else all nodes.
-
-        Examples
-        --------
-        >>> import pandas as pd
-        >>> from skgraphembed import Graph
-        >>> people = pd.DataFrame({"age": [31, 45]}, index=["Ann", "Cy"])
-        >>> Graph.from_edges([("Ann", "Bo")]).with_attributes(people)
-        Graph(3 nodes, 1 edges, undirected, 1 attributes)
-        """
-        return self.from_parts(self._parts.with_attributes(table, ids, node_type))
-
-    def __len__(self) -> int:
-        return self.n_nodes
+        return digest_of(self)
 
     def __repr__(self) -> str:
         facts = [f"{self.n_nodes} nodes", f"{self.n_edges} edges"]
@@ -614,7 +356,7 @@ class Graph:
         if width:
             facts.append(f"{width} attributes")
         if self.has_times:
-            facts.append(f"{len(self._parts.list_edges())} times")
+            facts.append(f"{len(self.list_edges())} times")
         if self.has_relations:
             facts.append(f"{len(self.relations)} relations")
         if self.type_codes is not None:
@@ -627,15 +369,10 @@ class Graph:
         return self
 
     def __getstate__(self) -> dict:
-        return to_state(self._parts)
+        return to_state(self)
 
     def __setstate__(self, state: dict) -> None:
-        self._parts = from_state(state)
-
-    # Old names, until their last users are gone.
-    _from_table = from_table
-    _keeping, _named, _with = take_edges, with_relation, with_parts
-    _events = property(lambda self: self._parts.events)
+        super().__init__(*from_state(state))
 
 
 def from_any(value: Any, **options: Any) -> Graph:

@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils.pairs import pair_keys  # noqa: F401
-
 _IDS_AS_X = "In a Pipeline, pass the graph as graph= and node ids as X."
 
 

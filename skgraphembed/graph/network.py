@@ -12,7 +12,6 @@ from scipy import sparse
 
 from .events import Events
 from .ids import NodeIndex
-from .parts import Parts
 from .values import as_ids, as_objects
 
 
@@ -34,86 +33,45 @@ class Network:
     #: A matrix of node features for each type, or for None.
     features: Mapping[Hashable, Any] = field(default_factory=dict)
 
-
-def read_network(
-    network: Network,
-    *,
-    weight: Hashable = "weight",
-    time: Hashable = None,
-    relation: Hashable = None,
-    node_label: Hashable = None,
-    node_type: Hashable = None,
-    edge_label: Hashable = None,
-    directed: bool | None = None,
-) -> Parts:
-    """Return the parts of a graph. Each option names an attribute, or is False."""
-    if relation is None:
-        relation = network.conventions.get("relation")
-    if node_type is None:
-        node_type = network.conventions.get("node_type")
-
-    index = NodeIndex(as_ids(network.nodes))
-    if len(set(network.nodes)) < len(index):
+    def index(self, node_type: Hashable) -> NodeIndex:
+        """Return the ids, with the types in this attribute or the conventional one."""
+        index = NodeIndex(as_ids(self.nodes))
         index.check_distinct()
-    types = _node_column(network, node_type)
-    if types is not None:
-        index = NodeIndex.with_types(index.keys, types)
-    labels = _node_column(network, node_label)
+        if node_type is None:
+            node_type = self.conventions.get("node_type")
+        types = self.of_nodes(node_type)
+        return index if types is None else NodeIndex.with_types(index.keys, types)
 
-    events = Events.checked(
-        network.sources,
-        network.targets,
-        _weights(network, weight),
-        _edge_column(network, time),
-        _edge_column(network, relation),
-        _edge_column(network, edge_label),
-    )
-    if directed is None:
-        directed = network.directed
-    if network.directed is False:
-        events = events.as_arcs() if directed else events
-    elif not directed and events.is_listed_both_ways(len(index)):
-        events, directed = events.one_way(), False
+    def events(
+        self, weight: Hashable, time: Hashable, relation: Hashable, label: Hashable
+    ) -> Events:
+        """Return the edges. Each option names an attribute, or is False for none."""
+        if relation is None:
+            relation = self.conventions.get("relation")
+        if weight == "weight" and weight not in self.edge_data:
+            weight = None
+        weights, *others = map(self._of_edges, [weight, time, relation, label])
+        if weights is not None and weights.dtype == object:
+            weights = np.where(np.equal(weights, np.array(None)), 1, weights)
+        return Events.checked(self.sources, self.targets, weights, *others)
 
-    parts = Parts.from_events(
-        events,
-        index,
-        True if directed is None else directed,
-        None if labels is None else as_objects(labels),
-    )
-    for name, matrix in network.features.items():
-        parts = parts.with_attributes(matrix, index.take(index.rows_of(name)), name)
-    return parts
+    def _of_edges(self, name: Hashable) -> np.ndarray | None:
+        if name is None or name is False:
+            return None
+        if name not in self.edge_data and len(self.sources):
+            known = list(self.edge_data)[:10]
+            raise ValueError(f"No edge has the attribute {name!r}, only {known}.")
+        return flat(self.edge_data.get(name, []))
 
-
-def _weights(network: Network, name: Hashable) -> Any:
-    if name == "weight" and name not in network.edge_data:
-        return None
-    weights = _edge_column(network, name)
-    if weights is None or weights.dtype != object:
-        return weights
-    return [1 if weight is None else weight for weight in weights]
-
-
-def _edge_column(network: Network, name: Hashable) -> np.ndarray | None:
-    if name is None or name is False:
-        return None
-    if name in network.edge_data:
-        return flat(network.edge_data[name])
-    if len(network.sources):
-        known = list(network.edge_data)[:10]
-        raise ValueError(f"No edge has the attribute {name!r}, only {known}.")
-    return as_objects([])
-
-
-def _node_column(network: Network, name: Hashable) -> np.ndarray | None:
-    if name is None or name is False:
-        return None
-    values = flat(network.node_data.get(name, [None] * len(network.nodes)))
-    for node, value in zip(network.nodes, values.tolist(), strict=True):
-        if value is None:
-            raise ValueError(f"Node {node!r} has no attribute {name!r}.")
-    return values
+    def of_nodes(self, name: Hashable) -> np.ndarray | None:
+        """Return an attribute that every node must have, if one is named."""
+        if name is None or name is False:
+            return None
+        values = as_objects(flat(self.node_data.get(name, [None] * len(self.nodes))))
+        for node, value in zip(self.nodes, values, strict=True):
+            if value is None:
+                raise ValueError(f"Node {node!r} has no attribute {name!r}.")
+        return values
 
 
 def flat(values: Any) -> np.ndarray:

@@ -19,11 +19,6 @@ class Pairing(NamedTuple):
     sides: np.ndarray
     possible: sparse.csr_array
 
-    def partners(self, side: int) -> tuple[int, ...]:
-        """Return the sides that a node of this side can link to."""
-        start, end = self.possible.indptr[side : side + 2]
-        return tuple(self.possible.indices[start:end].tolist())
-
     def targets(self, side: int) -> np.ndarray:
         """Mark the nodes that a node of this side can link to."""
         return self.possible[[side]].toarray()[0][self.sides]
@@ -105,18 +100,6 @@ def find_pairing(
     possible = _linked_sides(matrix, sides, sides.max() + 1)
     the_rest = sparse.csr_array(([True], ([0], [0])), shape=possible.shape)
     return Pairing(sides, possible + the_rest)
-
-
-def spread_sides(sides: np.ndarray, ends: np.ndarray, partners: np.ndarray) -> None:
-    """Give each node of side -1 the partner of a neighbour's side, in place.
-
-    `ends` has a column for each edge, and a side without a partner has -1 for it.
-    """
-    partners = np.append(partners, -1)
-    here, there = np.hstack([ends, ends[::-1]])
-    for _ in range(3):  # also a newcomer's new neighbours, and theirs
-        reached = (sides[there] < 0) & (partners[sides[here]] >= 0)
-        sides[there[reached]] = partners[sides[here[reached]]]
 
 
 def _linked_sides(

@@ -9,35 +9,35 @@ import numpy as np
 from scipy import sparse
 
 from .attributes import Attributes
+from .base import BaseGraph
 from .events import Events
 from .ids import NodeIndex
-from .parts import Parts
 from .roles import Roles
 from .times import zone_name
 
 
-def to_state(parts: Parts) -> dict:
+def to_state(graph: BaseGraph) -> dict:
     """Return what a pickle holds."""
-    matrix, index = parts.matrix, parts.index
+    matrix, index = graph.matrix, graph.index
     roles = tuple(map(astuple, index.roles))
     return {
         "csr": (matrix.data, matrix.indices, matrix.indptr),
         "nodes": index.keys,
         "typing": [index.codes, index.type_names, index.paired, roles],
-        "directed": parts.directed,
-        "labels": parts.labels,
-        "edge_labels": parts.edge_labels,
-        "attributes": [block.state() for block in parts.attributes],
-        "events": None if parts.events is None else vars(parts.events),
+        "directed": graph.directed,
+        "labels": graph.labels,
+        "edge_labels": graph.edge_labels,
+        "attributes": [block.state() for block in graph.attributes],
+        "events": None if graph.given_edges is None else vars(graph.given_edges),
     }
 
 
-def from_state(state: dict) -> Parts:
-    """Undo `to_state`, of this release or an earlier one with fewer keys."""
+def from_state(state: dict) -> tuple:
+    """Return the fields of a `BaseGraph`. Earlier releases stored fewer keys."""
     codes, names, paired, roles = state.get("typing", (None, (), False, ()))
     roles = tuple(Roles(*each) for each in roles)
     index = NodeIndex(state["nodes"], codes, names, paired, roles)
-    return Parts(
+    return (
         sparse.csr_array(state["csr"], shape=(len(index), len(index))),
         index,
         state["directed"],
@@ -57,14 +57,14 @@ def _events(state: dict) -> Events:
     return replace(events, zone=zone_name(state["zone"]), reading=reading)
 
 
-def digest_of(parts: Parts) -> str:
+def digest_of(graph: BaseGraph) -> str:
     """Return a fingerprint of everything but the ids."""
-    matrix, index, events = parts.matrix, parts.index, parts.events
-    digest = hashlib.sha256(f"{parts.directed} {len(index)}".encode())
+    matrix, index, events = graph.matrix, graph.index, graph.given_edges
+    digest = hashlib.sha256(f"{graph.directed} {len(index)}".encode())
     for array in (matrix.indptr, matrix.indices, matrix.data):
         digest.update(np.ascontiguousarray(array).data)
-    blocks = [block.state() for block in parts.attributes] or None
-    rest = index.codes, parts.labels, parts.edge_labels, blocks
+    blocks = [block.state() for block in graph.attributes] or None
+    rest = index.codes, graph.labels, graph.edge_labels, blocks
     if any(part is not None for part in rest):
         _feed(digest, (index.type_names, *rest))
     if events is not None:

@@ -20,7 +20,7 @@ def read_log(
     graph = Graph.from_table(
         table, replace(roles, weight=None, relation=None), True, time_reading
     )
-    log = graph.parts.events
+    log = graph.given_edges
     assert log is not None
     if roles.weight is None:
         return log, graph.index
