@@ -266,7 +266,7 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
         )
     missing = [end for end in ("source", "target") if end not in chosen]
     if len(missing) == 2:
-        found = _both_ends(list(head.columns), free, types)
+        found = _both_ends(head, free, types)
     elif missing:
         plain = [name for name in free if standard_role(name) in (None, "row")]
         found = with_standard_role(missing[0], free) or plain
@@ -279,12 +279,13 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
     return [ends["source"], ends["target"]]
 
 
-def _both_ends(names: list, free: list, types: Any) -> list:
+def _both_ends(head: pd.DataFrame, free: list, types: Any) -> list:
     """Return the source and the target among the `free` columns, or none."""
-    of_triple = [name for name in named_triple(names)[::2] if name in free]
+    of_triple = [name for name in named_triple(list(head))[::2] if name in free]
     if len(of_triple) == 2:
         return of_triple
-    by_name = named_ends(free, types)
+    after_index = [name for name in free if name not in head.index.names]
+    by_name = named_ends(free, types) or named_ends(after_index, types)
     if by_name:
         return by_name
     could_be_ends = [n for n in free if standard_role(n) not in ("weight", "time")]

@@ -45,7 +45,7 @@ def read_pairs(
     by_position(weights, pairs, name="weights")
     by_position(time, pairs, name="time")
     by_position(relation, pairs, name="relation")
-    if isinstance(pairs, pd.DataFrame) and any(pairs.index.names):
+    if isinstance(pairs, pd.DataFrame) and pairs.index.nlevels > 1:
         # The named levels of an index are columns too, and may be the ends.
         table = as_table(pairs)
         ends = choose_columns(table, weight=None, types=types).roles
@@ -54,7 +54,9 @@ def read_pairs(
     if all(isinstance(name, str) for name in names) and names[0] != names[1]:
         # The names are remembered, since a later table may have these columns too.
         roles = replace(
-            settle_roles(as_table(pairs), source=0, target=1, types=types),
+            settle_roles(
+                as_table(pairs), source=names[0], target=names[1], types=types
+            ),
             weight=getattr(weights, "name", None),
             time=getattr(time, "name", None),
             relation=getattr(relation, "name", None),

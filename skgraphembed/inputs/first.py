@@ -32,7 +32,7 @@ def read_edges(
         table = as_table(X)
         roles = settle_roles(table, **columns)
         graph = Graph.from_table(table, roles, directed)
-        schema = EdgeSchema.of(graph, roles, table.columns)
+        schema = EdgeSchema.of(graph, roles, _own_columns(X, table))
         if y is not None:
             y = by_position(y, X)
             check_consistent_length(table, y)
@@ -65,8 +65,13 @@ def read_rows(X: Any, **columns: Any) -> tuple[pd.DataFrame, EdgeSchema]:
         recorded=(roles,),
         type_names=tuple(dict.fromkeys(roles.types or ())),
         roles=roles,
-        columns=tuple(table.columns),
+        columns=_own_columns(X, table),
     )
     if roles.time is not None and table[roles.time].dtype.kind != "M":
         schema = replace(schema, time_reading=read_times(table[roles.time]).reading)
     return table, schema
+
+
+def _own_columns(X: Any, table: pd.DataFrame) -> tuple:
+    """Return the columns that X would have as an array, which has no index."""
+    return tuple(X.columns if isinstance(X, pd.DataFrame) else table.columns)

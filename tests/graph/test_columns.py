@@ -100,6 +100,10 @@ def test_named_levels_of_an_index_are_columns():
     assert rows_of(graph) == [("a", "b", 2), ("b", "c", 1)]
     with pytest.raises(ValueError, match="source=0"):
         Graph.from_dataframe(pairs, 0, 1)
+    numbered = pd.DataFrame({"u": [1], "v": [2]}).rename_axis("edge")
+    for build in Graph.from_dataframe, Graph.from_edges:
+        assert ends_of(build(pairs)) == [("a", "b"), ("b", "c")]
+        assert ends_of(build(numbered)) == [(1, 2)]
     paid = pd.DataFrame({"payer": [1], "payee": [2]}).set_index("payer")
     assert ends_of(Graph.from_dataframe(paid, directed=True)) == [(1, 2)]
 
