@@ -87,7 +87,7 @@ class BaseGraph:
     @property
     def adjacency(self) -> sparse.csr_array:
         """The read-only float64 CSR matrix; symmetric unless `directed`."""
-        # A shallow copy, so that nobody can rebind the arrays of ours.
+        # A shallow copy, so that nobody can rebind our arrays.
         return copy.copy(self.matrix)
 
     @property
@@ -258,15 +258,14 @@ class BaseGraph:
             edge_labels = labels_of_entries(
                 matrix, self.directed, tuple(ends[:, inside]), self.edge_labels[inside]
             )
+        events = self.given_edges
         return self.with_parts(
             matrix=matrix,
             index=index,
             labels=None if self.labels is None else self.labels[rows],
             edge_labels=edge_labels,
             attributes=tuple(block.moved(new_rows) for block in self.attributes),
-            given_edges=None
-            if self.given_edges is None
-            else self.given_edges.moved(new_rows),
+            given_edges=None if events is None else events.moved(new_rows),
         )
 
     def take_edges(self, rows: np.ndarray) -> Self:

@@ -50,10 +50,13 @@ class Network:
             relation = self.conventions.get("relation")
         if weight == "weight" and weight not in self.edge_data:
             weight = None
-        weights, *others = map(self._of_edges, [weight, time, relation, label])
+        weights = self._of_edges(weight)
         if weights is not None and weights.dtype == object:
-            weights = np.where(np.equal(weights, np.array(None)), 1, weights)
-        return Events.checked(self.sources, self.targets, weights, *others)
+            weights = as_objects(1 if each is None else each for each in weights)
+        times, relations, labels = map(self._of_edges, [time, relation, label])
+        return Events.checked(
+            self.sources, self.targets, weights, times, relations, labels
+        )
 
     def _of_edges(self, name: Hashable) -> np.ndarray | None:
         if name is None or name is False:
