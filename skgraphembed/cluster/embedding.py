@@ -122,7 +122,7 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
             n_nodes = cluster.compute(cluster.delayed(len, index))
             bar.set_description(type(embedder).__name__)
             bar.update()
-            table = embedder._embed_on_cluster(adjacency, self.directed, seed)
+            table = embedder.embed_on_cluster(adjacency, self.directed, seed)
             if table.shape[1] != embedder.n_components:
                 table = widened(table, embedder.n_components)
             bar.update()

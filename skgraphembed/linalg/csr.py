@@ -44,7 +44,9 @@ def padded(matrix: sparse.csr_array, n_nodes: int) -> sparse.csr_array:
 
 
 def scaled(
-    matrix: sparse.csr_array, rows: np.ndarray | None, columns: np.ndarray | None = None
+    matrix: sparse.csr_array,
+    rows: np.ndarray | None = None,
+    columns: np.ndarray | None = None,
 ) -> sparse.csr_array:
     """Return the matrix with each row and column times its factor."""
     entries = matrix.data.copy()
@@ -58,7 +60,7 @@ def scaled(
 def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the matrix with each non-empty row scaled to sum to one."""
     totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
-    spare = totals if totals.dtype.kind == "f" else None
+    spare = totals if totals.dtype.kind == "f" else None  # Reusing it saves memory.
     return with_entries(matrix, np.divide(matrix.data, totals, out=spare))
 
 
@@ -78,37 +80,6 @@ def row_maxima(matrix: sparse.csr_array) -> np.ndarray:
     return maxima
 
 
-def among_largest(values: np.ndarray, indptr: np.ndarray, k: int) -> np.ndarray:
-    """Mark the `k` largest values in each row of a CSR layout."""
-    lengths = np.diff(indptr)
-    mask = np.repeat(lengths <= k, lengths)
-    # Rows of like length are padded into one table, to be partitioned together.
-    widths = np.where(lengths > k, 1 << np.frexp(lengths)[1], 0)
-    negated = np.append(-values, np.zeros(widths.max(initial=0), values.dtype))
-    for width in np.unique(widths[widths > 0]):
-        rows = np.flatnonzero(widths == width)
-        costs = np.lib.stride_tricks.sliding_window_view(negated, width)[indptr[rows]]
-        costs[np.arange(width) >= lengths[rows, None]] = np.inf
-        mask[indptr[rows, None] + np.argpartition(costs, k - 1)[:, :k]] = True
-    return mask
-
-
-def largest(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
-    """Return the matrix with at most its `k` largest entries in each row."""
-    return select_entries(matrix, among_largest(matrix.data, matrix.indptr, k))
-
-
-def largest_first(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Return a matrix of short rows with each row's entries in falling order."""
-    lengths = np.diff(matrix.indptr)
-    filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
-    costs = np.full(filled.shape, np.inf, matrix.dtype)
-    costs[filled] = -matrix.data
-    places = (np.argsort(costs) + matrix.indptr[:-1, None])[filled]
-    entries = matrix.data.take(places), matrix.indices.take(places), matrix.indptr
-    return sparse.csr_array(entries, matrix.shape)
-
-
 def leading(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
     """Return the matrix with at most the first `k` stored entries of each row."""
     lengths = np.minimum(np.diff(matrix.indptr), k)
@@ -117,14 +88,3 @@ def leading(matrix: sparse.csr_array, k: int) -> sparse.csr_array:
     places = np.arange(indptr[-1]) + np.repeat((matrix.indptr - indptr)[:-1], lengths)
     entries = matrix.data.take(places), matrix.indices.take(places), indptr
     return sparse.csr_array(entries, matrix.shape)
-
-
-def thinned(
-    matrix: sparse.csr_array, k: int, rng: np.random.Generator
-) -> sparse.csr_array:
-    """Return `largest`, with chance to decide among entries that are about equal."""
-    shaken = matrix.data * (1 + 0.01 * rng.random(matrix.nnz, np.float32))
-    return select_entries(matrix, among_largest(shaken, matrix.indptr, k))
-
-
-kept, marking = select_entries, count_pairs

@@ -5,23 +5,31 @@ No result depends on the thread count.
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from .._utils.threads import blocks, in_threads, thread_count
-from .csr import transitions, with_entries
-from .partition import by_rows, on_graph, summed_over_rows
+from .csr import with_entries
+from .partition import by_rows, summed_over_rows
 
-# Blocks are sized to stay in the cache; timed on graphs of 10,000 to a million nodes.
-_ROWS_PER_BLOCK = 2048
+# Blocks are sized to stay in the cache, as timed on graphs of up to a million nodes.
+ROWS_PER_BLOCK = 2048
 _ENTRIES_PER_BLOCK, _ENTRIES_PER_GATHER = 25_000, 12_000
 _MAX_GATHERED = 2 * _ENTRIES_PER_GATHER
-_BLOCKS_PER_BATCH = 200  # for each thread; Ctrl-C waits for a batch
+_BLOCKS_PER_BATCH = 200  # This is for each thread. Ctrl-C has to wait for a batch.
 _CACHE_BYTES, _CACHE_LINE_BYTES = 2**24, 64
 
-# Its rows, the table's rows to gather first if any, and the matrix to multiply by.
-_Block = tuple[slice, np.ndarray | None, sparse.csr_array]
+
+class _Block(NamedTuple):
+    """Some rows of a matrix."""
+
+    rows: slice
+    matrix: sparse.csr_array
+    #: If set, `matrix` has a column for each of these rows of the table.
+    gathered: np.ndarray | None
 
 
 class RowBlocks:
@@ -37,7 +45,7 @@ class RowBlocks:
         self._blocks: dict[bool, list[_Block]] = {}
 
     def __reduce__(self) -> tuple:
-        return RowBlocks, (self._matrix, self.dtype)  # its blocks are only views
+        return RowBlocks, (self._matrix, self.dtype)  # The blocks are only views.
 
     def __matmul__(self, table: np.ndarray) -> np.ndarray:
         return self.dot(table)
@@ -58,26 +66,29 @@ class RowBlocks:
         `use` must treat each row by itself, and must not write to `table`.
         """
         table = np.ascontiguousarray(table, dtype=self.dtype)
-        # SciPy waits for each row that misses the cache, whereas `take` fetches many
-        # at once. The sums are the same to the last bit.
+        # SciPy waits for each row that misses the cache, whereas `take` fetches many at
+        # once. So a block first gathers the rows of a large table that it needs.
         gather = table.nbytes > _CACHE_BYTES and table[0].nbytes >= _CACHE_LINE_BYTES
         if gather not in self._blocks:
             self._blocks[gather] = _cut(self._matrix, gather)
 
         def multiply(queue: Iterator[_Block]) -> None:
-            # Reused: under Dask's settings for malloc, fresh memory doubles the time.
-            buffer = np.empty((gather * _MAX_GATHERED, *table.shape[1:]), self.dtype)
-            for rows, needed, part in queue:
-                if needed is None:
-                    use(rows, part @ table)
-                else:  # "clip" only lets `take` write straight into the buffer
-                    gathered = table.take(needed, 0, buffer[: len(needed)], "clip")
-                    use(rows, part @ gathered)
+            # One buffer serves all blocks, as fresh memory is slow on Dask's workers.
+            shape = _MAX_GATHERED if gather else 0, *table.shape[1:]
+            buffer = np.empty(shape, self.dtype)
+            for block in queue:
+                factor = table
+                if block.gathered is not None:
+                    # In the mode "clip", `take` writes straight into the buffer.
+                    factor = buffer[: len(block.gathered)]
+                    table.take(block.gathered, axis=0, out=factor, mode="clip")
+                use(block.rows, block.matrix @ factor)
 
         # The threads share a queue: a task for each block would keep waking the caller.
         parts = self._blocks[gather]
         for batch in blocks(len(parts), _BLOCKS_PER_BATCH * thread_count()):
-            in_threads(multiply, [iter(parts[batch])] * min(thread_count(), len(parts)))
+            queue = iter(parts[batch])
+            in_threads(multiply, [queue] * min(thread_count(), len(parts)))
 
 
 def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
@@ -86,35 +97,31 @@ def _cut(matrix: sparse.csr_array, gather: bool) -> list[_Block]:
     size = _ENTRIES_PER_GATHER if gather else _ENTRIES_PER_BLOCK
     # A row costs about as much to allocate and copy as two entries to multiply.
     work = starts + 2 * np.arange(n_rows + 1)
-    count = -(-work[-1] // size)
-    count += -count % thread_count() if count > 1 else 0
+    count = ceil(work[-1] / size)
+    if count > 1:
+        count = ceil(count / thread_count()) * thread_count()
     cuts = np.unique(np.searchsorted(work, np.linspace(0, work[-1], count + 1)))
-    in_turn = np.arange(gather * _MAX_GATHERED, dtype=starts.dtype)
+    positions = np.arange(_MAX_GATHERED if gather else 0, dtype=starts.dtype)
 
     def block(first: int, last: int) -> _Block:
         entries = slice(starts[first], starts[last])
         columns = matrix.indices[entries]
-        gathers = 0 < len(columns) <= len(in_turn)  # a hub could copy the whole table
+        # A hub's block does not gather, as it could copy the whole table.
+        gathers = gather and 0 < len(columns) <= _MAX_GATHERED
         part = sparse.csr_array((last - first, len(columns) if gathers else n_columns))
-        # Assigned, because the constructor would copy these views.
+        # The arrays are assigned, because the constructor would copy these views.
         part.indptr = starts[first : last + 1] - starts[first]
-        part.indices = in_turn[: len(columns)] if gathers else columns
+        part.indices = positions[: len(columns)] if gathers else columns
         part.data = matrix.data[entries]
-        return slice(first, last), columns if gathers else None, part
+        return _Block(slice(first, last), part, columns if gathers else None)
 
     return [block(first, last) for first, last in pairwise(cuts.tolist())]
-
-
-@on_graph
-def walk_matrix(adjacency: sparse.csr_array) -> RowBlocks:
-    """Return the matrix that replaces each row by the mean of its neighbours'."""
-    return RowBlocks(transitions(adjacency))
 
 
 @summed_over_rows
 def gram(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Return ``left.T @ right`` for tall tables, summed in float64."""
-    parts = blocks(len(left), max(_ROWS_PER_BLOCK, len(left) // 32))
+    parts = blocks(len(left), max(ROWS_PER_BLOCK, len(left) // 32))
     products = in_threads(lambda rows: left[rows].T @ right[rows], parts)
     return sum(products, np.zeros((left.shape[1], right.shape[1])))
 
@@ -131,7 +138,7 @@ def times(table: np.ndarray, small: np.ndarray, overwrite: bool = False) -> np.n
     product = table if in_place else np.empty(shape, table.dtype)
     in_threads(
         lambda rows: np.matmul(table[rows], small, out=product[rows]),
-        blocks(len(table), _ROWS_PER_BLOCK),
+        blocks(len(table), ROWS_PER_BLOCK),
     )
     return product
 
@@ -167,11 +174,11 @@ def with_row_length(
 
     def fill(rows: slice) -> None:
         scale = lengths[rows] * reciprocal(row_lengths(table[rows]))
-        if scale.max() < 1e30:  # float32 is faster, where it can hold the scale
+        if scale.max() < 1e30:  # float32 is quicker, where it can hold the scale.
             scale = scale.astype(np.result_type(table, np.float32))
         np.multiply(table[rows], scale[:, None], out=scaled[rows], casting="same_kind")
 
-    in_threads(fill, blocks(len(table), _ROWS_PER_BLOCK))
+    in_threads(fill, blocks(len(table), ROWS_PER_BLOCK))
     return scaled
 
 
@@ -182,28 +189,26 @@ def _sum_of_squares(table: np.ndarray) -> float:
 
 @summed_over_rows
 def _column_sums(table: np.ndarray) -> np.ndarray:
-    parts = blocks(len(table), _ROWS_PER_BLOCK)
+    parts = blocks(len(table), ROWS_PER_BLOCK)
     sums = in_threads(lambda rows: table[rows].sum(axis=0, dtype=np.float64), parts)
     return np.sum(sums, axis=0)
 
 
-def mean_row(table: np.ndarray) -> np.ndarray:
+def _mean_row(table: np.ndarray) -> np.ndarray:
     """Return the mean of a tall table's rows, in float64."""
     return _column_sums(table) / len(table)
 
 
 def variance(table: np.ndarray) -> float:
     """Return the mean squared distance of a tall table's rows from their mean."""
-    mean = mean_row(table)
+    mean = _mean_row(table)
     return _sum_of_squares(table) / len(table) - float(mean @ mean)
 
 
-def centred_directions(
-    table: np.ndarray, out: np.ndarray | None = None, mean: np.ndarray | None = None
-) -> np.ndarray:
+def centred_directions(table: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """Return, as rows of length 1, the direction of each row from the mean row."""
-    # Not quite all of the mean: equal rows would leave only their rounding errors.
-    centre = (0.999 * (mean_row(table) if mean is None else mean)).astype(np.float32)
+    # A little of the mean stays, or equal rows would leave only their rounding errors.
+    centre = (0.999 * _mean_row(table)).astype(np.float32)
     return _directions_from(table, centre, out=out)
 
 

@@ -3,7 +3,7 @@
 A decorated function is plain NumPy, and is simply called unless an argument is
 `Remote`. The decorator says how its work may be divided among workers. Code that is
 built from such functions runs in both places, if it uses their return values: on a
-cluster, `out` is ignored and no argument changes.
+cluster, the keywords `out` and `overwrite` are ignored and no argument changes.
 """
 
 from abc import ABC, abstractmethod
@@ -30,6 +30,7 @@ def _divided(division: Division, function: Function) -> Function:
     def call(*args: Any, **options: Any) -> Any:
         for value in args:
             if isinstance(value, Remote):
+                options.pop("overwrite", None)
                 return value.run(division, call, args, options)
         return function(*args, **options)
 

@@ -32,7 +32,7 @@ def step_matrix(
     if not np.any(stay):
         return step
     stay = np.full(step.shape[0], stay, dtype)
-    return scaled(step, 1 - stay) + sparse.diags_array(stay)
+    return scaled(step, rows=1 - stay) + sparse.diags_array(stay)
 
 
 @by_columns
@@ -49,15 +49,12 @@ def propagate(
     The rows in the mask `fixed` never change. The products run on the fit's threads, in
     the precision of `step`. With `overwrite`, the table's memory may be reused.
     """
-    moving: np.ndarray | None = None
-    if fixed is not None and fixed.any():
-        moving = np.flatnonzero(~fixed)
-        step = step[moving]
-    matrix = RowBlocks(step, step.dtype)
     start = table.astype(step.dtype, copy=False)
     may_reuse_start = overwrite and not restart
 
-    if moving is not None:
+    if fixed is not None and fixed.any():
+        moving = np.flatnonzero(~fixed)
+        matrix = RowBlocks(step[moving], step.dtype)
         current = start if may_reuse_start else start.copy()
         restarts = restart * start[moving] if restart else 0
         for _ in range(n_steps):
@@ -70,6 +67,7 @@ def propagate(
         out[rows] = product
 
     # Two tables take turns, since fresh memory is slow on a large graph.
+    matrix = RowBlocks(step, step.dtype)
     current, spare = start, None
     for _ in range(n_steps):
         if spare is None:

@@ -8,14 +8,13 @@ from scipy import linalg, sparse
 from .._utils.threads import progress
 from .csr import with_entries
 from .dense import RowBlocks, gram, times
-from .partition import by_columns, on_graph
+from .partition import on_graph
 
+#: Matrices up to this size are solved exactly.
+DENSE_LIMIT = 500
 _OVERSAMPLES = 8
-_DENSE_LIMIT = 500
 # Directions this much weaker than the strongest are float32 rounding, not signal.
 _NOISE = 1e-6
-# Earlier passes underestimate the singular values too much for a shift to help.
-_UNSHIFTED_PASSES = 3
 
 
 def principal_axes(table: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
@@ -67,42 +66,35 @@ def left_factor(
 
 
 def _is_small(matrix: sparse.csr_array) -> bool:
-    return sparse.issparse(matrix) and max(matrix.shape) <= _DENSE_LIMIT
+    return sparse.issparse(matrix) and max(matrix.shape) <= DENSE_LIMIT
 
 
 def _exact_svd(
     matrix: sparse.csr_array, rank: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    # Rounded first, so that noise in the last bits cannot turn the axes.
+    # Rounding comes first, so that noise in the last bits cannot turn the axes.
     dense = matrix.astype(np.float32).toarray().astype(np.float64)
     left, values, right = linalg.svd(dense, full_matrices=False)
-    kept = np.flatnonzero(values[:rank] > _NOISE * values[0])
-    left, values, right = (
-        np.ascontiguousarray(x[..., kept], np.float32) for x in (left, values, right.T)
+    rank = np.count_nonzero(values[:rank] > _NOISE * values[0])
+    return (
+        np.ascontiguousarray(left[:, :rank], np.float32),
+        values[:rank].astype(np.float32),
+        np.ascontiguousarray(right[:rank].T, np.float32),
     )
-    return left, values, right
 
 
 def _subspace_iteration(
     matrix: sparse.csr_array, rank: int, passes: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return an orthonormal Q that nearly spans M's top left vectors, and M.T @ Q.
-
-    Later passes multiply by M Mᵀ less half of the smallest eigenvalue in the block,
-    which doubles the gaps that convergence depends on.
-    """
+    """Return an orthonormal Q that nearly spans M's top left vectors, and M.T @ Q."""
     forward, backward = _row_blocks(matrix), _row_blocks(matrix, transposed=True)
-    width, shift = min(rank + _OVERSAMPLES, *matrix.shape), 0.0
+    width = min(rank + _OVERSAMPLES, *matrix.shape)
     left = forward @ _random_table(matrix, width, rng)
     with progress("Randomized SVD", passes, "pass") as bar:
-        for done in range(1, passes + 1):
-            values, axes = principal_axes(left, width)
-            left = times(left, axes / values, overwrite=True)
-            # Far below the largest value, a shift would sink the others in rounding.
-            if done >= _UNSHIFTED_PASSES and (values[-1:] > values[:1] / 100).any():
-                shift = max(shift, float(values[-1] + shift) / 2)
-            if done < passes:
-                left = _power_step(left, forward, backward, shift)
+        for n_passes in range(1, passes + 1):
+            left = reduced(left, width, power=0, overwrite=True)
+            if n_passes < passes:
+                left = forward.dot(backward @ left, out=left)
             bar.update()
     return left, backward @ left
 
@@ -117,26 +109,13 @@ def _random_table(matrix: Any, width: int, rng: np.random.Generator) -> np.ndarr
     """Return a row of uniform noise for each of the matrix's columns."""
     if sparse.issparse(matrix):
         return _random_rows(slice(0, matrix.shape[1]), width, rng)
-    return matrix.generated(_random_rows, width, rng)  # each worker makes its rows
+    return matrix.generated(_random_rows, width, rng)  # Each worker makes its rows.
 
 
 def _random_rows(rows: slice, width: int, rng: np.random.Generator) -> np.ndarray:
     """Return these rows of the one table that `rng` would fill from its start."""
-    pairs, odd = divmod(rows.start * width, 2)  # a draw of 64 bits gives two numbers
+    pairs, odd = divmod(rows.start * width, 2)  # One draw gives two float32 numbers.
     rng.bit_generator.advance(pairs)  # type: ignore[attr-defined]
     numbers = rng.random(odd + (rows.stop - rows.start) * width, np.float32)[odd:]
     numbers -= 0.5
     return numbers.reshape(-1, width)
-
-
-@by_columns
-def _power_step(
-    table: np.ndarray, forward: RowBlocks, backward: RowBlocks, shift: float
-) -> np.ndarray:
-    """Overwrite the table with its product with M Mᵀ − shift I."""
-
-    def store(rows: slice, product: np.ndarray) -> None:
-        table[rows] = product - shift * table[rows] if shift else product
-
-    forward.stream(backward @ table, store)
-    return table

@@ -1,20 +1,25 @@
 """The block solver: randomized subspace iteration, with Chebyshev acceleration.
 
 It multiplies many vectors at once. For the crowded eigenvalues of a large graph's
-Laplacian that is several times quicker than ARPACK: see the benchmark "solvers".
+Laplacian that is several times quicker than ARPACK.
 """
 
 import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator
 
+from .._utils.memory import require_memory
 from .._utils.threads import blocks, in_threads, progress
 from .dense import gram, reciprocal, row_dots, times
 
+#: At this relative residual the last few vectors are several degrees off.
+COARSE_TOL = 0.02
 _LANCZOS_STEPS = 40
 _MAX_ROUNDS = 200
 _MAX_DEGREE = 100
 _ENTRIES_IN_CACHE = 2**16
+
+Eigenpairs = tuple[np.ndarray, np.ndarray]
 
 
 class ConvergenceError(RuntimeError):
@@ -24,6 +29,15 @@ class ConvergenceError(RuntimeError):
 def block_width(rank: int) -> int:
     """Return how many vectors to iterate: spare ones open a gap below the last."""
     return rank + max(12, rank // 4)
+
+
+def require_tables(n_tables: int, size: int, width: int) -> None:
+    """Refuse work on so many float64 tables, if they do not fit in memory."""
+    require_memory(
+        8.0 * n_tables * size * width,
+        f"Finding eigenvectors for {size:,} nodes",
+        "Lower n_components, or use ProNE.",
+    )
 
 
 class Spectrum:
@@ -42,8 +56,10 @@ class Spectrum:
             off_diagonal.append(float(linalg.norm(image)))
             before, vector = vector, image / (off_diagonal[-1] or 1)
         self._ritz_values, axes = linalg.eigh_tridiagonal(diagonal, off_diagonal[1:-1])
-        self._counts = len(vector) * axes[0] ** 2  # eigenvalues near each
-        self.matrix, self.dtype = matrix, dtype
+        # The start's share in each Ritz vector tells how many eigenvalues lie near it.
+        self._counts = len(vector) * axes[0] ** 2
+        self.matrix = matrix
+        # One end of the spectrum is 0. Ritz values fall a little short of the other.
         end = 1.01 * max(self._ritz_values.tolist(), key=abs)
         self.lowest, self.highest, self.norm = min(0, end), max(0, end), abs(end)
 
@@ -51,7 +67,7 @@ class Spectrum:
         """Return a value that has about `count` eigenvalues above it, or more."""
         enough = np.cumsum(self._counts[:0:-1])[::-1] >= count
         height = float(self._ritz_values[max(0, enough.sum() - 1)]) - self.lowest
-        # A little lower, in case that is itself an eigenvalue with many copies.
+        # It is lowered a little, in case it is itself an eigenvalue with many copies.
         return self.lowest + max(0.995 * height, 1e-9 * self.norm)
 
     def rounding(self, dtype: np.dtype) -> float:
@@ -73,6 +89,7 @@ class Spectrum:
         parts = blocks(len(block), _ENTRIES_IN_CACHE // block[0].size)
 
         def recur(rows: slice) -> None:
+            # The recurrence is T(k + 1) = 2 x T(k) − T(k − 1), in cache-sized parts.
             image[rows] -= centre * block[rows]
             image[rows] *= 2 / radius
             image[rows] -= before[rows]
@@ -99,19 +116,28 @@ class Spectrum:
         return values, block, image, float(row_dots(errors, errors).max()) ** 0.5
 
 
-def iterate_block(
-    spectrum: Spectrum, rank: int, tol: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the largest eigenpairs, with residuals below `tol` of the last value."""
-    size, lowest, previous = spectrum.matrix.shape[0], spectrum.lowest, np.inf
-    block: np.ndarray = rng.random((size, block_width(rank)), np.float32) - 0.5
-    block = block.astype(spectrum.dtype, copy=False)
+def block_eigenpairs(
+    matrix: LinearOperator, rank: int, tol: float, rng: np.random.Generator, dtype: type
+) -> Eigenpairs:
+    """Return the largest eigenpairs of a semi-definite matrix.
+
+    Each round takes the best vectors that the block spans, and filters them to damp
+    the lower eigenvalues, until their residuals are below `tol` of the last value.
+    """
+    size, width = matrix.shape[0], block_width(rank)
+    require_tables(3, size, width)
+    spectrum = Spectrum(matrix, rng, dtype)
+    if not spectrum.norm:
+        return np.zeros(rank), np.eye(size, rank)
+    lowest, previous = spectrum.lowest, np.inf
+    block: np.ndarray = rng.random((size, width), np.float32) - 0.5
+    block = block.astype(dtype, copy=False)
     with progress("Eigenvectors", unit="product") as bar:
         for n_rounds in range(_MAX_ROUNDS):
             values, block, image, residual = spectrum.rayleigh_ritz(block, rank)
             last, rounding = float(values[rank - 1]), spectrum.rounding(block.dtype)
             goal = max(tol * abs(last), rounding)
-            # A hub's long sum rounds far worse than the rest.
+            # A hub's long sum rounds far worse, so the residual may stall above that.
             stalled = previous <= residual <= size * rounding / 50
             previous = residual
             # A random block can look converged while it hides a rare large value.
@@ -124,7 +150,7 @@ def iterate_block(
             # Keep a gap to amplify across even if `last` is repeated past the block.
             cut = min(float(values[-1]), last - goal / 2)
             spectrum.lowest = min(lowest, cut - goal)
-            # As many steps as reach the goal, unless the top would swamp the rest.
+            # The degree should reach the goal, unless the top would swamp the rest.
             needed = np.log(4 + 4 * residual / goal) / spectrum.growth(last, cut)
             if needed > (_MAX_ROUNDS - n_rounds) * _MAX_DEGREE:
                 break
@@ -147,5 +173,5 @@ def _orthonormal(block: np.ndarray) -> np.ndarray:
     squares, axes = linalg.eigh(overlaps * scale * scale[:, None], driver="evd")
     if squares[0] > 10 * np.finfo(block.dtype).eps * squares[-1]:
         return times(block, scale[:, None] * axes / np.sqrt(squares))
-    # Slower, but right even for columns that depend on each other.
+    # QR is slower, but right even for columns that depend on each other.
     return np.ascontiguousarray(linalg.qr(block, mode="economic")[0])

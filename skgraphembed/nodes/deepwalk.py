@@ -8,7 +8,7 @@ from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.csr import symmetrized
-from ..walks.embed import WalkOptions, embed_start_alone, embed_walks, peak_bytes
+from ..walks.embed import WalkOptions, embed_start_alone, embed_walks
 from ..walks.walker import Walker
 
 
@@ -84,14 +84,12 @@ class DeepWalk(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = {"negative": integer(0, 1_000)}
+    _tables, _bytes_per_arc = 4.5, 30
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        walker = Walker(graph)
-        return embed_walks(walker, WalkOptions.of(self), seed)
+        return embed_walks(Walker(graph), WalkOptions.of(self), seed)
 
-    def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+    def embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+        """Return the spectral start alone, from a matrix that Dask's workers hold."""
         flows = symmetrized(adjacency) if directed else adjacency
         return embed_start_alone(flows, WalkOptions.of(self), seed)
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, self.n_components)

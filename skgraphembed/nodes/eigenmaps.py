@@ -13,8 +13,7 @@ from ..embedding.decoders import Ranker, RowMap, SquaredDistance, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.solvers import SOLVER_RULES, Solver
-from ..linalg.subspace import block_width
-from .features import eigenmaps, peak_bytes, without_unit
+from .features import eigenmaps, without_unit
 
 #: Far beyond any squared distance within a component.
 _FARTHER_THAN_ANY = 1e9
@@ -79,9 +78,7 @@ class LaplacianEigenmaps(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, 6 * block_width(self.n_components), 60)
+    _tables, _bytes_per_arc = 7.5, 60
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
@@ -90,9 +87,8 @@ class LaplacianEigenmaps(NodeEmbedder):
         if self.laplacian == "unnormalized":
             # Equal masses leave the vectors alone, and put λ on the scale of a walk.
             masses, unit = np.full(len(masses), masses.mean()), 1 / masses.mean()
-        features, vectors, components = eigenmaps(
-            adjacency, masses, min(self.n_components, graph.n_nodes), solver
-        )
+        width = min(self.n_components, graph.n_nodes)
+        features, vectors, components = eigenmaps(adjacency, masses, width, solver)
         table = vectors / np.sqrt(masses * unit)[:, None].astype(np.float32)
         decoder = DistanceInComponents(table, table, components)
         return Encoding(features if self.normalize else table, decoder)

@@ -16,7 +16,7 @@ from ..linalg.csr import entry_rows, with_entries
 from ..linalg.dense import RowBlocks, row_dots
 from ..linalg.solvers import SOLVER_RULES, Solver
 from ..linalg.subspace import ConvergenceError
-from .features import features_by_component, peak_bytes, without_unit
+from .features import features_by_component, without_unit
 
 #: Stop when a step gains less than this share of the loss of all-zero vectors.
 _TOLERANCE = 1e-4
@@ -89,9 +89,7 @@ class GraphFactorization(NodeEmbedder):
         "pairs": one_of("all", "edges"),
         "alpha": number(0, 1e300) | NONE,
     }
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, 5.8 * self.n_components, 40)
+    _tables, _bytes_per_arc = 5, 40
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
@@ -113,11 +111,9 @@ class GraphFactorization(NodeEmbedder):
             table += jitter * solver.rng.random(table.shape, np.float32)
             table = _descend_on_edges(adjacency, table, penalty)
         scaled = table * np.float32(np.sqrt(unit))
-        features = (
-            features_by_component(table, adjacency, solver)
-            if self.normalize
-            else scaled
-        )
+        features = scaled
+        if self.normalize:
+            features = features_by_component(table, adjacency, solver)
         return Encoding(features, InnerProduct(scaled, scaled))
 
 
@@ -131,16 +127,17 @@ def _descend_on_edges(
     """
     sources, targets = entry_rows(adjacency), adjacency.indices
     pattern = with_entries(adjacency, np.ones(adjacency.nnz))
-    enough = _TOLERANCE * (adjacency.data**2).sum()
+    least_gain = _TOLERANCE * (adjacency.data**2).sum()
 
     def evaluate(table: np.ndarray) -> tuple[float, sparse.csr_array]:
+        """Return the loss, and the error on each edge."""
         dots = in_threads(
             lambda part: row_dots(table[sources[part]], table[targets[part]]),
             blocks(adjacency.nnz, _EDGES_PER_BLOCK),
         )
         errors = adjacency.data - np.concatenate(dots)
-        size = row_dots(table, table).sum(dtype=float)
-        return errors @ errors + penalty * size, with_entries(adjacency, errors)
+        squares = row_dots(table, table).sum(dtype=float)
+        return errors @ errors + penalty * squares, with_entries(adjacency, errors)
 
     table, rate = start, 0.5
     loss, errors = evaluate(table)
@@ -152,11 +149,14 @@ def _descend_on_edges(
             trial *= (rate / (curvature + penalty / 2))[:, None].astype(np.float32)
             trial += table
             trial_loss, trial_errors = evaluate(trial)
-            if (gain := loss - trial_loss) >= 0:
+            gain = loss - trial_loss
+            if gain >= 0:
                 table, loss, errors = trial, trial_loss, trial_errors
-                if gain <= enough:
-                    return table
-            rate *= 1.2 if gain >= 0 else 0.5
+                rate *= 1.2
+            else:
+                rate /= 2
+            if 0 <= gain <= least_gain:
+                return table
     raise ConvergenceError(
         f"The descent did not converge in {_MAX_STEPS:,} steps. Use pairs='all'."
     )

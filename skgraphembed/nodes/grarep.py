@@ -16,15 +16,15 @@ from ..base import NodeEmbedder
 from ..embedding.decoders import RankedWithCosine, Ranker, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.csr import among_largest, entry_rows, kept, transitions, with_entries
-from ..linalg.dense import reciprocal, row_dots, widened
+from ..linalg.csr import entry_rows, select_entries, transitions, with_entries
+from ..linalg.dense import reciprocal, widened
 from ..linalg.operators import as_operator
 from ..linalg.pmi import positive_log
 from ..linalg.solvers import SOLVER_RULES, Solver, balanced
+from ..linalg.top_k import sparse_top_k
 from .features import (
     N_SMOOTHINGS,
     features_by_component,
-    peak_bytes,
     ranking_terms,
     with_neighbours,
     without_unit,
@@ -34,8 +34,6 @@ from .features import (
 #: on the F1 of the labelled graphs in the benchmarks, and the time at 500,000 nodes.
 _ENTRIES, _SHORTEST_ROW = 2_500_000, 24
 _ENTRIES_PER_BLOCK = 1_000_000
-#: BLAS does about this many multiplications in the time of a sparse one.
-_BLAS_SPEEDUP = 40
 
 
 @with_parameters
@@ -99,10 +97,7 @@ class GraRep(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"n_steps": integer(1, 100)}
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        powers = 45.0 * graph.n_nodes * _row_length(graph.n_nodes)
-        return peak_bytes(graph, 5 * self.n_components, 50) + powers
+    _tables, _bytes_per_arc = 7, 50
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
@@ -112,13 +107,10 @@ class GraRep(NodeEmbedder):
             # A node that no arc leaves has only a context.
             table = source + context if graph.directed else source
             features = features_by_component(table, graph.adjacency, solver)
-            if graph.directed or _is_bipartite(
-                source[:, :n_first], context[:, :n_first]
-            ):
+            if graph.directed or _is_bipartite(graph):
                 # Such walks miss most neighbours, so linked nodes would share little.
                 links = graph.to_undirected().adjacency
-                for _ in range(N_SMOOTHINGS):
-                    features = with_neighbours(features, links)
+                features = with_neighbours(features, links, N_SMOOTHINGS)
         terms = ranking_terms(graph.adjacency, 1)
         decoder = RankedByFirstStep(
             source, context, features=features, n_first=n_first, **terms
@@ -129,25 +121,24 @@ class GraRep(NodeEmbedder):
         self, graph: Graph, solver: Solver
     ) -> tuple[np.ndarray, np.ndarray, int]:
         """Return the steps' tables side by side, and the width of the first."""
-        powers = _log_transition_powers(without_unit(graph.adjacency)[0], self.negative)
+        adjacency, _ = without_unit(graph.adjacency)
+        powers = _log_transition_powers(adjacency, self.negative)
         width = self.n_components
-        steps = np.array_split(range(width), min(width, self.n_steps))
-        source, context = (np.empty((len(graph), width), np.float32) for _ in range(2))
-        for columns in steps:
-            factors = balanced(*solver.svd(as_operator(next(powers)), len(columns)))
-            for table, factor in zip((source, context), factors, strict=True):
-                table[:, columns[0] : columns[-1] + 1] = widened(factor, len(columns))
-        return source, context, len(steps[0])
+        shares = np.array_split(np.arange(width), min(width, self.n_steps))
+        source = np.empty((graph.n_nodes, width), np.float32)
+        context = np.empty_like(source)
+        for columns in shares:
+            matrix, rank = as_operator(next(powers)), len(columns)
+            left, right = balanced(*solver.svd(matrix, rank))
+            source[:, columns] = widened(left, rank)
+            context[:, columns] = widened(right, rank)
+        return source, context, len(shares[0])
 
 
-def _is_bipartite(source: np.ndarray, context: np.ndarray) -> bool:
-    """Whether the graph nearly is: then a column and its context have one side each."""
-    overlaps = abs(row_dots(source.T, context.T))
-    return bool(np.mean(overlaps < 0.03 * row_dots(source.T, source.T)) > 0.25)
-
-
-def _row_length(size: int) -> int:
-    return min(size, max(_SHORTEST_ROW, _ENTRIES // size))
+def _is_bipartite(graph: Graph) -> bool:
+    """Whether most nodes are on a side, such as users, that never links to itself."""
+    rows = np.arange(graph.n_nodes)
+    return bool(graph.pairing.same_side(rows, rows).mean() < 0.5)
 
 
 def _log_transition_powers(
@@ -159,44 +150,46 @@ def _log_transition_powers(
     probability that it drops counts as spread like the column means.
     """
     size = adjacency.shape[0]
-    longest = _row_length(size)
-    step = transitions(adjacency)
-    power = single_step = step.astype(np.float32)
-    means, totals = step.mean(axis=0), step.sum(axis=1)
+    row_length = max(_SHORTEST_ROW, _ENTRIES // size)
+    exact_step = transitions(adjacency)
+    step = exact_step.astype(np.float32)
+    # The column means and the row sums of each exact power need only a vector each.
+    means, totals = exact_step.mean(axis=0), exact_step.sum(axis=1)
+    yield _log_ratios(step, means, totals, negative)
+    power = _pruned(step, means, row_length)
     while True:
-        dropped = np.maximum(totals - power.sum(axis=1), 0) * reciprocal(means.sum())
-        ratios = power.data * reciprocal(means)[power.indices]
-        ratios += dropped[entry_rows(power)]
-        logs = positive_log(ratios / negative).astype(np.float32)
-        matrix = with_entries(power, logs).copy()
-        matrix.eliminate_zeros()
-        yield matrix
-        if power is single_step:
-            identity = sparse.eye_array(size, dtype=np.float32, format="csr")
-            power = _pruned_product(identity, power, means, longest)
-        means, totals = means @ step, step @ totals
+        means, totals = means @ exact_step, exact_step @ totals
         # Multiplying from the left costs each edge one pruned row, even at a hub.
-        power = _pruned_product(single_step, power, means, longest)
+        power = _pruned_product(step, power, means, row_length)
+        yield _log_ratios(power, means, totals, negative)
+
+
+def _log_ratios(
+    power: sparse.csr_array, means: np.ndarray, totals: np.ndarray, negative: int
+) -> sparse.csr_array:
+    dropped = np.maximum(totals - power.sum(axis=1), 0) * reciprocal(means.sum())
+    ratios = power.data * reciprocal(means)[power.indices] + dropped[entry_rows(power)]
+    logs = positive_log(ratios / negative).astype(np.float32)
+    return select_entries(with_entries(power, logs), logs > 0)
+
+
+def _pruned(matrix: sparse.csr_array, means: np.ndarray, k: int) -> sparse.csr_array:
+    """Keep the `k` entries of each row that are largest against their column's mean."""
+    ratios = matrix.data * reciprocal(means)[matrix.indices]
+    return sparse_top_k(matrix, k, by=ratios)
 
 
 def _pruned_product(
-    left: sparse.csr_array, right: sparse.csr_array, means: np.ndarray, longest: int
+    left: sparse.csr_array, right: sparse.csr_array, means: np.ndarray, k: int
 ) -> sparse.csr_array:
-    """Return the product, with the `longest` entries of each row that top `means`."""
-    pattern = with_entries(left, np.ones(left.nnz))
-    work = pattern @ np.diff(right.indptr)
-    # On a dense graph, BLAS is quicker even though it multiplies the zeros too.
-    dense = right.toarray() if len(work) ** 3 < _BLAS_SPEEDUP * work.sum() else None
-    scale = reciprocal(means)
-
-    def multiply(rows: slice) -> sparse.csr_array:
-        block = left[rows] @ right if dense is None else left[rows].toarray() @ dense
-        block = sparse.csr_array(block)
-        ratios = block.data * scale[block.indices]
-        return kept(block, among_largest(ratios, block.indptr, longest))
-
-    parts = spans(np.minimum(work, len(work)) / _ENTRIES_PER_BLOCK)
-    return sparse.vstack(in_threads(multiply, parts), format="csr")
+    """Multiply and prune a block of rows at a time, as the whole would be dense."""
+    n_terms = with_entries(left, np.ones(left.nnz)) @ np.diff(right.indptr)
+    row_lengths = np.minimum(n_terms, right.shape[1])
+    parts = in_threads(
+        lambda rows: _pruned(left[rows] @ right, means, k),
+        spans(row_lengths / _ENTRIES_PER_BLOCK),
+    )
+    return sparse.vstack(parts, format="csr")
 
 
 @stored_as("ranked_by_first_step")

@@ -18,14 +18,16 @@ from ..graph import Graph
 from ..linalg.csr import entry_rows, transitions, with_entries
 from ..linalg.dense import widened
 from ..linalg.operators import Product, as_operator, operator, product
-from ..linalg.solvers import DENSE_LIMIT, SOLVER_RULES, Solver, balanced
+from ..linalg.randomized import DENSE_LIMIT
+from ..linalg.solvers import SOLVER_RULES, Solver, balanced
 from ..linalg.subspace import ConvergenceError
-from .features import as_features, features_by_component, peak_bytes, without_unit
+from .features import as_features, features_by_component, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
-# Limits on a sum over paths, and on the power iteration for the spectral radius.
-_MAX_TERMS, _MAX_GROWTH, _RADIUS_STEPS = 2_000, 1e8, 300
+# A sum over paths is refused if it takes more terms, or grows more, than this.
+_MAX_TERMS, _MAX_GROWTH = 2_000, 1e8
+_MAX_RADIUS_STEPS = 300
 
 
 @with_parameters
@@ -100,11 +102,7 @@ class HOPE(NodeEmbedder):
         "proximity": _NAMES | instance("a matrix or LinearOperator", *_MATRICES),
         "beta": between(0) | NONE,
     }
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        katz = isinstance(self.proximity, str) and self.proximity == "katz"
-        n_tables = 5.8 if katz and not graph.directed else 8  # eigsh, or svds
-        return peak_bytes(graph, n_tables * self.n_components, 40)
+    _tables, _bytes_per_arc = 6, 40
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
         if isinstance(self.proximity, str):
@@ -116,54 +114,57 @@ class HOPE(NodeEmbedder):
             )
         if self.proximity.dtype.kind not in "biuf":
             raise TypeError(f"proximity must be real, got {self.proximity.dtype}.")
-        embed = partial(self._embed, kept=graph.linked())
+        embed = partial(self._embed, linked=graph.linked())
         return without_lone_nodes(embed, graph, seed)
 
-    def _embed(self, graph: Graph, seed: int, kept: Any = None) -> Encoding:
-        """`kept` marks the rows of the user's proximity that `graph` holds."""
+    def _embed(self, graph: Graph, seed: int, linked: Any = None) -> Encoding:
+        """`linked` marks the rows of the user's proximity that `graph` holds."""
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
-        width = self.n_components
-        half = (width + 1) // 2
+        width, half = self.n_components, (self.n_components + 1) // 2
         adjacency, unit = without_unit(graph.adjacency)
-        if isinstance(self.proximity, str) and self.proximity == "katz":
-            scale, symmetric = self._katz_decay(graph, solver), not graph.directed
+        is_named = isinstance(self.proximity, str)
+
+        # S is `scale` times a matrix whose entries are within the range of float32.
+        if is_named and self.proximity == "katz":
+            scale = self._katz_beta(adjacency, unit, graph.directed, solver)
+            symmetric = not graph.directed
             rank = width if symmetric else half
             factors = _factorize_katz(adjacency, scale, symmetric, rank, solver)
         else:
             matrix, scale, symmetric = (
-                self._operator(adjacency, unit, graph.directed)
-                if kept is None
-                else _own_proximity(self.proximity, kept)
+                self._named_proximity(adjacency, unit, graph.directed)
+                if is_named
+                else _own_proximity(self.proximity, linked)
             )
             factors = solver.svd(matrix, width if symmetric else half)
         source, target = balanced(*factors)
         del factors
+
         table = source
         if not symmetric:
-            table = np.hstack([widened(source, half), widened(target, width - half)])
+            first, second = widened(source, half), widened(target, half)
+            if self.normalize:
+                # After this rotation, a product of two rows holds s_u · t_v.
+                first, second = first + second, first - second
+            table = np.hstack([first, second])[:, :width]
         root = np.float32(np.sqrt(scale))
         if not self.normalize:
             features = table * root
+        elif is_named:
+            features = features_by_component(table, adjacency, solver)
         else:
-            if not symmetric:
-                # A rotation, after which a product of two rows holds s_u · t_v.
-                ends = widened(source, half), widened(target, half)
-                table = np.hstack([np.add(*ends), np.subtract(*ends)])[:, :width]
-            features = (
-                features_by_component(table, adjacency, solver)
-                if kept is None
-                else as_features(table)  # the user's proximity may join components
-            )
+            features = as_features(table)  # The user's proximity may join components.
         source *= root
         target *= root
         return Encoding(features, InnerProduct(source, target))
 
-    def _katz_decay(self, graph: Graph, solver: Solver) -> float:
+    def _katz_beta(
+        self, adjacency: sparse.csr_array, unit: float, directed: bool, solver: Solver
+    ) -> float:
         """Return β for the weights without their unit."""
-        adjacency, unit = without_unit(graph.adjacency)
         radius = _spectral_radius(adjacency)
         if self.beta is None:
-            if not graph.directed:
+            if not directed:
                 return 0.5 / radius
             # With few cycles, paths can multiply far faster than the radius says.
             (norm,) = solver.svd(as_operator(adjacency), 1)[1]
@@ -176,12 +177,13 @@ class HOPE(NodeEmbedder):
             )
         return self.beta * unit
 
-    def _operator(
+    def _named_proximity(
         self, adjacency: sparse.csr_array, unit: float, directed: bool
     ) -> tuple[LinearOperator, float, bool]:
         """Return S up to a factor, that factor, and whether S is symmetric."""
         if self.proximity == "rooted_pagerank":
-            if (beta := self.beta or 0.5) >= 1:
+            beta = self.beta or 0.5
+            if beta >= 1:
                 raise ValueError(f"Rooted PageRank needs beta below 1, got {beta}.")
             return _damped_paths(transitions(adjacency), beta), 1 - beta, False
         degrees = adjacency.sum(axis=0) + adjacency.sum(axis=1)
@@ -208,11 +210,8 @@ def _factorize_katz(
 
     # The sum has the eigenvectors of A, so it need not be added up.
     values, vectors = solver.eigenpairs(adjacency, rank, singular_value)
-    return (
-        vectors,
-        singular_value(values),
-        vectors * np.sign(values).astype(vectors.dtype),
-    )
+    signs = np.sign(values).astype(vectors.dtype)
+    return vectors, singular_value(values), vectors * signs
 
 
 def _spectral_radius(matrix: sparse.csr_array) -> float:
@@ -226,13 +225,14 @@ def _spectral_radius(matrix: sparse.csr_array) -> float:
     inside = parts[entry_rows(matrix)] == parts[matrix.indices]
     cyclic = with_entries(matrix, matrix.data * inside)
     vector = np.ones(len(parts))
-    for _ in range(_RADIUS_STEPS):
+    for _ in range(_MAX_RADIUS_STEPS):
         image = cyclic @ vector
         ratios, least = image / vector, np.full(n_parts, np.inf)
         np.minimum.at(least, parts, ratios)
-        if (bound := ratios.max()) <= 1.00001 * least.max():
+        bound = ratios.max()
+        if bound <= 1.00001 * least.max():
             break
-        vector = vector / 4 + image / bound  # a lazy step cannot oscillate
+        vector = vector / 4 + image / bound  # A lazy step cannot oscillate.
     return float(bound)
 
 
@@ -258,6 +258,7 @@ def _require_bounded(growth: float) -> None:
 
 
 def _series(step: sparse.sparray) -> Product:
+    """Return the product with I + M + M² + …, added up until its terms vanish."""
     multiply = product(step)
 
     def add_up(term: np.ndarray) -> np.ndarray:
@@ -266,7 +267,8 @@ def _series(step: sparse.sparray) -> Product:
         for _ in range(_MAX_TERMS):
             term = multiply(term)
             total += term
-            if (norm := _norm(term)) <= 1000 * np.finfo(term.dtype).eps * first:
+            norm = _norm(term)
+            if norm <= 1000 * np.finfo(term.dtype).eps * first:
                 return total
             _require_bounded(norm / first)
         raise ConvergenceError(
@@ -282,34 +284,36 @@ def _two_steps(adjacency: sparse.csr_array, middles: np.ndarray) -> LinearOperat
     return as_operator(weighed) @ as_operator(adjacency)
 
 
-def _own_proximity(matrix: Any, kept: np.ndarray) -> tuple[LinearOperator, float, bool]:
-    """Return a user's matrix on the rows and columns in the mask `kept`.
+def _own_proximity(
+    matrix: Any, linked: np.ndarray
+) -> tuple[LinearOperator, float, bool]:
+    """Return a user's matrix on the rows and columns in the mask `linked`.
 
     It comes divided by a unit that keeps float32 in range, with that unit and with
     whether it is symmetric.
     """
     whole = aslinearoperator(matrix)
 
-    def on_kept(multiply: Product, unit: float) -> Product:
-        def multiply_kept(table: np.ndarray) -> np.ndarray:
-            padded = np.zeros((len(kept), *table.shape[1:]))
-            padded[kept] = table
-            return (np.asarray(multiply(padded))[kept] / unit).astype(table.dtype)
+    def on_linked(multiply: Product, unit: float) -> Product:
+        def multiply_linked(table: np.ndarray) -> np.ndarray:
+            padded = np.zeros((len(linked), *table.shape[1:]))
+            padded[linked] = table
+            return (np.asarray(multiply(padded))[linked] / unit).astype(table.dtype)
 
-        return multiply_kept
+        return multiply_linked
 
-    probe = np.random.default_rng(0).uniform(1, 2, (np.count_nonzero(kept), 2))
-    image = on_kept(whole.dot, 1)(probe)
+    probe = np.random.default_rng(0).uniform(1, 2, (np.count_nonzero(linked), 2))
+    image = on_linked(whole.dot, 1)(probe)
     if not np.isfinite(image).all():
         raise ValueError("proximity must be finite, but it holds NaN or infinity.")
     try:
-        mirror = on_kept(whole.H.dot, 1)(probe)
+        mirror = on_linked(whole.H.dot, 1)(probe)
     except (NotImplementedError, TypeError) as error:
         raise TypeError(
             "A LinearOperator given as proximity needs rmatvec, the product with its "
             "transpose. If it is symmetric, pass the same function as for matvec."
         ) from error
     unit = float(abs(image).max()) or 1.0
-    forward, backward = on_kept(whole.dot, unit), on_kept(whole.H.dot, unit)
+    forward, backward = on_linked(whole.dot, unit), on_linked(whole.H.dot, unit)
     symmetric = np.allclose(image, mirror, rtol=1e-6, atol=1e-12 * unit)
     return operator(len(probe), forward, backward), unit, symmetric

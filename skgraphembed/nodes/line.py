@@ -1,6 +1,7 @@
 """LINE (Tang et al., 2015)."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -14,25 +15,16 @@ from ..embedding.decoders import Sigmoid
 from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
 from ..linalg.dense import with_row_length
-from ..walks.embed import edge_prior, peak_bytes
-from ..walks.start import (
-    SAMPLE_SIZE,
-    Sample,
-    calibrated_tables,
-    random_tables,
-    spectral_directions,
-)
-from ..walks.training import PAPER_FINAL_RATE, SkipGram, noise_weights, require_feasible
+from ..walks.embed import edge_prior, noise_weights
+from ..walks.skipgram import PAPER_RATE, SkipGram, require_feasible
+from ..walks.start import random_tables, spectral_tables
 from ..walks.walker import Walker
 
-_PAPER_SAMPLES, _PAPER_RATE = 500, 0.025
-# After the spectral start. Tuned on the benchmarks of node labels and of link ranking.
+# These count the edges drawn for each node, after a random and a spectral start.
+_PAPER_SAMPLES, _SHORT_SAMPLES = 500, 12
 # Samples cost about twice as much once the tables outgrow the cache.
-_SHORT_SAMPLES, _SHORT_SAMPLES_IF_LARGE, _LARGE = 12, 7, 2**15
-_MIN_SAMPLES = 10_000
-_SHORT_RATE, _FINAL_RATE_SHARE = 0.02, 0.3
-_PRIOR_SHARE = 0.75  # LINE's products span a narrower range than node2vec's
-
+_SHORT_SAMPLES_IF_LARGE, _MAX_NODES_IN_CACHE = 7, 2**15
+_MIN_TOTAL_SAMPLES = 10_000
 _EDGES_PER_WALK, _WALKS_PER_CHUNK = 5, 2**14
 
 
@@ -61,8 +53,7 @@ class LINE(NodeEmbedder):
     ns_exponent : float, default=0.75
         Noise nodes are drawn by their weighted in-degree to this power.
     learning_rate : float, optional
-        The rate at which training begins. By default 0.02, or 0.025 with
-        ``init="random"``.
+        The rate at which training begins, by default 0.025.
     init : {"spectral", "random"}, default="spectral"
         Start from a quick factorization and train briefly, or follow the paper.
     normalize : bool, default=True
@@ -104,42 +95,41 @@ class LINE(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        directed = graph.directed and self.order == 2  # its training copies the tables
-        return peak_bytes(graph, self.n_components, 5 if directed else 4)
+    _tables, _bytes_per_arc = 5, 30
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         require_feasible(
-            2 * self._samples_per_node(graph) * (1 + int(self.negative)),
+            2 * self._samples_per_node(graph.n_nodes) * (1 + int(self.negative)),
             graph.n_nodes,
             "Lower n_samples, which counts edges for each node, or negative.",
         )
-        width = self.n_components
-        columns = {self.order: slice(0, width)}
-        if self.order == "both":
-            columns = dict(zip((1, 2), blocks(width, (width + 1) // 2), strict=False))
+        # With a single column, there is room for the first order only.
+        orders = [1, 2][: self.n_components] if self.order == "both" else [self.order]
+        shares = blocks(self.n_components, ceil(self.n_components / len(orders)))
         tables = [
-            self._train(graph, order, part.stop - part.start, seed)
-            for order, part in columns.items()
+            self._train(graph, order, columns.stop - columns.start, seed)
+            for order, columns in zip(orders, shares, strict=True)
         ]
-        source, target = map(np.hstack, zip(*tables, strict=True))
+        source = np.hstack([source for source, _ in tables])
+        context = np.hstack([context for _, context in tables])
         del tables
+
         features = source
         if self.normalize:
-            features = source + target
-            for part in columns.values():
-                with_row_length(features[:, part], 1, out=features[:, part])
+            features = source + context
+            for columns in shares:
+                with_row_length(features[:, columns], 1, out=features[:, columns])
             with_row_length(features, feature_length(graph.n_nodes), out=features)
-        target /= len(columns)
-        prior = edge_prior(graph, _PRIOR_SHARE * self.ns_exponent)
-        return Encoding(features, Sigmoid(source, target, prior))
+        context /= len(orders)  # The decoder takes the mean of the orders' products.
+        prior = edge_prior(graph, self.ns_exponent)
+        return Encoding(features, Sigmoid(source, context, prior))
 
-    def _samples_per_node(self, graph: Graph) -> int:
+    def _samples_per_node(self, n_nodes: int) -> int:
         if self.n_samples or self.init == "random":
             return int(self.n_samples or _PAPER_SAMPLES)
-        short = _SHORT_SAMPLES if graph.n_nodes <= _LARGE else _SHORT_SAMPLES_IF_LARGE
-        return max(short, -(-_MIN_SAMPLES // graph.n_nodes))
+        if n_nodes > _MAX_NODES_IN_CACHE:
+            return _SHORT_SAMPLES_IF_LARGE
+        return max(_SHORT_SAMPLES, ceil(_MIN_TOTAL_SAMPLES / n_nodes))
 
     def _train(
         self, graph: Graph, order: int | str, width: int, seed: int
@@ -147,38 +137,32 @@ class LINE(NodeEmbedder):
         """Return one order's source table and context table."""
         graph = graph.to_undirected() if order == 1 else graph
         n_nodes, rng = graph.n_nodes, np.random.default_rng(seed)
-        walker = Walker(_bipartite_double(graph) if graph.directed else graph)
         in_degrees = graph.adjacency.sum(axis=0)
         noise = noise_weights(in_degrees / in_degrees.mean(), self.ns_exponent)
 
         if self.init == "random":
             source, context = random_tables(n_nodes, width, rng)
         else:
-            edges = next(_stationary_walks(walker, SAMPLE_SIZE, 2, rng))
-            if graph.directed:
-                edges = np.sort(edges) % n_nodes
-            sample = Sample(edges[:, 0], edges[:, 1], noise, self.negative)
-            directions = spectral_directions(
+            source, context = spectral_tables(
                 graph.to_undirected().adjacency,
                 width,
-                seed + (order == 2),  # or the two orders would repeat each other
-                local_weight=1,
-                bias=order == 2,  # one shared table cannot hold a negative bias
+                noise,
+                self.negative,
+                seed + (order == 2),  # With one seed the two orders would start alike.
+                bias=order == 2,  # One shared table cannot hold a negative bias.
             )
-            source, context = calibrated_tables(directions, width, sample, rng)
-            del directions
         if order == 1:
             context = source
 
-        n_edges = self._samples_per_node(graph) * n_nodes
-        shape = -(-n_edges // _EDGES_PER_WALK), _EDGES_PER_WALK + 1
-        paper = self.init == "random"
-        rate = self.learning_rate or (_PAPER_RATE if paper else _SHORT_RATE)
-        final_rate = PAPER_FINAL_RATE if paper else rate * _FINAL_RATE_SHARE
-        skipgram = SkipGram(1, int(self.negative), rate, seed, final_rate)
+        n_edges = self._samples_per_node(n_nodes) * n_nodes
+        shape = ceil(n_edges / _EDGES_PER_WALK), _EDGES_PER_WALK + 1
+        walker = Walker(_bipartite_double(graph) if graph.directed else graph)
+        rate = self.learning_rate or PAPER_RATE
+        skipgram = SkipGram(1, int(self.negative), rate, seed)
         train = skipgram.train_directed if graph.directed else skipgram.train
         train(_stationary_walks(walker, *shape, rng), shape, noise, source, context)
-        if paper:  # a dead end's row is still random
+        if self.init == "random":
+            # A dead end is never a source, so its row is still random.
             source[np.diff(graph.adjacency.indptr) == 0] = 0
         return source, context
 

@@ -13,14 +13,11 @@ from ..embedding.decoders import Sigmoid
 from ..embedding.encoding import Encoding, feature_length
 from ..embedding.placement import Placement
 from ..graph import Graph
+from ..graph.relation_groups import MAX_GROUPS
 from ..linalg.csr import scaled
-from ..linalg.dense import RowBlocks, centred_directions, with_row_length
-from ..walks.embed import (
-    WalkOptions,
-    edge_prior,
-    embed_walks,
-    peak_bytes,
-)
+from ..linalg.dense import centred_directions, with_row_length
+from ..linalg.propagate import propagate, step_matrix
+from ..walks.embed import WalkOptions, edge_prior, embed_walks
 from ..walks.metapaths import (
     METAPATHS,
     MetapathWalker,
@@ -28,13 +25,13 @@ from ..walks.metapaths import (
     default_metapaths,
     metapath_steps,
 )
-from ..walks.spectral_start import lazy_steps
 
-_MAX_DEFAULT_METAPATHS, _MIN_DEFAULT_COLUMNS = 8, 4
-# Tuned on the benchmark of typed graphs, and on planted graphs with a noisy relation.
-_METAPATH_STEPS, _FIRST_STEPS, _LAST_STEPS, _LAZINESS = 4, 8, 4, 0.3
-_OWN_WEIGHT, _SMALL_COMPONENT = 0.7, 20
-_LEAF_WEIGHT = 0.01  # a step to a node with one edge can only come straight back
+_MIN_COLUMNS_PER_METAPATH = 4
+# These are tuned on the benchmark of typed graphs.
+_METAPATH_STEPS, _FIRST_STEPS, _LAST_STEPS, _STAY = 4, 8, 4, 0.3
+_OWN_WEIGHT = 0.7
+_SMALL_COMPONENT = 20  # A component of this size counts half.
+_LEAF_WEIGHT = 0.01  # A step to a node with one edge can only come straight back.
 
 
 @with_parameters
@@ -116,16 +113,17 @@ class Metapath2Vec(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = {"metapaths": METAPATHS}
+    _tables, _bytes_per_arc = 8, 30
 
     def _embed_all(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
-        self.metapaths_: list[tuple] = []  # stays so if the graph has no edges
+        self.metapaths_: list[tuple] = []  # It stays empty if the graph has no edges.
         return super()._embed_all(graph, seed)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         self.metapaths_ = self._choose_metapaths(graph)
         all_steps = [metapath_steps(graph, metapath) for metapath in self.metapaths_]
         options = WalkOptions.of(self)
-        # The features, the source table and the context table.
+        # Each metapath fills its columns of the features, sources and contexts.
         tables = np.zeros((3, graph.n_nodes, self.n_components), np.float32)
         shares = np.array_split(tables, len(all_steps), axis=2)
         for steps, share in zip(all_steps, shares, strict=True):
@@ -133,7 +131,8 @@ class Metapath2Vec(NodeEmbedder):
         features, source, context = tables
         if self.normalize:
             features /= np.sqrt(len(all_steps))
-            features[:] = _groups_across_metapaths(features, sum(map(sum, all_steps)))
+            all_edges = sum(step for steps in all_steps for step in steps)
+            features[:] = _groups_across_metapaths(features, all_edges)
             centred_directions(features, out=features)
             features *= feature_length(graph.n_nodes)
         context /= len(all_steps)
@@ -142,21 +141,15 @@ class Metapath2Vec(NodeEmbedder):
 
     def _choose_metapaths(self, graph: Graph) -> list[tuple]:
         if self.metapaths is None:
-            most = min(
-                self.n_components // _MIN_DEFAULT_COLUMNS, _MAX_DEFAULT_METAPATHS
-            )
-            return default_metapaths(graph, max(most, 1))
-        if len(metapaths := as_metapaths(self.metapaths)) > self.n_components:
+            room = max(self.n_components // _MIN_COLUMNS_PER_METAPATH, 1)
+            return default_metapaths(graph, min(room, MAX_GROUPS))
+        metapaths = as_metapaths(self.metapaths)
+        if len(metapaths) > self.n_components:
             raise ValueError(
                 f"Each of the {len(metapaths)} metapaths needs columns of its own, but "
                 f"n_components is {self.n_components}. Raise it, or give fewer."
             )
         return metapaths
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        paths = as_metapaths(self.metapaths) if self.metapaths else graph.relations
-        # Beside its three tables are those of smoothing, or of one metapath's fit.
-        return peak_bytes(graph, self.n_components, 5 if len(paths) > 1 else 11)
 
 
 def _embed_metapath(
@@ -168,23 +161,23 @@ def _embed_metapath(
 ) -> None:
     """Train on the nodes of one metapath, and place the others among them."""
     on_path = Graph(sum(steps), directed=True).linked()
-    if not len(rows := np.flatnonzero(on_path)):  # it has only self-loops
+    if not on_path.any():  # The metapath has only self-loops.
         return
+    rows = np.flatnonzero(on_path)
     steps = [step[rows][:, rows] for step in steps]
     options = replace(options, n_components=out.shape[2])
     features, decoder, _ = embed_walks(MetapathWalker(steps), options, seed)
     if options.normalize:
         features = _groups_on_metapath(features, sum(steps))
     placement = Placement(graph.adjacency, on_path)
-    for table, learned in zip(
-        out, (features, decoder.source, decoder.target), strict=True
-    ):
-        table[rows] = learned
+    learned = features, decoder.source, decoder.target
+    for table, learned_rows in zip(out, learned, strict=True):
+        table[rows] = learned_rows
         table[:] = placement.fill(table)
 
 
 def _groups_on_metapath(features: np.ndarray, edges: sparse.csr_array) -> np.ndarray:
-    """Return centred rows, of length up to about 1, that show one metapath's groups.
+    """Average the rows over short walks on one metapath, and centre them.
 
     A small component, such as a director and two films, has an arbitrary vector that
     few labels would reach, so its rows are shortened.
@@ -192,7 +185,7 @@ def _groups_on_metapath(features: np.ndarray, edges: sparse.csr_array) -> np.nda
     _, components = csgraph.connected_components(edges, directed=False)
     sizes = np.bincount(components)[components]
     with_row_length(features, 1, out=features)
-    features = _averaged(features, _smoothing_step(edges), _METAPATH_STEPS)
+    features = propagate(_smoothing_step(edges), features, _METAPATH_STEPS)
     features -= features.mean(axis=0)
     features *= (sizes / (sizes + _SMALL_COMPONENT))[:, None]
     return features
@@ -207,21 +200,15 @@ def _groups_across_metapaths(
     average fades, and the part of each node's own row that is added to it decides.
     """
     step = _smoothing_step(edges)
-    smoothed = _averaged(features, step, _FIRST_STEPS)
+    smoothed = propagate(step, features, _FIRST_STEPS)
     # Averaging shortens well-connected rows most, and the others would drown them.
     centred_directions(smoothed, out=smoothed)
-    smoothed = _averaged(smoothed, step, _LAST_STEPS)
+    smoothed = propagate(step, smoothed, _LAST_STEPS, overwrite=True)
     smoothed += _OWN_WEIGHT * features
     return smoothed
 
 
-def _smoothing_step(edges: sparse.csr_array) -> RowBlocks:
+def _smoothing_step(edges: sparse.csr_array) -> sparse.csr_array:
     edges = edges + edges.T
-    leads_on = np.where(np.diff(edges.indptr) > 1, 1, _LEAF_WEIGHT)
-    return lazy_steps(scaled(edges, None, leads_on), _LAZINESS, 1 - _LAZINESS)
-
-
-def _averaged(table: np.ndarray, step: RowBlocks, n_steps: int) -> np.ndarray:
-    for _ in range(n_steps):
-        table = step @ table
-    return table
+    target_weights = np.where(np.diff(edges.indptr) > 1, 1, _LEAF_WEIGHT)
+    return step_matrix(scaled(edges, columns=target_weights), _STAY)

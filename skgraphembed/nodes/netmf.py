@@ -22,20 +22,16 @@ from ..linalg.laplacian import laplacian_eigenpairs
 from ..linalg.operators import as_operator, operator
 from ..linalg.pmi import positive_log
 from ..linalg.solvers import SOLVER_RULES, Solver, balanced
-from ..linalg.subspace import block_width
 from .features import (
     features_by_component,
-    peak_bytes,
     ranking_terms,
     with_neighbours,
     without_unit,
 )
 
-#: Graphs up to this size use all their eigenpairs.
-_EXACT_LIMIT = 1500
-#: Rows are shorter than usual, or a classifier overfits. Tuned on the labelled graphs
-#: of the benchmarks, like the number of landmarks.
-_SHORTER = 0.75
+#: Graphs up to this size use all their eigenpairs, and others at least this many.
+_EXACT_LIMIT, _MIN_RANK = 1500, 256
+#: A larger matrix is factorized among so many random nodes, or so many per column.
 _LANDMARKS, _LANDMARKS_PER_COLUMN = 4096, 8
 _ROWS_PER_BLOCK = 256
 
@@ -75,7 +71,7 @@ class NetMF(NodeEmbedder):
         and for "auto" above 10,000 nodes.
     normalize : bool, default=True
         Add to each row the mean of its neighbours' rows, and scale it to a Euclidean
-        norm of 1.5, which suits a classifier. If False, return the paper's table z.
+        norm of 2, which suits a classifier. If False, return the paper's table z.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
     handle_unknown, random_state, memory, verbose
@@ -113,13 +109,13 @@ class NetMF(NodeEmbedder):
         "window": integer(1, 10_000) | NONE,
         "rank": integer(1) | NONE,
     }
+    _bytes_per_arc = 70
 
-    def _peak_bytes(self, graph: Graph) -> float:
-        if (self.window or _default_window(graph.adjacency)) == 1:
-            return peak_bytes(graph, 7 * self.n_components, 50)
-        n_columns = max(7 * self.n_components, 6 * block_width(self._rank(len(graph))))
-        among_landmarks = 12.0 * _n_landmarks(len(graph), self.n_components) ** 2
-        return max(peak_bytes(graph, n_columns, 70), among_landmarks)
+    @property
+    def _tables(self) -> float:  # type: ignore[override]
+        # The eigensolver holds about seven tables with a column for each eigenpair.
+        n_pairs = 0 if self.window == 1 else max(_MIN_RANK, 2 * self.n_components)
+        return 7 * max(n_pairs / self.n_components, 1)
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         solver = Solver(self.solver, self.tol, graph.n_nodes, seed)
@@ -133,7 +129,7 @@ class NetMF(NodeEmbedder):
         if self.normalize:
             own = features_by_component(source, adjacency, solver)
             # A weakly linked node's own row is noisy; its neighbours steady it.
-            features = _SHORTER * with_neighbours(own, adjacency)
+            features = with_neighbours(own, adjacency)
         terms = ranking_terms(adjacency, window)
         decoder = RankedWithCosine(source, context, features=features, **terms)
         return Encoding(features, decoder)
@@ -151,16 +147,19 @@ class NetMF(NodeEmbedder):
         return _landmark_factors(entries, size, self.n_components, solver)
 
     def _rank(self, size: int) -> int:
-        enough = size if size <= _EXACT_LIMIT else max(256, 2 * self.n_components)
-        return min(size, self.rank or enough)
+        usual = size if size <= _EXACT_LIMIT else max(_MIN_RANK, 2 * self.n_components)
+        return min(size, self.rank or usual)
 
 
 def _default_window(adjacency: sparse.csr_array) -> int:
-    """Return 10, or 1 if nodes have many neighbours and walks soon pass a hub."""
+    """Return 10, or 1 if nodes have many neighbours and walks soon pass a hub.
+
+    In such a graph, as in one of words, where a walk ends says little about its start.
+    """
     degrees = np.sort(adjacency.sum(axis=1))[::-1]
-    # Tuned on wikipedia, the one such graph in the benchmarks.
-    hubs_rule = degrees[: len(degrees) // 100].sum() > degrees.sum() / 3
-    return 1 if hubs_rule and np.median(np.diff(adjacency.indptr)) >= 10 else 10
+    share_of_hubs = degrees[: len(degrees) // 100].sum() / degrees.sum()
+    is_dense = np.median(np.diff(adjacency.indptr)) >= 10
+    return 1 if is_dense and share_of_hubs > 1 / 3 else 10
 
 
 def _one_step_matrix(adjacency: sparse.csr_array, negative: int) -> sparse.csr_array:
@@ -185,10 +184,12 @@ def _window_matrix(
     degrees = adjacency.sum(axis=1)
     _, components = csgraph.connected_components(adjacency, directed=False)
     values, vectors = laplacian_eigenpairs(adjacency, degrees, components, rank, solver)
+    # An eigenvalue 1 − λ of P becomes the mean of its powers from 1 to `window`.
     gains = np.polynomial.polynomial.polyval(1 - values, [0] + [1 / window] * window)
     tied = values > values[-1] * (1 - 1e-5)
-    if tied.sum() > 1 and len(values) < len(degrees) - components.max() - 1:
-        gains[tied] = 0  # some copies of an eigenvalue, without the rest, are noise
+    is_truncated = len(values) < len(degrees) - components.max() - 1
+    if is_truncated and tied.sum() > 1:
+        gains[tied] = 0  # Some copies of an eigenvalue, without the rest, are noise.
     scale = degrees.sum() / negative
     vectors *= np.sqrt(scale / degrees)[:, None]
     constants = (scale / np.bincount(components, degrees)).astype(np.float32)
@@ -206,10 +207,6 @@ def _window_matrix(
     return on_columns
 
 
-def _n_landmarks(size: int, rank: int) -> int:
-    return min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
-
-
 def _landmark_factors(
     on_columns: Callable[[np.ndarray], Rows],
     size: int,
@@ -222,21 +219,22 @@ def _landmark_factors(
     landmarks is factorized and the other nodes are projected onto it, so the work is
     linear in `size`. A small matrix is all landmarks, and the result is exact.
     """
-    n_landmarks = _n_landmarks(size, rank)
+    n_landmarks = min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
     landmarks = np.sort(solver.rng.choice(size, n_landmarks, replace=False))
     rows_of = on_columns(landmarks)
     parts = blocks(n_landmarks, _ROWS_PER_BLOCK)
     core = np.vstack(in_threads(lambda part: rows_of(landmarks[part]), parts))
-    core = np.maximum(core, core.T)  # rounding leaves it not quite symmetric
+    core = np.maximum(core, core.T)  # Rounding leaves it not quite symmetric.
     in_precision = cache(lambda dtype: core.astype(dtype, copy=False))
 
     def multiply(x: np.ndarray) -> np.ndarray:
         matrix = in_precision(x.dtype)
-        if x.ndim == 1:  # reads only half of the matrix
+        if x.ndim == 1:  # This routine reads only half of a symmetric matrix.
             return get_blas_funcs("symv", [x])(1, matrix.T, x)
         return times(matrix, x)
 
     left, values, right = solver.svd(operator(n_landmarks, multiply), rank)
+    # With M = U s Vᵀ, a row of U √s is that row of M times V / √s, and likewise for V.
     axes = (np.hstack([right, left]) / np.tile(np.sqrt(values), 2)).astype(np.float32)
     source, context = (np.empty((size, len(values)), np.float32) for _ in range(2))
 

@@ -7,7 +7,7 @@ from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.csr import symmetrized
-from ..walks.embed import WalkOptions, embed_start_alone, embed_walks, peak_bytes
+from ..walks.embed import WalkOptions, embed_start_alone, embed_walks
 from ..walks.flows import node2vec_flows
 from ..walks.second_order import SecondOrderWalker
 
@@ -39,8 +39,7 @@ class Node2Vec(NodeEmbedder):
     window : int, default=10
         How far apart on a walk two nodes may be to count as a pair.
     negative : int, default=5
-        How many random (noise) nodes each true pair is compared with. To save time,
-        the default short training draws only some of them. The default short
+        How many random (noise) nodes each true pair is compared with. The default short
         training draws fewer of them, and a bias makes up for the rest.
     ns_exponent : float, default=0.75
         A node's chance to be drawn as noise is how often walks visit it, to this power.
@@ -91,15 +90,15 @@ class Node2Vec(NodeEmbedder):
     memory: Any = None
     verbose: bool | int = False
 
+    _tables, _bytes_per_arc = 4.5, 30
+
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        # Called by `NodeEmbedder.fit`. The training is in walks/embed.py.
+        # `NodeEmbedder.fit` calls this with the nodes that have an edge.
         walker = SecondOrderWalker(graph, self.p, self.q)
         return embed_walks(walker, WalkOptions.of(self), seed)
 
-    def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+    def embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+        """Return the spectral start alone, from a matrix that Dask's workers hold."""
         adjacency = symmetrized(adjacency) if directed else adjacency
         flows = node2vec_flows(adjacency, self.p, self.q, seed)
         return embed_start_alone(flows, WalkOptions.of(self), seed)
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        return peak_bytes(graph, self.n_components)

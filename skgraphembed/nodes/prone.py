@@ -15,27 +15,21 @@ from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct, RankedWithCosine
 from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
-from ..linalg.csr import symmetrized, transitions, with_entries, without_loops
-from ..linalg.dense import (
-    RowBlocks,
-    centred_directions,
-    variance,
-    walk_matrix,
-    with_row_length,
-)
+from ..linalg.csr import scaled, symmetrized, transitions, with_entries, without_loops
+from ..linalg.dense import RowBlocks, centred_directions, variance, with_row_length
 from ..linalg.partition import by_columns, by_rows, on_graph
 from ..linalg.pmi import RAREST_NOISE, lift, noise_distribution
+from ..linalg.propagate import propagate, step_matrix
 from ..linalg.randomized import left_factor, reduced
-from .features import peak_bytes
 
-# The authors' filter, and the degree in (L − μ)² that comes within 0.001 of it.
+# These are the authors' filter, and the degree in (L − μ)² that comes within 0.001.
 _MU, _THETA, _DEGREE = 0.2, 0.5, 3
-# Times √n. A longer row would drown all others in a float32 SVD.
+# A row of Â sums to at most this times √n, or it would drown all others in float32.
 _HEAVIEST_ROW = 30
 # These are tuned on the F1 and the recall of the graphs in the benchmarks.
-_PASSES = 5
+_SVD_PASSES = 5
 _OWN_WEIGHT = 0.4
-_LONG_WALK = 6
+_HALF_OF_LONG_WALK = 6
 _PRIOR_WEIGHT = 0.55
 
 
@@ -97,17 +91,14 @@ class ProNE(NodeEmbedder):
     verbose: bool | int = False
 
     _rules = {"propagate": BOOLEAN}
-
-    def _peak_bytes(self, graph: Graph) -> float:
-        # The model's three tables, and the rows that are returned.
-        return peak_bytes(graph, 4.2 * self.n_components, 16)
+    _tables, _bytes_per_arc = 4.2, 24
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         adjacency = with_lighter_loops(graph.adjacency)
         similarity = log_lift(adjacency, self.ns_exponent, self.negative)
         source, values = self._factorize(similarity, seed)
         features = self._features(source, adjacency, graph.directed)
-        # V √s is made only now, so as not to be held through the filter.
+        # The context table V √s is made only now, to leave memory for the filter.
         target = RowBlocks(similarity.T) @ source
         target /= values
         if not self.propagate:
@@ -116,7 +107,7 @@ class ProNE(NodeEmbedder):
         decoder = RankedWithCosine(source, target, prior, features=features)
         return Encoding(features, decoder)
 
-    def _embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
+    def embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
         """Return the features alone, from a matrix that workers hold."""
         adjacency = with_lighter_loops(adjacency)
         similarity = log_lift(adjacency, self.ns_exponent, self.negative)
@@ -128,7 +119,7 @@ class ProNE(NodeEmbedder):
         self, similarity: sparse.csr_array, seed: int
     ) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng(seed)
-        return left_factor(similarity, self.n_components, _PASSES, rng)
+        return left_factor(similarity, self.n_components, _SVD_PASSES, rng)
 
     def _features(
         self, source: np.ndarray, adjacency: sparse.csr_array, directed: bool
@@ -137,11 +128,11 @@ class ProNE(NodeEmbedder):
         if not self.propagate:
             return with_row_length(source, length) if self.normalize else source
         adjacency = symmetrized(adjacency) if directed else adjacency
-        table = band_pass(with_row_length(source, 1), filter_matrices(adjacency))
+        table = band_pass(with_row_length(source, 1), adjacency)
         table = _principal_directions(table)
         if not self.normalize:
             return table
-        table = _smoothed(table, walk_matrix(adjacency))
+        table = _smoothed(table, step_matrix(adjacency))
         return with_row_length(table, length, out=table)
 
 
@@ -152,13 +143,12 @@ def with_lighter_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
     In a table of flows most may stay at home. Every edge would then be rarer than
     noise, and count as none.
     """
-    if not (loops := adjacency.diagonal()).any():
+    loops, links = adjacency.diagonal(), without_loops(adjacency)
+    limits = 2 * links.sum(axis=1)
+    too_heavy = (loops > limits) & (limits > 0)
+    if not too_heavy.any():
         return adjacency
-    links = without_loops(adjacency)
-    most = 2 * links.sum(axis=1)
-    if not (heavy := (loops > most) & (most > 0)).any():
-        return adjacency
-    return links + sparse.diags_array(np.where(heavy, most, loops))
+    return links + sparse.diags_array(np.where(too_heavy, limits, loops))
 
 
 @on_graph
@@ -183,50 +173,33 @@ def _log_noise(adjacency: sparse.csr_array, ns_exponent: float) -> np.ndarray:
     return (_PRIOR_WEIGHT * (logs - logs.min())).astype(np.float32)
 
 
-@on_graph
-def filter_matrices(adjacency: sparse.csr_array) -> tuple[RowBlocks, np.ndarray]:
-    """Return L − μI, and the row sums of Â.
-
-    Â is the graph with each row's weights scaled to a mean of 1, plus I. L is its
-    random-walk Laplacian.
-    """
-    degrees = np.diff(adjacency.indptr)
-    staying = (1 / (degrees + 1)).astype(np.float32)
-    moves = transitions(adjacency).data.astype(np.float32, copy=False)
-    moves *= np.repeat(1 - staying, degrees)
-    diagonal = sparse.diags_array(1 - _MU - staying, format="csr")
-    sums = np.minimum(degrees + 1, _HEAVIEST_ROW * len(degrees) ** 0.5)
-    return RowBlocks(diagonal - with_entries(adjacency, moves)), sums.astype(np.float32)
-
-
 @by_columns
-def band_pass(table: np.ndarray, matrices: tuple[RowBlocks, np.ndarray]) -> np.ndarray:
-    """Overwrite the table with its product with Â (I − g(L)).
+def band_pass(table: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
+    """Return Â (I − g(L)) times the table, with g(λ) = exp(−θ ((λ − μ)² / 2 − 1)).
 
-    g(λ) = exp(−θ ((λ − μ)² / 2 − 1)), and a polynomial stands in for it.
+    Â is the graph with each row's weights scaled to a mean of 1, plus I. So neither the
+    weights' unit nor one huge weight matters. L is its random-walk Laplacian.
     """
-    shifted, sums = matrices
-    response = Chebyshev.interpolate(
+    n_nodes, degrees = len(table), np.diff(adjacency.indptr)
+    step = step_matrix(adjacency, stay=1 / (degrees + 1))
+    identity = sparse.eye_array(n_nodes, dtype=np.float32, format="csr")
+    shifted = (1 - _MU) * identity - step  # This is L − μI.
+
+    # A polynomial in (L − μI)² stands in for I − g(L), and Horner's rule applies it.
+    polynomial = Chebyshev.interpolate(
         lambda square: 1 - np.exp(-_THETA * (square / 2 - 1)),
         _DEGREE,
         domain=[0, (2 - _MU) ** 2],
     )
-    *lower, highest = response.convert(kind=Polynomial).coef.tolist()
-    filtered, spare = highest * table, np.empty_like(table)
+    *lower, highest = polynomial.convert(kind=Polynomial).coef.tolist()
+    filtered = highest * table
+    for coefficient in reversed(lower):
+        filtered = propagate(shifted, filtered, 2, overwrite=True)
+        filtered += coefficient * table
+    del shifted, table
 
-    def add_term(rows: slice, product: np.ndarray) -> None:
-        np.multiply(table[rows], coefficient, out=filtered[rows])
-        filtered[rows] += product
-
-    for coefficient in reversed(lower):  # noqa: B007  (Horner's rule, in add_term)
-        shifted.stream(shifted.dot(filtered, out=spare), add_term)
-
-    def sum_neighbours(rows: slice, product: np.ndarray) -> None:  # Â = sums (I − L)
-        product -= (1 - _MU) * filtered[rows]
-        np.multiply(product, -sums[rows, None], out=table[rows])
-
-    shifted.stream(filtered, sum_neighbours)
-    return table
+    row_sums = np.minimum(degrees + 1, _HEAVIEST_ROW * n_nodes**0.5)
+    return propagate(scaled(step, rows=row_sums), filtered)
 
 
 def _principal_directions(table: np.ndarray) -> np.ndarray:
@@ -235,36 +208,27 @@ def _principal_directions(table: np.ndarray) -> np.ndarray:
     return with_row_length(table, 1, out=table)
 
 
-def _smoothed(table: np.ndarray, walk: RowBlocks) -> np.ndarray:
+def _smoothed(table: np.ndarray, step: sparse.csr_array) -> np.ndarray:
     """Average the rows over random walks: the slower those mix, the longer.
 
     On a graph of many small dense groups, each singular vector describes a few of
     them and says nothing about the other nodes. Long walks carry it to those. Where
     walks mix fast, they would erase all differences.
     """
-    far = _walked(walk @ table, walk, 1)
+    far = propagate(step, table, 2)
     if variance(far) < variance(table) / 2:
         table = centred_directions(table, out=table)
         return _blended(centred_directions(far, out=far), table)
-    del table
-    far = _walked(far, walk, _LONG_WALK - 2)
+    far = propagate(step, far, _HALF_OF_LONG_WALK - 2, overwrite=True)
     # Halfway, restore the weaker directions, or the strongest would take every column.
     far = _principal_directions(with_row_length(far, 1, out=far))
-    far = _walked(far, walk, _LONG_WALK)
+    far = propagate(step, far, _HALF_OF_LONG_WALK, overwrite=True)
     return centred_directions(far, out=far)
-
-
-@by_columns
-def _walked(table: np.ndarray, walk: RowBlocks, n_steps: int) -> np.ndarray:
-    """Return each row's mean over walks of this length. The table is overwritten."""
-    spare = None
-    for _ in range(n_steps):
-        table, spare = walk.dot(table, out=spare), table
-    return table
 
 
 @by_rows
 def _blended(far: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Overwrite `far` with a multiple of ``far + _OWN_WEIGHT * own``."""
     far /= _OWN_WEIGHT
     far += own
     return far

@@ -8,16 +8,15 @@ coming from x would meet at v. That mean needs only the triangles on the edge.
 import numpy as np
 from scipy import sparse
 
-from .._utils.cache import fingerprint, reuse
 from .._utils.threads import blocks, in_threads
-from ..linalg.csr import entry_rows, transitions, with_entries
+from ..linalg.csr import entry_rows, scaled, transitions, with_entries
 from ..linalg.partition import on_graph
 from .sampling import EdgeFinder, EdgeSampler, reverse_edges
 
-_SAMPLES_PER_EDGE = 4  # tuned on the benchmark of p and q
+_SAMPLES_PER_EDGE = 4  # It is tuned on the benchmark of p and q.
 _EDGES_PER_BLOCK = 2**15
 _POWER_ITERATIONS = 10
-_MIN_FLOW = 0.02  # as a share of the edge's weight, so that no p or q cuts an edge
+_MIN_FLOW = 0.02  # An edge keeps this share of its weight, so no p or q cuts it.
 
 
 @on_graph
@@ -26,23 +25,24 @@ def node2vec_flows(
 ) -> sparse.csr_array:
     """Return a symmetric graph reweighted by how often walks cross its edges."""
     if q == 1 and (p == 1 or not np.ptp(adjacency.data)):
-        return adjacency  # without weights, p alone favours no edge
-    triangles: np.ndarray | float = 0  # at q = 1 they do not matter
-    if q != 1:  # the candidates of a search share them
-        name = fingerprint((adjacency.indptr, adjacency.indices, adjacency.data, seed))
-        triangles = reuse(
-            f"triangles {name}", lambda: _triangle_shares(adjacency, seed)
-        )
+        return adjacency  # Without weights, p alone favours no edge.
+
+    # For each edge v→x: the chances that a plain step from v goes to x, to a neighbour
+    # of x, or elsewhere. At q = 1 the last two have the same bias.
     back = transitions(adjacency).data
-    triangles = np.minimum(triangles, 1 - back)
-    bias = back / p + triangles + (1 - back - triangles) / q
-    steps = transitions(with_entries(adjacency, back * bias))
+    triangle = 0 if q == 1 else np.minimum(_triangle_shares(adjacency, seed), 1 - back)
+    outward = 1 - back - triangle
+    mean_bias = back / p + triangle + outward / q
+    steps = transitions(with_entries(adjacency, back * mean_bias))
+
+    # Power iteration tells how often walks with these steps visit each node.
     visits = adjacency.sum(axis=1)
-    for _ in range(_POWER_ITERATIONS):  # towards the stationary distribution
+    for _ in range(_POWER_ITERATIONS):
         visits = (visits + visits @ steps) / 2
-    steps.data *= np.repeat(visits * (1 - _MIN_FLOW) / 2, np.diff(steps.indptr))
+    crossings = scaled(steps, rows=visits)
     # The pattern is symmetric, so the transpose lists each edge's reverse in its place.
-    flows = steps.data + steps.T.tocsr().data + _MIN_FLOW * adjacency.data
+    both_ways = (crossings.data + crossings.T.tocsr().data) / 2
+    flows = (1 - _MIN_FLOW) * both_ways + _MIN_FLOW * adjacency.data
     return with_entries(adjacency, flows)
 
 
@@ -53,29 +53,29 @@ def _triangle_shares(adjacency: sparse.csr_array, seed: int) -> np.ndarray:
     to turn up. Importance weights give the other end's chance from the same sample.
     """
     sampler, finder = EdgeSampler(adjacency), EdgeFinder(adjacency)
-    tails, heads = entry_rows(adjacency), adjacency.indices
+    sources, targets = entry_rows(adjacency), adjacency.indices
     chances, reverse = transitions(adjacency).data, reverse_edges(adjacency)
-    ranks = np.argsort(np.argsort(sampler.degrees, kind="stable"))
-    sampled = np.flatnonzero(ranks.take(tails) <= ranks.take(heads))
+    rank_by_degree = np.argsort(np.argsort(sampler.degrees, kind="stable"))
+    upward = np.flatnonzero(rank_by_degree[sources] <= rank_by_degree[targets])
     shares = np.zeros(adjacency.nnz, np.float32)
 
     def estimate(block: slice) -> None:
-        edges = sampled[block]
-        here, there = tails.take(edges), heads.take(edges)
-        offsets = np.random.default_rng([seed, block.start]).random(len(edges), "f")
-        forward, backward = np.zeros((2, len(edges)))
-        for turn in range(_SAMPLES_PER_EDGE):  # evenly spaced, to lower the variance
-            step = sampler.draw(
-                here, (offsets.astype(float) + turn) / _SAMPLES_PER_EDGE
-            )
-            third = heads.take(step)
-            closing = finder.find(there, third)
-            found = np.flatnonzero(closing >= 0)
-            weights = chances[closing[found]] / chances[step[found]]
-            forward[found] += third[found] != there[found]
-            backward[found] += weights * (third[found] != here[found])
-        shares[reverse.take(edges)] = np.minimum(backward / _SAMPLES_PER_EDGE, 1)
-        shares[edges] = forward / _SAMPLES_PER_EDGE
+        edges = upward[block]
+        low, high = sources.take(edges), targets.take(edges)
+        offsets = np.random.default_rng([seed, block.start]).random(len(edges))
+        from_low, from_high = np.zeros((2, len(edges)))
+        for sample in range(_SAMPLES_PER_EDGE):
+            # Evenly spaced draws vary less than independent ones.
+            step = sampler.draw(low, np.mod(offsets + sample / _SAMPLES_PER_EDGE, 1))
+            third = targets.take(step)
+            closing_edge = finder.find(high, third)
+            closed = np.flatnonzero(closing_edge >= 0)
+            importance = chances[closing_edge[closed]] / chances[step[closed]]
+            # A step along the edge itself closes no triangle, even with a self-loop.
+            from_low[closed] += third[closed] != high[closed]
+            from_high[closed] += importance * (third[closed] != low[closed])
+        shares[reverse.take(edges)] = np.minimum(from_high / _SAMPLES_PER_EDGE, 1)
+        shares[edges] = from_low / _SAMPLES_PER_EDGE
 
-    in_threads(estimate, blocks(len(sampled), _EDGES_PER_BLOCK))
+    in_threads(estimate, blocks(len(upward), _EDGES_PER_BLOCK))
     return shares

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils.pairs import pair_keys
 from .._utils.parameters import NONE, Rule
 from ..graph import Graph
-from ..linalg.csr import entry_rows, kept
+from ..graph.relation_groups import group_relations
+from ..linalg.csr import entry_rows, select_entries
 from .walker import Walker
 
 Metapath = tuple[Hashable, ...]
@@ -50,15 +52,17 @@ class MetapathWalker(Walker):
         self, starts: np.ndarray, length: int, rng: np.random.Generator
     ) -> np.ndarray:
         states = self._on_states.walk(self._entry[starts], length, rng)
-        return np.fmod(states, self.graph.n_nodes)  # which keeps the padding, -1
+        return np.fmod(states, self.graph.n_nodes)  # This keeps the padding, -1.
 
 
 def _reach(steps: Sequence[sparse.csr_array]) -> np.ndarray:
-    """Return, for each step and node, how much of one round can follow from there."""
+    """Return, for each step and node, how many steps of one round can follow."""
     reach = np.zeros((len(steps), steps[0].shape[0]), np.int8)
     for done in range(len(steps)):
-        going = np.roll(reach == done, -1, axis=0)
-        reach += [step @ ends > 0 for step, ends in zip(steps, going, strict=True)]
+        # A step gets one further if it has an edge to a node from which the next step
+        # has got this far.
+        ends = np.roll(reach == done, -1, axis=0)
+        reach += [step @ end > 0 for step, end in zip(steps, ends, strict=True)]
     return reach
 
 
@@ -69,23 +73,15 @@ def as_metapaths(value: Sequence) -> list[Metapath]:
     return [tuple(metapath) for metapath in value]
 
 
-def default_metapaths(graph: Graph, most: int) -> list[Metapath]:
-    """Return a metapath there and back along each relation.
-
-    If they are more than `most`, relations of similar size share one, so that no large
-    relation drowns a small one.
-    """
+def default_metapaths(graph: Graph, max_metapaths: int) -> list[Metapath]:
+    """Return a metapath there and back along each relation, or group of relations."""
     names = graph.relations
-    if len(names) > most:
-        sizes = np.bincount(np.asarray(graph.events.relations))
-        by_size = np.argsort(-sizes, kind="stable")
-        groups = (
-            tuple(names[i] for i in part) for part in np.array_split(by_size, most)
-        )
+    if len(names) > max_metapaths:
+        groups = group_relations(graph, max_groups=max_metapaths)
         return [(group, group) for group in groups]
     by_types = {f"{a}-{b}": (a, b, a) for a, b in _linked_types(graph)}
     pairs = {frozenset(by_types[name]) for name in names if name in by_types}
-    if len(pairs) == len(names):  # each relation is a pair of types of its own
+    if len(pairs) == len(names):  # Each relation is a pair of types of its own.
         return [by_types[name] for name in names]
     # A bare name that a type also has would be read as the type.
     steps = [(name,) if name in graph.type_names else name for name in names]
@@ -134,26 +130,21 @@ def _edges_between(
     graph: Graph, source: Hashable, target: Hashable
 ) -> sparse.csr_array:
     adjacency, codes = graph.adjacency, np.asarray(graph.type_codes)
-    is_source, is_target = (
-        codes == graph.type_names.index(t) for t in (source, target)
-    )
-    return kept(
-        adjacency, is_source[entry_rows(adjacency)] & is_target[adjacency.indices]
-    )
+    is_source = codes == graph.type_names.index(source)
+    is_target = codes == graph.type_names.index(target)
+    between = is_source[entry_rows(adjacency)] & is_target[adjacency.indices]
+    return select_entries(adjacency, between)
 
 
 def _linked_types(graph: Graph) -> list[tuple]:
     """Return the pairs of types that an edge joins, in both orders."""
-    if (codes := graph.type_codes) is None:
+    codes, names = graph.type_codes, graph.type_names
+    if codes is None:
         return []
-    adjacency, names = graph.to_undirected().adjacency, graph.type_names
-    pairs = (
-        codes[entry_rows(adjacency)].astype(int) * len(names) + codes[adjacency.indices]
-    )
-    return [
-        (names[pair // len(names)], names[pair % len(names)])
-        for pair in np.unique(pairs)
-    ]
+    adjacency = graph.to_undirected().adjacency
+    keys = pair_keys(codes[entry_rows(adjacency)], codes[adjacency.indices], len(names))
+    pairs = (divmod(key, len(names)) for key in np.unique(keys))
+    return [(names[source], names[target]) for source, target in pairs]
 
 
 def _cannot_follow(graph: Graph, metapath: Metapath, cause: str) -> ValueError:
@@ -162,8 +153,8 @@ def _cannot_follow(graph: Graph, metapath: Metapath, cause: str) -> ValueError:
         return ", ".join(map(repr, items[:_MAX_LISTED])) + more
 
     types = "It has no types, which types= would give it."
-    if pairs := _linked_types(graph):
-        types = f"It can step between the types {listed(pairs)}."
+    if graph.type_names:
+        types = f"It can step between the types {listed(_linked_types(graph))}."
     return ValueError(
         f"The graph cannot follow the metapath {metapath}: {cause}. {types} Its "
         f"relations are {listed(graph.relations) or 'none'}."

@@ -1,6 +1,7 @@
 """The walks themselves, for users who want them."""
 
 from itertools import chain
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -97,17 +98,16 @@ def _walkers(
         return [(SecondOrderWalker(graph, p, q), np.arange(graph.n_nodes))]
     if not p == q == 1:
         raise ValueError("Walks follow either metapaths or p and q. Leave one out.")
-    walkers = (
-        MetapathWalker(metapath_steps(graph, m)) for m in as_metapaths(metapaths)
-    )
+    steps = (metapath_steps(graph, metapath) for metapath in as_metapaths(metapaths))
+    walkers = map(MetapathWalker, steps)
     return [(walker, walker.first_nodes) for walker in walkers]
 
 
 def _fill(walks: np.ndarray, corpus: Corpus, n_jobs: int | None) -> None:
     chunks = corpus.chunks()
-    # Few tasks, because on a cluster each one carries the graph.
+    # A task makes many chunks, because on a cluster each task carries the graph.
     n_tasks = _TASKS_PER_CORE * max(2, effective_n_jobs(-1))
-    shares = [chunks[part] for part in blocks(len(chunks), -(-len(chunks) // n_tasks))]
+    shares = [chunks[part] for part in blocks(len(chunks), ceil(len(chunks) / n_tasks))]
     parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
     made = parallel(delayed(_make)(corpus, share) for share in shares)
     for chunk, part in zip(chunks, chain.from_iterable(made), strict=True):

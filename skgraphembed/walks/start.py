@@ -1,34 +1,24 @@
-"""The two tables that skip-gram starts from: random, or spectral and calibrated."""
-
-from typing import NamedTuple
+"""The source and context tables that skip-gram starts from: random, or spectral."""
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 
 from .._utils.cache import fingerprint, reuse
 from ..linalg.dense import row_dots, with_row_length
+from ..linalg.propagate import propagate, step_matrix
 from .spectral_start import spectral_start
 
-#: The training pairs that calibration needs; it fits only four coefficients.
-SAMPLE_SIZE = 10_000
-#: A larger start is not kept for reuse, as it would add to the fit's peak memory.
-MAX_REUSED_VALUES = 2**23
-# Bounds on a row's squared length. Training would overwrite shorter rows, and gensim
-# makes no update, even for a wrong prediction, once a product reaches 6.
-_MIN_SCALE, _MAX_SCALE = 1, 10
-#: From this width on, the tables' last column holds a bias.
+#: From this width on, the last column holds 1 in the source and a bias in the context.
 MIN_WIDTH_FOR_BIAS = 8
+# A larger start is not cached, as it would add to the fit's peak memory.
+_MAX_CACHED_VALUES = 2**23
 
-
-class Sample(NamedTuple):
-    """Some training pairs, each node's chance as a negative, and negatives per pair."""
-
-    sources: np.ndarray
-    targets: np.ndarray
-    noise: np.ndarray
-    negative: int
+# These are near the values of least skip-gram loss on the benchmark graphs.
+_SCALE, _SCALE_WITHOUT_BIAS = 8, 4
+_POPULARITY_IN_LENGTH, _POPULARITY_IN_BIAS = -0.3, 0.5
+# Training would overwrite shorter rows, and gensim makes no update, even for a wrong
+# prediction, once a product with its bias reaches 6.
+_MIN_SCALE, _MAX_SQUARED_LENGTH = 1, 10
 
 
 def random_tables(
@@ -41,60 +31,49 @@ def random_tables(
     return source, np.zeros_like(source)
 
 
-def spectral_directions(
+def spectral_tables(
     flows: sparse.csr_array,
     width: int,
+    noise: np.ndarray,
+    negative: int,
     seed: int,
-    local_weight: float,
     bias: bool = True,
-) -> np.ndarray:
-    """Return the spectral start for tables of this width, reusing an equal one.
-
-    With `bias`, it leaves out the column that will hold one.
-    """
-    options = width - (bias and width >= MIN_WIDTH_FOR_BIAS), seed, local_weight
-    if flows.shape[0] * width > MAX_REUSED_VALUES:
-        return spectral_start(flows, *options)
-    name = fingerprint((flows.indptr, flows.indices, flows.data, options))
-    return reuse(f"spectral start {name}", lambda: spectral_start(flows, *options))
-
-
-def calibrated_tables(
-    directions: np.ndarray, width: int, sample: Sample, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Scale unit rows into the source and context tables of least skip-gram loss.
+    """Return the spectral start, scaled so that its products suit skip-gram's loss.
 
-    With g the log of a node's chance as a negative, the product of u and v becomes
-    ``scale * exp(growth * (g_u + g_v)) * cosine + slope * g_v + bias``. The last two
-    terms need a column beyond those of `directions`, and are left out without it.
+    The product of u and v is ``length[u] * length[v] * cosine + bias[v]``. `noise` is
+    each node's chance as a negative, and `negative` their number for each pair.
     """
-    n_nodes, n_pairs = len(directions), len(sample.sources)
-    has_bias = width > directions.shape[1]
-    popularity = np.log(np.maximum(sample.noise * n_nodes, 1e-2))
-    # The true pairs, then the same sources with a negative each.
-    sources = np.tile(sample.sources, 2)
-    targets = np.append(sample.targets, rng.choice(n_nodes, n_pairs, p=sample.noise))
-    signs = np.repeat([1, -1], n_pairs)
-    weights = np.repeat([1, sample.negative], n_pairs) / max(n_pairs, 1)
-    cosines = signs * row_dots(directions[sources], directions[targets])
-    both = popularity[sources] + popularity[targets]
-    bias_terms = has_bias * signs * np.stack([popularity[targets], np.ones(len(signs))])
+    n_nodes = flows.shape[0]
+    has_bias = bias and width >= MIN_WIDTH_FOR_BIAS
+    n_directions = width - 1 if has_bias else width
+    directions = _cached_spectral_start(flows, n_directions, seed)
 
-    def loss_and_gradient(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        scale, growth = coefficients[:2]
-        closeness = np.exp(growth * both) * cosines
-        margins = scale * closeness + coefficients[2:] @ bias_terms
-        jacobian = np.vstack([closeness, scale * both * closeness, bias_terms])
-        return -weights @ log_expit(margins), -jacobian @ (weights * expit(-margins))
+    scale: float = _SCALE_WITHOUT_BIAS
+    if has_bias:
+        # The more alike neighbours are, the more a cosine says about a pair.
+        cosines = row_dots(directions, propagate(step_matrix(flows), directions))
+        scale = max(_SCALE * float(cosines.mean()), _MIN_SCALE)
+    # A popular node occurs with all kinds of nodes, so its row is shorter.
+    popularity = np.maximum(noise * n_nodes, 0.01)
+    squared_lengths = scale * popularity**_POPULARITY_IN_LENGTH
+    lengths = np.sqrt(np.minimum(squared_lengths, _MAX_SQUARED_LENGTH))
 
-    # Of the scale, the growth, the slope and the bias.
-    bounds = [(_MIN_SCALE, _MAX_SCALE), (-0.5, 0.5), (-1, 1), (-6, 6)]
-    best = minimize(loss_and_gradient, [4, 0, 0, -2], jac=True, bounds=bounds)
-    scale, growth, slope, bias = best.x
-    lengths = np.sqrt(np.clip(scale * np.exp(2 * growth * popularity), 0.1, _MAX_SCALE))
     source = np.ones((n_nodes, width), np.float32)
-    with_row_length(directions, lengths, out=source[:, : directions.shape[1]])
+    with_row_length(directions, lengths, out=source[:, :n_directions])
     context = source.copy()
     if has_bias:
-        context[:, -1] = slope * popularity + bias
+        # A pair at a cosine of a quarter starts with the odds of chance, 1 to k.
+        offset = -np.log(negative) - scale / 4
+        context[:, -1] = offset + _POPULARITY_IN_BIAS * np.log(popularity)
     return source, context
+
+
+def _cached_spectral_start(
+    flows: sparse.csr_array, width: int, seed: int
+) -> np.ndarray:
+    """Let the candidates of a search share their start, if they have the same flows."""
+    if flows.shape[0] * width > _MAX_CACHED_VALUES:
+        return spectral_start(flows, width, seed)
+    name = fingerprint((flows.indptr, flows.indices, flows.data, width, seed))
+    return reuse(f"spectral start {name}", lambda: spectral_start(flows, width, seed))

@@ -17,10 +17,10 @@ class Walker:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._heads = graph.adjacency.indices
-        self._dead_end = np.diff(graph.adjacency.indptr) == 0
-        self.has_dead_ends = bool(self._dead_end.any())
-        self._reaches_dead_ends = bool(self._dead_end[self._heads].any())
+        self._targets = graph.adjacency.indices
+        self._is_dead_end = np.diff(graph.adjacency.indptr) == 0
+        self.has_dead_ends = bool(self._is_dead_end.any())
+        self._reaches_dead_ends = bool(self._is_dead_end[self._targets].any())
 
     @lazy
     def _sampler(self) -> EdgeSampler:
@@ -30,18 +30,20 @@ class Walker:
         self, starts: np.ndarray, length: int, rng: np.random.Generator
     ) -> np.ndarray:
         """Return a walk of `length` nodes from each start, with -1 after a dead end."""
-        walks = np.full((len(starts), length), -1, self._heads.dtype)
+        walks = np.full((len(starts), length), -1, self._targets.dtype)
         walks[:, 0] = starts
-        active = np.flatnonzero(~self._dead_end[starts])
+        # `active` lists the walks that can go on, and `here` where each of them is.
+        active = np.flatnonzero(~self._is_dead_end[starts])
         here = walks[active, 0]
         for position in range(1, length):
             if not len(here):
                 break
-            here = self._heads.take(self._sampler.draw(here, rng.random(len(here))))
+            edges = self._sampler.draw(here, rng.random(len(here)))
+            here = self._targets.take(edges)
             walks[:, position][active] = here
             if self._reaches_dead_ends:
-                going = ~self._dead_end.take(here)
-                here, active = here[going], active[going]
+                goes_on = ~self._is_dead_end.take(here)
+                here, active = here[goes_on], active[goes_on]
         return walks
 
     def flows(self, seed: int) -> sparse.csr_array:

@@ -14,7 +14,7 @@ from skgraphembed import (
     LaplacianEigenmaps,
     clear_cache,
 )
-from skgraphembed.linalg import solvers
+from skgraphembed.linalg import arpack, solvers
 from tests.helpers import accuracy, planted_blocks
 
 
@@ -92,7 +92,7 @@ def test_auto_takes_blocks_only_for_the_laplacian_of_a_large_graph(monkeypatch):
 
 def test_only_auto_goes_on_when_arpack_fails(monkeypatch):
     A, blocks = planted_blocks(2000)
-    monkeypatch.setattr(solvers, "_MAX_RESTARTS", 1)
+    monkeypatch.setattr(arpack, "_MAX_RESTARTS", 1)
     with pytest.raises(RuntimeError, match="ARPACK did not converge"):
         LaplacianEigenmaps(n_components=8, solver="arpack").fit(A)
     assert accuracy(LaplacianEigenmaps(n_components=8).fit_transform(A), blocks) > 0.95

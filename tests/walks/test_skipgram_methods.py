@@ -2,15 +2,15 @@ import signal
 import threading
 from itertools import pairwise
 
+import networkx as nx
 import numpy as np
 import pytest
 from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
-from skgraphembed._utils import cache as reuse
-from skgraphembed.walks import training
+from skgraphembed.walks import embed, skipgram
 from skgraphembed.walks.corpus import Corpus
-from skgraphembed.walks.training import SkipGram
+from skgraphembed.walks.skipgram import SkipGram
 from tests.helpers import accuracy, planted_blocks
 
 MATRIX, BLOCKS = planted_blocks(120)
@@ -70,6 +70,22 @@ def walk_loss(model, matrix, p, q):
     sources, targets = walks[:, centres].ravel(), walks[:, centres + gaps].ravel()
     noise = draw_noise(np.bincount(walks.ravel()), len(sources))
     return pair_loss(model, sources, targets, noise)
+
+
+@pytest.mark.parametrize("in_stages, n_jobs", [(False, 1), (True, 1), (True, 2)])
+def test_training_improves_on_the_start(in_stages, n_jobs, monkeypatch):
+    if in_stages:  # as on a large graph
+        monkeypatch.setattr(skipgram, "_NOISE_TABLE_IN_CACHE", 250)
+        monkeypatch.setattr(embed, "_MAX_NODES_IN_CACHE", 500)
+        monkeypatch.setattr(embed, "_NODES_PER_STAGE", 100)
+    # A narrow start sees the ring, and training then tells its 200 cliques apart.
+    ring = nx.to_scipy_sparse_array(nx.connected_caveman_graph(200, 5))
+    trained, start = (
+        Node2Vec(n_components=16, learning_rate=rate, n_jobs=n_jobs).fit(ring)
+        for rate in (None, 1e-12)
+    )
+    # Training more than halves the loss, whatever the seed.
+    assert walk_loss(trained, ring, 1, 1) < 0.7 * walk_loss(start, ring, 1, 1)
 
 
 def test_the_default_is_still_node2vec():
@@ -171,7 +187,7 @@ def test_padding_never_reaches_gensim(monkeypatch):
 
 
 def test_words_that_gensim_drops_are_an_error(monkeypatch):
-    monkeypatch.setattr(training, "_MAX_BATCH_WORDS", 10**6)  # beyond gensim's limit
+    monkeypatch.setattr(skipgram, "_MAX_BATCH_WORDS", 10**6)  # beyond gensim's limit
     with pytest.raises(RuntimeError, match="gensim trained on"):
         DeepWalk(n_components=2, n_walks=60, walk_length=80, window=1).fit(MATRIX)
 
@@ -220,7 +236,7 @@ def ctrl_c_is_heard():
 @pytest.mark.parametrize("stage", ["walks", "training"])
 def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
     made, make = [], Corpus.make
-    n_chunks = 14
+    n_chunks = 27
     once = threading.Lock()
 
     def interrupting(self, chunk):
@@ -240,7 +256,6 @@ def test_ctrl_c_leaves_no_thread_and_keeps_nothing(monkeypatch, stage, n_jobs):
         thread.join(1)  # the signal may land while the pool is starting it
     assert set(threading.enumerate()) <= before
     assert len(made) <= n_chunks * (stage == "training") + 2
-    assert not reuse._kept
     assert not hasattr(model, "embedding_")
 
 

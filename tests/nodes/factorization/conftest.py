@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from scipy.sparse.linalg import ArpackNoConvergence
 
-from skgraphembed.linalg import laplacian, solvers
+from skgraphembed.linalg import arpack, laplacian, solvers
 from skgraphembed.nodes import hope
 from tests.helpers import planted_blocks
 
@@ -54,5 +54,5 @@ def every_solver(request, monkeypatch):
         for module in (solvers, laplacian, hope):
             monkeypatch.setattr(module, "DENSE_LIMIT", 0)
     if request.param == "block":
-        monkeypatch.setattr(solvers, "svds", _fail)
-        monkeypatch.setattr(solvers, "eigsh", _fail)
+        monkeypatch.setattr(arpack, "svds", _fail)
+        monkeypatch.setattr(arpack, "eigsh", _fail)

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph, ProNE
-from skgraphembed.nodes.prone import band_pass, filter_matrices
+from skgraphembed.nodes.prone import band_pass
 from tests.helpers import accuracy, planted_blocks
 
 
@@ -51,7 +51,7 @@ def test_propagation_is_the_band_pass_filter():
     values, vectors = np.linalg.eig(np.eye(60) - looped / looped.sum(axis=1)[:, None])
     gains = np.exp(-0.5 * ((values - 0.2) ** 2 / 2 - 1))
     expected = looped @ (vectors * (1 - gains)) @ np.linalg.inv(vectors)
-    filtered = band_pass(np.eye(60, dtype=np.float32), filter_matrices(matrix))
+    filtered = band_pass(np.eye(60, dtype=np.float32), matrix)
     assert np.allclose(filtered, expected, atol=1e-3)
 
 
@@ -69,7 +69,7 @@ def test_each_parameter_changes_the_result(change):
 def test_without_normalize_the_table_is_the_authors():
     matrix = planted_blocks(60)[0]
     factor = ProNE(n_components=8, propagate=False).fit_transform(matrix)
-    filtered = band_pass(factor.copy(), filter_matrices(matrix))
+    filtered = band_pass(factor.copy(), matrix)
     left, values, _ = np.linalg.svd(filtered, full_matrices=False)
     expected = left * np.sqrt(values)
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)

@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from operator import getitem
 from typing import Any, Self
 
 import numpy as np
@@ -16,34 +15,37 @@ from tqdm import tqdm
 from .._utils.threads import blocks, importing, progress, thread_count
 from ..embedding.decoders import Decoder, Sigmoid, TreeSoftmax
 
-PAPER_FINAL_RATE = 1e-4
+#: The learning rate of word2vec and of the papers falls from one to the other.
+PAPER_RATE, _PAPER_FINAL_RATE = 0.025, 1e-4
 #: A hierarchical softmax costs about as much as this many negatives.
 HUFFMAN_DEPTH = 10
-_MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond
-_MIN_BATCHES = 50  # the learning rate falls only between batches
-_MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C waits for a few batches
-_NOISE_RANGE = 2**31 - 1  # of the numbers by which gensim draws negatives
-_SAMPLES_PER_NODE = 4  # the stages in which a typical node is a negative
-_CACHED_SUMS = 2**17
-_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fill the gaps between earlier ones
 # The node2vec paper makes 50,000 updates for each node. The second limit takes weeks.
 _MAX_UPDATES_PER_NODE, _MAX_UPDATES = 10**8, 10**13
+
+_MAX_BATCH_WORDS = 10_000  # gensim drops the words beyond this.
+_MIN_BATCHES = 50  # The learning rate falls only between batches.
+_MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C has to wait for a few batches.
+
+_NOISE_RANGE = 2**31 - 1  # gensim draws a negative by a random integer up to this.
+_STAGES_PER_NODE = 4  # A node of average chance is a negative in this many stages.
+_NOISE_TABLE_IN_CACHE = 2**17  # A longer table is slow for gensim to bisect.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True)
 class SkipGram:
     """One epoch of gensim's skip-gram, at a learning rate that falls linearly.
 
-    `negative=0` trains a hierarchical softmax in place of negative sampling. Each of
-    `n_stages` draws its negatives from an evenly spread sample of the noise. Over the
-    epoch each node keeps its chance, but the rows of one sample fit in the cache.
+    `negative=0` trains a hierarchical softmax in place of negative sampling. With
+    several stages, each trains on its share of the walks and draws its negatives from
+    a small sample of the nodes, whose rows stay in the processor's cache.
     """
 
     window: int
     negative: int
     learning_rate: float
     seed: int
-    final_rate: float = PAPER_FINAL_RATE
+    final_rate: float = _PAPER_FINAL_RATE
     n_stages: int = 1
 
     def train(
@@ -59,7 +61,7 @@ class SkipGram:
         `chunks` stack up to `shape`, with a walk in each row, padded with -1. `noise`
         is each node's chance as a negative, or its frequency for the Huffman tree.
         """
-        model = self._model(shape, noise, source, context)
+        model = self._word2vec(shape, noise, source, context)
         self._run(model, chunks, shape[0], noise)
         if self.negative:
             return Sigmoid(source, context)
@@ -82,13 +84,13 @@ class SkipGram:
         # The two padded tables overlap in their zeros, which training leaves alone.
         stacked = np.vstack([source, np.zeros_like(source), context])
         noise = np.append(np.zeros(n_nodes), noise)
-        model = self._model(shape, noise, stacked[: 2 * n_nodes], stacked[n_nodes:])
+        model = self._word2vec(shape, noise, stacked[: 2 * n_nodes], stacked[n_nodes:])
         model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
         self._run(model, chunks, shape[0], noise)
         source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
         return Sigmoid(source, context)
 
-    def _model(
+    def _word2vec(
         self,
         shape: tuple[int, int],
         noise: np.ndarray,
@@ -100,12 +102,10 @@ class SkipGram:
             from gensim.models import Word2Vec
 
         (n_walks, length), width = shape, source.shape[1]
-        cost_per_word = (
-            min(self.window, length) * (self.negative or HUFFMAN_DEPTH) * width
-        )
+        updates_per_word = min(self.window, length) * (self.negative or HUFFMAN_DEPTH)
         batch_words = min(
             _MAX_BATCH_WORDS,
-            _MULTIPLY_ADDS_PER_BATCH // cost_per_word,
+            _MULTIPLY_ADDS_PER_BATCH // (updates_per_word * width),
             n_walks * length // max(_MIN_BATCHES, thread_count()),
         )
         model = Word2Vec(
@@ -115,7 +115,8 @@ class SkipGram:
             shrink_windows=True,
             hs=int(not self.negative),
             negative=self.negative,
-            sample=0,  # on a small graph, subsampling would drop most of each walk
+            alpha=self.learning_rate,
+            sample=0,  # On a small graph, subsampling would drop most of each walk.
             batch_words=max(batch_words, length),
             seed=self.seed % 2**32,
         )
@@ -135,24 +136,30 @@ class SkipGram:
     def _run(
         self, model: Any, chunks: Iterable[np.ndarray], n_walks: int, noise: np.ndarray
     ) -> None:
+        """Train all the stages, and check that gensim has read every word."""
         # A stage is too short to share evenly, so each thread takes one of its own.
-        side_by_side = min(thread_count(), self.n_stages)
-        model.workers = thread_count() // side_by_side
-        totals, n_trained = np.cumsum(noise), 0
-        totals /= totals[-1]
-        # Ctrl-C inside `train` would strand gensim's threads, so it runs on others.
+        stages_at_once = min(thread_count(), self.n_stages)
+        model.workers = thread_count() // stages_at_once
+        cumulative_noise = np.cumsum(noise)
+        cumulative_noise /= cumulative_noise[-1]
+        n_trained = 0
+        # Ctrl-C inside gensim's `train` would strand its threads. So that runs in a
+        # pool, while this thread only waits and can tell the sentences to stop.
         with (
             progress("Training", n_walks, "walk") as bar,
-            ThreadPoolExecutor(side_by_side) as pool,
+            ThreadPoolExecutor(stages_at_once) as pool,
         ):
             sentences = _Sentences(chunks, bar)
-            train = partial(self._train_stage, model, sentences, n_walks, totals)
+            train = partial(
+                self._run_stage, model, sentences, n_walks, cumulative_noise
+            )
             try:
-                for run in [pool.submit(train, i) for i in range(self.n_stages)]:
+                futures = [pool.submit(train, stage) for stage in range(self.n_stages)]
+                for future in futures:
                     # A wait without a timeout misses a Ctrl-C that comes as it begins.
-                    while not wait([run], timeout=0.1).done:
+                    while not wait([future], timeout=0.1).done:
                         pass
-                    n_trained += run.result()
+                    n_trained += future.result()
             finally:
                 sentences.stop.set()
         if sentences.error:
@@ -163,45 +170,56 @@ class SkipGram:
                 "in the walks. Please report this, with your version of gensim."
             )
 
-    def _train_stage(
+    def _run_stage(
         self,
         model: Any,
         sentences: "_Sentences",
         n_walks: int,
-        noise_totals: np.ndarray,
+        cumulative_noise: np.ndarray,
         stage: int,
     ) -> int:
         """Train on the next share of the walks, and return the number of words read."""
         if sentences.stop.is_set():
             return 0
-        shares = np.array([stage, stage + 1]) / self.n_stages
-        first, last = np.rint(shares * n_walks).astype(int).tolist()
+        begin, end = stage / self.n_stages, (stage + 1) / self.n_stages
+        n_own_walks = round(end * n_walks) - round(begin * n_walks)
+        is_last = stage == self.n_stages - 1
         fall = max(self.learning_rate - self.final_rate, 0)
-        start_rate, end_rate = (self.learning_rate - fall * shares).tolist()
-        model = copy(model)  # it shares the tables
-        model.cum_table = noise_table(noise_totals, stage, self.n_stages)
-        return model.train(
-            islice(sentences, None if last == n_walks else last - first),
-            total_examples=last - first,
+        model = copy(model)  # The copy shares the tables, but has its own noise.
+        model.cum_table = noise_table(cumulative_noise, stage, self.n_stages)
+        n_trained, _ = model.train(
+            sentences if is_last else islice(sentences, n_own_walks),
+            total_examples=n_own_walks,
             epochs=1,
-            start_alpha=start_rate,
-            end_alpha=end_rate,
-        )[0]
+            start_alpha=self.learning_rate - fall * begin,
+            end_alpha=self.learning_rate - fall * end,
+        )
+        return n_trained
 
 
-def noise_table(totals: np.ndarray, stage: int, n_stages: int) -> np.ndarray:
-    """Return what gensim bisects to draw a negative, from the noise's running sums."""
+def noise_table(cumulative_noise: np.ndarray, stage: int, n_stages: int) -> np.ndarray:
+    """Return the running sums that gensim bisects to draw a stage's negatives.
+
+    Each node owns a part of [0, 1) as long as its chance. A stage takes the owners of
+    evenly spaced points, so a node is in as many samples as its chance deserves, up to
+    rounding. The rarest nodes may be in none.
+    """
     if n_stages == 1:
-        return np.rint(totals * _NOISE_RANGE).astype(np.uint32)
-    size = _SAMPLES_PER_NODE * len(totals) // n_stages
-    # A long table is slow to bisect, unless the sample lies in runs of adjacent rows.
-    run = np.arange(max(1, len(totals) // _CACHED_SUMS)) / len(totals)
-    n_runs = size // len(run)
-    firsts = (np.arange(n_runs) + stage * _GOLDEN_RATIO % 1) / n_runs
-    shares = np.sort(np.add.outer(firsts, run) % 1, axis=None)
-    sample = np.searchsorted(totals, shares, side="right")
+        return np.rint(cumulative_noise * _NOISE_RANGE).astype(np.uint32)
+    n_nodes = len(cumulative_noise)
+    n_points = _STAGES_PER_NODE * n_nodes // n_stages
+    # In a long table the points come in runs of adjacent nodes, for which gensim's
+    # bisection reads the same few cache lines.
+    run_length = max(1, n_nodes // _NOISE_TABLE_IN_CACHE)
+    n_runs = n_points // run_length
+    # Multiples of the golden ratio keep falling into the gaps between earlier ones.
+    offset = stage * _GOLDEN_RATIO % 1
+    run_starts = (np.arange(n_runs) + offset) / n_runs
+    points = np.add.outer(run_starts, np.arange(run_length) / n_nodes) % 1
+    sample = np.searchsorted(cumulative_noise, np.sort(points, axis=None), "right")
+    # The sum rises by the same amount at each node of the sample, and nowhere else.
     sums = np.linspace(0, _NOISE_RANGE, len(sample) + 1).astype(np.uint32)
-    return np.repeat(sums, np.diff(sample, prepend=0, append=len(totals)))
+    return np.repeat(sums, np.diff(sample, prepend=0, append=n_nodes))
 
 
 class _Sentences:
@@ -212,7 +230,8 @@ class _Sentences:
     """
 
     def __init__(self, chunks: Iterable[np.ndarray], bar: tqdm) -> None:
-        self._remaining, self._lock = self._read(chunks, bar), threading.Lock()
+        self._remaining = self._read(chunks, bar)
+        self._lock = threading.Lock()
         self.stop = threading.Event()
         self.error: BaseException | None = None
         self.n_words = 0
@@ -243,37 +262,28 @@ class _Sentences:
 def _without_padding(walks: np.ndarray) -> list[list[int]]:
     if walks[:, -1].min() >= 0:
         return walks.tolist()
-    lengths = np.count_nonzero(walks >= 0, axis=1)
-    lists = walks[:, : lengths.max()].tolist()
-    return list(map(getitem, lists, map(slice, lengths.tolist())))
+    lengths = np.count_nonzero(walks >= 0, axis=1).tolist()
+    padded = walks[:, : max(lengths)].tolist()
+    return [walk[:length] for walk, length in zip(padded, lengths, strict=True)]
 
 
 def _huffman_paths(words: Any) -> np.ndarray:
     """Return gensim's Huffman tree in the form that `TreeSoftmax` reads."""
-    forks, codes = (
-        [words.get_vecattr(word, name) for word in range(len(words))]
-        for name in ("point", "code")
-    )
-    depths = np.fromiter(map(len, codes), int)
+    forks = [words.get_vecattr(word, "point") for word in range(len(words))]
+    turns = [words.get_vecattr(word, "code") for word in range(len(words))]
+    depths = np.fromiter(map(len, turns), int)
     paths = np.zeros((len(depths), depths.max()), np.int32)
-    signs = 1 - 2 * np.concatenate(codes).astype(np.int32)
+    signs = 1 - 2 * np.concatenate(turns).astype(np.int32)
     on_path = np.arange(depths.max()) < depths[:, None]
     paths[on_path] = (np.concatenate(forks) + 1) * signs
     return paths
 
 
-def require_feasible(updates_per_node: int, n_nodes: int, way_out: str) -> None:
-    """Raise a ValueError that names `way_out` if training is absurdly long."""
-    if updates_per_node > (most := min(_MAX_UPDATES_PER_NODE, _MAX_UPDATES // n_nodes)):
+def require_feasible(updates_per_node: int, n_nodes: int, remedy: str) -> None:
+    """Raise a ValueError that names the remedy if training is absurdly long."""
+    limit = min(_MAX_UPDATES_PER_NODE, _MAX_UPDATES // n_nodes)
+    if updates_per_node > limit:
         raise ValueError(
-            f"Training would make more than {most:,} updates for each node, the limit "
-            f"for {n_nodes:,} nodes. {way_out}"
+            f"Training would make more than {limit:,} updates for each node, the limit "
+            f"for {n_nodes:,} nodes. {remedy}"
         )
-
-
-def noise_weights(visits: np.ndarray, exponent: float) -> np.ndarray:
-    """Return each node's chance of being drawn as a negative."""
-    weights = np.power(
-        visits, exponent, np.zeros(len(visits)), where=visits > 0, dtype=float
-    )
-    return weights / weights.sum()
