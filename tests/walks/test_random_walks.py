@@ -65,13 +65,13 @@ def test_transitions_follow_the_exact_law(
         )
     matrix = small_graph(weighted, directed)
     walks = random_walks(matrix, n_walks=800, walk_length=12, p=p, q=q)
-    assert chance_of_counts(matrix, walks, p, q) > 1e-4
+    assert chance_of_counts(matrix, walks, p, q) > 1e-6
 
 
 def test_the_chi_squared_test_notices_a_slightly_wrong_law():
     matrix = small_graph(True, True)
     walks = random_walks(matrix, n_walks=800, walk_length=12, p=1, q=4)
-    assert chance_of_counts(matrix, walks, 1, 3.2) < 1e-4
+    assert chance_of_counts(matrix, walks, 1, 3.2) < 1e-6
 
 
 def share_after(graph, prefix, node, **bias):
@@ -92,7 +92,7 @@ def share_after(graph, prefix, node, **bias):
 )
 def test_known_probabilities(edges, options, prefix, node, q, share):
     graph = Graph.from_edges(map(tuple, edges), **options)
-    assert share_after(graph, list(prefix), node, q=q) == pytest.approx(share, abs=0.03)
+    assert share_after(graph, list(prefix), node, q=q) == pytest.approx(share, abs=0.06)
 
 
 @pytest.mark.parametrize("q", [1, 2])

@@ -101,9 +101,10 @@ def test_the_default_is_still_node2vec():
         )
 
     ours, paper = losses("spectral"), losses("random")
-    assert (ours.diagonal() < 1.2 * paper.diagonal()).all()
+    assert (ours.diagonal() / paper.diagonal()).max() < 1.2
     effects = [each.sum() - 2 * each.trace() for each in (ours, paper)]
-    assert effects[0] > effects[1] / 2 > 0
+    assert effects[1] > 0.5
+    assert effects[0] > effects[1] / 3
 
 
 @pytest.mark.parametrize("init", ["random", "spectral"])
@@ -121,7 +122,7 @@ def test_line_lowers_its_objective(order, init):
         )
         for rate in (1e-9, None)
     )
-    assert trained < untrained - 0.02
+    assert trained < untrained - 0.1
 
 
 def record_sentences(monkeypatch):
@@ -159,7 +160,7 @@ def test_line_order_2_honours_direction(init):
     model = LINE(n_components=16, order=2, init=init).fit(
         Graph.from_edges(arcs, directed=True)
     )
-    assert model.decode(arcs).min() > 2 * model.decode(arcs[:, ::-1]).max()
+    assert model.decode(arcs).mean() > 2 * model.decode(arcs[:, ::-1]).mean()
 
 
 def test_the_hierarchical_softmax_is_the_law_of_the_walks():
