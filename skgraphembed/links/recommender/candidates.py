@@ -8,7 +8,6 @@ from scipy import sparse
 from ..._utils.lazy import lazy
 from ...embedding.ranking import top_k
 from ...linalg.csr import leading, row_maxima, scaled, select_entries
-from ...linalg.dense import reciprocal
 from ...linalg.top_k import sparse_top_k
 from .evidence import ARRIVING, EITHER, Evidence
 from .routes import COMMON_NEIGHBOURS, PROPOSING, Paths, Route
@@ -47,17 +46,14 @@ class Targets:
 
     def popular(self, count: int) -> np.ndarray:
         """Return up to `count` targets, those that most edges lead to."""
-        pool_suffices = count <= _POOL or len(self.pool) < _POOL
-        return (self.pool if pool_suffices else self._all_by_degree)[:count]
+        if count <= _POOL or len(self.pool) < _POOL:
+            return self.pool[:count]
+        return self._by_degree(np.flatnonzero(self.allowed))[:count]
 
     @lazy
     def pool_vectors(self) -> np.ndarray:
         """The vector of each node of `pool`."""
         return self.evidence.vectors[self.pool]
-
-    @lazy
-    def _all_by_degree(self) -> np.ndarray:
-        return self._by_degree(np.flatnonzero(self.allowed))
 
     def _by_degree(self, nodes: np.ndarray) -> np.ndarray:
         return nodes[np.argsort(-self.evidence.degrees[ARRIVING, nodes], kind="stable")]
@@ -105,7 +101,8 @@ def _by_paths(
             is_new = excluded.find(sums.indptr, sums.indices) < 0
             sums = select_entries(sums, is_new & targets.allowed.take(sums.indices))
             sums = sparse_top_k(sums, 2 * count)
-            votes.append(scaled(sums, reciprocal(row_maxima(sums))))
+            best = np.maximum(row_maxima(sums), 1e-30)  # Old paths fade to nothing.
+            votes.append(scaled(sums, 1 / best))
     return sparse_top_k(sum(votes[1:], votes[0]), count)
 
 

@@ -1,7 +1,7 @@
 """The estimator: it reads the user's tables, and turns ids into rows and back."""
 
 from contextlib import nullcontext, suppress
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -200,8 +200,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like of shape (n_edges, 2), or DataFrame, or graph
-            Rows like those at `fit`, which add to the known ones. Rows without a time
-            happen now. A graph states its weights as they now are. If the fitted graph
+            Rows like those at `fit`, with times if they had times, which add to the
+            known ones. A graph states its weights as they now are. If the fitted graph
             has attributes, X may be a frame of new nodes' attributes, indexed by id.
 
         Returns
@@ -378,11 +378,15 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         return "_result" in vars(self)
 
     def _state(self) -> dict[str, Any]:
-        state = super()._state()
-        if self.__sklearn_is_fitted__():
-            state["_result"] = state["_result"].state()
-            del state["_write_lock"]
-        return state
+        if not self.__sklearn_is_fitted__():
+            return super()._state()
+        with self._write_lock:
+            state = super()._state()
+        del state["_write_lock"]
+        result, embedding = state["_result"], state["embedder_"].result_
+        if embedding.encoder is not None:  # It has the same graph, so store that once.
+            result = replace(result, graph=GrowingGraph.of(embedding.graph.whole))
+        return state | {"_result": result.state()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

@@ -9,7 +9,7 @@ from scipy import sparse
 from ..._utils.storage import stored_as
 from ..._utils.threads import in_threads, spans
 from ...graph import Graph
-from ...linalg.csr import entry_rows, row_maxima, scaled, transitions, with_entries
+from ...linalg.csr import row_maxima, scaled, transitions, with_entries
 from ...linalg.dense import row_dots, with_row_length
 from ...linalg.top_k import sparse_top_k
 from .history import History
@@ -110,7 +110,6 @@ class Evidence:
         arriving = _damped(arriving, nodes, self.unit)
         new = self._with_edges(nodes, leaving, arriving)
         new = new._with_similar_nodes(nodes)
-        new = new._with_hops_to(nodes, old_degrees=self.degrees[ARRIVING])
         new = new._with_vectors(nodes, vectors, leaving + arriving)
         levels = levels_of(self.sides, self.directed)
         low_rank = new.low_rank.folded_in(
@@ -146,26 +145,6 @@ class Evidence:
                 similar = self.similarity(name, nodes, _MAX_SIMILAR)
                 hops[name] = hops[name].with_rows(nodes, similar, len(self))
         return replace(self, hops=hops)
-
-    def _with_hops_to(self, nodes: np.ndarray, old_degrees: np.ndarray) -> Self:
-        """Let the targets that are like one of these lead to it, or none would find it.
-
-        That rewrites many rows, so it is done only when a degree passes a power of two.
-        """
-        before = np.zeros(len(nodes))
-        known = nodes < len(old_degrees)
-        before[known] = old_degrees[nodes[known]]
-        after = self.degrees[ARRIVING, nodes]
-        grown = nodes[np.floor(np.log2(after + 0.5)) > np.floor(np.log2(before + 0.5))]
-
-        name = self._stored_name("similar_targets")
-        similar, others = with_used_columns(self.hops[name][grown])
-        ends = similar.indices, grown[entry_rows(similar)]
-        hops_back = sparse.csr_array((similar.data, ends), (len(others), len(self)))
-        rows = self.hops[name][others].maximum(hops_back)
-        rows = sparse_top_k(rows, _MAX_SIMILAR, sort=True)
-        table = self.hops[name].with_rows(others, rows, len(self))
-        return replace(self, hops=self.hops | {name: table})
 
     def _with_vectors(
         self, nodes: np.ndarray, vectors: np.ndarray, edges: sparse.csr_array
@@ -247,16 +226,15 @@ class Evidence:
 
     def hop(self, name: str, nodes: np.ndarray) -> sparse.csr_array:
         """Return where one hop leads from each of these nodes, and its weight."""
-        if self._stored_name(name) in self.hops:
-            return self.hops[self._stored_name(name)][nodes]
+        if not self.directed:
+            name = _WITHOUT_DIRECTION.get(name, name)
+        if name in self.hops:
+            return self.hops[name][nodes]
         if name == "stay":
             parts = np.ones(len(nodes), np.float32), nodes, np.arange(len(nodes) + 1)
             return sparse.csr_array(parts, (len(nodes), len(self)))
         assert self.history is not None
         return self.history.hop(name, nodes)
-
-    def _stored_name(self, hop: str) -> str:
-        return hop if self.directed else _WITHOUT_DIRECTION.get(hop, hop)
 
     def paths(self, sources: np.ndarray) -> dict[Route, Paths]:
         """Follow every route from these sources."""

@@ -28,6 +28,8 @@ from .tables import without_self
 
 #: Far more than a ranker's scores differ by.
 _REPEAT_BONUS = 1000
+#: What a `GrowingGraph` holds beside the fitted graph.
+_GROWTH = "n_nodes", "later", "later_rows", "replaced"
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,16 +251,17 @@ class Recommender:
         history = self.evidence.history
         if history is None:
             return None
-        known_weights = np.zeros(len(events))
-        if len(events):  # SciPy gives no plain array for an empty index.
-            sources, rows = np.unique(events.sources, return_inverse=True)
-            edges = self.graph.leaving(sources)
-            edges.resize(len(sources), n_nodes)
-            known_weights = edges[rows, events.targets]
+        if not len(events):  # There are only new nodes, for which the tables grow.
+            events = replace(events, times=np.zeros(0))
+            return history.with_events(events, np.zeros(0, bool), n_nodes)
+        sources, rows = np.unique(events.sources, return_inverse=True)
+        edges = self.graph.leaving(sources)
+        edges.resize(len(sources), n_nodes)
+        known_weights = edges[rows, events.targets]
         if not add_up:
             # A whole graph lists the counted rows too. They are each pair's earliest,
             # up to its known weight, and none is after the latest known time.
-            times = history.times_of(events)
+            times = events.numeric_times()
             directed = self.evidence.directed
             pairs = pair_keys(events.sources, events.targets, n_nodes, directed)
             by_time = pd.Series(events.weights).take(np.argsort(times, kind="stable"))
@@ -269,25 +272,35 @@ class Recommender:
         return history.with_events(events, known_weights > 0, n_nodes)
 
     def state(self) -> dict[str, Any]:
-        """Return what is stored."""
+        """Return what is stored.
+
+        The fitted graph stays apart from the later one, as the embedder has it too.
+        """
         state = {name: value for name, value in vars(self).items() if name[0] != "_"}
-        return state | {"graph": self.graph.whole}
+        growth = {name: getattr(self.graph, name) for name in _GROWTH}
+        return state | {"graph": self.graph.first, "growth": growth}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Undo `state`."""
-        return cls(**state | {"graph": GrowingGraph.of(state["graph"])})
+        state = dict(state)
+        graph = replace(GrowingGraph.of(state.pop("graph")), **state.pop("growth"))
+        return cls(graph, **state)
 
 
 def _check_times(fitted: Graph, new: Graph) -> None:
-    """Refuse times that cannot be put in one order with the fitted ones."""
-    if fitted.has_times and new.has_times and new.n_edges:
-        ours = form_of(fitted.events.times, fitted.events.zone)
-        theirs = form_of(new.events.times, new.events.zone)
-        if ours != theirs:
-            raise ValueError(
-                f"The fitted times are {ours}, but these are {theirs}. Convert them."
-            )
+    """Refuse edges that cannot be put in one order with dated ones."""
+    if not fitted.has_times or not new.n_edges:
+        return
+    if not new.has_times:
+        raise ValueError(
+            "The fitted edges have times, so later ones need them too. Pass the column "
+            "of times, such as pandas.Timestamp.now() for what is happening now."
+        )
+    ours = form_of(fitted.events.times, fitted.events.zone)
+    theirs = form_of(new.events.times, new.events.zone)
+    if ours != theirs:
+        raise ValueError(f"The fitted times are {ours}, but these are {theirs}.")
 
 
 def _write_best(scores: sparse.csr_array, best: Ranking, places: np.ndarray) -> None:

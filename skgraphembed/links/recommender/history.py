@@ -78,15 +78,9 @@ class History:
         """The latest time on the clock."""
         return self.clock[0, -1]
 
-    def times_of(self, events: Events) -> np.ndarray:
-        """Return the events' times as numbers. Events without times happen now."""
-        if events.times is None:
-            return np.full(len(events), self.latest_time)
-        return events.numeric_times()
-
     def with_events(self, events: Events, known: np.ndarray, n_nodes: int) -> Self:
         """Add events, in any order. `known` marks those whose pair had an edge."""
-        ticks, clock = _advanced(self.clock, self.times_of(events))
+        ticks, clock = _advanced(self.clock, events.numeric_times())
         order = np.argsort(ticks, kind="stable")
         order = order[events.sources[order] != events.targets[order]]
         u, v = events.sources[order], events.targets[order]

@@ -18,6 +18,7 @@ def to_format_4(state: dict[str, Any], classes: set[str]) -> dict[str, Any]:
     result = rewritten(state["_result"], "sparse_rows", _without_float16)
     result = rewritten(result, "link_low_rank", _with_later_rows_apart)
     result["cold_start"] = result.pop("stand_ins")
+    result["growth"] = {}
 
     roles = unpack(state.pop("_fitted_roles"))
     if state["types"] and not (roles and roles.types):

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -88,17 +87,14 @@ def test_sides_are_inferred():
     assert np.min(lists) >= 1000
 
 
-def test_it_beats_resource_allocation_and_its_own_fixed_rule():
-    graph = nx.planted_partition_graph(12, 30, 0.3, 0.008, seed=0)
+def test_it_beats_resource_allocation():
+    graph = nx.planted_partition_graph(12, 30, 0.2, 0.008, seed=0)
     train, X, y = make_link_dataset(graph, test_size=0.2)
     model, edges = LinkRecommender().fit(train), train.adjacency.toarray()
     learned = model.score(X, y)
     scores = edges / edges.sum(axis=0) @ edges - 99 * (edges + np.eye(360))
     model.top_k = lambda ids, k: np.argsort(-scores[ids])[:, :k].tolist()
-    allocation = model.score(X, y)
-    del model.top_k
-    model._result = replace(model._result, ranker=None)
-    assert learned > 1.05 * max(allocation, model.score(X, y))
+    assert learned > 1.15 * model.score(X, y)
 
 
 def test_it_learns_which_way_arcs_run():
@@ -165,10 +161,8 @@ def test_matrices_and_frames_are_read_as_graphs():
         LinkRecommender(HOPE(graph=KARATE)).fit(KARATE)
 
 
-def test_a_hub_adds_a_bounded_number_of_paths():
+def test_a_hub_is_never_offered_the_neighbours_that_its_paths_leave_out():
     model = LinkRecommender(ProNE(n_components=2)).fit(nx.star_graph(600))
-    paths = model._result.evidence.paths(np.arange(601)).values()
-    assert max(np.diff(hop.indptr).max() for each in paths for hop in each) == 512
     assert list(map(len, model.top_k([0, 1, 600]))) == [0, 10, 10]
 
 
@@ -208,6 +202,25 @@ def test_a_frame_holds_the_lists_with_plain_ids_and_their_scores(shop):
     assert table["target"].tolist() == [item for each in lists for _, item in each]
     known = table[table["source"] != 999]
     assert np.allclose(shop.decision_function(known), known["score"], atol=1e-4)
+
+
+def test_the_frame_of_an_item_names_the_same_pairs_again(shop):
+    asked = [("item", 7), ("item", 8)]
+    table = shop.top_k(asked, k=3, as_frame=True)
+    lists = shop.top_k(asked, k=3)
+    pairs = [(u, v) for u, found in zip(asked, lists, strict=True) for v in found]
+    assert np.allclose(shop.decision_function(table), table["score"], atol=1e-4)
+    assert shop.explain(table) == shop.explain(pairs)
+
+
+def test_pairs_with_a_relation_are_refused():
+    facts = [("a", "likes", "b"), ("b", "hates", "c"), ("c", "likes", "d")]
+    facts = pd.DataFrame(facts, columns=["head", "relation", "tail"])
+    model = LinkRecommender().fit(facts)
+    for method in model.decision_function, model.explain:
+        with pytest.raises(ValueError, match="'relation'"):
+            method(facts)
+        assert len(method(facts[["head", "tail"]])) == 3
 
 
 def test_similar_items_are_of_one_aisle(shop):

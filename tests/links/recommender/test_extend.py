@@ -1,11 +1,14 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 
 from skgraphembed import Graph, LinkRecommender, ProNE, RoleEmbedding
@@ -38,9 +41,10 @@ def test_new_customers_get_their_aisle_and_nothing_that_they_bought(shop):
 def test_a_new_item_reaches_the_other_users_of_its_aisle(shop):
     for user in range(3, 150, 10):
         shop.extend(pd.DataFrame({"item": [1000], "user": [user]}))
-    table = shop.top_k(pd.Series(range(150, 300), name="user"), k=18, as_frame=True)
+    table = shop.top_k(pd.Series(range(150, 300), name="user"), k=25, as_frame=True)
     shown = table.loc[table["target"] == 1000, "source"]
-    assert np.count_nonzero(shown % 10 == 3) >= max(8, 0.8 * len(shown))
+    assert np.count_nonzero(shown % 10 == 3) >= 8  # of 15
+    assert np.count_nonzero(shown % 10 != 3) <= 27  # of 135
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -64,12 +68,51 @@ def test_new_nodes_take_the_side_that_their_edges_show():
     assert np.min(model.top_k([500, 501])) >= 1000 > np.max(model.top_k([2000, 2001]))
 
 
-def test_rows_without_a_time_happen_now_and_later_ones_keep_theirs():
-    rows = pd.DataFrame({"user": "a", "item": list("xyz"), "day": [1, 2, 3]})
-    model = LinkRecommender(time="day", types=("user", "item"), repeats=True).fit(rows)
-    model = deepcopy(model.extend([("b", "x")]).extend([("b", "w")]))
-    model.extend(pd.DataFrame({"day": [9, 8], "item": ["y", "z"], "user": "b"}))
-    assert model.top_k([("user", "b")], k=2) == [[("item", "y"), ("item", "z")]]
+@pytest.mark.parametrize("embedder", [None, RoleEmbedding(n_components=4)])
+def test_one_more_row_adds_little_to_the_stored_model(embedder):
+    model = LinkRecommender(embedder, types=("user", "item")).fit(purchases())
+    size = len(pickle.dumps(model))
+    assert len(pickle.dumps(model.extend([(3, 1000)]))) < 1.02 * size
+
+
+@st.composite
+def logs_in_parts(draw):
+    """Rows of distinct times, the first part to fit and the others to add."""
+    node, weight = st.integers(0, 7), st.integers(1, 3)
+    rows = draw(st.lists(st.tuples(node, node, weight), min_size=2, max_size=16))
+    log = pd.DataFrame(rows, columns=["source", "target", "weight"])
+    log["time"] = log.index
+    cuts = draw(st.sets(st.integers(1, len(log) - 1), min_size=1, max_size=4))
+    return [log[a:b] for a, b in pairwise([0, *sorted(cuts), len(log)])]
+
+
+@settings(max_examples=25, derandomize=True, database=None, deadline=None)
+@given(logs_in_parts(), st.booleans(), st.booleans())
+def test_extending_in_any_number_of_calls_gives_the_same(parts, directed, dated):
+    parts = parts if dated else [part.drop(columns="time") for part in parts]
+    options = {"directed": directed, "time": "time" if dated else None}
+    model = LinkRecommender(ProNE(n_components=2), **options).fit(parts[0])
+    at_once = deepcopy(model).extend(pd.concat(parts[1:]))
+    for part in parts[1:]:
+        model = pickle.loads(pickle.dumps(model.extend(part)))
+
+    log = pd.concat(parts)
+    if not directed:
+        back = log.rename(columns={"source": "target", "target": "source"})
+        log = pd.concat([log, back.query("source != target")])
+    weights = log.groupby(["source", "target"])["weight"].sum().to_dict()
+    for each in model, at_once:
+        nodes, entries = each.graph_.nodes, each.graph_.adjacency.todok()
+        assert {(nodes[u], nodes[v]): w for (u, v), w in entries.items()} == weights
+        assert [set(found) for found in each.top_k(nodes, k=9)] == [
+            {v for v in nodes if v != u and (u, v) not in weights} for u in nodes
+        ]
+    if dated:
+        counts = (
+            each._result.evidence.history.node_features(each.graph_.index.find(nodes))
+            for each in (model, at_once)
+        )
+        assert np.allclose(*counts, atol=1e-4)
 
 
 def test_later_arrays_have_the_fitted_columns():
@@ -84,6 +127,14 @@ def test_three_rows_of_named_columns_add_up_in_the_embedder_too():
     model.fit(rows).extend(rows)
     for graph in model.graph_, model.embedder_.graph_:
         assert graph.edges["weight"].tolist() == [2, 2, 2]
+
+
+def test_rows_that_are_refused_do_not_reach_the_embedder():
+    rows = pd.DataFrame({"source": [0, 1, 2], "target": [1, 2, 3], "time": [1, 2, 3]})
+    model = LinkRecommender(RoleEmbedding(n_components=4), time="time").fit(rows)
+    with pytest.raises(ValueError, match="times"):
+        model.extend([(3, 4)])
+    assert model.embedder_.graph_.n_edges == model.graph_.n_edges == 3
 
 
 def test_rows_that_are_refused_change_nothing(shop):

@@ -38,6 +38,47 @@ def test_a_newcomer_gets_the_next_episode_too(series):
     assert deepcopy(series).extend(rows).top_k([900], k=1) == [[1053]]
 
 
+def after_two_series(model, times):
+    """Return the suggestion after one series and then another, in both orders."""
+    suggested = []
+    for starts in (1010, 1050), (1050, 1010):
+        items, extended = np.add.outer(starts, range(6)).ravel(), deepcopy(model)
+        for item, time in zip(items, times, strict=True):
+            extended.extend(pd.DataFrame({"user": [900], "item": item, "time": time}))
+        suggested += extended.top_k([900], k=1)[0]
+    return suggested
+
+
+def test_a_row_far_in_the_future_does_not_stop_the_clock(series):
+    stray = pd.DataFrame({"user": [0], "item": 1000, "time": 2204})
+    fitted_with_it = recommender().fit(pd.concat([episodes(), stray]))
+    for model in deepcopy(series).extend(stray), fitted_with_it:
+        assert after_two_series(model, range(2, 14)) == [1056, 1016]
+
+
+def test_rows_of_the_same_day_count_in_the_order_of_their_calls(series):
+    assert after_two_series(series, [2] * 12) == [1056, 1016]
+
+
+def test_late_rows_count_at_their_own_time(series):
+    times = [*range(2, 8), *np.linspace(0.1, 0.6, 6)]
+    assert after_two_series(series, times) == [1016, 1056]
+
+
+def test_a_graph_adds_only_the_rows_that_are_new(series):
+    def counts(model):
+        return model._result.evidence.history.node_features(np.arange(700))
+
+    # A repeat of a known pair, which is not the latest row.
+    row = episodes()[:1].assign(time=0.5)
+    whole = Graph.from_dataframe(
+        pd.concat([episodes(), row]), "user", "item", time="time"
+    )
+    expected = counts(deepcopy(series).extend(row))
+    assert np.allclose(counts(deepcopy(series).extend(whole)), expected)
+    assert not np.allclose(counts(series), expected)
+
+
 def test_the_unit_of_time_does_not_matter(series):
     rows = episodes()
     rows["time"] = pd.Timestamp("2020") + pd.to_timedelta(rows["time"] * 999, "D")
@@ -73,6 +114,16 @@ def test_a_small_log_is_ranked_by_a_rule_that_knows_the_time():
     assert model.top_k(["d"]) == [["z", "y", "x"]]
 
 
+def test_times_count_even_if_no_node_is_on_both_sides_of_the_split():
+    # Each user has one visit, and each item is on sale for a short time.
+    users = np.arange(1000).repeat(4)
+    items = 5000 + 10 * (users // 50) + np.random.default_rng(0).integers(10, size=4000)
+    rows = pd.DataFrame({"user": users, "item": items, "time": users // 50})
+    model = recommender(types=("user", "item"), handle_unknown="popular").fit(rows)
+    [found] = model.top_k([("user", -1)], k=5)
+    assert min(item for _, item in found) >= 5190
+
+
 def test_rows_of_one_time_are_learned_from_as_without_times():
     rows = episodes().assign(time=0)
     model = LinkRecommender(ProNE(n_components=4)).fit(rows[["user", "item"]])
@@ -91,6 +142,8 @@ def test_times_are_not_ignored_or_mixed(series):
         recommender().fit(Graph.from_edges([(0, 1)]))
     with pytest.raises(ValueError, match="numbers"):
         series.extend(episodes()[:1].assign(time=pd.Timestamp("2020")))
+    with pytest.raises(ValueError, match="times"):
+        series.extend(episodes()[["user", "item"]])
 
 
 @pytest.mark.parametrize("directed", [False, True])
