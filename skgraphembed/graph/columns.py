@@ -83,6 +83,7 @@ def choose_columns(
     if types is not None and types is not False:
         types = type_pair(types)
     unweighted = weight is None or weight is False
+    # The default of each is the role's own name, which leaves it to the conventions.
     given = {"source": source, "target": target, "weight": weight}
     given = {role: name for role, name in given.items() if name != role}
     chosen = _find_given(head, given | {"time": time, "relation": relation})
@@ -289,7 +290,13 @@ def _both_ends(head: pd.DataFrame, free: list, types: Any) -> list:
     if by_name:
         return by_name
     could_be_ends = [n for n in free if standard_role(n) not in ("weight", "time")]
-    if len(could_be_ends) == 2 and could_be_ends == free[:2]:
+    # An index beside one column is what groupby makes of any measure, such as a sum.
+    is_measure_by_index = len(set(could_be_ends) & set(after_index)) == 1
+    if (
+        len(could_be_ends) == 2
+        and could_be_ends == free[:2]
+        and not is_measure_by_index
+    ):
         return in_order(free[0], free[1], types)
     return []
 

@@ -35,6 +35,11 @@ def as_table(rows: Any) -> pd.DataFrame:
         if table.columns.has_duplicates:
             raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
         return _with_index_as_columns(table)
+    if isinstance(rows, pd.Series) and rows.index.nlevels > 1:
+        raise ValueError(
+            "This Series is no table of edges. If its index holds the ends and its "
+            'values the weights, pass series.reset_index(name="weight").'
+        )
     if not hasattr(rows, "shape") and hasattr(rows, "__array__"):
         rows = np.asarray(rows)
     elif not hasattr(rows, "shape") and is_collection(rows):

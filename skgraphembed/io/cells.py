@@ -81,7 +81,7 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str | None, sep: str) -> np.nd
         row = pc.index(pc.and_(best.is_null(), cells.is_valid()), True).as_py()
         raise RowError(
             row,
-            f"{cells[row].as_py()!r} is not a number like the others.",
+            f"{cells[row].as_py()!r} is not a plain number with this file's decimals.",
             "Mend it, or name the decimal mark with {}.",
             "decimal",
         )

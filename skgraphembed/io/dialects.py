@@ -19,7 +19,8 @@ def konect_options(text: DelimitedText) -> tuple[dict[str, Any], bool | None]:
     """Return the options that KONECT's first line stands for, and if it is directed."""
     kind = text.content[:100].decode(errors="ignore").lstrip("% ").split()[0].lower()
     weighted = bool(text.head) and len(text.head[-1].cells) > 2
-    options = {"header": False, "source": 0, "target": 1, "weight": weighted and 2}
+    weight = 2 if weighted else False
+    options = {"header": False, "source": 0, "target": 1, "weight": weight}
     if kind == "bip":
         return options | {"types": ("left", "right")}, None
     return options | {"types": False}, kind == "asym"
@@ -73,9 +74,8 @@ def check_first_row_is_no_count(table: Table, ends: list[pd.Series]) -> None:
         return
     if all(ids.dtype.kind == "i" for ids in ends):
         highest = max(ids.iloc[1:].max() for ids in ends)
-        if {str(highest), str(highest + 1)} & set(
-            sizes
-        ):  # Ids count from 1, or from 0.
+        n_nodes = {str(highest), str(highest + 1)}  # Ids count from 1, or from 0.
+        if n_nodes & set(sizes):
             raise table.text.error(
                 table.first_line,
                 "is this an edge, or the numbers of nodes and edges?",

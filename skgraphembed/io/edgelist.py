@@ -190,7 +190,8 @@ def _read_text(
         options = _with_defaults(options, {"sep": " ", "comments": True})
     if dialects.has_attribute_dicts(content):
         content = dialects.with_plain_weights(content, options["weight"])
-        options = options | {"weight": options["weight"] is not False and 2}
+        if options["weight"] is not False:
+            options = options | {"weight": 2}
     text = DelimitedText(
         path, content, options["sep"], options["comments"], options["skip_lines"]
     )
@@ -204,7 +205,9 @@ def _read_text(
     choice = _choose_columns(head, options)
     weight = choice.roles.weight
     if weight is not None and weight == choice.third and head[weight].dtype.kind == "O":
-        choice.confirm(head)  # It asks, as text there is more likely an end.
+        # A third column of text is no weights. Ask what it is now, since reading it as
+        # numbers would blame its first line.
+        choice.confirm(head)
     with table.errors_by_line():
         frame, time_reading = _read_columns(table, choice, options)
     has_header = isinstance(choice.roles.source, str)
@@ -242,7 +245,7 @@ def _are_names(given: list[str], types: Any, cells: list[str]) -> bool:
 def _choose_columns(head: pd.DataFrame, options: Options) -> Choice:
     given = {role: options[role] for role in _ROLES if options[role] is not None}
     choice = choose_columns(head, **given, types=options["types"], in_file=True)
-    # For a frame, this name is the default and may be absent.
+    # `choose_columns` takes this name for its default, and lets it be absent.
     if options["weight"] == "weight" and bare(choice.roles.weight) != "weight":
         raise ValueError(f"There is no column 'weight', only {list(head)[:20]}.")
     return choice
@@ -309,6 +312,9 @@ def _to_graph(edges: _Edges, directed: bool | None) -> Graph:
     frame, is_arc = edges.frame, edges.is_arc
     if is_arc is None or directed is False:
         return build(frame, bool(directed))
-    if np.any(is_arc) and not np.all(is_arc):
+    if np.all(is_arc):
+        return build(frame, True)
+    if np.any(is_arc):
         return Graph.join([build(frame[is_arc], True), build(frame[~is_arc], False)])
-    return build(frame, bool(np.any(is_arc))).with_direction(directed)
+    # The file says that its edges are undirected, so as arcs they run both ways.
+    return build(frame, False).with_direction(directed)

@@ -90,15 +90,17 @@ def _is_clearly_header(text: DelimitedText, conventions: Conventions, at: int) -
     values = [cell for cell in row.cells if _is_value(cell)]
     if not _could_be_names(values):
         return False
-    if len(values) > 1 and row.cells == ["", *values]:  # So pandas writes its index.
+    if len(values) > 1 and row.cells == ["", *values]:
+        # pandas writes ",0,1" above its index. An empty margin would go on below.
         return bool(below and below[0].cells[0])
-    usual = conventions.are_names(row.cells)
-    # With one number or a gap in it, the row may just have an odd id.
-    odd = len(values) == 1 or any(cell and is_missing(cell) for cell in row.cells)
-    labels = _is_text_above_values(row.cells, below) and not odd
-    if usual and labels:
+    has_usual_names = conventions.are_names(row.cells)
+    # A row with one number, or with a word such as NA, may be an edge with a bad cell.
+    may_be_bad_row = len(values) == 1 or any(c and is_missing(c) for c in row.cells)
+    stands_out = _is_text_above_values(row.cells, below) and not may_be_bad_row
+    # Two signs settle it. One will do unless the row's words are ids elsewhere.
+    if has_usual_names and stands_out:
         return True
-    return (usual or labels) and not _has_id(text, conventions, row)
+    return (has_usual_names or stands_out) and not _has_id(text, conventions, row)
 
 
 def _check_title(
@@ -184,23 +186,7 @@ def check_comments(text: DelimitedText, header: Header | None = None) -> None:
     ids = [cell for row in rows[len(rows) // 2 :] for cell in row.cells[:2]]
     numbered = bool(ids) and all(map(is_number, ids))
     for line, comment in text.comments():
-        cells, unmarked = text.split(comment), comment.lstrip("#%")
-        if header and header.width:
-            is_header = text.split(unmarked) == header.names
-            if is_header or not _could_fill(text, header, cells):
-                continue
-        if unmarked[:1] in ("", " "):
-            # This is prose, unless a space is the separator and the mark an id.
-            doubtful = header is not None and text.sep == " " and not numbered
-            if doubtful and rows and line < rows[0].line:
-                doubtful = text.occurs_elsewhere(cells[1], cells, 2)
-        elif numbered:
-            # Words are a comment here, and numbers are a row that was commented out.
-            numbers = [bool(is_number(cell)) for cell in text.split(unmarked)[:2]]
-            doubtful = numbers in ([False, True], [True, False])
-        else:
-            doubtful = True
-        if doubtful:
+        if _could_be_row(text, header, line, comment, numbered):
             raise text.error(
                 line,
                 f"is this a comment, or an id that starts with {comment[0]}?",
@@ -210,13 +196,34 @@ def check_comments(text: DelimitedText, header: Header | None = None) -> None:
             )
 
 
+def _could_be_row(
+    text: DelimitedText, header: Header | None, line: int, comment: str, numbered: bool
+) -> bool:
+    """Whether a comment could be a row. `numbered` says that the ids are numbers."""
+    cells, unmarked = text.split(comment), comment.lstrip("#%")
+    if header and header.width:
+        is_header = text.split(unmarked) == header.names
+        if is_header or not _could_fill(text, header, cells):
+            return False
+    if unmarked[:1] not in ("", " "):
+        # Among numbers, "#from,to" is a remark and "#1,2" a row that was switched off.
+        numbers = [bool(is_number(cell)) for cell in text.split(unmarked)[:2]]
+        return not numbered or numbers in ([False, True], [True, False])
+    # "# some words" is prose, unless spaces separate and "#" could be an id.
+    if header is None or text.sep != " " or numbered:
+        return False
+    is_above_rows = bool(header.rows) and line < header.rows[0].line
+    return not is_above_rows or text.occurs_elsewhere(cells[1], cells, 2)
+
+
 def _could_fill(text: DelimitedText, header: Header, cells: list[str]) -> bool:
     """Whether cells are as many as a row's, with numbers where the rows have them."""
     fewest = header.width if text.sep == " " else 2
     if not fewest <= len(cells) <= header.width:
         return False
-    after_ids = cells[2:] + ["missing"] * (header.width - len(cells))
-    return not _is_text_above_values(["", "", *after_ids], header.rows)
+    # The two ids may be anything. A cell that is left out is no number, as text is not.
+    left_out = ["text"] * (header.width - len(cells))
+    return not _is_text_above_values(["", "", *cells[2:], *left_out], header.rows)
 
 
 def _is_value(cell: str) -> bool:
@@ -244,9 +251,8 @@ def _is_text_above_values(cells: list[str], below: list[Row]) -> bool:
 
 def _ids(row: Row, conventions: Conventions) -> list[tuple[int, str]]:
     """Return the places and cells of a row's ids, which may follow an empty margin."""
-    return [(at, cell) for at, cell in enumerate(row.cells) if cell][
-        : conventions.n_ids
-    ]
+    filled = [(at, cell) for at, cell in enumerate(row.cells) if cell]
+    return filled[: conventions.n_ids]
 
 
 def _has_id(text: DelimitedText, conventions: Conventions, row: Row) -> bool:

@@ -20,11 +20,13 @@ MEND_OR_TEXT = "Mend the line, or pass {} if it is an id.", ("text_ids", True)
 
 #: Only what int() and str() turn into each other, so "007" stays apart from "7".
 _INTEGER = "0|-?[1-9][0-9]{0,99}"
-#: As pandas and NumPy save integers that became floats. 1.000 may be a thousand.
+#: An integer that became a float. pandas writes 7.0, and NumPy 18 decimals and an
+#: exponent. Three zeros are left out, since 7.000 may be seven thousand.
 _WHOLE_FLOAT = r"-?(0|[1-9]\d{0,14})\.(0|00|0{4,})|\d\.\d{18}e\+(0\d|1[0-4])"
 #: A spreadsheet writes an error, or a long number rounded, in place of an id.
 _DAMAGED = rf"{SPREADSHEET_ERROR}|\d([.,]\d+)?E\+\d\d"
-#: Among integers these are gaps, totals, or integers that a program has respelled.
+#: Among integers these are gaps, totals, or integers that a program has respelled:
+#: NA, Total, 7.0, 1e+05, 1.000, 1 000 and "7".
 _STRAY = "|".join([*map(re.escape, MISSING), "none", "inf", TOTAL]) + (
     r'|\d+\.0+|[\d.]+e[-+]\d+|\d{1,3}(\.\d{3})+|\d+([,;\s\xa0]+\d+)+|"\d+"?'
 )

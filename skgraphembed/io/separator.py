@@ -21,15 +21,19 @@ def find_separator(path: object, lines: list[str]) -> str:
         return "\t"
 
     evenness = {sep: _evenness(sep, lines) for sep in (*marks, " ")}
-    for sep in evenness:
-        # A sentence has spaces, so only even ones can show a comma to be decimal.
-        competes = sep != " " or evenness[sep] >= evenness.get(",", 0)
-        if "," in marks and competes and _commas_are_decimal(sep, lines):
-            return sep
+    if "," in marks:
+        # In "a;b;1,5" the comma is in every line, but separates nothing. Names hold
+        # spaces too, so those must split the lines at least as evenly as it does.
+        others = [s for s in evenness if s != " " or evenness[s] >= evenness[","]]
+        for sep in others:
+            if _commas_are_decimal(sep, lines):
+                return sep
+
     best = [sep for sep in evenness if evenness[sep] == max(evenness.values())]
-    # Spaces within names may be even by chance. So may "::", which is in names too.
-    if best[0] != " " and (len(best) == 1 or (best[1:] == [" "] and best[0] != "::")):
-        return best[0]
+    best_marks = [sep for sep in best if sep != " "]
+    # A mark beats spaces, as in "Ann Lee,Bo Ray". But ids such as std::map hold "::".
+    if len(best_marks) == 1 and best != ["::", " "]:
+        return best_marks[0]
     first, second = best[:2] if len(best) > 1 else (marks[0], " ")
     raise OptionError(
         f"Are the cells of {path} split by {first!r} or by {second!r}?",

@@ -86,6 +86,7 @@ def read_table(
 
 def _check_header_is_not_repeated(names: list[str], columns: list) -> None:
     """Files that were joined end to end have a header among their rows."""
+    # The first column may have no name, as pandas' index has none.
     same = pc.equal(columns[1], names[1])
     if names[0] and pc.any(same).as_py():
         same = pc.and_(same, pc.equal(columns[0], names[0]))
@@ -124,7 +125,8 @@ def typed(cells: pa.ChunkedArray) -> pd.Series:
     amounts = pc.replace_substring_regex(cells, rf"\s?{UNIT}\s?", "")
     numbers = pc.coalesce(as_floats(amounts, "."), as_floats(amounts, ","))
     is_code = matches(cells, r"0\d+").any()
-    if is_code or 2 * pc.count(numbers).as_py() < pc.count(cells).as_py():
+    n_numbers, n_filled = pc.count(numbers).as_py(), pc.count(cells).as_py()
+    if is_code or not n_numbers or 2 * n_numbers < n_filled:
         return cells.to_pandas()
     return numbers.to_pandas()
 

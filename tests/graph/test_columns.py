@@ -105,7 +105,9 @@ def test_named_levels_of_an_index_are_columns():
         assert ends_of(build(pairs)) == [("a", "b"), ("b", "c")]
         assert ends_of(build(numbered)) == [(1, 2)]
     paid = pd.DataFrame({"payer": [1], "payee": [2]}).set_index("payer")
-    assert ends_of(Graph.from_dataframe(paid, directed=True)) == [(1, 2)]
+    assert ends_of(Graph.from_dataframe(paid, "payer", "payee", directed=True)) == [
+        (1, 2)
+    ]
 
 
 def test_weights_that_leave_no_edge_are_refused(read):
@@ -271,3 +273,11 @@ def test_one_table_in_many_forms_gives_one_graph_or_a_question(tmp_path, seed):
         n_read += 1
         assert rows_of(graph) == rows_of(expected), (form, list(table), told)
     assert n_read >= 15
+
+
+def test_a_measure_by_an_index_is_no_table_of_edges():
+    orders = pd.DataFrame({"shop": list("ABA"), "city": list("xyz"), "amount": 3})
+    with pytest.raises(ValueError, match="source="):
+        Graph.from_dataframe(orders.groupby("shop")[["amount"]].sum())
+    with pytest.raises(ValueError, match="reset_index"):
+        Graph.from_dataframe(orders.groupby(["shop", "city"]).size())

@@ -562,6 +562,10 @@ def test_an_archive_of_numpy_is_refused_as_no_text(tmp_path):
         read_edgelist(tmp_path / "edges.npz")
 
 
+def test_an_empty_column_is_not_asked_about(read):
+    assert read("Source,Target,Label\n1,2,\n2,3,\n") == PATH
+
+
 def test_a_short_row_between_spaces_is_an_error(read):
     with pytest.raises(ValueError, match="line 3 "):
         read("source target weight year\n1 2 5 2021\n3 9 2022\n2 3 1 2020\n")
