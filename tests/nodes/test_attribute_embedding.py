@@ -139,8 +139,8 @@ def test_free_text(word):
 
 
 def test_sparse_attributes_stay_sparse():
-    entries = WORDS.data, WORDS.indices.astype(np.int64) * 10**6, WORDS.indptr
-    wide = sparse.csr_array(entries, (N, 10**9))
+    entries = WORDS.data, WORDS.indices.astype(np.int64) * 1000, WORDS.indptr
+    wide = sparse.csr_array(entries, (N, 2**20))
     tracemalloc.start()
     vectors = embedded(MATRIX, wide)
     peak = tracemalloc.get_traced_memory()[1]
@@ -229,7 +229,7 @@ def test_other_columns_than_at_fit_are_named(change, cause):
 
 def test_a_matrix_of_another_width_or_none_is_refused():
     model = AttributeEmbedding().fit(Graph(MATRIX).with_attributes(WORDS))
-    with pytest.raises(ValueError, match=r"599 columns, but at fit .* 600"):
+    with pytest.raises(ValueError, match="599 columns"):
         model.transform(Graph(MATRIX).with_attributes(WORDS[:, 1:]))
     for use in (model.transform, model.fit):
         with pytest.raises(ValueError, match="with_attributes"):

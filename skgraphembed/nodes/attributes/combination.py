@@ -18,6 +18,9 @@ from ..inductive import sample
 from .features import AttributeFeatures
 from .propagation import Neighbourhoods
 
+#: The length of each part of a vector, unless the features are many, as words are.
+_FULL_LENGTH = 2.0
+_OWN_WORDS_LENGTH, _NEIGHBOURS_WORDS_LENGTH = 0.36, 1.2
 #: The weights of the neighbours' means and of the degree, against 1 for the diffusion.
 _MEAN_WEIGHT, _DEGREE_WEIGHT = 0.3, 0.2
 #: A component is scaled by its singular value to this power, since weak ones are noise.
@@ -59,24 +62,20 @@ class Combination:
         linked = sample(np.flatnonzero(nodes.degrees), rng)
         if nodes.width <= most_own_columns(width):
             # Each of a few features is as long as a standardised one.
-            n_own, length = nodes.width, max(2, nodes.width**0.5)
+            n_own = nodes.width
+            own_length = length = max(_FULL_LENGTH, nodes.width**0.5)
         elif not len(linked):
-            n_own, length = min(nodes.width, width), 2
+            n_own, own_length, length = min(nodes.width, width), _FULL_LENGTH, 0
         else:
             # Each of many features, such as words, is weak evidence, so most columns
             # go to the neighbourhood. In a narrow vector, such as a plot's, all do.
             n_unmixed = max(each.n_unmixed for each in features.encoders.values())
-            n_own = n_unmixed + int(np.clip(width - 16, 0, width // 4))
-            n_own, length = min(n_own, most_own_columns(width)), 1
-        # Each type's first features follow the last type's, and wrap around if need be.
-        starts = np.cumsum([0, *np.minimum(features.widths, n_own)])
-        places = [
-            np.roll(np.eye(n_features, n_own, dtype=np.float32), start, axis=1)
-            for n_features, start in zip(features.widths, starts, strict=False)
-        ]
+            n_words = int(np.clip(width - 16, 0, width // 4))
+            n_own = min(n_unmixed + n_words, most_own_columns(width))
+            own_length, length = _OWN_WORDS_LENGTH, _NEIGHBOURS_WORDS_LENGTH
         pca = NeighbourhoodPCA.fit(nodes, linked, width - n_own)
         imputer = NeighbourhoodImputer.fit(nodes, linked, pca, rng)
-        return cls(length * np.vstack(places), pca, imputer, length)
+        return cls(_own_axes(features, n_own, own_length), pca, imputer, length)
 
     def transform(self, nodes: Neighbourhoods, n_rows: int) -> np.ndarray:
         """Return the vectors of the first `n_rows` nodes."""
@@ -93,6 +92,18 @@ class Combination:
 
         in_threads(fill, blocks(n_rows, _ROWS_PER_BLOCK))
         return vectors
+
+
+def _own_axes(features: AttributeFeatures, n_own: int, length: float) -> np.ndarray:
+    """Map each type's first features to own columns, shared if these are too few."""
+    blocks_of_axes, start = [], 0
+    for encoder, width in zip(features.encoders.values(), features.widths, strict=True):
+        axes = length * np.eye(width, n_own, dtype=np.float32)
+        # An age or a town beside the words is no weak evidence, and is not shortened.
+        axes[: encoder.n_unmixed] *= max(1, _FULL_LENGTH / length)
+        blocks_of_axes.append(np.roll(axes, start, axis=1))
+        start += min(width, n_own)
+    return np.vstack(blocks_of_axes)
 
 
 @stored_as("attribute_summary")

@@ -5,12 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from ..._utils.threads import blocks
 from ...linalg.propagate import propagate, step_matrix
 from ..inductive import by_direction
 
 #: How much of a node's own features is added to their diffusion, since its own columns
 #: may be too few to hold them.
 _SELF_WEIGHT = 0.05
+#: Propagation holds three copies of its table, so it gets a few columns at a time.
+_COLUMNS_PER_BLOCK = 32
 
 
 class Aggregators(NamedTuple):
@@ -59,14 +62,18 @@ class Neighbourhoods:
         # A hub's features reach everyone, and so say little about anyone.
         self._damping = np.sqrt(loops)[:, None]
 
-        start, is_fixed = features * self._damping, np.zeros(len(features), bool)
-        if fixed is not None:
-            is_fixed[len(features) - len(fixed) :] = True
-            start[is_fixed] = fixed
-        restart = 1 / (1 + reach)
+        restart, n_steps = 1 / (1 + reach), max(reach - 1, 0)
         step = (1 - restart) * self._step
+        fixed = features[:0] if fixed is None else fixed
+        is_fixed = np.arange(len(features)) >= len(features) - len(fixed)
         #: The diffusion before its last step, which `views` takes for the rows asked.
-        self.diffused = propagate(step, start, max(reach - 1, 0), restart, is_fixed)
+        self.diffused = np.empty_like(features)
+        for columns in blocks(self.width, _COLUMNS_PER_BLOCK):
+            start = features[:, columns] * self._damping
+            start[is_fixed] = fixed[:, columns]
+            self.diffused[:, columns] = propagate(
+                step, start, n_steps, restart, is_fixed
+            )
 
     def views(self, rows: np.ndarray | slice) -> np.ndarray:
         """Return each row's diffusion, then each separate mean of its neighbours.

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
@@ -63,7 +62,7 @@ class NumberScaler:
 def dense_columns(matrix: Any, columns: np.ndarray) -> np.ndarray:
     """Return these ascending columns of a dense or sparse matrix."""
     if sparse.issparse(matrix):
-        return _picked(matrix, columns).toarray()
+        return matrix[:, columns].toarray()
     return matrix if len(columns) == matrix.shape[1] else matrix[:, columns]
 
 
@@ -114,7 +113,7 @@ class TopicModel:
 
 def _counts(matrix: Any, columns: np.ndarray) -> sparse.csr_array:
     """Return these columns, and one more word that stands for having none of them."""
-    counts = _picked(sparse.csr_array(matrix, dtype=np.float32), columns)
+    counts = sparse.csr_array(matrix, dtype=np.float32)[:, columns]
     np.nan_to_num(counts.data, copy=False)
     counts.eliminate_zeros()
     empty = sparse.csr_array(np.diff(counts.indptr)[:, None] == 0)
@@ -124,12 +123,3 @@ def _counts(matrix: Any, columns: np.ndarray) -> sparse.csr_array:
 def _unit_rows(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     counts.data *= weights[counts.indices]
     return sparse.csr_array(normalize(counts, copy=False))
-
-
-def _picked(matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
-    """Return a copy of these columns. SciPy's indexing slows with the full width."""
-    places = pd.Index(columns).get_indexer(matrix.indices)
-    wanted = places >= 0
-    starts = np.append(0, np.cumsum(wanted))[matrix.indptr]
-    shape = matrix.shape[0], len(columns)
-    return sparse.csr_array((matrix.data[wanted], places[wanted], starts), shape)

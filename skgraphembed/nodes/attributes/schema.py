@@ -182,18 +182,15 @@ class Schema:
 
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
-        names = self.names
-        same_kind = is_frame(values) == bool(names)
-        if not same_kind or (not names and values.shape[1] != self.width):
-            given = list(values) if is_frame(values) else []
-            raise ValueError(
-                f"The attributes are {_described(given, values.shape[1])}, but at fit "
-                f"they were {_described(names, self.width)}. Give the same columns."
-            )
-        values = self._with_vectors(values) if names else values
-        if names and set(names) != set(values):
-            missing = [name for name in names if name not in values]
-            unseen = [name for name in values if name not in names]
+        if is_frame(values):
+            values = self._with_vectors(values)
+            given = list(values)
+        else:
+            given = [f"a matrix of {values.shape[1]} columns"]
+        fitted = self.names or [f"a matrix of {self.width} columns"]
+        if set(given) != set(fitted):
+            missing = [name for name in fitted if name not in given]
+            unseen = [name for name in given if name not in fitted]
             raise ValueError(
                 "The attributes have other columns than at fit. Missing: "
                 f"{missing[:10]}. Not seen at fit: {unseen[:10]}."
@@ -210,7 +207,3 @@ class Schema:
                 )
         for name, tokenizer in self.tokenizers:
             tokenizer.check(values[name])
-
-
-def _described(names: list, width: int) -> str:
-    return f"a DataFrame of {names[:10]}" if names else f"a matrix of {width} columns"
