@@ -31,7 +31,7 @@ def group_relations(
     if scores is None:
         scores = np.zeros(len(graph.relations))
     ranked = rank_relations(graph, scores)
-    n_alone = min(np.count_nonzero(scores > 0), max_groups - 1)
+    n_alone = min(int(np.count_nonzero(scores > 0)), max_groups - 1)
     places = np.arange(len(ranked))
     groups = [
         *places[:n_alone, None],

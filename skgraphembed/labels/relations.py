@@ -28,7 +28,7 @@ def choose_relations(
         return {}
     events = graph.events
     # Each edge is listed from both of its ends.
-    relations = np.tile(events.relations, 2)
+    relations = np.tile(np.asarray(events.relations), 2)
     nodes = np.append(events.sources, events.targets)
     neighbours = np.append(events.targets, events.sources)
     touches = count_pairs(relations, nodes, (len(names), len(graph))).sign()

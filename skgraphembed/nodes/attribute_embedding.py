@@ -111,20 +111,7 @@ class AttributeEmbedding(NodeEmbedder):
         return Encoding(vectors, Bilinear.fit(vectors, graph.adjacency, seed), encoder)
 
     def read_additions(self, X: Any) -> NewEdges:
-        """Read the argument of `extend`, for estimators that hold this embedder.
-
-        Parameters
-        ----------
-        X : graph, array-like of shape (n_edges, 2), or DataFrame of attributes
-            As for `extend`.
-
-        Returns
-        -------
-        graph : Graph
-            The additions, with the fitted direction and types.
-        add_up : bool
-            Whether their weights add to the known ones, or else replace them.
-        """
+        """Read the argument of `extend`, which may also be a frame of attributes."""
         encoder = cast(AttributeEncoder, self.result_.encoder)
         if isinstance(X, pd.DataFrame) and not self.schema_.names_ends(X):
             types = encoder.features.types_described_by(X)

@@ -105,7 +105,7 @@ def _permutation_test(
 
     Their dependence is set against that on features shuffled within each type.
     """
-    has_features = features.any(axis=1)
+    has_features = np.asarray(features.any(axis=1))
     rows = sample(np.flatnonzero(has_features), rng, 4 * _TESTED_NODES)
     _, axes = principal_axes(features[rows], _TESTED_COMPONENTS)
     real = features @ axes.astype(np.float32)
