@@ -182,15 +182,20 @@ class Schema:
 
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
-        if is_frame(values):
-            values = self._with_vectors(values)
-            given = list(values)
-        else:
-            given = [f"a matrix of {values.shape[1]} columns"]
-        fitted = self.names or [f"a matrix of {self.width} columns"]
-        if set(given) != set(fitted):
-            missing = [name for name in fitted if name not in given]
-            unseen = [name for name in given if name not in fitted]
+        names, frame = self.names, "a DataFrame"
+        given = frame if is_frame(values) else f"a matrix of {values.shape[1]} columns"
+        fitted = frame if names else f"a matrix of {self.width} columns"
+        if given != fitted:
+            raise ValueError(
+                f"The attributes are {given}, but at fit they were {fitted}. Give the "
+                "same columns."
+            )
+        if not names:
+            return
+        values = self._with_vectors(values)
+        if set(names) != set(values):
+            missing = [name for name in names if name not in values]
+            unseen = [name for name in values if name not in names]
             raise ValueError(
                 "The attributes have other columns than at fit. Missing: "
                 f"{missing[:10]}. Not seen at fit: {unseen[:10]}."
