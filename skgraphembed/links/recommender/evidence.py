@@ -18,7 +18,7 @@ from .routes import RULE_WEIGHTS, Paths, Route, choose_routes
 from .tables import DenseRows, SparseRows, product, with_used_columns, without_self
 
 #: A hop leaves a node by at most so many edges, or to so many similar nodes.
-_MAX_EDGES, _MAX_SIMILAR = 512, 100
+_MAX_EDGES, _MAX_SIMILAR = 512, 80
 #: Paths that end at the most similar nodes alone find candidates as good.
 _N_PROPOSING = 50
 #: These bound the memory that a thread needs for one block of sources.

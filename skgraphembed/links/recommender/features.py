@@ -77,9 +77,10 @@ def _path_sums(evidence: Evidence, paths: Paths, pairs: PairFinder) -> np.ndarra
     degrees = evidence.degrees[EITHER].take(first.indices).repeat(hits_per_middle)
 
     sums = np.zeros((3, pairs.n_pairs), np.float32)
-    np.add.at(sums[0], places, weights / degrees)
-    np.add.at(sums[1], places, weights)
-    np.maximum.at(sums[2], places, weights)
+    sums[0] = np.bincount(places, weights / degrees, pairs.n_pairs)
+    sums[1] = np.bincount(places, weights, pairs.n_pairs)
+    # `at` is ten times slower for the float32 of a pickle, which is another object.
+    np.maximum.at(sums[2], places, weights.view(np.float32))
     return sums
 
 
