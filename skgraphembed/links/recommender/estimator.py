@@ -1,6 +1,6 @@
 """The estimator: it reads the user's tables, and turns ids into rows and back."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import field, replace
 from typing import Any, Self
 
@@ -257,7 +257,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         sides = result.pairing.sides[rows]
         if (rows < 0).any():
             sides[rows < 0] = _sides_of_unknown(ids[rows < 0], result)
-        with self._threads(len(rows)):
+        with running(self.n_jobs, self.verbose):
             best = result.top_k(rows, sides, k, candidates)
         return _answer(result.graph, ids, best, as_frame)
 
@@ -281,7 +281,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         ranking.check_options(k, as_frame)
         result = self._fitted()
         ids, rows = self._rows(ids, result.graph)
-        with self._threads(len(rows)):
+        with running(self.n_jobs, self.verbose):
             return _answer(result.graph, ids, result.most_similar(rows, k), as_frame)
 
     def explain(self, pairs: Any, k: int = 3) -> list[list]:
@@ -305,7 +305,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         ranking.check_options(k, as_frame=False)
         result = self._fitted()
         u, v = self._pairs(pairs, result.graph)
-        with self._threads(len(u)):
+        with running(self.n_jobs, self.verbose):
             return ranking.as_lists(result.graph, result.explain(u, v, k).rows)
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -324,7 +324,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         """
         result = self._fitted()
         u, v = self._pairs(X, result.graph)
-        with self._threads(len(u)):
+        with running(self.n_jobs, self.verbose):
             return result.scores(u, v)
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -358,10 +358,6 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     def _fitted(self) -> Recommender:
         check_is_fitted(self)
         return self._result
-
-    def _threads(self, n_asked: int) -> Any:
-        # Setting up threads would take a good part of the time of one request.
-        return running(self.n_jobs, self.verbose) if n_asked > 1 else nullcontext()
 
     def _rows(self, X: Any, graph: GrowingGraph) -> tuple[np.ndarray, np.ndarray]:
         """Return the ids in X, and their rows. An unknown id may have row -1."""

@@ -210,7 +210,8 @@ class Recommender:
 
         Weights that do not add up replace the known ones.
         """
-        _check_times(self.graph.first, new)
+        if self.graph.first.has_times:
+            _check_times(self.graph.first.events, new.events)
         graph, rows = self.graph.added(new, add_up)
         order = np.argsort(rows)
         nodes, events = rows[order], new.events.moved(rows)
@@ -288,17 +289,16 @@ class Recommender:
         return cls(graph, **state)
 
 
-def _check_times(fitted: Graph, new: Graph) -> None:
+def _check_times(fitted: Events, new: Events) -> None:
     """Refuse edges that cannot be put in one order with dated ones."""
-    if not fitted.has_times or not new.n_edges:
+    if fitted.times is None or not len(new):
         return
-    if not new.has_times:
+    if new.times is None:
         raise ValueError(
             "The fitted edges have times, so later ones need them too. Pass the column "
             "of times, such as pandas.Timestamp.now() for what is happening now."
         )
-    ours = form_of(fitted.events.times, fitted.events.zone)
-    theirs = form_of(new.events.times, new.events.zone)
+    ours, theirs = form_of(fitted.times, fitted.zone), form_of(new.times, new.zone)
     if ours != theirs:
         raise ValueError(f"The fitted times are {ours}, but these are {theirs}.")
 

@@ -105,8 +105,7 @@ class LowRank:
 
     def was_fitted(self, nodes: np.ndarray) -> np.ndarray:
         """Mark the nodes that the SVD gave a vector, as they had edges at the fit."""
-        left, right = (table[nodes].any(axis=1) for table in self.fitted)
-        return left | right
+        return np.any(np.hstack([table[nodes] for table in self.fitted]), axis=1)
 
     def _vectors(self, end: int, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the nodes' present left or right vectors, unscaled, and the scales."""
