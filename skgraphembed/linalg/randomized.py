@@ -75,7 +75,7 @@ def _exact_svd(
     # Rounding comes first, so that noise in the last bits cannot turn the axes.
     dense = matrix.astype(np.float32).toarray().astype(np.float64)
     left, values, right = linalg.svd(dense, full_matrices=False)
-    rank = np.count_nonzero(values[:rank] > _NOISE * values[0])
+    rank = int(np.count_nonzero(values[:rank] > _NOISE * values[0]))
     return (
         np.ascontiguousarray(left[:, :rank], np.float32),
         values[:rank].astype(np.float32),

@@ -78,8 +78,10 @@ def features_by_component(
 
     # Any other noisy row is averaged with its neighbours'.
     links = (adjacency + adjacency.T).sign()
-    n_paths = links @ np.diff(links.indptr)
-    noisy = (leverage < _FAINT * leverage.mean()) | (n_paths <= _FEW_PATHS)
+    degrees = np.diff(links.indptr)
+    noisy = (leverage < _FAINT * leverage.mean()) | (links @ degrees <= _FEW_PATHS)
+    # The mean over much of the graph, as in a matrix of similarities, says nothing.
+    noisy &= degrees < len(degrees) / 4
     return with_neighbours(features, links, N_SMOOTHINGS, fixed=minor | ~noisy)
 
 

@@ -156,11 +156,22 @@ class LINE(NodeEmbedder):
 
         n_edges = self._samples_per_node(n_nodes) * n_nodes
         shape = ceil(n_edges / _EDGES_PER_WALK), _EDGES_PER_WALK + 1
-        walker = Walker(_bipartite_double(graph) if graph.directed else graph)
         rate = self.learning_rate or PAPER_RATE
         skipgram = SkipGram(1, int(self.negative), rate, seed)
-        train = skipgram.train_directed if graph.directed else skipgram.train
-        train(_stationary_walks(walker, *shape, rng), shape, noise, source, context)
+        if graph.directed:
+            # gensim's windows are symmetric. So v as a target becomes the word n + v,
+            # whose own vector is locked at zero, where it teaches nothing.
+            walks = _stationary_walks(Walker(_bipartite_double(graph)), *shape, rng)
+            is_target = np.arange(2 * n_nodes) >= n_nodes
+            # The two padded tables overlap in their zeros, which training leaves alone.
+            stacked = np.vstack([source, np.zeros_like(source), context])
+            padded = stacked[: 2 * n_nodes], stacked[n_nodes:]
+            noise = np.append(np.zeros(n_nodes), noise)
+            skipgram.train(walks, shape, noise, *padded, locked=is_target)
+            source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
+        else:
+            walks = _stationary_walks(Walker(graph), *shape, rng)
+            skipgram.train(walks, shape, noise, source, context)
         if self.init == "random":
             # A dead end is never a source, so its row is still random.
             source[np.diff(graph.adjacency.indptr) == 0] = 0

@@ -181,9 +181,9 @@ def band_pass(table: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
     weights' unit nor one huge weight matters. L is its random-walk Laplacian.
     """
     n_nodes, degrees = len(table), np.diff(adjacency.indptr)
-    step = step_matrix(adjacency, stay=1 / (degrees + 1))
+    stay = 1 / (degrees + 1)
     identity = sparse.eye_array(n_nodes, dtype=np.float32, format="csr")
-    shifted = (1 - _MU) * identity - step  # This is L − μI.
+    shifted = (1 - _MU) * identity - step_matrix(adjacency, stay)  # This is L − μI.
 
     # A polynomial in (L − μI)² stands in for I − g(L), and Horner's rule applies it.
     polynomial = Chebyshev.interpolate(
@@ -196,10 +196,11 @@ def band_pass(table: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
     for coefficient in reversed(lower):
         filtered = propagate(shifted, filtered, 2, overwrite=True)
         filtered += coefficient * table
-    del shifted, table
+    del shifted
 
     row_sums = np.minimum(degrees + 1, _HEAVIEST_ROW * n_nodes**0.5)
-    return propagate(scaled(step, rows=row_sums), filtered)
+    looped = scaled(step_matrix(adjacency, stay), rows=row_sums)  # This is Â.
+    return propagate(looped, filtered)
 
 
 def _principal_directions(table: np.ndarray) -> np.ndarray:

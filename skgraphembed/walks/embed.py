@@ -16,7 +16,7 @@ from ..embedding.decoders import Decoder, Sigmoid
 from ..embedding.encoding import Encoding, feature_length
 from ..embedding.placement import Placement
 from ..graph import Graph
-from ..linalg.dense import with_row_length
+from ..linalg.dense import RowBlocks, with_row_length
 from ..linalg.propagate import propagate, step_matrix
 from .corpus import Corpus
 from .skipgram import HUFFMAN_DEPTH, PAPER_RATE, SkipGram, require_feasible
@@ -206,10 +206,14 @@ def _smooth_updates(
     mean = np.add(source, half_gap, out=source)
     mean_update = np.subtract(mean, start, out=mean)
 
-    smoothed_mean = np.add(start, propagate(step, mean_update), out=start)
+    def add_to_start(rows: slice, smoothed_update: np.ndarray) -> None:
+        start[rows] += smoothed_update
+
+    # Streaming the product saves a fourth table. `start` becomes the smoothed mean.
+    RowBlocks(step).stream(mean_update, add_to_start)
     half_gap *= 1 - strength
-    np.subtract(smoothed_mean, half_gap, out=source)
-    np.add(smoothed_mean, half_gap, out=context)
+    np.subtract(start, half_gap, out=source)
+    np.add(start, half_gap, out=context)
     source[:, -1], context[:, -1] = last.T
 
 

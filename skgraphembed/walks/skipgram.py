@@ -55,40 +55,21 @@ class SkipGram:
         noise: np.ndarray,
         source: np.ndarray,
         context: np.ndarray,
+        locked: np.ndarray | None = None,
     ) -> Decoder:
         """Train two contiguous float32 tables in place, and return their decoder.
 
         `chunks` stack up to `shape`, with a walk in each row, padded with -1. `noise`
         is each node's chance as a negative, or its frequency for the Huffman tree.
+        The rows of `source` in the mask `locked` do not change.
         """
         model = self._word2vec(shape, noise, source, context)
+        if locked is not None:
+            model.wv.vectors_lockf = (~locked).astype(np.float32)
         self._run(model, chunks, shape[0], noise)
         if self.negative:
             return Sigmoid(source, context)
         return TreeSoftmax(source, _huffman_paths(model.wv), context)
-
-    def train_directed(
-        self,
-        chunks: Iterable[np.ndarray],
-        shape: tuple[int, int],
-        noise: np.ndarray,
-        source: np.ndarray,
-        context: np.ndarray,
-    ) -> Decoder:
-        """Like `train`, but of n nodes, word u predicts word n + v and not back.
-
-        gensim's windows are symmetric. So the vector of word n + v, which stands for v
-        as a target, is locked at zero, where it teaches nothing.
-        """
-        n_nodes = len(source)
-        # The two padded tables overlap in their zeros, which training leaves alone.
-        stacked = np.vstack([source, np.zeros_like(source), context])
-        noise = np.append(np.zeros(n_nodes), noise)
-        model = self._word2vec(shape, noise, stacked[: 2 * n_nodes], stacked[n_nodes:])
-        model.wv.vectors_lockf = np.repeat(np.array([1, 0], np.float32), n_nodes)
-        self._run(model, chunks, shape[0], noise)
-        source[:], context[:] = stacked[:n_nodes], stacked[2 * n_nodes :]
-        return Sigmoid(source, context)
 
     def _word2vec(
         self,
