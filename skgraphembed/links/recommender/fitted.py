@@ -211,7 +211,7 @@ class Recommender:
         Weights that do not add up replace the known ones.
         """
         if self.graph.first.has_times:
-            _check_times(self.graph.first.events, new.events)
+            _check_times(self.graph.first.list_edges(), new.list_edges())
         graph, rows = self.graph.added(new, add_up)
         order = np.argsort(rows)
         nodes, events = rows[order], new.events.moved(rows)
