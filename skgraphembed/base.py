@@ -2,8 +2,7 @@
 
 import copy
 import uuid
-import warnings
-from abc import ABCMeta, abstractmethod
+from abc import ABC, abstractmethod
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -16,8 +15,7 @@ from ._utils.cache import fingerprint, reuse
 from ._utils.docstrings import with_shared_parameters
 from ._utils.memory import require_memory
 from ._utils.parameters import as_seed
-from ._utils.threads import progress, running
-from .embedding.alignment import best_alignment
+from ._utils.threads import lock_for, progress, running
 from .embedding.embedding import Embedding
 from .embedding.encoding import Encoding
 from .embedding.extension import Arrivals
@@ -30,7 +28,8 @@ from .inputs import NewEdges, as_graph, is_graph_object, is_matrix
 _NOT_IN_CACHE_KEY = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
 
 
-class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
+# `set_output` acts in `transform`. Wrapping `fit_transform` too would make X required.
+class NodeEmbedder(LookupMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
     """Base of the node methods. Subclass it to write one of your own.
 
     A subclass stores its parameters in `__init__`, as scikit-learn asks, and defines
@@ -69,12 +68,10 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls.__doc__ = cls.__doc__ and with_shared_parameters(cls.__doc__)
-        if _is_ours(cls):
-            cls._cache_name = cls.__name__
-        else:
-            # A user's class may depend on anything, so it has to ask for reuse. Its
-            # name is new each time, as a notebook redefines classes under old names.
-            cls._cache_name = uuid.uuid4().hex if vars(cls).get("reusable") else None
+        # A user's class may depend on anything, so it has to ask for reuse. Its name is
+        # new each time, as a notebook redefines classes under old names.
+        users_name = uuid.uuid4().hex if vars(cls).get("reusable") else None
+        cls._cache_name = cls.__name__ if _is_ours(cls) else users_name
 
     @abstractmethod
     def _embed(self, graph: Graph, seed: int) -> Encoding | np.ndarray:
@@ -89,6 +86,10 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
     def _place(self, arrivals: Arrivals) -> Encoding | np.ndarray:
         """Return the vectors of `arrivals.rows`, alone or with their decoder."""
         return self.result_.place(arrivals)
+
+    def check_parameters(self) -> None:
+        """Raise for an invalid parameter, for estimators that hold this embedder."""
+        self._check_parameters()
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Embed every node of the graph.
@@ -106,7 +107,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         self
             The fitted embedder.
         """
-        self._check_parameters()
+        self.check_parameters()
         graph = as_graph(X if self.graph is None else self.graph)
         if not graph.n_nodes:
             raise ValueError("The graph has no nodes, so there is nothing to embed.")
@@ -123,7 +124,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
                 encoding, attributes = reuse(key, learn, self.memory)
 
             self.__dict__.update(attributes)
-            self._set_result(Embedding.of(graph, encoding))
+            self._result = Embedding.of(graph, encoding)
             # For the digest of each matrix that `transform` takes, the ids of its rows.
             # None stands for the fitted ids.
             self._matrices: dict[str, Any] = {graph.digest: None}
@@ -265,21 +266,11 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
             This embedder, with the new nodes at the end of `nodes_`.
         """
         new, add_up = self.read_additions(graph)
-        if not new.n_nodes:
-            return self
         matrices = {}
         if is_matrix(graph) and not add_up:
             matrices[as_graph(graph).digest] = new.nodes
-        with self._write_lock, running(self.n_jobs):
-            result = self._result.extended(new, add_up, self._place)
-            rows, n_known = result.graph.find(new.nodes), self._result.graph.n_nodes
-            if rows.min() >= n_known and not result.vectors(rows).any():
-                warnings.warn(
-                    "The new graph shares no node with the fitted one, so its nodes "
-                    f"get zeros. Their ids look like {new.nodes[:3].tolist()} and "
-                    f"{result.graph.first.index.take(slice(3)).tolist()}.",
-                    stacklevel=2,
-                )
+        with lock_for(id(self)):
+            result = self.extended(new, add_up).result_
             self.__dict__.update(_result=result, _matrices=matrices | self._matrices)
         return self
 
@@ -318,7 +309,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         twin = copy.copy(self)
         if graph.n_nodes:
             with running(self.n_jobs):
-                twin._set_result(twin.result_.extended(graph, add_up, twin._place))
+                twin._result = twin.result_.extended(graph, add_up, twin._place)
         return twin
 
     def align_to(self, other: Any) -> Self:
@@ -337,14 +328,8 @@ class NodeEmbedder(LookupMixin, BaseEstimator, metaclass=ABCMeta):
         self
             This embedder, with `embedding_` mapped.
         """
-        if not isinstance(other, LookupMixin):
-            raise TypeError(
-                f"align_to takes a fitted node embedder, got {type(other).__name__}. "
-                "From a Pipeline, pass its embedding step."
-            )
-        with self._write_lock, running(self.n_jobs):
-            alignment = best_alignment(*self.result_.shared_vectors(other.result_))
-            self._result = self._result.aligned(alignment)
+        with lock_for(id(self)), running(self.n_jobs):
+            self._result = self.result_.aligned_to(other.result_)
         return self
 
     def _graph_in(self, X: Any) -> Graph | None:

@@ -2,21 +2,18 @@
 
 import hashlib
 import pickle
-import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import joblib
 import numpy as np
 from filelock import FileLock
 from scipy import sparse
 
-from .threads import after_fork
+from .threads import lock_for
 
 Result = TypeVar("Result")
 #: A pickle, then the memory of its arrays, which is shared and never copied.
@@ -25,18 +22,8 @@ Entry = list[memoryview]
 #: The most that one process keeps for reuse, unless the newest result alone is more.
 MAX_BYTES = 2**29
 
-_entries: OrderedDict[str, Entry] = OrderedDict()
-_key_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
-_guard = threading.Lock()
-
-
-def _new_locks() -> None:
-    """The threads that held the old ones do not exist in a forked child."""
-    global _guard, _key_locks
-    _guard, _key_locks = threading.Lock(), WeakValueDictionary()
-
-
-after_fork(_new_locks)
+#: The entries that this process holds, in the order of their last use.
+_entries: dict[str, Entry] = {}
 
 
 def clear_cache() -> None:
@@ -49,7 +36,7 @@ def clear_cache() -> None:
     >>> from skgraphembed import clear_cache
     >>> clear_cache()
     """
-    with _guard:
+    with lock_for(__name__):
         _entries.clear()
 
 
@@ -73,28 +60,25 @@ def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Res
     """
     path = _path(recipe, memory)
     key = str(path or recipe)
-    with _guard:
-        key_lock = _key_locks.setdefault(key, threading.RLock())
-    with key_lock, ExitStack() as held:
-        entry = _recall(key) or _read(path)
-        if path and not entry:
+    with lock_for(key), ExitStack() as held:
+        if path:
             # The system frees the lock if its holder dies. Where a folder has no
             # locks, several processes may compute the same result.
             with suppress(OSError, NotImplementedError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(path.with_suffix(".lock")))
-            entry = _read(path)
+        entry = _read(path) if path else None
         if not entry:
-            _trim(spare=0)  # an oversized result must not weigh on the next fit
-            result = compute()
-            entry = _entry(result)
+            entry = _entries.get(key)
             if not entry:
-                return result
-            if not (path and _write(path, entry)):  # then the process holds it
-                with _guard:
-                    _entries[key] = entry
-                _trim(spare=1)
-        return pickle.loads(entry[0], buffers=entry[1:])
+                _trim(spare=0)  # An oversized result must not weigh on the next fit.
+                result = compute()
+                entry = _entry(result)
+                if not entry:
+                    return result
+            if not (path and _write(path, entry)):
+                _hold(key, entry)
+    return pickle.loads(entry[0], buffers=entry[1:])
 
 
 def _entry(result: Any) -> Entry | None:
@@ -106,18 +90,18 @@ def _entry(result: Any) -> Entry | None:
     return [memoryview(head), *(buffer.raw().toreadonly() for buffer in buffers)]
 
 
-def _recall(key: str) -> Entry | None:
-    with _guard:
-        if key in _entries:
-            _entries.move_to_end(key)
-        return _entries.get(key)
+def _hold(key: str, entry: Entry) -> None:
+    with lock_for(__name__):
+        _entries.pop(key, None)
+        _entries[key] = entry
+        _trim(spare=1)
 
 
 def _trim(spare: int) -> None:
     """Drop the oldest results beyond the bound, but not the `spare` newest."""
-    with _guard:
+    with lock_for(__name__):
         while len(_entries) > spare and _n_bytes() > MAX_BYTES:
-            _entries.popitem(last=False)
+            del _entries[next(iter(_entries))]
 
 
 def _n_bytes() -> int:
@@ -133,30 +117,27 @@ def _path(recipe: str, memory: Any) -> Path | None:
     return Path(folder).expanduser() / "joblib" / "skgraphembed" / name
 
 
-def _read(path: Path | None) -> Entry | None:
+def _read(path: Path) -> Entry | None:
     """Return a stored entry, unless it is missing or differs from its checksum."""
-    if path is not None:
-        with suppress(OSError), path.open("rb") as file:
-            if _checksum(file) == path.with_suffix(".sha1").read_bytes():
-                file.seek(0)
-                return [memoryview(part) for part in pickle.load(file)]
+    with suppress(OSError), path.open("rb") as file:
+        if _checksum(file) == path.with_suffix(".sha1").read_bytes():
+            file.seek(0)
+            return [memoryview(part) for part in pickle.load(file)]
     return None
 
 
 def _write(path: Path, entry: Entry) -> bool:
-    """Store an entry whole or not at all, and say which."""
-    partial = path.with_suffix(".partial")
-    try:
-        with partial.open("w+b") as file:
+    """Store an entry, and say whether that worked."""
+    with suppress(OSError):
+        path.unlink(missing_ok=True)  # Another process may be reading that file.
+        with path.open("x+b") as file:
             pickle.dump(list(map(pickle.PickleBuffer, entry)), file, protocol=5)
             file.seek(0)
             path.with_suffix(".sha1").write_bytes(_checksum(file))
-        partial.replace(path)
-    except OSError:
-        with suppress(OSError):
-            partial.unlink()
-        return False
-    return True
+        return True
+    with suppress(OSError):
+        path.unlink()
+    return False
 
 
 def _checksum(file: Any) -> bytes:

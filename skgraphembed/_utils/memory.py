@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_CGROUP = Path("/sys/fs/cgroup")
 #: For cgroups 2 and 1: the limit, the usage, and the part of it that can be freed.
 _FILES = {
     "": ("memory.max", "memory.current", "inactive_file"),
@@ -17,35 +17,24 @@ _FILES = {
 def available_memory() -> int:
     """Return how many more bytes this process can hope to get."""
     free = psutil.virtual_memory().available
-    return max(0, min([free, *_room_in_groups(), *_room_under_ulimit()]))
+    return max(0, min([free, *_room_in_container(), *_room_under_ulimit()]))
 
 
-def _room_in_groups() -> Iterator[int]:
-    """Yield what is left in each control group around us, after all its processes."""
-    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []:
-        _, controller, place = line.split(":", 2)
-        if controller not in _FILES:
-            continue
-        limit, usage, cached = _FILES[controller]
-        own = Path(place.lstrip("/"))
-        for folder in (_GROUPS / controller / group for group in (own, *own.parents)):
-            with suppress(OSError, ValueError):  # hidden from us, or "max"
-                room = int((folder / limit).read_text())
-                room -= int((folder / usage).read_text())
-                with suppress(OSError, ValueError):
-                    words = (folder / "memory.stat").read_text().split()
-                    room += int(words[words.index(cached) + 1])
-                yield room
+def _room_in_container() -> Iterator[int]:
+    for controller, (limit, usage, cached) in _FILES.items():
+        folder = _CGROUP / controller
+        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+            room = int((folder / limit).read_text()) - int((folder / usage).read_text())
+            words = (folder / "memory.stat").read_text().split()
+            yield room + int(words[words.index(cached) + 1])
 
 
 def _room_under_ulimit() -> Iterator[int]:
     if psutil.LINUX:
         process = psutil.Process()
         used = process.memory_info()
-        for kind, size in [
-            (psutil.RLIMIT_AS, used.vms),
-            (psutil.RLIMIT_DATA, used.data),
-        ]:
+        sizes = {psutil.RLIMIT_AS: used.vms, psutil.RLIMIT_DATA: used.data}
+        for kind, size in sizes.items():
             limit, _ = process.rlimit(kind)
             if limit != psutil.RLIM_INFINITY:
                 yield limit - size

@@ -7,13 +7,14 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import joblib
 import numpy as np
@@ -35,15 +36,29 @@ _SERIAL = _Settings()
 _settings = ContextVar("settings", default=_SERIAL)
 
 
-def after_fork(repair: Callable[[], None]) -> None:
-    """Run `repair` in each forked child, where the system has forks."""
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=repair)
+#: For each process id: a lock that guards the others, and those by name.
+_locks: dict[int, tuple[Any, WeakValueDictionary]] = {}
+#: Each running fit has a limit here. The first knows how many threads BLAS had.
+_blas_limits: list[Any] = []
+_controller = cache(ThreadpoolController)
 
 
-#: Hold this to import a module during a fit. A fork waits for it, since its child
-#: would wait for ever for a module that another thread had half imported.
+def lock_for(name: Hashable) -> Any:
+    """Return this process's lock of that name. A forked child inherits none."""
+    fresh = threading.Lock(), WeakValueDictionary[Hashable, Any]()
+    guard, locks = _locks.setdefault(os.getpid(), fresh)
+    with guard:
+        return locks.setdefault(name, threading.RLock())
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # Its monitor thread would outlive the fit.
+
+
+#: Hold this to import a module during a fit, as progress bars do to write. A fork waits
+#: for it, or its child could wait for ever for a module that is half imported.
 importing = threading.RLock()
+_Bar.set_lock(importing)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=importing.acquire,
@@ -65,38 +80,19 @@ class ProcessLock:
         self._by_process[os.getpid()].release()
 
 
-class _SingleBlasThread:
-    """Holds BLAS at one thread while any fit in this process runs.
+@contextmanager
+def _single_blas_thread() -> Iterator[None]:
+    """Hold BLAS at one thread while any fit in this process runs.
 
     Its results depend on its thread count, and its idle threads spin against ours.
     """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._fits = 0
-        self._limit = ExitStack()
-        after_fork(self._forget_other_threads)
-
-    def _forget_other_threads(self) -> None:
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._fits:
-                self._limit.enter_context(
-                    _controller().limit(limits=1, user_api="blas")
-                )
-            self._fits += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._fits -= 1
-            if not self._fits:
-                self._limit.close()
-
-
-_controller = cache(ThreadpoolController)
-_single_blas_thread = _SingleBlasThread()
+    with lock_for("BLAS"):
+        _blas_limits.append(_controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with lock_for("BLAS"):
+            _blas_limits.pop().restore_original_limits()
 
 
 def _share_of_a_worker() -> int | None:
@@ -122,7 +118,7 @@ def running(n_jobs: int | None = None, verbose: bool | int = False) -> Iterator[
     pool = ThreadPoolExecutor(threads) if threads > 1 else None
     token = _settings.set(_Settings(threads, bool(verbose), pool))
     try:
-        with _single_blas_thread:
+        with _single_blas_thread():
             yield
     finally:
         _settings.reset(token)
@@ -151,14 +147,6 @@ def spans(costs: np.ndarray) -> list[slice]:
     """Cut the items into runs that each cost about 1. A dearer item stands alone."""
     cuts = np.flatnonzero(np.diff(np.cumsum(costs) // 1) + (costs[:-1] >= 1)) + 1
     return [slice(a, b) for a, b in pairwise([0, *cuts.tolist(), len(costs)]) if b > a]
-
-
-class _Bar(tqdm):
-    monitor_interval = 0  # its monitor thread would outlive the fit
-
-
-_Bar.set_lock(threading.RLock())
-after_fork(lambda: _Bar.set_lock(threading.RLock()))
 
 
 def progress(label: str, total: int | None = None, unit: str = "step") -> tqdm:

@@ -94,34 +94,22 @@ class InnerProduct(Decoder):
 
 
 class Cosine(Decoder):
-    """The cosine of two rows of one table. A row of zeros ranks nowhere."""
+    """The cosine of two rows of one table, which is 0 for a row of zeros."""
 
     def _formula(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         lengths = row_lengths(left) * row_lengths(right)
         return row_dots(left, right) * reciprocal(lengths)
 
     @lazy
-    def _lengths(self) -> np.ndarray:
-        return _lengths(self.target)
+    def scales(self) -> np.ndarray:
+        """The factor that gives each row the length 1, or 0 for a row of zeros."""
+        return reciprocal(row_lengths(self.target)).astype(np.float32)
 
     def ranker(self, targets: Targets) -> Ranker:
-        rows = self.target[targets]
-        # The user may write to the table that `embedding_` has handed out.
-        may_change = self.target.flags.writeable
-        lengths = _lengths(rows) if may_change else self._lengths[targets]
-
-        def cosines(sources: Cosine) -> np.ndarray:
-            with np.errstate(invalid="ignore", divide="ignore"):
-                scores = sources.source / _lengths(sources.source)[:, None] @ rows.T
-                scores /= lengths
-            return np.fmax(scores, -np.inf, out=scores)  # a row of zeros gave NaN
-
-        return cosines
-
-
-def _lengths(table: np.ndarray) -> np.ndarray:
-    """Return the rows' lengths in float32, which is far quicker than `row_lengths`."""
-    return np.sqrt(np.vecdot(table, table))
+        columns, scales = self.target[targets].T, self.scales[targets]
+        return lambda sources: (
+            (sources.source * sources.scales[:, None]) @ columns * scales
+        )
 
 
 @stored_as("inner_product_ranked_with_cosine")
@@ -137,20 +125,14 @@ class RankedWithCosine(InnerProduct):
     cosine_weight: float = 3.0
 
     @lazy
-    def scales(self) -> np.ndarray:
-        """The factor that gives each row of `features` the length 1."""
-        return reciprocal(row_lengths(self.features)).astype(np.float32)
+    def cosine(self) -> Cosine:
+        """The decoder of the features."""
+        return Cosine(self.features, self.features)
 
     def ranker(self, targets: Targets) -> Ranker:
-        products = super().ranker(targets)
-        columns, scales = self.features[targets].T, self.scales[targets]
-
-        def scores(sources: RankedWithCosine) -> np.ndarray:
-            directions = sources.features * sources.scales[:, None]
-            cosines = (self.cosine_weight * directions) @ columns * scales
-            return products(sources) + cosines
-
-        return scores
+        products, cosines = super().ranker(targets), self.cosine.ranker(targets)
+        weight = self.cosine_weight
+        return lambda sources: products(sources) + weight * cosines(sources.cosine)
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         return replace(super().with_rows(remap, origins), features=remap(self.features))

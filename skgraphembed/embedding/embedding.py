@@ -1,6 +1,5 @@
 """The result of a fit. It looks up, decodes, ranks, extends and aligns, by row."""
 
-import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -11,16 +10,16 @@ from .._utils.lazy import lazy
 from .._utils.threads import blocks
 from ..graph import Graph
 from ..linalg.dense import with_row_length
-from .alignment import Alignment
+from .alignment import Alignment, best_alignment
 from .decoders import Cosine, Decoder, InnerProduct
 from .encoding import Encoder, Encoding, feature_length
 from .extension import Arrivals, later_nodes_reached
 from .growing import GrowingGraph
 from .placement import features_for_type, mean_of_neighbours
-from .ranking import Ranking, best_targets
+from .ranking import Ranking, best_targets, nearest
 from .tables import GrowingTables
 
-_PAIRS_PER_BLOCK, _ROWS_PER_BLOCK = 2**14, 2**10
+_PAIRS_PER_BLOCK = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +37,6 @@ class Embedding:
     encoder: Encoder | None
     #: Marks the nodes that had an edge at the fit. Their rows never move.
     learned: np.ndarray
-    #: Marks the nodes of `graph.first` that have a vector.
-    placed_first: np.ndarray
     #: The maps by which `aligned` has turned the vectors, in order.
     alignments: tuple[Alignment, ...] = ()
     #: Whether `graph` is no longer the one that was fitted.
@@ -49,18 +46,16 @@ class Embedding:
     @classmethod
     def of(cls, graph: Graph, encoding: Encoding) -> Self:
         """Join a graph and what a method has learned from it."""
-        learned = graph.linked()
-        placed = learned.copy()
-        placed[~learned] = encoding.features[~learned].any(axis=1)
-        state = {"graph": graph, "learned": learned, "placed": placed}
-        return cls.from_state(state | encoding._asdict())
+        features, decoder, encoder = encoding
+        tables = _of_vectors(features), GrowingTables.of(decoder)
+        return cls(GrowingGraph.of(graph), *tables, encoder, graph.linked())
 
     @property
     def width(self) -> int:
         """The number of columns of the vectors."""
         return self.feature_tables.first.source.shape[1]
 
-    @property
+    @lazy
     def features(self) -> np.ndarray:
         """The vector of every node. After `extended`, this copies the table."""
         return self.feature_tables.whole.source
@@ -73,9 +68,10 @@ class Embedding:
     @lazy
     def placed(self) -> np.ndarray:
         """Marks the nodes that have a vector."""
-        placed, tables = self._on_all_nodes(self.placed_first), self.feature_tables
-        placed[tables.later_rows] = tables.later.source.any(axis=1)
-        return placed
+        tables: Any = self.feature_tables
+        placed = self._on_all_nodes(tables.first.scales > 0)
+        placed[tables.later_rows] = tables.later.scales > 0
+        return placed | self._on_all_nodes(self.learned)
 
     def _on_all_nodes(self, mask: np.ndarray) -> np.ndarray:
         return np.pad(mask, (0, self.graph.n_nodes - len(mask)))
@@ -112,7 +108,8 @@ class Embedding:
                 return np.unique(candidates[self._has_vector(candidates)])
             return np.flatnonzero(self.placed & self.graph.pairing.targets(side))
 
-        sides = self._sides(rows, by_side=candidates is None)
+        sides = self.graph.pairing.sides[rows] if candidates is None else 0
+        sides = np.where(self._has_vector(rows), sides, -1)
         k, known = min(k, self.graph.n_nodes), self.graph.leaving
         return best_targets(self.decoder_tables, rows, sides, targets_of, k, known)
 
@@ -120,21 +117,11 @@ class Embedding:
         """Rank the nodes of each row's own side by the cosine of their vectors."""
         # An encoder's vectors mean the same on every side that the edges may show.
         by_side = self.encoder is None or bool(self.graph.first.type_names)
-
-        def targets_of(side: int) -> np.ndarray:
-            on_side = self.graph.pairing.sides == side if by_side else True
-            return np.flatnonzero(self.placed & on_side)
-
-        sides, k = self._sides(rows, by_side), min(k, self.graph.n_nodes)
-        return best_targets(self.feature_tables, rows, sides, targets_of, k)
+        sides = self.graph.pairing.sides if by_side else 0
+        return nearest(self.feature_tables, rows, sides, self.placed, k)
 
     def _has_vector(self, rows: np.ndarray) -> np.ndarray:
         return (rows >= 0) & self.placed[rows]
-
-    def _sides(self, rows: np.ndarray, by_side: bool) -> np.ndarray:
-        """Return each row's side, or 0 for all, but -1 if it has no vector."""
-        sides = self.graph.pairing.sides[rows] if by_side else 0
-        return np.where(self._has_vector(rows), sides, -1)
 
     def extended(
         self, new: Graph, add_up: bool, place: Callable[[Arrivals], Any]
@@ -144,7 +131,8 @@ class Embedding:
         The weights of `new` either add up with earlier ones, or replace them.
         """
         graph, touched = self.graph.added(new, add_up)
-        rows, edges = later_nodes_reached(graph, touched, self.learned)
+        rows = later_nodes_reached(graph, touched, self.learned)
+        edges = graph.around(rows)
         # A node keeps its vector unless it has edges, or attributes that may be new.
         so_far = self.vectors(np.where(rows < self.graph.n_nodes, rows, -1))
         moving = (np.diff(edges.indptr) > 0) | ~so_far.any(axis=1)
@@ -152,27 +140,21 @@ class Embedding:
             for block in new.attributes:
                 moving |= np.isin(rows, touched[block.rows], kind="sort")
 
-        result = replace(self, graph=graph, grown=True)
+        features, decoder = self.feature_tables, self.decoder_tables
         if moving.any():
-            rows, edges = rows[moving], edges[moving]
-            arrivals = Arrivals(rows, edges, graph, lambda: self.features)
-            encoding = place(arrivals)
-            if not isinstance(encoding, Encoding):
-                encoding = self._with_decoder(encoding, arrivals)
-            vectors = Cosine(encoding.features, encoding.features)
-            result = replace(
-                result,
-                feature_tables=self.feature_tables.updated(rows, vectors),
-                decoder_tables=self.decoder_tables.updated(rows, encoding.decoder),
+            arrivals = Arrivals(
+                rows[moving], edges[moving], graph, lambda: self.features
             )
-        if graph.later is not None:
-            return result
-        # The graph has joined its two parts, so the tables do likewise.
-        return replace(
-            result.with_features(result.features),
-            decoder_tables=GrowingTables.of(result.decoder),
-            _features_by_type=self._features_by_type,
-        )
+            placed = place(arrivals)
+            if not isinstance(placed, Encoding):
+                placed = self._with_decoder(placed, arrivals)
+            vectors = Cosine(placed.features, placed.features)
+            features = features.updated(arrivals.rows, vectors)
+            decoder = decoder.updated(arrivals.rows, placed.decoder)
+        if graph.later is None:  # The graph has joined its parts, so the tables do too.
+            features, decoder = (GrowingTables.of(t.whole) for t in (features, decoder))
+        grown = replace(self, graph=graph, grown=True)
+        return replace(grown, feature_tables=features, decoder_tables=decoder)
 
     def place(self, arrivals: Arrivals) -> Encoding:
         """Place later nodes by the encoder, or without one among their neighbours."""
@@ -188,17 +170,15 @@ class Embedding:
         table, shape = np.asarray(table, np.float32), (len(arrivals.rows), self.width)
         if table.shape != shape:
             raise ValueError(f"_place must return shape {shape}, got {table.shape}.")
-        # One learned row tells whether the decoder's tables are the features.
+        # One learned row tells whether the decoder's one table is the features.
         decoder, row = self.decoder_tables.first, self.learned.argmax()
-        width = decoder.source.shape[1]
-        vector = self.feature_tables.first.source[row, :width]
-        if (
-            type(decoder) is InnerProduct
-            and decoder.prior is None
-            and np.array_equal(decoder.source[row], vector)
-            and np.array_equal(decoder.target[row], vector)
-        ):
-            return Encoding(table, InnerProduct(table[:, :width], table[:, :width]))
+        own = table[:, : decoder.source.shape[1]]
+        vector = self.feature_tables.first.source[row, : own.shape[1]]
+        plain = type(decoder) is InnerProduct and decoder.source is decoder.target
+        if plain and np.array_equal(decoder.source[row], vector):
+            return Encoding(
+                table, decoder.with_rows(lambda _: own, np.full(len(own), -1))
+            )
         means = mean_of_neighbours(arrivals, decoder, self._features_for)
         return Encoding(table, means.decoder)
 
@@ -211,31 +191,17 @@ class Embedding:
             )
         return self._features_by_type[node_type]
 
-    def shared_vectors(self, other: "Embedding") -> tuple[np.ndarray, np.ndarray]:
-        """Return the vectors, here and there, of the nodes that both have embedded."""
-        if self.width != other.width:
-            raise ValueError(
-                f"Cannot align {self.width} columns to {other.width}. Fit with "
-                f"n_components={other.width}."
-            )
+    def aligned_to(self, other: "Embedding") -> Self:
+        """Return this embedding with its vectors, and all later ones, on other axes."""
         theirs = other.vectors(other.graph.find(self.graph.nodes))
         shared = self.placed & theirs.any(axis=1)
-        if not shared.any():
-            ids = [each.graph.nodes[:3].tolist() for each in (self, other)]
+        needed = max(1, min(self.width, self.placed.sum() // 2))
+        if self.width != other.width or shared.sum() < needed:
             raise ValueError(
-                "The two fits share no embedded node, so they cannot be aligned. Ids "
-                f"look like {ids[0]} and {ids[1]}."
+                f"Aligning takes n_components={other.width} in both fits, and {needed} "
+                f"shared nodes. Got {self.width} columns and {shared.sum()} nodes."
             )
-        if shared.sum() < min(self.width, self.placed.sum() / 2):
-            warnings.warn(
-                f"The fits share only {shared.sum()} nodes, too few to fix "
-                f"{self.width} axes. A classifier should be trained afresh.",
-                stacklevel=3,
-            )
-        return self.features[shared], theirs[shared]
-
-    def aligned(self, alignment: Alignment) -> Self:
-        """Return this embedding with its vectors, and all later ones, mapped."""
+        alignment = best_alignment(self.features[shared], theirs[shared])
         turned = self.with_features(alignment(self.features))
         return replace(turned, alignments=(*self.alignments, alignment))
 
@@ -246,12 +212,7 @@ class Embedding:
 
     def with_features(self, features: np.ndarray) -> Self:
         """Return this embedding with another table of vectors."""
-        return replace(
-            self,
-            feature_tables=GrowingTables.of(Cosine(features, features)),
-            placed_first=self.placed,
-            _features_by_type={},
-        )
+        return replace(self, feature_tables=_of_vectors(features), _features_by_type={})
 
     def state(self) -> dict[str, Any]:
         """Return what is stored. The features are left out if the decoder has them."""
@@ -261,7 +222,8 @@ class Embedding:
             if np.array_equal(getattr(decoder, name), features):
                 stored = getattr(decoder, name)
         length = feature_length(self.learned.sum())
-        if _follow_from(decoder, length, features):
+        summable = features.shape == decoder.source.shape == decoder.target.shape
+        if summable and np.array_equal(_scaled_sum(decoder, length), features):
             stored = length
         return {
             "graph": self.graph.whole,
@@ -269,7 +231,6 @@ class Embedding:
             "decoder": decoder,
             "encoder": self.encoder,
             "learned": self._on_all_nodes(self.learned),
-            "placed": self.placed,
             "alignments": self.alignments,
             "grown": self.grown,
         }
@@ -279,30 +240,19 @@ class Embedding:
         """Undo `state`."""
         table, decoder = state["features"], state["decoder"]
         if isinstance(table, float):  # only the length of its rows was stored
-            table = _scaled_sum(decoder, table, slice(None))
-        # The table may be the cache's or the decoder's too, so users are given a copy.
-        features = table.view()
-        features.flags.writeable = False
-        return cls(
-            GrowingGraph.of(state["graph"]),
-            GrowingTables.of(Cosine(features, features)),
-            GrowingTables.of(decoder),
-            state["encoder"],
-            state["learned"],
-            state["placed"],
-            state.get("alignments", ()),
-            state.get("grown", False),
-        )
+            table = _scaled_sum(decoder, table)
+        result = cls.of(state["graph"], Encoding(table, decoder, state["encoder"]))
+        history = {"learned", "alignments", "grown"} & state.keys()
+        return replace(result, **{name: state[name] for name in history})
 
 
-def _scaled_sum(decoder: Decoder, length: float, rows: slice) -> np.ndarray:
-    total = np.add(decoder.source[rows], decoder.target[rows], dtype=np.float32)
+def _of_vectors(features: np.ndarray) -> GrowingTables:
+    """Make the table read-only, as the cache of fits or the decoder may share it."""
+    features = features.view()
+    features.flags.writeable = False
+    return GrowingTables.of(Cosine(features, features))
+
+
+def _scaled_sum(decoder: Decoder, length: float) -> np.ndarray:
+    total = np.add(decoder.source, decoder.target, dtype=np.float32)
     return with_row_length(total, length, out=total)
-
-
-def _follow_from(decoder: Decoder, length: float, features: np.ndarray) -> bool:
-    """Whether the features are the decoder's two tables, added and scaled."""
-    return features.shape == decoder.source.shape == decoder.target.shape and all(
-        np.array_equal(_scaled_sum(decoder, length, rows), features[rows])
-        for rows in blocks(len(features), _ROWS_PER_BLOCK)
-    )

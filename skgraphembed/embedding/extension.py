@@ -5,14 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from .._utils.lazy import lazy
-from ..linalg.csr import entry_rows
 from .growing import GrowingGraph
-
-#: After so many steps outward, one pass over all later nodes is likely to be quicker.
-_MOST_STEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,29 +32,18 @@ class Arrivals:
 
 def later_nodes_reached(
     graph: GrowingGraph, touched: np.ndarray, learned: np.ndarray
-) -> tuple[np.ndarray, sparse.csr_array]:
-    """Return the later nodes that new edges can move, and their edges.
+) -> np.ndarray:
+    """Return the later nodes that new edges can move, in ascending order.
 
     Those are the touched ones, and all that a path of later nodes joins to them. A node
     is a later one unless the mask `learned` has it.
     """
-
-    def later(rows: np.ndarray) -> np.ndarray:
-        return rows[(rows >= len(learned)) | ~learned.take(rows, mode="clip")]
-
-    rows = np.sort(later(touched))
-    for _ in range(_MOST_STEPS):
-        edges = graph.around(rows)
-        reached = np.union1d(rows, later(edges.indices))
-        if len(reached) == len(rows):
-            return rows, edges
-        rows = reached
-
-    every = np.append(np.flatnonzero(~learned), np.arange(len(learned), graph.n_nodes))
-    edges = graph.around(every)
-    inner = np.isin(edges.indices, every)
-    ends = entry_rows(edges)[inner], np.searchsorted(every, edges.indices[inner])
-    links = sparse.csr_array((edges.data[inner], ends), (len(every),) * 2)
-    _, components = csgraph.connected_components(links, directed=False)
-    wanted = np.isin(components, components[np.searchsorted(every, rows)])
-    return every[wanted], edges[wanted]
+    reached: set[int] = set()
+    rows = touched
+    while True:
+        is_later = (rows >= len(learned)) | ~learned.take(rows, mode="clip")
+        frontier = set(rows[is_later].tolist()) - reached
+        if not frontier:
+            return np.array(sorted(reached), int)
+        reached |= frontier
+        rows = graph.around(np.array(list(frontier), int)).indices

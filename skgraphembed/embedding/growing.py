@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .._utils.lazy import lazy
@@ -178,17 +179,9 @@ class GrowingGraph:
         shape = len(rows), self.n_nodes
         return sparse.csr_array((weights, (positions, columns)), shape)
 
-    @lazy
-    def _later_order(self) -> np.ndarray:
-        return np.argsort(self.later_rows)
-
     def _places_in_later(self, rows: np.ndarray) -> np.ndarray:
         """Return the row in `later` of each row of the whole graph, or -1."""
-        if not len(self.later_rows):
-            return np.full(rows.shape, -1)
-        ranks = np.searchsorted(self.later_rows, rows, sorter=self._later_order)
-        places = self._later_order.take(ranks, mode="clip")
-        return np.where(self.later_rows[places] == rows, places, -1)
+        return pd.Index(self.later_rows).get_indexer(rows.ravel()).reshape(rows.shape)
 
 
 def _joined(earlier: Graph, later: Graph, replaced: np.ndarray) -> Graph:

@@ -1,10 +1,8 @@
 """The side of a node transformer that turns ids into rows of its `Embedding`."""
 
-import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import wraps
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +11,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils.estimator import ConventionsMixin
-from .._utils.threads import ProcessLock, running
+from .._utils.threads import lock_for, running
 from ..graph import Graph, NodeIndex
 from ..inputs import EdgeSchema, as_graph, is_graph_object
 from . import ranking
@@ -30,26 +28,9 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
 
     handle_unknown: str
     n_jobs: int | None = None
+    _result: Embedding
     #: Whether `fit` saw no ids, so that `transform` takes any number of columns.
     _any_columns = False
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        # scikit-learn wraps fit_transform for set_output, which would make X a
-        # required argument. One more wrapper gives it back its default.
-        own = vars(cls).get("fit_transform")
-        super().__init_subclass__(**options)
-        if own and own.__defaults__ == (None, None):
-            wrapped = vars(cls)["fit_transform"]
-
-            @wraps(own)
-            def fit_transform(self: Any, X: Any = None, *args: Any, **more: Any) -> Any:
-                return wrapped(self, X, *args, **more)
-
-            cls.fit_transform = fit_transform
-
-    def _set_result(self, result: Embedding) -> None:
-        self._write_lock = ProcessLock()
-        self._result = result
 
     @property
     def result_(self) -> Embedding:
@@ -74,21 +55,15 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
 
     @property
     def embedding_(self) -> np.ndarray:
-        """The vector of each of `nodes_`."""
-        table = self.result_.features
-        if table.flags.writeable:
-            return table
-        # Other fits or the decoder may share that table, so the user gets a copy.
-        with self._write_lock:
-            self._result = self._result.with_features(np.array(self._result.features))
-            return self._result.features
+        """The vector of each of `nodes_`. It is read-only, as equal fits share it."""
+        return self.result_.features
 
     @embedding_.setter
     def embedding_(self, table: np.ndarray) -> None:
-        with self._write_lock:
+        with lock_for(id(self)):
             if np.ndim(table) != 2 or len(table) != self._result.graph.n_nodes:
                 raise ValueError("embedding_ needs a row for each of nodes_.")
-            self._result = self._result.with_features(np.asarray(table, np.float32))
+            self._result = self._result.with_features(np.array(table, np.float32))
 
     def transform(self, X: Any) -> np.ndarray:
         """Look up the vectors of nodes.
@@ -113,23 +88,14 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         if getattr(X, "ndim", 1) == 2 and not self._any_columns:
             validate_data(self, X, skip_check_array=True, reset=False)
         columns = self.schema_.id_columns(X)
-        # If fit saw no ids, any number of columns will do, but for a frame as output:
-        # that needs names, which exist only for the columns that fit has seen.
-        if len(columns) != self.n_features_in_ and (
-            not self._any_columns or hasattr(self._empty_output(), "columns")
-        ):
+        if len(columns) != self.n_features_in_ and not self._any_columns:
             raise ValueError(
                 f"X has {len(columns)} features, but {type(self).__name__} is "
-                f"expecting {self.n_features_in_} features as input: that many "
-                "columns of ids. Give fit the same columns."
+                f"expecting {self.n_features_in_} features as input: columns of ids."
             )
         rows = np.column_stack([self._rows(ids, result.graph) for ids in columns])
         width = len(columns) * result.width
         return result.vectors(rows.ravel()).reshape(len(rows), width)
-
-    def _empty_output(self) -> Any:
-        """Return no rows in the container that `set_output` has asked for."""
-        return self.transform([])
 
     def _graph_in(self, X: Any) -> Graph | None:
         """Return X as a graph, or None if it holds ids."""
@@ -141,7 +107,8 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         else:
             with running(self.n_jobs):
                 vectors = result.encode(graph)
-        if isinstance(self._empty_output(), pd.DataFrame):
+        # Only a call can tell whether `set_output` has asked for frames.
+        if isinstance(self.transform([]), pd.DataFrame):
             return pd.DataFrame(vectors, index=graph.nodes, copy=False)
         return vectors
 
@@ -224,13 +191,8 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
                 f"Found 0 {'sample' if columns else 'feature'}(s) (shape={shape}) "
                 "while a minimum of 1 is required. X must hold node ids."
             )
-        if (np.concatenate([self._rows(ids, index) for ids in columns]) < 0).all():
-            given, known = columns[0][:3].tolist(), index.take(slice(3)).tolist()
-            warnings.warn(
-                f"No id in X is known, so all vectors are zeros. X has ids such as "
-                f"{given}, and the known ones look like {known}.",
-                stacklevel=3,
-            )
+        for ids in columns:
+            self._rows(ids, index)
         self._keep_columns(X, len(columns))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -240,18 +202,15 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
         # The result never changes, so a copy can share it.
         twin = object.__new__(type(self))
         twin.__dict__.update(vars(self))
-        if self.__sklearn_is_fitted__():
-            twin._write_lock = ProcessLock()
         return twin
 
     def _state(self) -> dict[str, Any]:
         state = super()._state()
         if self.__sklearn_is_fitted__():
             state["_result"] = state["_result"].state()
-            del state["_write_lock"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if self.__sklearn_is_fitted__():
-            self._set_result(Embedding.from_state(vars(self)["_result"]))
+            self._result = Embedding.from_state(vars(self)["_result"])

@@ -27,15 +27,15 @@ class Placement:
     def __init__(self, adjacency: sparse.csr_array, anchors: np.ndarray) -> None:
         links = without_loops(adjacency)
         links = sparse.csr_array(links + links.T)
-        nearest = np.full(len(anchors), -1)
-        if anchors.any():
-            *_, nearest = csgraph.dijkstra(
-                links,
-                indices=np.flatnonzero(anchors),
-                unweighted=True,
-                min_only=True,
-                return_predecessors=True,
-            )
+        # A first step is a little longer from an earlier anchor. So of equally near
+        # anchors the latest wins, whatever else the graph holds.
+        delays = anchors * np.linspace(0.5, 0, len(anchors))
+        *_, nearest = csgraph.dijkstra(
+            with_entries(links, 1 + delays[entry_rows(links)]),
+            indices=np.flatnonzero(anchors),
+            min_only=True,
+            return_predecessors=True,
+        )
         #: The anchor that each row copies at first, or -1 for a row of zeros.
         self.origins = np.maximum(nearest, -1)
         self._anchors, self._step = anchors, step_matrix(links)
@@ -46,8 +46,6 @@ class Placement:
         """Return the table with a row for every node; the anchors' do not move."""
         start = table[self.origins]
         start[self.origins < 0] = 0
-        if self._anchors.all():
-            return start
         return propagate(
             self._step, start, self._n_sweeps, fixed=self._anchors, overwrite=True
         )

@@ -8,18 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._utils.memory import require_memory
 from .._utils.parameters import BOOLEAN, check_parameters, integer
 from .._utils.threads import blocks, in_threads
 from ..graph import NodeIndex
-from ..linalg.csr import entry_rows
 from .decoders import Cosine
 from .growing import GrowingGraph
 from .tables import GrowingTables
 
 _SCORES_PER_BLOCK = 2**22
-#: A row, a score, a place in a list, and an id there.
-_BYTES_PER_SUGGESTION = 64
 
 
 class Ranking(NamedTuple):
@@ -30,13 +26,7 @@ class Ranking(NamedTuple):
 
     @classmethod
     def empty(cls, n_sources: int, k: int) -> "Ranking":
-        """Make room for `k` targets for each source, or refuse if memory lacks."""
-        if n_sources * k > _SCORES_PER_BLOCK:
-            require_memory(
-                _BYTES_PER_SUGGESTION * n_sources * k,
-                f"Listing {k:,} nodes for each of {n_sources:,}",
-                "Lower k, or ask for fewer ids at a time.",
-            )
+        """Make room for `k` targets for each source."""
         return cls(np.full((n_sources, k), -1), np.zeros((n_sources, k), np.float32))
 
 
@@ -82,10 +72,9 @@ def best_targets(
         def rank_block(block: slice) -> None:
             rows = sources[asked[block]]
             scores = score(rows)
-            _leave_out(scores, targets, np.arange(len(rows)), rows)
+            scores[rows[:, None] == targets] = -np.inf
             if edges_of is not None:
-                edges = edges_of(rows)
-                _leave_out(scores, targets, entry_rows(edges), edges.indices)
+                scores[edges_of(rows)[:, targets].nonzero()] = -np.inf
             columns, scores = top_k(scores, k)
             cells = asked[block], slice(columns.shape[1])
             best.rows[cells] = np.where(columns >= 0, targets[columns], -1)
@@ -101,26 +90,21 @@ def best_targets(
     return best
 
 
-def _leave_out(
-    scores: np.ndarray, targets: np.ndarray, rows: np.ndarray, nodes: np.ndarray
-) -> None:
-    """Strike each node from its row of `scores`, which has a column for each target."""
-    columns = np.searchsorted(targets[:-1], nodes)
-    listed = targets[columns] == nodes
-    scores[rows[listed], columns[listed]] = -np.inf
+def nearest(
+    tables: GrowingTables, rows: np.ndarray, sides: Any, placed: np.ndarray, k: int
+) -> Ranking:
+    """Rank the `placed` nodes of each row's own side. Row -1 gets none."""
+    sides = np.where(placed, sides, -1)
+    own, k = np.where(rows >= 0, sides[rows], -1), min(k, len(sides))
+    return best_targets(tables, rows, own, lambda s: np.flatnonzero(sides == s), k)
 
 
 def most_similar(
     vectors: np.ndarray, rows: np.ndarray, sides: np.ndarray, k: int
 ) -> Ranking:
     """Rank the nodes of each row's own side by the cosine of their vectors."""
-    return best_targets(
-        GrowingTables.of(Cosine(vectors, vectors)),
-        rows,
-        np.where(rows >= 0, sides[rows], -1),
-        lambda side: np.flatnonzero(sides == side),
-        min(k, len(vectors)),
-    )
+    cosine = Cosine(vectors, vectors)
+    return nearest(GrowingTables.of(cosine), rows, sides, cosine.scales > 0, k)
 
 
 def as_lists(graph: GrowingGraph, rows: np.ndarray) -> list[list]:
@@ -149,13 +133,9 @@ def as_frame(
     frame = frame.infer_objects().assign(rank=places + 1, score=scores[asked, places])
     if not targets.paired:
         return frame
-    names = pd.Index(targets.type_names)
-    types = pd.DataFrame(
-        {
-            f"{end}_type": pd.Index(index.type_names).take(index.codes)
-            for end, index in ends.items()
-        }
-    )
-    if len(names) <= 2 and (types == [names[0], names[-1]]).all(axis=None):
-        return frame
-    return frame.join(types)
+    typed = frame.copy()
+    for end, index in ends.items():
+        typed[f"{end}_type"] = pd.Index(index.type_names).take(index.codes)
+    last = len(targets.type_names) - 1
+    usual = (ends["source"].codes == 0) & (targets.codes == last)
+    return frame if last <= 1 and np.all(usual) else typed

@@ -80,7 +80,7 @@ class PrecomputedEmbedding(LookupMixin, BaseEstimator):
         table = _as_table(rows, graph.nodes)
         with all_or_nothing(self):
             self._fit_ids(X, graph.index)
-            self._set_result(Embedding.of(graph, as_encoding(table)))
+            self._result = Embedding.of(graph, as_encoding(table))
         return self
 
 

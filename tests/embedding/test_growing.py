@@ -37,7 +37,6 @@ def weights_of(table, directed):
     return table["weight"].astype(float).groupby(list(pairs.T)).sum()
 
 
-@pytest.mark.filterwarnings("ignore:The new graph shares no node")
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(calls, st.booleans())
 def test_extend_in_any_number_of_calls(calls, directed):

@@ -43,11 +43,6 @@ def test_unknown_ids_are_named_or_zero(model):
     assert model.top_k([3]) == [[]]
 
 
-def test_ids_of_another_graph_do_not_pass_as_zeros_unremarked():
-    with pytest.warns(UserWarning, match="No id in X is known"):
-        ProNE(graph=GRAPH, handle_unknown="zeros").fit(["x", "y"])
-
-
 def test_decode_reads_the_ends_by_name():
     model = ProNE(n_components=2).fit(nx.path_graph(3, nx.DiGraph))
     pairs = pd.DataFrame({"weight": [5], "target": [1], "source": [0]})

@@ -46,22 +46,6 @@ def test_a_frame_has_plain_ids_and_names_the_types_where_they_are_mixed():
     assert model.top_k([], as_frame=True).empty
 
 
-def test_most_similar_sees_changes_to_the_table():
-    model = PrecomputedEmbedding(vectors={"a": [1, 0], "b": [3, 4], "c": [1, 9]}).fit()
-    assert model.most_similar(["a"], k=1) == [["b"]]
-    table = model.embedding_
-    assert model.most_similar(["a"], k=1) == [["b"]]
-    table[2] = 0.01, 0
-    assert model.most_similar(["a"], k=1) == [["c"]]
-
-
 def test_a_corner_of_a_grid_has_the_role_of_the_other_corners():
     model = RoleEmbedding().fit(nx.grid_2d_graph(8, 8))
     assert set(model.most_similar([(0, 0)], k=3)[0]) == {(0, 7), (7, 0), (7, 7)}
-
-
-def test_a_ranking_beyond_memory_is_refused():
-    ids = np.arange(200_000)
-    model = PrecomputedEmbedding(vectors=(ids, np.ones((len(ids), 1)))).fit()
-    with pytest.raises(ValueError, match="Lower k"):
-        model.most_similar(ids, k=10**9)

@@ -16,7 +16,6 @@ from tests.helpers import planted_blocks, tables_only
 MATRIX, BLOCKS = planted_blocks(240)
 
 
-@pytest.mark.filterwarnings("ignore:The new graph shares no node")
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_edges_in_any_pieces_place_nodes_as_one_call_does(directed, seed):
@@ -117,11 +116,8 @@ def test_three_weighted_edges_are_not_taken_for_a_matrix():
         ProNE(n_components=4).fit(MATRIX).extend(np.array([[240, 1, 2]] * 3))
 
 
-def test_a_table_that_a_user_holds_or_sets_stays_usable():
+def test_a_table_that_a_user_sets_stays_usable():
     model = ProNE(n_components=2).fit(MATRIX)
-    held = model.embedding_
-    copy.copy(model)
-    held[0] = 1
     model.embedding_ = [[1, 2]] * 240
     vectors = model.extend([("new", 0), ("new", 1)]).transform(["new"])
     assert vectors.dtype == np.float32

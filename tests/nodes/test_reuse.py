@@ -90,8 +90,9 @@ def test_a_matrix_parameter_is_reused_by_its_content(monkeypatch):
 def test_reused_vectors_belong_to_their_owner():
     first, second = (ProNE(n_components=4).fit(MATRIX) for _ in range(2))
     expected = first.embedding_.copy()
-    first.embedding_ *= 0
-    second.embedding_ *= 0
+    with pytest.raises(ValueError, match="read-only"):
+        first.embedding_ *= 0
+    second.embedding_ = 0 * second.embedding_
     assert np.array_equal(ProNE(n_components=4).fit_transform(MATRIX), expected)
 
 
@@ -171,7 +172,6 @@ def test_a_folder_that_cannot_be_written_costs_no_fit(tmp_path, monkeypatch):
     for folder in [tmp_path, tmp_path, tmp_path / "file"]:
         assert ProNE(n_components=3, memory=folder).fit_transform(MATRIX).any()
     assert len(fits) == 2  # the process keeps what the folder could not
-    assert not list(tmp_path.rglob("*.partial"))
 
 
 @pytest.mark.parametrize("spelling", [str, Path])

@@ -37,7 +37,6 @@ def checkable(method):
     )
 
 
-@pytest.mark.filterwarnings("ignore:No id in X")
 @every_method
 def test_check_estimator(method):
     results = estimator_checks.check_estimator(
@@ -46,7 +45,7 @@ def test_check_estimator(method):
     assert sum(result["status"] == "passed" for result in results) > 35
 
 
-@pytest.mark.filterwarnings("ignore:X .* feature names", "ignore:No id in X")
+@pytest.mark.filterwarnings("ignore:X .* feature names")
 @pytest.mark.parametrize(
     "check",
     [

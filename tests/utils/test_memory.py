@@ -9,19 +9,14 @@ from skgraphembed._utils import memory
 
 
 @pytest.mark.parametrize("controller", ["", "memory"])
-def test_an_outer_group_that_others_fill_is_the_limit(
-    controller, tmp_path, monkeypatch
-):
+def test_a_container_is_the_limit(controller, tmp_path, monkeypatch):
     limit, usage, cached = memory._FILES[controller]
-    inner = tmp_path / controller / "pod" / "job"
-    inner.mkdir(parents=True)
-    for folder, values in [(inner, ["max", 10, 0]), (inner.parent, [9000, 8000, 500])]:
-        (folder / limit).write_text(f"{values[0]}\n")
-        (folder / usage).write_text(f"{values[1]}\n")
-        (folder / "memory.stat").write_text(f"anon 7\n{cached} {values[2]}\n")
-    (tmp_path / "cgroup").write_text(f"3:cpu:/\n0:{controller}:/pod/job\n")
-    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "cgroup")
+    folder = tmp_path / controller
+    folder.mkdir(exist_ok=True)
+    (folder / limit).write_text("9000\n")
+    (folder / usage).write_text("8000\n")
+    (folder / "memory.stat").write_text(f"anon 7\n{cached} 500\n")
+    monkeypatch.setattr(memory, "_CGROUP", tmp_path)
     assert memory.available_memory() == 1500
 
 
