@@ -5,6 +5,7 @@ import warnings
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -28,22 +29,23 @@ _LIGHTEST = 1e-30
 def read_edges(
     cluster: Cluster, edges: Any, directed: bool, **columns: Any
 ) -> tuple[Any, RemoteValue]:
-    """Return the nodes' index, as a `Delayed`, and the matrix of the linked ones.
+    """Return the nodes' index, as a future, and the matrix of the linked ones.
 
     They come first in the index. Each partition becomes a `Graph`, and those are
     merged two by two, so that no process holds the ids of all rows.
     """
-    frame = _as_frame(edges)
+    dask, frame = import_extra("dask", "dask"), _as_frame(edges)
     with cluster.client.as_current():
         roles = _roles_in(frame, columns)
         used = roles.named().values()  # of which some may be in the index
         parts = frame[[name for name in frame.columns if name in used]].to_delayed()
-    graphs = [cluster.delayed(partial(_as_graph, roles), part) for part in parts]
+    graphs = [dask.delayed(partial(_as_graph, roles))(part) for part in parts]
     while len(graphs) > 1:
         pairs = blocks(len(graphs), 2)
-        graphs = [cluster.delayed(_merged, *graphs[pair]) for pair in pairs]
-    result = cluster.delayed(partial(_index_and_matrix, roles, directed), graphs[0])
-    index, matrix = cluster.persist([result[0], result[1]])
+        graphs = [dask.delayed(_merged)(*graphs[pair]) for pair in pairs]
+    graph = cluster.client.compute(graphs[0])
+    both = cluster.submit(partial(_index_and_matrix, roles, directed), graph)
+    index, matrix = (cluster.submit(getitem, both, i) for i in range(2))
     return index, RemoteValue(cluster, matrix)
 
 
@@ -54,11 +56,7 @@ def _as_frame(edges: Any) -> Any:
         # By default Dask skips the files without a suffix, as Hive writes them.
         return frames.read_parquet(edges, parquet_file_extension=None)
     if not isinstance(edges, frames.DataFrame):
-        raise TypeError(
-            "DaskEmbedding takes a Dask DataFrame of edges or the path of Parquet "
-            f"files, got {type(edges).__name__}. Fit the embedder itself on a graph "
-            "that is in memory, or use dask.dataframe.from_pandas."
-        )
+        raise TypeError("DaskEmbedding takes a Dask DataFrame or a path to Parquet.")
     return edges
 
 

@@ -1,6 +1,7 @@
 """One fit, with its tables spread over a Dask cluster."""
 
 import os
+from dataclasses import field
 from functools import partial
 from operator import attrgetter
 from typing import Any, Self
@@ -10,7 +11,7 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.estimator import ConventionsMixin
+from .._utils.estimator import ConventionsMixin, with_parameters
 from .._utils.extras import import_extra
 from .._utils.parameters import BOOLEAN, as_seed
 from .._utils.threads import progress, running
@@ -22,13 +23,14 @@ from ..nodes.deepwalk import DeepWalk
 from ..nodes.node2vec import Node2Vec
 from ..nodes.prone import ProNE
 from .edges import read_edges
-from .remote import RemoteTable
+from .remote import ROWS
 from .tasks import Cluster
 
 #: The methods that have an `embed_on_cluster`.
 CLUSTER_METHODS = (ProNE, Node2Vec, DeepWalk)
 
 
+@with_parameters
 class DaskEmbedding(ConventionsMixin, BaseEstimator):
     """Fit one embedding on a Dask cluster, when its tables outgrow a machine.
 
@@ -70,28 +72,17 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
     True
     """
 
+    embedder: Any = field(kw_only=False)
+    client: Any = None
+    source: Any = "source"
+    target: Any = "target"
+    weight: Any = "weight"
+    types: Any = None
+    directed: bool = False
+    verbose: bool | int = False
+
     _rules = {"directed": BOOLEAN}
     _shared_parameter = "client"
-    n_nodes_: int
-    _index: Any
-    _table: RemoteTable
-    _prefix: str
-
-    def __init__(
-        self,
-        embedder: Any,
-        *,
-        client: Any = None,
-        source: Any = "source",
-        target: Any = "target",
-        weight: Any = "weight",
-        types: Any = None,
-        directed: bool = False,
-        verbose: bool | int = False,
-    ) -> None:
-        self.embedder, self.client = embedder, client
-        self.source, self.target, self.weight = source, target, weight
-        self.types, self.directed, self.verbose = types, directed, verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Embed every node of a table of edges.
@@ -111,7 +102,9 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         """
         self._check_parameters()
         embedder = _checked(self.embedder)
-        cluster = Cluster(self.client or _default_client())
+        cluster = Cluster(
+            self.client or import_extra("distributed", "dask").get_client()
+        )
         columns = {n: getattr(self, n) for n in ("source", "target", "weight", "types")}
         seed = as_seed(embedder.random_state)
         with (
@@ -119,17 +112,14 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
             progress("Reading edges", 2, "stage") as bar,
         ):
             index, adjacency = read_edges(cluster, X, self.directed, **columns)
-            n_nodes = cluster.compute(cluster.delayed(len, index))
+            n_nodes = cluster.submit(len, index).result()
             bar.set_description(type(embedder).__name__)
             bar.update()
             table = embedder.embed_on_cluster(adjacency, self.directed, seed)
             if table.shape[1] != embedder.n_components:
                 table = widened(table, embedder.n_components)
             bar.update()
-        prefix = type(embedder).__name__.lower()
-        self.__dict__.update(
-            _index=index, _table=table, _prefix=prefix, n_nodes_=n_nodes
-        )
+        self._index, self._table, self.n_nodes_ = index, table, n_nodes
         return self
 
     @property
@@ -168,8 +158,8 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
             "prone0", "prone1" and so on, after the embedder.
         """
         check_is_fitted(self)
-        width = self._table.shape[1]
-        return np.array([f"{self._prefix}{i}" for i in range(width)], object)
+        method, width = type(self.embedder).__name__.lower(), self._table.shape[1]
+        return np.array([f"{method}{i}" for i in range(width)], object)
 
     def write_vectors(self, path: Any) -> None:
         """Have the workers write each node's id and vector to a folder of Parquet.
@@ -183,32 +173,22 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         names = self.get_feature_names_out().tolist()
         require_empty_folder(path)
         table, cluster = self._table, self._table.cluster
-        blocks = table.row_blocks()
-        if self.n_nodes_ > len(table):  # nodes without an edge to another get zeros
+        blocks, parts = table.blocks(ROWS), table.parts
+        if self.n_nodes_ > len(table):  # Nodes without an edge to another get zeros.
             shape = self.n_nodes_ - len(table), len(names)
-            zeros = cluster.delayed(np.zeros, shape, np.float32)
-            blocks.append((slice(len(table), self.n_nodes_), zeros))
+            blocks = [*blocks, cluster.submit(np.zeros, shape, "float32")]
+            parts = [*parts, slice(len(table), self.n_nodes_)]
 
         files, folder = import_extra("fsspec", "dask").url_to_fs(os.fspath(path))
-        ids, writes = cluster.delayed(_id_table, self._index), []
-        for number, (rows, block) in enumerate(blocks):
-            own_ids = cluster.delayed(partial(_take, rows), ids)
-            write = partial(_write_part, files, folder, number, names)
-            writes.append(cluster.delayed(write, own_ids, block))
-        cluster.compute(writes)
+        paths = [f"{folder}/part.{number:05}.parquet" for number in range(len(parts))]
+        all_ids = cluster.submit(_id_table, self._index)
+        ids = [cluster.submit(_take, rows, all_ids) for rows in parts]
+        write = partial(_write_part, files, names)
+        cluster.client.gather(cluster.spread(write, paths, ids, blocks))
 
     def _ask_index(self, question: Any) -> Any:
         check_is_fitted(self)
-        cluster = self._table.cluster
-        return cluster.compute(cluster.delayed(question, self._index))
-
-    def _state(self) -> dict[str, Any]:
-        if hasattr(self, "n_nodes_"):
-            raise TypeError(
-                "A fitted DaskEmbedding cannot be stored, as its vectors are on the "
-                "cluster. Keep them with write_vectors."
-            )
-        return super()._state()
+        return self._table.cluster.submit(question, self._index).result()
 
 
 def require_empty_folder(path: Any) -> None:
@@ -220,24 +200,11 @@ def require_empty_folder(path: Any) -> None:
 
 def _checked(embedder: Any) -> Any:
     if not isinstance(embedder, CLUSTER_METHODS):
-        raise TypeError(
-            f"DaskEmbedding takes ProNE(), Node2Vec() or DeepWalk(), got {embedder!r}. "
-            "Other methods fit on one machine; DaskBackend spreads a search over them."
-        )
+        raise TypeError("DaskEmbedding takes ProNE(), Node2Vec() or DeepWalk().")
     if embedder.graph is not None:
         raise ValueError("Give the edges to fit, and leave the embedder's graph unset.")
-    embedder._check_parameters()
+    embedder.check_parameters()
     return embedder
-
-
-def _default_client() -> Any:
-    try:
-        return import_extra("distributed", "dask").get_client()
-    except ValueError:
-        raise ValueError(
-            "DaskEmbedding needs a cluster. Start one with dask.distributed.Client(), "
-            "or pass client=."
-        ) from None
 
 
 def _rows_of(ids: Any, strict: bool, index: NodeIndex) -> np.ndarray:
@@ -257,18 +224,13 @@ def _take(rows: slice, ids: pa.Table) -> pa.Table:
 
 
 def _write_part(
-    files: Any,
-    folder: str,
-    number: int,
-    names: list[str],
-    ids: pa.Table,
-    vectors: np.ndarray,
+    files: Any, names: list[str], path: str, ids: pa.Table, vectors: np.ndarray
 ) -> None:
     from pyarrow import parquet  # It is slow to import.
 
     table = ids
     for name, column in zip(names, vectors.T, strict=True):
         table = table.append_column(name, pa.array(column))
-    files.makedirs(folder, exist_ok=True)
-    with files.open(f"{folder}/part.{number:05}.parquet", "wb") as file:
+    files.makedirs(os.path.dirname(path), exist_ok=True)
+    with files.open(path, "wb") as file:
         parquet.write_table(table, file)

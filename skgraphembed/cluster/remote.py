@@ -1,23 +1,22 @@
 """Tables and matrices that Dask's workers hold, as `linalg.partition` asks for.
 
-A table is a Dask array with a block for each worker: of columns for sparse products,
-and of rows for all else. Whatever is made from the graph is a Dask `Delayed`.
+A table has a block on each worker: of columns for sparse products, and of rows for all
+else. Whatever is made from the graph is copied whole to each worker.
 """
 
-from abc import abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property, partial
 from itertools import pairwise, starmap
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
 
-from .._utils.extras import import_extra
 from ..linalg.partition import Division, Remote, by_columns
 from .tasks import Cluster
 
-_ROWS, _COLUMNS = 0, 1
+ROWS, COLUMNS = 0, 1
 #: SciPy multiplies four columns at a time, and slows down if some are left over.
 _COLUMN_STEP = 4
 
@@ -32,31 +31,16 @@ class _Held(Remote):
     ) -> Any:
         cluster = self.cluster
         held: list[Any] = [value for value in args if isinstance(value, _Held)]
-        tables = [value for value in held if isinstance(value, RemoteTable)]
         # A function may overwrite its first table, but Dask's results must not change.
         copies = division != "sum" and isinstance(args[0], RemoteTable)
         call = _Call(function, args, options, copies)
         if division == "graph":
-            result = cluster.delayed(call, *(value.delayed for value in held))
-            return RemoteValue(cluster, result)
-        for table in tables:
-            table.cut_along(_COLUMNS if division == "columns" else _ROWS)
+            return RemoteValue(cluster, cluster.submit(call, *(v.future for v in held)))
+        axis = COLUMNS if division == "columns" else ROWS
+        results = cluster.spread(call, *(value.blocks(axis) for value in held))
         if division == "sum":
-            blocks = zip(*(table.blocks() for table in tables), strict=True)
-            return sum(cluster.compute([cluster.delayed(call, *b) for b in blocks]))
-        counts = tables[0].array.numblocks
-        result = cluster.map_blocks(
-            call,
-            *(value.in_blocks(counts) for value in held),
-            chunks=tuple((np.nan,) * count for count in counts),
-        )
-        with cluster.client.as_current():
-            result.compute_chunk_sizes()  # which also waits, or raises a task's error
-        return RemoteTable(cluster, result, tables[0].n_blocks)
-
-    @abstractmethod
-    def in_blocks(self, counts: tuple[int, int]) -> Any:
-        """Return the Dask array whose blocks the calls get, so many along each axis."""
+            return sum(cluster.client.gather(results))
+        return RemoteTable(cluster, results, axis)
 
 
 class _Call:
@@ -78,96 +62,87 @@ class _Call:
 class RemoteValue(_Held):
     """Something made from the graph, of which each worker that uses it has a copy."""
 
-    def __init__(self, cluster: Cluster, delayed: Any) -> None:
-        self.cluster, self.delayed = cluster, cluster.persist(delayed)
-        self._copies: dict[tuple[int, int], Any] = {}
+    def __init__(self, cluster: Cluster, future: Any) -> None:
+        self.cluster, self.future = cluster, future
+        self._copies: list = []
 
-    def in_blocks(self, counts: tuple[int, int]) -> Any:
-        # Every block is the value. Dask would drop mere replicas between two products.
-        if counts not in self._copies:
-            self._copies[counts] = self.cluster.map_blocks(
-                _replica, self.delayed, chunks=tuple((1,) * count for count in counts)
-            )
-        return self._copies[counts]
+    def blocks(self, axis: int) -> list:
+        """Return the whole value once for each block of a table."""
+        if not self._copies:  # Dask would drop mere replicas between two products.
+            futures = [self.future] * self.cluster.n_blocks
+            self._copies = self.cluster.spread(_replica, futures)
+        return self._copies
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """The shape of a matrix."""
-        return self.cluster.compute(self.delayed.shape)
+        return self.cluster.submit(np.shape, self.future).result()
 
     def generated(self, function: Callable, width: int, *args: Any) -> "RemoteTable":
         """Return the table with the blocks of rows ``function(rows, width, *args)``."""
-        cluster, n_blocks = self.cluster, self.cluster.n_blocks()
-        sizes = _even_sizes(self.shape[1], n_blocks)
-        # Its blocks are the numbers of the rows.
-        numbers = import_extra("dask.array", "dask").arange(sum(sizes), chunks=(sizes,))
+        parts = _even_parts(self.shape[1], self.cluster.n_blocks)
         make = partial(_generate, function, (width, *args))
-        array = cluster.map_blocks(make, numbers[:, None], chunks=(sizes, (width,)))
-        return RemoteTable(cluster, array, n_blocks)
-
-    def __matmul__(self, table: "RemoteTable") -> "RemoteTable":
-        return _product(self, table)
+        return RemoteTable(self.cluster, self.cluster.spread(make, parts), ROWS)
 
     def dot(self, table: "RemoteTable", out: Any = None) -> "RemoteTable":
         """Return the product with a table, as `RowBlocks.dot` does."""
-        return self @ table
+        return _product(self, table)
+
+    __matmul__ = dot
 
 
 class RemoteTable(_Held):
-    """A table in up to `n_blocks` blocks, of rows or of columns."""
+    """A table in blocks of rows, or of columns. `parts` says where each lies."""
 
-    def __init__(self, cluster: Cluster, array: Any, n_blocks: int) -> None:
-        self.cluster, self.array, self.n_blocks = cluster, array, n_blocks
-        self.shape: tuple[int, int] = array.shape
+    def __init__(self, cluster: Cluster, blocks: list, axis: int) -> None:
+        self.cluster, self._blocks, self._axis = cluster, blocks, axis
+        # This also waits for the blocks, or raises the error of a task.
+        shapes = cluster.client.gather(cluster.spread(np.shape, blocks))
+        ends = np.cumsum([shape[axis] for shape in shapes]).tolist()
+        self.parts = list(starmap(slice, pairwise([0, *ends])))
+        n_rows, width = shapes[0]
+        self.shape = (ends[-1], width) if axis == ROWS else (n_rows, ends[-1])
 
     def __len__(self) -> int:
         return self.shape[0]
-
-    def in_blocks(self, counts: tuple[int, int]) -> Any:
-        return self.array
-
-    def blocks(self) -> list:
-        """Return each block as a `Delayed`."""
-        return list(self.array.to_delayed(optimize_graph=False).flat)
 
     def copy(self) -> Self:
         """Return the table itself, since nothing overwrites it."""
         return self
 
-    def cut_along(self, axis: int) -> None:
-        """Hold the table in blocks of rows, or of columns. Workers exchange pieces."""
-        chunks: list[tuple[int, ...]] = [(length,) for length in self.shape]
-        step = _COLUMN_STEP if axis == _COLUMNS else 1
-        chunks[axis] = _even_sizes(self.shape[axis], self.n_blocks, step)
-        if self.array.chunks != tuple(chunks):
-            self.array = self.cluster.rechunk(self.array, tuple(chunks))
+    def blocks(self, axis: int) -> list:
+        """Return the blocks along an axis, for which workers may exchange pieces."""
+        if axis != self._axis:
+            cluster, step = self.cluster, _COLUMN_STEP if axis == COLUMNS else 1
+            self.parts = _even_parts(self.shape[axis], cluster.n_blocks, step)
+            cuts = [
+                np.s_[part] if axis == ROWS else np.s_[:, part] for part in self.parts
+            ]
+            pieces = [cluster.spread(itemgetter(cut), self._blocks) for cut in cuts]
+            join = partial(np.concatenate, axis=self._axis)
+            self._blocks, self._axis = cluster.spread(join, pieces), axis
+        return self._blocks
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         """Return these rows. A number that is outside the table gives zeros."""
         table = np.zeros((len(rows), self.shape[1]), np.float32)
-        inside = (rows >= 0) & (rows < len(self))
-        if inside.any():
-            table[inside] = self.cluster.compute(self.array[rows[inside]])
+        for block, part in zip(self.blocks(ROWS), self.parts, strict=True):
+            inside = (rows >= part.start) & (rows < part.stop)
+            pick = itemgetter(rows[inside] - part.start)
+            table[inside] = self.cluster.submit(pick, block).result()
         return table
 
-    def row_blocks(self) -> list[tuple[slice, Any]]:
-        """Return the rows and the `Delayed` of each block."""
-        self.cut_along(_ROWS)
-        starts = np.cumsum([0, *self.array.chunks[_ROWS]]).tolist()
-        return list(zip(starmap(slice, pairwise(starts)), self.blocks(), strict=True))
 
-
-def _even_sizes(length: int, n_parts: int, step: int = 1) -> tuple[int, ...]:
+def _even_parts(length: int, n_parts: int, step: int = 1) -> list[slice]:
     """Cut a length at multiples of `step`, into at least 1 and at most `n_parts`."""
     n_steps = -(-length // step)
     n_parts = max(1, min(n_parts, n_steps))
     cuts = [min(length, step * (i * n_steps // n_parts)) for i in range(n_parts + 1)]
-    return tuple(np.diff(cuts).tolist())
+    return list(starmap(slice, pairwise(cuts)))
 
 
-def _generate(function: Callable, args: tuple, numbers: np.ndarray) -> np.ndarray:
-    rows = slice(int(numbers[0, 0]), int(numbers[-1, 0]) + 1)
-    return function(rows, *deepcopy(args))  # workers in one process share a generator
+def _generate(function: Callable, args: tuple, rows: slice) -> np.ndarray:
+    return function(rows, *deepcopy(args))  # Workers in one process share a generator.
 
 
 @by_columns

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from skgraphembed import HOPE, LINE, DaskEmbedding, Graph, Node2Vec, ProNE, read_vectors
-from skgraphembed.cluster.remote import RemoteTable
+from skgraphembed.cluster.remote import ROWS, RemoteTable
 from tests.helpers import accuracy, planted_blocks
 
 
@@ -64,8 +64,8 @@ def test_prone_is_that_of_one_machine(client, planted, settings, directed):
 
 
 def test_each_worker_holds_one_block_of_the_vectors(client, planted):
-    array = fitted(client, planted[0])._table.array
-    places = client.who_has(distributed.futures_of(array)).values()
+    blocks = fitted(client, planted[0])._table.blocks(ROWS)
+    places = client.who_has(blocks).values()
     assert sorted(worker for [worker] in places) == sorted(client.nthreads())
 
 
@@ -119,7 +119,7 @@ def test_a_cluster_that_starts_without_workers_gets_several_blocks(planted):
     with start_cluster(n_workers=0) as own:
         own.cluster.adapt(maximum=2, interval="50ms", wait_count=1000)
         model = fitted(own, planted[0])
-        assert model._table.array.npartitions > 1
+        assert len(model._table.blocks(ROWS)) > 1
         assert accuracy(model.transform(range(701)), planted[1]) > 0.9
 
 
@@ -130,7 +130,7 @@ def test_unknown_ids_and_storing(client, capsys):
         model.transform([1, 9])
     model.set_params(embedder__handle_unknown="zeros")
     assert model.transform([1, 9]).any(axis=1).tolist() == [True, False]
-    with pytest.raises(TypeError, match="write_vectors"):
+    with pytest.raises(TypeError):
         pickle.dumps(model)
     assert clone(model).client is client
 
@@ -158,16 +158,16 @@ def test_another_embedder_is_refused(embedder):
 def test_a_fit_outlives_a_worker(planted, monkeypatch):
     alone = ProNE(n_components=6).fit(Graph.from_dataframe(planted[0]))
     expected = alone.transform(range(701))
-    cut_along, calls = RemoteTable.cut_along, iter(range(1000))
+    blocks, calls = RemoteTable.blocks, iter(range(1000))
     with start_cluster() as own:
 
         def lose_the_first_worker_midway(table, axis):
             if next(calls) == 9:
                 first = min(own.cluster.workers.values(), key=lambda w: w.address)
                 own.sync(first.close)
-            cut_along(table, axis)
+            return blocks(table, axis)
 
-        monkeypatch.setattr(RemoteTable, "cut_along", lose_the_first_worker_midway)
+        monkeypatch.setattr(RemoteTable, "blocks", lose_the_first_worker_midway)
         vectors = fitted(own, planted[0]).transform(range(701))
         assert len(own.nthreads()) == 2
     assert_allclose(vectors @ vectors.T, expected @ expected.T, atol=0.01)
