@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -17,7 +17,7 @@ from ..inputs import EdgeSchema
 from .neighbor_labels import NeighborLabels, extend_lock
 from .sources import Sources
 from .stacking import MAX_CLASSES, Stack
-from .targets import labelled_ids, mean_by_node, read_targets, required_graph
+from .targets import Targets, read_targets, required_graph
 from .vote import FEW_LABELS, fit_vote
 
 # The models train on a sample of the labelled nodes, which is smaller if the columns of
@@ -102,32 +102,18 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
         seed = as_seed(self.random_state) % 2**31  # scikit-learn takes no large seeds
         rng = np.random.default_rng(seed)
 
-        # Y gets a row for each labelled node, and a column for each class.
-        ids = labelled_ids(X, graph)
-        y = by_position(y, X, ids)
-        remedy = "Every labelled node must be in the graph, if only as a lone node."
-        rows = graph.index.require(ids, remedy)
-        targets = read_targets(y, len(ids), "classes")
-        labelled, Y = mean_by_node(rows, targets.table)
-        if min(Y.shape) < 2:
+        targets = read_targets(X, y, graph, "classes")
+        if min(targets.table.shape) < 2:
             raise ValueError("y has only one class or one node. Label some more.")
-        exclusive = targets.kind == "classes"
+        exclusive = targets.kind == "classes"  # or else a node may have several labels
 
-        # Describe every node by the labels around it, and by several embeddings.
-        labels = NeighborLabels(
-            graph=graph, target_type="classes", n_jobs=self.n_jobs, random_state=seed
-        )
-        labels.set_output(transform="default").fit(X, y)
-        options = {
-            "n_jobs": self.n_jobs,
-            "memory": self.memory,
-            "verbose": self.verbose,
-        }
         with running(self.n_jobs):
-            sources = Sources.fit(labels, seed, **options)
-            sample = _training_sample(Y, len(labels.get_feature_names_out()), rng)
-            train, Y = labelled[sample], Y[sample].toarray()
-            features = sources.features(train)
+            # Describe every node by the labels around it, and by several embeddings.
+            sources = Sources.fit(
+                graph, X, y, seed, self.n_jobs, memory=self.memory, verbose=self.verbose
+            )
+            rows, Y = _training_sample(targets, sources.labels, rng)
+            features = sources.features(rows)
 
             # The sources vote. Many labels can train a second level on top of that,
             # whereas few are helped by guessing the classes of other nodes.
@@ -136,21 +122,19 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
             if len(Y) >= FEW_LABELS and Y.shape[1] <= MAX_CLASSES:
                 stack, held_out = Stack.fit(features, vote, held_out, Y, seed)
             elif len(Y) < FEW_LABELS and exclusive:
-                others = rng.permutation(_unlabelled_peers(graph, labelled))[
-                    :_N_GUESSES
-                ]
-                vote = vote.self_trained(sources.features(np.append(train, others)), Y)
+                unlabelled = _unlabelled_sample(graph, rows, rng)
+                features = sources.features(np.append(rows, unlabelled))
+                vote = vote.self_trained(features, Y)
 
         with all_or_nothing(self):
             self._sources, self._vote, self._stack = sources, vote, stack
+            # The models have seen the labels of these rows, so `predict_proba` gives
+            # them their held-out probabilities instead.
+            self._trained_rows, self._held_out = rows, vote.to_probabilities(held_out)
+            # If every node has a label, `predict` gives each at least its likeliest.
             self._never_empty = bool(Y.any(axis=1).all())
-            # The models have seen these nodes' labels, so they are never asked about
-            # them. The rows ascend, for a binary search.
-            self._trained_rows = np.sort(train)
-            self._held_out = vote.to_probabilities(held_out)[np.argsort(train)]
             self.classes_, self.weights_ = targets.names, shares
-            chosen = self._indicators(vote.to_probabilities(held_out))
-            self.cv_score_ = _micro_f1(Y, chosen)
+            self.cv_score_ = _micro_f1(Y, self._indicators(self._held_out))
             self._keep_columns(X, 1)
         return self
 
@@ -185,8 +169,8 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
 
         with running(self.n_jobs):
             in_threads(fill, blocks(len(rows), _NODES_PER_BLOCK))
-        places = np.searchsorted(self._trained_rows, rows)
-        trained = places < np.searchsorted(self._trained_rows, rows, side="right")
+        places = pd.Index(self._trained_rows).get_indexer(rows)
+        trained = places >= 0
         probabilities[trained] = self._held_out[places[trained]]
         return probabilities
 
@@ -270,21 +254,28 @@ class NodeClassifier(ConventionsMixin, ClassifierMixin, BaseEstimator):
 
 
 def _training_sample(
-    Y: sparse.csr_array, n_label_columns: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Return some or all of the row numbers of Y, in random order."""
-    n_nodes = Y.shape[0]
-    size = np.clip(_MAX_CELLS // n_label_columns, _MIN_SAMPLE, _MAX_SAMPLE)
-    # A class of which a plain sample would hold too few nodes gets better odds.
+    targets: Targets, labels: NeighborLabels, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of some or all labelled nodes, shuffled, and their table Y."""
+    Y, n_nodes = targets.table, len(targets.rows)
+    n_columns = len(labels.get_feature_names_out())
+    size = np.clip(_MAX_CELLS // n_columns, _MIN_SAMPLE, _MAX_SAMPLE)
+    # Each node draws a number, and the lowest are taken. If a plain sample would hold
+    # too few of its class, the number is divided by how many times too few.
     expected = Y.sum(axis=0).clip(1) * size / n_nodes
-    odds = np.maximum(Y @ (_MIN_PER_CLASS / expected), 1)
-    return rng.permutation(np.argsort(rng.random(n_nodes) / odds)[:size])
+    shortfall = np.maximum(Y @ (_MIN_PER_CLASS / expected), 1)
+    draws = rng.random(n_nodes) / shortfall
+    sample = rng.permutation(np.argsort(draws)[:size])
+    return targets.rows[sample], Y[sample].toarray()
 
 
-def _unlabelled_peers(graph: Graph, labelled: np.ndarray) -> np.ndarray:
-    """Return the rows of the other nodes that have the types of the labelled ones."""
+def _unlabelled_sample(
+    graph: Graph, labelled: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Return the rows of some other nodes that have the types of the labelled ones."""
     types = np.zeros(len(graph)) if graph.type_codes is None else graph.type_codes
-    return np.setdiff1d(np.flatnonzero(np.isin(types, types[labelled])), labelled)
+    peers = np.flatnonzero(np.isin(types, types[labelled]))
+    return rng.permutation(np.setdiff1d(peers, labelled))[:_N_GUESSES]
 
 
 def _micro_f1(Y: np.ndarray, chosen: np.ndarray) -> float:

@@ -17,12 +17,12 @@ from .._utils.parameters import as_seed, integer, one_of
 from .._utils.storage import stored_as
 from .._utils.threads import running
 from ..embedding.growing import GrowingGraph
-from ..graph import Graph, by_position
+from ..graph import Graph
 from ..inputs import EdgeSchema, is_graph_object
 from .known_labels import KnownLabels
 from .propagation import distances
 from .relations import choose_relations
-from .targets import labelled_ids, mean_by_node, read_targets, required_graph
+from .targets import read_targets, required_graph
 
 #: Calls of `extend` take turns, or one would undo another. Readers need no lock, since
 #: each call replaces the fitted state whole.
@@ -114,25 +114,22 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         """
         self._check_parameters()
         graph = required_graph(self)
-        ids = labelled_ids(X, graph)
-        rows = self._rows(ids, graph)
-        targets = read_targets(by_position(y, X, ids), len(ids), self.target_type)
-        found = np.flatnonzero(rows >= 0)
-        if not len(found):
-            graph.index.require(ids, "No labelled node is in the graph.")
-        rows, labels = mean_by_node(rows[found], targets.table[found])
+        skip_unknown = self.handle_unknown == "zeros"
+        kind, names, rows, labels = read_targets(
+            X, y, graph, self.target_type, skip_unknown
+        )
 
         # The folds are not stratified, or a node's fold would depend on its label.
         rng = np.random.default_rng(as_seed(self.random_state))
         folds = rng.permutation(len(rows)) % self.cv
         relations = choose_relations(graph, rows, labels)
-        known = KnownLabels(rows, labels, folds, targets.kind == "numbers", relations)
+        known = KnownLabels(rows, labels, folds, kind == "numbers", relations)
         with running(self.n_jobs):
             table = known.table(graph)
 
         with all_or_nothing(self):
             self._result = _Result(graph, known, table)
-            self.classes_ = targets.names
+            self.classes_ = names
             self._keep_columns(X, 1)
         return self
 
@@ -153,7 +150,10 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         result = self._result
         ids = EdgeSchema.of(result.graph).ids(X)
-        rows = self._rows(ids, result.graph)
+        rows = result.graph.index.find(ids)
+        if self.handle_unknown == "error" and (rows < 0).any():
+            remedy = 'Add new nodes with extend(), or set handle_unknown="zeros".'
+            result.graph.index.require(ids, remedy)
         table = result.table[rows].reshape(len(rows), result.table[0].size)
         table[rows < 0] = 0
         # Where set_output asks for frames, that of a graph is indexed by its ids.
@@ -213,12 +213,6 @@ class NeighborLabels(ConventionsMixin, TransformerMixin, BaseEstimator):
         """The graph, with all that `extend` has added."""
         check_is_fitted(self)
         return self._result.graph
-
-    def _rows(self, ids: np.ndarray, graph: Graph) -> np.ndarray:
-        if self.handle_unknown == "zeros":
-            return graph.index.find(ids)
-        remedy = 'Add new nodes with extend(), or set handle_unknown="zeros".'
-        return graph.index.require(ids, remedy)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -59,7 +59,8 @@ def self_trained(ridge: Ridge, X: np.ndarray, Y: np.ndarray) -> Ridge:
 def _basis(X: np.ndarray, landmarks: np.ndarray | None, gamma: float) -> np.ndarray:
     """Return the map from `kernel` to the inputs of a linear regression.
 
-    This is Nyström's method: the inverse square root of the landmarks' own kernel.
+    This is Nyström's method. After the inverse square root of the landmarks' own
+    kernel, inner products of the inputs approximate the kernel between any two nodes.
     """
     if landmarks is None:
         return np.eye(X.shape[1])

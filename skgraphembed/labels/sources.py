@@ -1,7 +1,6 @@
 """What is known about each node: its embeddings, its attributes, the labels around."""
 
 import copy
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -50,24 +49,28 @@ class Sources:
     means: np.ndarray
 
     @classmethod
-    def fit(cls, labels: NeighborLabels, seed: int, **options: Any) -> Self:
-        """Embed the graph of the fitted `labels` by every method that suits it.
+    def fit(
+        cls, graph: Graph, X: Any, y: Any, seed: int, n_jobs: int | None, **options: Any
+    ) -> Self:
+        """Spread the labels y of the ids X, and embed by every method that suits.
 
-        The options, such as `n_jobs`, go to each method.
+        The options, such as `memory`, go to each embedder.
         """
-        graph = labels.graph_
+        shared: dict = {"graph": graph, "n_jobs": n_jobs, "random_state": seed}
+        labels = NeighborLabels(target_type="classes", **shared)
+        # We need arrays, even if the user has set scikit-learn to give frames.
+        labels.set_output(transform="default").fit(X, y)
+
         methods: list[type] = [Node2Vec, ProNE, RoleEmbedding]
         if len(graph.relations) > 1:
             methods.append(Metapath2Vec)
-        attributes = None
-        with suppress(UniformAttributesError):
+        try:
             rng = np.random.default_rng(seed)
             attributes = AttributeFeatures.fit(graph, _N_AXES, _MAX_UNMIXED, rng)
-            methods.insert(0, AttributeEmbedding)
-        embedders = {
-            method.__name__: method(graph=graph, random_state=seed, **options).fit()
-            for method in methods
-        }
+            methods.insert(0, AttributeEmbedding)  # `extended` needs it to be first
+        except UniformAttributesError:  # there are none, or none that varies
+            attributes = None
+        embedders = {each.__name__: each(**shared, **options).fit() for each in methods}
         return cls(graph, labels, embedders, attributes, _means(graph, attributes))
 
     def extended(self, additions: Any) -> Self:

@@ -9,17 +9,19 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import type_of_target
 
-from ..graph import Graph, column_names, is_frame
+from ..graph import Graph, by_position, column_names, is_frame
 from ..inputs import EdgeSchema, as_graph
 from ..linalg.csr import count_pairs, transitions
 
 
 class Targets(NamedTuple):
-    """The labels as a sparse table, with a column for each of `names`."""
+    """The labelled nodes' ascending `rows` in the graph, and their labels."""
 
     #: "classes", "indicators" or "numbers".
     kind: str
+    #: What each column of the table stands for.
     names: np.ndarray
+    rows: np.ndarray
     table: sparse.csr_array
 
 
@@ -33,15 +35,27 @@ def required_graph(model: Any) -> Graph:
     return as_graph(model.graph)
 
 
-def labelled_ids(X: Any, graph: Graph) -> np.ndarray:
-    """Return the ids in X, which must still be there for `transform` after `fit`."""
-    if isinstance(X, Iterator):
+def read_targets(
+    X: Any, y: Any, graph: Graph, target_type: str, skip_unknown: bool = False
+) -> Targets:
+    """Find the ids of X in the graph, and average the labels of a repeated one."""
+    if isinstance(X, Iterator):  # Nothing would be left of it for `transform`.
         raise TypeError("X is an iterator. Make it a list of ids.")
-    return EdgeSchema.of(graph).ids(X)
+    ids = EdgeSchema.of(graph).ids(X)
+    kind, names, table = _encoded(by_position(y, X, ids), len(ids), target_type)
+    rows = graph.index.find(ids)
+    found = np.flatnonzero(rows >= 0)
+    if not skip_unknown or not len(found):
+        graph.index.require(ids, "Labelled nodes must be in the graph.")
+    rows, places = np.unique(rows[found], return_inverse=True)
+    given = count_pairs(places, found, (len(rows), len(ids))).astype(table.dtype)
+    return Targets(kind, names, rows, transitions(given) @ table)
 
 
-def read_targets(y: Any, n_ids: int, target_type: str) -> Targets:
-    """Encode classes, a matrix of 0 and 1, or amounts, as `target_type` says."""
+def _encoded(
+    y: Any, n_ids: int, target_type: str
+) -> tuple[str, np.ndarray, sparse.csr_array]:
+    """Return the kind of y, its classes or columns, and a row for each id."""
     columns = np.asarray(column_names(y)) if is_frame(y) else None
     y = _as_array(y, n_ids)
     form = type_of_target(y, input_name="y", raise_unknown=True)
@@ -56,30 +70,21 @@ def read_targets(y: Any, n_ids: int, target_type: str) -> Targets:
     if target_type == "classes" and form in ("binary", "multiclass"):
         classes, codes = np.unique(y, return_inverse=True)
         table = count_pairs(np.arange(n_ids), codes, (n_ids, len(classes)))
-        return Targets("classes", classes, table)
+        return "classes", classes, table
     if y.dtype.kind in "biuf":
         # Amounts may differ only in their last digits, as timestamps do.
         values = check_array(y.reshape(n_ids, -1), "csr", dtype=float, input_name="y")
         table = sparse.csr_array(values)
         names = np.arange(table.shape[1]) if columns is None else columns
         if target_type == "numbers":
-            return Targets("numbers", names, table)
+            return "numbers", names, table
         if np.isin(table.data, [0, 1]).all():
-            return Targets("indicators", names, table.astype(np.float32))
+            return "indicators", names, table.astype(np.float32)
     raise ValueError(
         f"Unknown label type: {form} of {y.dtype}. Classes are one column of integers "
         "or text, and several labels are a matrix of 0 and 1. NeighborLabels also "
         'takes amounts, with target_type="numbers".'
     )
-
-
-def mean_by_node(
-    rows: np.ndarray, labels: sparse.csr_array
-) -> tuple[np.ndarray, sparse.csr_array]:
-    """Return the distinct `rows` of the graph, ascending, and each one's mean label."""
-    distinct, places = np.unique(rows, return_inverse=True)
-    given = count_pairs(places, np.arange(len(rows)), (len(distinct), len(rows)))
-    return distinct, transitions(given.astype(labels.dtype)) @ labels
 
 
 def _as_array(y: Any, n_ids: int) -> Any:
@@ -97,10 +102,7 @@ def _as_array(y: Any, n_ids: int) -> Any:
     if sparse.issparse(y):
         return y
     if pd.isna(y).any():
-        raise ValueError(
-            "y has missing values (None, NaN). Pass only the labelled nodes to fit, "
-            "as after y.dropna(). The others need only be in the graph."
-        )
+        raise ValueError("y has missing values. Pass only the labelled nodes to fit.")
     if y.dtype == object:
         if len({isinstance(label, str) for label in y.flat}) > 1:
             raise ValueError("y mixes text and numbers. Convert it to one of them.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -23,23 +23,13 @@ FEW_LABELS = 200
 _N_FOLDS, _N_FOLDS_IF_FEW = 4, 10
 # Until the labels show otherwise, the kernel ridges and the classes' frequencies have
 # a say. Tuned on the labelled graphs of the benchmarks.
-_PRIORS = {"kernel": (2.0, 0.2), "frequency": (0.5, 1.0)}
-_OTHER_PRIOR = (0.0, 1.0)
+_RIDGE_PRIORS = {"kernel": (2.0, 0.2), "linear": (0.0, 1.0)}
+_DISTANCE_PRIOR, _FREQUENCY_PRIOR = (0.0, 1.0), (0.5, 1.0)
 
-#: A voter's source and its kind, such as ("Node2Vec", "kernel").
-Voter = tuple[str, str]
-#: For each voter, a row for each node and a column for each class.
-Scores = dict[Voter, np.ndarray]
-
-
-class FittedVote(NamedTuple):
-    """A vote, and how it did on the labelled nodes."""
-
-    vote: "Vote"
-    #: The logits of each labelled node, from models that did not see its label.
-    held_out: np.ndarray
-    #: How much of the vote's variation comes from each source.
-    shares: dict[str, float]
+#: A ridge's embedding and its kind, such as ("Node2Vec", "kernel").
+RidgeName = tuple[str, str]
+#: For each ridge, a row for each node and a column for each class.
+Predictions = dict[RidgeName, np.ndarray]
 
 
 @stored_as("label_vote")
@@ -54,7 +44,7 @@ class Vote:
     #: Whether each node has exactly one class.
     exclusive: bool
     frequency: np.ndarray
-    ridges: dict[Voter, Ridge]
+    ridges: dict[RidgeName, Ridge]
     weights: np.ndarray
 
     def logits(self, features: Features) -> np.ndarray:
@@ -63,22 +53,16 @@ class Vote:
             (source, kind): ridge.predict(features.embeddings[source])
             for (source, kind), ridge in self.ridges.items()
         }
-        return self.count(self.scores(predictions, features.labels))
+        return weighted_sum(self.scores(predictions, features.labels), self.weights)
 
-    def scores(self, predictions: Scores, labels: np.ndarray) -> Scores:
-        """Return every voter's scores, given the ridges' and the labels around."""
+    def scores(self, predictions: Predictions, labels: np.ndarray) -> list[np.ndarray]:
+        """Return each voter's scores: the ridges, each distance, the frequencies."""
         # A rare class's predictions vary less, so the same change in them means more.
         scale = np.cbrt(self.frequency.mean() / self.frequency)
-        scores = {voter: scale * table for voter, table in predictions.items()}
-        for distance in range(labels.shape[1]):
-            scores["NeighborLabels", f"distance {distance}"] = labels[:, distance, :-1]
-        base_rates = self.to_logits(self.frequency)
-        scores["classes", "frequency"] = np.tile(base_rates, (len(labels), 1))
-        return scores
-
-    def count(self, scores: Scores) -> np.ndarray:
-        """Return the logits that the voters' scores add up to."""
-        return weighted_sum(list(scores.values()), self.weights)
+        by_ridges = [scale * table for table in predictions.values()]
+        by_distances = list(labels[:, :, :-1].swapaxes(0, 1))
+        by_frequency = np.tile(self.to_logits(self.frequency), (len(labels), 1))
+        return [*by_ridges, *by_distances, by_frequency]
 
     def self_trained(self, nodes: Features, Y: np.ndarray) -> Self:
         """Return a vote whose ridges also learn from the classes guessed for `nodes`.
@@ -105,57 +89,59 @@ class Vote:
         return softmax(logits, axis=1) if self.exclusive else expit(logits)
 
 
-def fit_vote(features: Features, Y: np.ndarray, exclusive: bool) -> FittedVote:
+def fit_vote(
+    features: Features, Y: np.ndarray, exclusive: bool
+) -> tuple[Vote, np.ndarray, dict[str, float]]:
     """Fit the ridges, and weigh all voters by their scores for held-out nodes.
 
-    The nodes must be in random order. Y has a column for each class.
+    The nodes must be in random order. Y has a column for each class. Return the vote,
+    each node's logits from models that did not see its label, and each source's share.
     """
     few_labels = len(Y) < FEW_LABELS
     n_folds = min(len(Y), _N_FOLDS_IF_FEW) if few_labels else _N_FOLDS
     folds = list(KFold(n_folds).split(Y))
     ridges, predictions = _fit_ridges(features, Y, folds)
-    vote, scores = _weigh(predictions, features, Y, exclusive, np.arange(len(Y)))
+    vote = _weigh(ridges, predictions, features.labels, Y, exclusive)
+    scores = vote.scores(predictions, features.labels)
     if few_labels:
         held_out = _nested_logits(features, Y, exclusive, folds)
     else:
-        held_out = vote.count(scores)
-    shares = _shares(scores, vote.weights)
-    return FittedVote(replace(vote, ridges=ridges), held_out, shares)
+        held_out = weighted_sum(scores, vote.weights)
+    return vote, held_out, _shares(vote, scores)
 
 
 def _fit_ridges(
     features: Features, Y: np.ndarray, folds: Folds
-) -> tuple[dict[Voter, Ridge], Scores]:
+) -> tuple[dict[RidgeName, Ridge], Predictions]:
     """Return two ridges for each embedding, and their held-out predictions."""
 
-    def fit(voter: Voter) -> tuple[Ridge, np.ndarray]:
-        source, kind = voter
+    def fit(name: RidgeName) -> tuple[Ridge, np.ndarray]:
+        source, kind = name
         return fit_ridge(features.embeddings[source], Y, kind, folds)
 
-    voters = list(product(features.embeddings, ["kernel", "linear"]))
+    names = list(product(features.embeddings, ["kernel", "linear"]))
     ridges, predictions = {}, {}
-    for voter, result in zip(voters, in_threads(fit, voters), strict=True):
-        ridges[voter], predictions[voter] = result
+    for name, result in zip(names, in_threads(fit, names), strict=True):
+        ridges[name], predictions[name] = result
     return ridges, predictions
 
 
 def _weigh(
-    predictions: Scores,
-    features: Features,
+    ridges: dict[RidgeName, Ridge],
+    predictions: Predictions,
+    labels: np.ndarray,
     Y: np.ndarray,
     exclusive: bool,
-    rows: np.ndarray,
-) -> tuple[Vote, Scores]:
-    """Return a vote without ridges that suits `rows` of Y, and every row's scores."""
+) -> Vote:
+    """Return the vote whose weights best turn these nodes' scores into Y."""
     # Each outcome is counted once more, so that no frequency is 0 or 1.
     n_outcomes = Y.shape[1] if exclusive else 2
-    frequency = (Y[rows].sum(axis=0) + 1) / (len(rows) + n_outcomes)
-    vote = Vote(exclusive, frequency, ridges={}, weights=np.empty(0))
-    scores = vote.scores(predictions, features.labels)
-    priors = [_PRIORS.get(kind, _OTHER_PRIOR) for _, kind in scores]
-    tables = [table[rows] for table in scores.values()]
-    weights = best_weights(tables, priors, Y[rows], exclusive)
-    return replace(vote, weights=weights), scores
+    frequency = (Y.sum(axis=0) + 1) / (len(Y) + n_outcomes)
+    unweighted = Vote(exclusive, frequency, ridges, weights=np.empty(0))
+    priors = [_RIDGE_PRIORS[kind] for _, kind in ridges]
+    priors += [_DISTANCE_PRIOR] * labels.shape[1] + [_FREQUENCY_PRIOR]
+    scores = unweighted.scores(predictions, labels)
+    return replace(unweighted, weights=best_weights(scores, priors, Y, exclusive))
 
 
 def _nested_logits(
@@ -163,27 +149,34 @@ def _nested_logits(
 ) -> np.ndarray:
     """Return each fold's logits from a vote that was weighed without its labels.
 
-    Among few labels, each sways the frequencies and the weights. It does so through the
-    other nodes' scores too, so the ridges learn from copies of Y that each lack a fold.
+    Among few labels, each one sways the frequencies and the weights, also through the
+    other nodes' scores. So each fold gets a copy of Y in which its own labels are
+    blanked by the mean. A ridge treats columns apart, so one fit serves all copies.
     """
-    copies = np.repeat(Y[:, None], len(folds), axis=1)
+    copies = np.repeat(Y[:, None], len(folds), axis=1)  # nodes by folds by classes
     for fold, (train, test) in enumerate(folds):
         copies[test, fold] = Y[train].mean(axis=0)
-    _, side_by_side = _fit_ridges(features, copies.reshape(len(Y), -1), folds)
-    logits = np.empty(Y.shape)
-    for fold, (train, test) in enumerate(folds):
-        predictions = {
-            voter: table.reshape(copies.shape)[:, fold]
-            for voter, table in side_by_side.items()
+    ridges, predictions = _fit_ridges(features, copies.reshape(len(Y), -1), folds)
+
+    def of_copy(fold: int, rows: np.ndarray) -> Predictions:
+        return {
+            name: table.reshape(copies.shape)[rows, fold]
+            for name, table in predictions.items()
         }
-        vote, scores = _weigh(predictions, features, Y, exclusive, train)
-        logits[test] = vote.count(scores)[test]
+
+    logits, labels = np.empty(Y.shape), features.labels
+    for fold, (train, test) in enumerate(folds):
+        vote = _weigh(ridges, of_copy(fold, train), labels[train], Y[train], exclusive)
+        scores = vote.scores(of_copy(fold, test), labels[test])
+        logits[test] = weighted_sum(scores, vote.weights)
     return logits
 
 
-def _shares(scores: Scores, weights: np.ndarray) -> dict[str, float]:
+def _shares(vote: Vote, scores: list[np.ndarray]) -> dict[str, float]:
     """Return how much of the vote's variation comes from each source."""
-    spreads = [table.std(axis=0).mean() for table in scores.values()]
-    parts = pd.Series(weights[:-1] * spreads, [source for source, _ in scores])
-    parts = parts.drop("classes").groupby(level=0).sum()
+    # The frequencies and the intercept come last, and do not vary.
+    spreads = [table.std(axis=0).mean() for table in scores[:-1]]
+    sources = [source for source, _ in vote.ridges]
+    sources += ["NeighborLabels"] * (len(spreads) - len(sources))
+    parts = pd.Series(vote.weights[:-2] * spreads).groupby(sources).sum()
     return (parts / (parts.sum() or 1)).to_dict()
