@@ -1,9 +1,9 @@
 """Vectors for the nodes of separate graphs, from an embedder that encodes any graph."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..graph import Attributes, Graph, is_frame
-from ..graph.attributes import check_alike, stacked
+from ..graph.attributes import stacked
 from .batch import Bags, Batch, sample_graphs
 from .inputs import read_each
 from .labels import Labels
@@ -37,32 +37,16 @@ class EncodedVectors:
     ) -> Self:
         """Fit the embedder on a sample of the graphs."""
         if uses_attributes:
-            first = next(graph.attributes for graph in graphs if has_attributes(graph))
-            read_each(lambda graph: check_alike(first + graph.attributes), graphs)
+            _check_columns(graphs, dict(ChainMap(*map(_columns, graphs))))
         vectors = cls(embedder, labels, uses_attributes)
         directed = any(graph.directed for graph in graphs)
         embedder.fit(vectors._disjoint_union(sample_graphs(graphs, seed), directed))
-        vectors.check(graphs)
         return vectors
 
     def check(self, graphs: Sequence[Graph]) -> None:
         """Raise unless each graph has the fitted attributes and labels."""
-        fitted = _columns(self.embedder.graph_)
-        encoder: Any = self.embedder.result_.encoder
-
-        def check_columns(graph: Graph) -> None:
-            columns = _columns(graph)
-            if len(graph) and not columns:
-                raise ValueError(
-                    "It has no node attributes. Give every graph the same columns, or "
-                    "fit with node_attributes=False."
-                )
-            # The encoder's own check reads every value, which is slow graph by graph.
-            if not columns.items() <= fitted.items():
-                encoder.check(graph)
-
         if self.uses_attributes:
-            read_each(check_columns, graphs)
+            _check_columns(graphs, _columns(self.embedder.graph_))
         self.labels.codes(graphs)
 
     def transform(self, graphs: Sequence[Graph]) -> np.ndarray:
@@ -102,6 +86,18 @@ def _columns(graph: Graph) -> dict:
     """Return, for each type, the names of a frame's columns or a matrix's width."""
     tables = {b.node_type: b.values for b in graph.attributes if len(b.rows)}
     return {
-        node_type: set(table) if is_frame(table) else table.shape[1]
+        node_type: set(table) if is_frame(table) else f"{table.shape[1]} columns"
         for node_type, table in tables.items()
     }
+
+
+def _check_columns(graphs: Sequence[Graph], expected: Mapping) -> None:
+    def check(graph: Graph) -> None:
+        columns = _columns(graph)
+        if len(graph) and not (columns and columns.items() <= expected.items()):
+            raise ValueError(
+                f"Its attributes, by node type, are {columns} and not {expected}. Give "
+                "every graph the same columns, or fit with node_attributes=False."
+            )
+
+    read_each(check, graphs)

@@ -1,9 +1,9 @@
 """Read X as a list of graphs or of node sets; an error names the item's position."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,14 +13,15 @@ from ..graph.foreign import as_network, is_foreign
 from ..graph.network import Network, flat
 from ..inputs import as_graph, is_graph_object
 from ..io.graphs import read_with_attributes
-from .options import refuse_ignored_attributes
 
-Item = TypeVar("Item")
+#: Weights, igraph's ids, and what NetworkX's generators note of how they made a graph.
+_NOT_DESCRIPTIVE = {"weight", "edge_weight", "name"}
+_NOT_DESCRIPTIVE |= {"bipartite", "block", "club", "pos", "subset"}
 
 
-def read_each(read: Callable[[Any], Item], items: Iterable) -> list[Item]:
+def read_each(read: Callable, items: Iterable) -> list:
     """Return `read` of each item."""
-    done: list[Item] = []
+    done = []
     for position, item in enumerate(items):
         try:
             done.append(read(item))
@@ -51,7 +52,7 @@ def read_graphs(
 
     graphs = read_each(read, _items(X, "graphs"))
     if ask and all(value is None for value in options.values()):
-        refuse_ignored_attributes(graphs, options)
+        _refuse_ignored_attributes(graphs, options)
     names = options.pop("node_attributes", None)
 
     def convert(graph: Graph | Network) -> Graph:
@@ -89,21 +90,41 @@ def _items(X: Any, what: str) -> Iterable:
     return table
 
 
+def _refuse_ignored_attributes(graphs: list, options: Collection[str]) -> None:
+    """Raise if all graphs have an attribute, which one of these options could name."""
+    networks = [g for g in graphs if isinstance(g, Network) and len(g.nodes)]
+    # The features of PyTorch Geometric are used without being named.
+    if "node_attributes" in options and any(each.features for each in networks):
+        return
+    names = _shared_names([each.node_data for each in networks])
+    if "edge_label" in options:
+        names += _shared_names([n.edge_data for n in networks if len(n.sources)])
+    if names:
+        raise ValueError(
+            f"The graphs have the attributes {names}, which would be ignored. Name "
+            f"those to use in {'= or '.join(options)}=, or pass node_label=False."
+        )
+
+
+def _shared_names(tables: list[Mapping]) -> list:
+    names = [name for table in tables[:1] for name in table]
+    shared = [name for name in names if all(name in table for table in tables)]
+    return [name for name in shared if name not in _NOT_DESCRIPTIVE]
+
+
 def _numbers_of_nodes(network: Network, names: Any) -> np.ndarray:
     """Return the named attributes side by side, NaN if missing."""
     columns = []
     for name in [names] if isinstance(names, str) else names:
         values = flat(network.node_data.get(name, [])).tolist()
-        known = next((value for value in values if value is not None), None)
-        if known is None:
-            raise ValueError(f"No node has the attribute {name!r}.")
         try:
+            known = next(value for value in values if value is not None)
             gap = np.full(np.shape(known), np.nan)
             column = np.array([gap if v is None else v for v in values], dtype=float)
-        except (TypeError, ValueError):
+        except (StopIteration, TypeError, ValueError):
             raise ValueError(
-                f"node_attributes names {name!r}, which must hold numbers, or arrays "
-                "of numbers that are equally long. A category belongs in node_label=."
+                "Its nodes must have numbers, or arrays that are equally long, in the "
+                f"attribute {name!r}. A category belongs in node_label=."
             ) from None
         columns.append(column.reshape(len(values), -1))
     return np.hstack(columns)

@@ -2,20 +2,21 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
+from .._utils.parameters import instance
 from .._utils.storage import stored_as
 from ..graph import Graph, as_ids, near_match
 from ..graph.values import number_ids
 from .inputs import read_each
-from .options import are_measurements
 
-_FOR_NUMBERS = (
-    "Round measurements to a few values, or give those of nodes to PooledEmbedding as "
-    "node_attributes=."
-)
+LABEL = instance("the name of an attribute", Hashable)
+#: Numbers with no more distinct values than these may well be categories, such as the
+#: masses or the atomic numbers of the elements in a collection of molecules.
+_MAX_FRACTIONS, _MAX_INTEGERS = 50, 100
 
 
 @stored_as("labels")
@@ -39,11 +40,11 @@ class Labels:
             return unused
         labels = unused._gather(graphs)
         known = number_ids(labels)[0]
-        if are_measurements(known.tolist(), len(labels)):
+        if _are_measurements(known.tolist(), len(labels)):
             raise ValueError(
-                f"{of}_label={option!r} must give categories, but gives {len(known):,} "
-                f"different numbers, such as {known[0]}. {_FOR_NUMBERS} If they "
-                "are categories, make them strings."
+                f"{of}_label={option!r} gives numbers that seldom repeat. Round them, "
+                "or give them to PooledEmbedding as node_attributes=. If they are "
+                "categories, make them strings."
             )
         return cls(of, option, known)
 
@@ -56,11 +57,7 @@ class Labels:
         unseen = [label for label in distinct.tolist() if label not in places]
         match = near_match(unseen, self.categories)
         if match is not None:
-            new, old = match
-            raise ValueError(
-                f"The {self.of} label {new!r} was {old!r} at fit. Convert the labels "
-                "to the type that they had then."
-            )
+            raise ValueError(f"The label {match[0]!r} was {match[1]!r} at fit.")
         return np.array([places.get(x, -1) for x in distinct.tolist()], int)[numbers]
 
     def _gather(self, graphs: Sequence[Graph]) -> np.ndarray:
@@ -71,17 +68,22 @@ class Labels:
 
     def _checked(self, graph: Graph) -> np.ndarray:
         labels = self._held_by(graph)
-        if labels is None and (len(graph) if self.of == "node" else graph.n_edges):
-            raise ValueError(
-                f"This graph has no {self.of} labels, and {self.of}_label="
-                f"{self.option!r}. Name the attribute of NetworkX graphs, build every "
-                f"Graph with labels, or fit with {self.of}_label=False."
-            )
+        n_needed = len(graph) if self.of == "node" else graph.n_edges
         try:
-            return as_ids([] if labels is None else labels)
+            return as_ids([None] * n_needed if labels is None else labels)
         except (TypeError, ValueError):
             raise ValueError(
-                f"A label ({self.of}_label={self.option!r}) is missing, or is a list "
-                "or an array. Labels are categories, such as strings, integers or "
-                f"tuples. {_FOR_NUMBERS}"
+                f"With {self.of}_label={self.option!r}, every {self.of} needs a label "
+                "such as a string or an integer. Arrays belong in node_attributes=. To "
+                f"do without labels, fit with {self.of}_label=False."
             ) from None
+
+
+def _are_measurements(distinct: list, n_labels: int) -> bool:
+    """Whether the labels are numbers, or tuples of them, that repeat too seldom."""
+    values = [x for each in distinct for x in (each if type(each) is tuple else [each])]
+    if not all(isinstance(value, Real) for value in values):
+        return False
+    if any(value % 1 for value in values):
+        return len(distinct) > min(_MAX_FRACTIONS, n_labels / 2)
+    return len(distinct) > max(_MAX_INTEGERS, n_labels / 2)

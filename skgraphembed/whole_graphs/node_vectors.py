@@ -4,15 +4,17 @@ The vectors come from one of three sources: `HostVectors`, `PatternVectors` or
 `EncodedVectors`. Each returns the bags of a block of samples.
 """
 
+from abc import abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from .._utils.parameters import NONE, SHARED_RULES, Rule, instance, integer
+from .._utils.estimator import with_parameters
+from .._utils.parameters import NONE, SHARED_RULES, instance, integer
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..graph import Graph
@@ -20,13 +22,12 @@ from ..inputs import as_graph
 from ..nodes.attribute_embedding import AttributeEmbedding
 from ..nodes.node2vec import Node2Vec
 from ..nodes.role_embedding import RoleEmbedding
-from .base import stack_rows
+from .base import GraphEmbedder, stack_rows
 from .batch import Bags, Batch
 from .bins import QuantileBins
 from .encoded import EncodedVectors, has_attributes
 from .inputs import read_each, read_graphs, read_node_sets
-from .labels import Labels
-from .options import NODE_ATTRIBUTES, NODE_LABEL
+from .labels import LABEL, Labels
 from .patterns import Vocabulary, learn_patterns
 
 #: A thread's task is large enough for NumPy's overhead to be small beside it.
@@ -93,32 +94,32 @@ class PatternVectors:
         return batch.membership, np.hstack(parts)
 
 
-class NodeVectorsMixin:
+@with_parameters
+class NodeVectorsEmbedder(GraphEmbedder):
     """Fits a node embedder, and turns each sample's bag into a row by `_readout`."""
 
-    graph: Any
-    embedder: NodeEmbedder | None
-    n_components: int | None
-    node_label: Hashable | None
-    node_attributes: Any
-    depth: int
-    handle_unknown: str
-    verbose: bool | int
-    _source: HostVectors | EncodedVectors | PatternVectors
+    graph: Any = None
+    embedder: NodeEmbedder | None = None
+    n_components: int | None = None
+    node_label: Hashable | None = None
+    node_attributes: Any = None
+    depth: int = 1
+    handle_unknown: str = "error"
+    n_jobs: int | None = None
+    random_state: Any = 0
+    verbose: bool | int = False
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _rules = {
         "embedder": instance("a node embedder such as Node2Vec()", NodeEmbedder) | NONE,
         "n_components": SHARED_RULES["n_components"] | NONE,
-        "node_label": NODE_LABEL,
-        "node_attributes": NODE_ATTRIBUTES,
+        "node_label": LABEL,
+        "node_attributes": instance("a name or a list", str, list, tuple, bool) | NONE,
         "depth": integer(0, 10),
     }
 
-    def _readout(
-        self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
-    ) -> np.ndarray:
+    @abstractmethod
+    def _readout(self, bags: Bags, sizes: np.ndarray) -> np.ndarray:
         """Return a vector for each bag, whose sample has `sizes` nodes."""
-        raise NotImplementedError
 
     def _host(self) -> Any:
         inner = getattr(self.embedder, "graph", None)
@@ -127,34 +128,13 @@ class NodeVectorsMixin:
         return inner if self.graph is None else self.graph
 
     def _read(self, X: Any, fitting: bool) -> list:
-        if fitting:
-            self._refuse_idle_options()
         if self._host() is not None:
             return read_node_sets(X)
+        if isinstance(self.embedder, RoleEmbedding):
+            return read_graphs(X)
         return read_graphs(
-            X,
-            ask=fitting and not isinstance(self.embedder, RoleEmbedding),
-            node_label=self.node_label,
-            node_attributes=self.node_attributes,
+            X, fitting, node_label=self.node_label, node_attributes=self.node_attributes
         )
-
-    def _refuse_idle_options(self) -> None:
-        has_host = self._host() is not None
-        if has_host or isinstance(self.embedder, RoleEmbedding):
-            options = "node_label", "node_attributes"
-            idle = [name for name in options if getattr(self, name)]
-        elif isinstance(self.embedder, AttributeEmbedding):
-            idle = []
-        else:
-            return
-        if self.depth != 1:
-            idle.append("depth")
-        if idle:
-            cause = "a host graph" if has_host else type(self.embedder).__name__
-            raise ValueError(
-                f"{idle[0]} has no effect with {cause}. Leave it unset, or give "
-                "separate graphs to the default embedder."
-            )
 
     def _fit(self, samples: list, seed: int) -> None:
         # The default runs on one thread, as only that is repeatable.
@@ -164,38 +144,37 @@ class NodeVectorsMixin:
         if self.n_components is not None:
             embedder.set_params(n_components=self.n_components)
         self.embedder_, self._width = embedder, embedder.n_components
-        if self._host() is None:
-            self._source = self._fit_on_graphs(embedder, samples, seed)
-        else:
-            host = as_graph(self._host())
-            self._rows(samples, host)  # An unknown id should not wait for the fit.
-            self._source = HostVectors(embedder.fit(host))
+        self._source = self._fit_source(embedder, samples, seed)
 
-    def _fit_on_graphs(
-        self, embedder: NodeEmbedder, graphs: list[Graph], seed: int
-    ) -> EncodedVectors | PatternVectors:
-        if isinstance(embedder, RoleEmbedding):
+    def _fit_source(
+        self, embedder: NodeEmbedder, samples: list, seed: int
+    ) -> HostVectors | EncodedVectors | PatternVectors:
+        host = self._host()
+        if host is not None or isinstance(embedder, RoleEmbedding):
+            if self.node_label or self.node_attributes or self.depth != 1:
+                raise ValueError(
+                    "node_label, node_attributes and depth have no effect with a host "
+                    "graph or with RoleEmbedding. Leave them unset."
+                )
+            if host is not None:
+                host = as_graph(host)
+                self._rows(samples, host)  # An unknown id should not wait for the fit.
+                return HostVectors(embedder.fit(host))
             no_labels = Labels("node", False)
-            return EncodedVectors.fit(embedder, graphs, no_labels, False, seed)
-        labels = Labels.fit("node", self.node_label, graphs)
-        found = any(map(has_attributes, graphs))
+            return EncodedVectors.fit(embedder, samples, no_labels, False, seed)
+
+        labels = Labels.fit("node", self.node_label, samples)
+        found = any(map(has_attributes, samples))
         if self.node_attributes and not found:
-            raise ValueError(
-                f"node_attributes={self.node_attributes!r}, but no graph has any. Pass "
-                "NetworkX graphs, or add them with Graph.with_attributes."
-            )
+            raise ValueError("node_attributes is set, but no graph has attributes.")
         uses_attributes = found and self.node_attributes is not False
         if not isinstance(embedder, AttributeEmbedding):
             return PatternVectors.fit(
-                embedder, graphs, labels, uses_attributes, self.depth, seed
+                embedder, samples, labels, uses_attributes, self.depth, seed
             )
-        if not uses_attributes and labels.categories is None:
-            raise ValueError(
-                "AttributeEmbedding needs attributes or labels. Name those of "
-                "NetworkX graphs in node_attributes= or node_label=, or add them "
-                "with Graph.with_attributes."
-            )
-        return EncodedVectors.fit(embedder, graphs, labels, uses_attributes, seed)
+        if self.depth != 1:
+            raise ValueError("depth has no effect with AttributeEmbedding: use reach.")
+        return EncodedVectors.fit(embedder, samples, labels, uses_attributes, seed)
 
     def _rows(self, node_sets: list[np.ndarray], host: Graph) -> list[np.ndarray]:
         def rows_of(ids: np.ndarray) -> np.ndarray:
@@ -221,6 +200,6 @@ class NodeVectorsMixin:
             self._source.check(samples)
 
         def rows_of(block: slice) -> np.ndarray:
-            return self._readout(*self._bags(samples[block]), sizes[block])
+            return self._readout(self._bags(samples[block]), sizes[block])
 
         return stack_rows(rows_of, len(samples), self._width, _SAMPLES_PER_BLOCK)

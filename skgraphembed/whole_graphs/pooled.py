@@ -1,20 +1,15 @@
 """The sum or mean of node vectors."""
 
-from collections.abc import Hashable
-from typing import Any
-
 import numpy as np
-from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
-from ..base import NodeEmbedder
-from .base import GraphEmbedder
-from .node_vectors import NodeVectorsMixin
+from .batch import Bags
+from .node_vectors import NodeVectorsEmbedder
 
 
 @with_parameters
-class PooledEmbedding(NodeVectorsMixin, GraphEmbedder):
+class PooledEmbedding(NodeVectorsEmbedder):
     """The sum, or mean, of the vectors of a graph's nodes.
 
     With `graph`, samples are sets of its nodes. Otherwise they are separate graphs. A
@@ -32,8 +27,6 @@ class PooledEmbedding(NodeVectorsMixin, GraphEmbedder):
         directly; any other embeds their patterns. A graph that it holds is the host.
     n_components : int, optional
         The width of the output. By default the embedder's, which is 128 unless set.
-    pooling : {"sum", "mean"}, default="sum"
-        The sum also reflects a graph's size.
     node_label : attribute name or False, optional
         The node attribute that holds a category, such as the atom.
         A `Graph` supplies its own `labels` if it has any, unless this is False.
@@ -53,6 +46,8 @@ class PooledEmbedding(NodeVectorsMixin, GraphEmbedder):
         Seeds the default embedder, and the choice of graphs to learn attributes from.
     verbose : bool, default=False
         Show progress bars.
+    pooling : {"sum", "mean"}, default="sum"
+        The sum also reflects a graph's size.
 
     Attributes
     ----------
@@ -71,22 +66,11 @@ class PooledEmbedding(NodeVectorsMixin, GraphEmbedder):
     ['star', 'ring']
     """
 
-    graph: Any = None
-    embedder: NodeEmbedder | None = None
-    n_components: int | None = None
     pooling: str = "sum"
-    node_label: Hashable | None = None
-    node_attributes: Any = None
-    depth: int = 1
-    handle_unknown: str = "error"
-    n_jobs: int | None = None
-    random_state: Any = 0
-    verbose: bool | int = False
 
-    _rules = {**NodeVectorsMixin._rules, "pooling": one_of("sum", "mean")}
+    _rules = {**NodeVectorsEmbedder._rules, "pooling": one_of("sum", "mean")}
 
-    def _readout(
-        self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
-    ) -> np.ndarray:
+    def _readout(self, bags: Bags, sizes: np.ndarray) -> np.ndarray:
+        members, table = bags
         sums = members @ table
         return sums if self.pooling == "sum" else sums / np.maximum(sizes, 1)[:, None]

@@ -1,23 +1,20 @@
 """The vector of an extra node that is joined to a whole graph."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from .._utils.estimator import with_parameters
 from .._utils.storage import stored_as
-from ..base import NodeEmbedder
 from ..embedding.encoding import FEATURE_LENGTH
 from ..linalg.dense import with_row_length
-from .base import GraphEmbedder
-from .batch import sample_graphs
+from .batch import Bags, sample_graphs
 from .newton import minimize
-from .node_vectors import HostVectors, NodeVectorsMixin
+from .node_vectors import HostVectors, NodeVectorsEmbedder
 
 #: Each graph's loss sums over all noise nodes, so of more a sample is taken.
 _MAX_NOISE_NODES = 512
@@ -26,7 +23,7 @@ _NS_EXPONENT = 0.75
 
 
 @with_parameters
-class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
+class VirtualNodeEmbedding(NodeVectorsEmbedder):
     """The vector of an extra node that is joined to every node of a graph.
 
     The extra node is trained as skip-gram trains any node, to tell its neighbours from
@@ -49,9 +46,6 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
         directly; any other embeds their patterns. A graph that it holds is the host.
     n_components : int, optional
         The width of the output. By default the embedder's, which is 128 unless set.
-    normalize : bool, default=True
-        Scale each row to a Euclidean length of 2, as node vectors are. If False, return
-        z itself, which grows with the size of the graph.
     node_label : attribute name or False, optional
         The node attribute that holds a category, such as the atom.
         A `Graph` supplies its own `labels` if it has any, unless this is False.
@@ -71,6 +65,9 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
         Seeds the default embedder, and the choice of noise nodes and sampled graphs.
     verbose : bool, default=False
         Show progress bars.
+    normalize : bool, default=True
+        Scale each row to a Euclidean length of 2, as node vectors are. If False, return
+        z itself, which grows with the size of the graph.
 
     Attributes
     ----------
@@ -88,17 +85,7 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
     True
     """
 
-    graph: Any = None
-    embedder: NodeEmbedder | None = None
-    n_components: int | None = None
     normalize: bool = True
-    node_label: Hashable | None = None
-    node_attributes: Any = None
-    depth: int = 1
-    handle_unknown: str = "error"
-    n_jobs: int | None = None
-    random_state: Any = 0
-    verbose: bool | int = False
 
     def _fit(self, samples: list, seed: int) -> None:
         super()._fit(samples, seed)
@@ -110,15 +97,12 @@ class VirtualNodeEmbedding(NodeVectorsMixin, GraphEmbedder):
             degrees = np.ones(len(table))
         self._loss = NegativeSampling.fit(degrees, table, seed)
 
-    def _readout(
-        self, members: sparse.csr_array, table: np.ndarray, sizes: np.ndarray
-    ) -> np.ndarray:
-        vectors = np.array(
-            [
-                self._loss.solve(table[members.indices[a:b]], members.data[a:b])
-                for a, b in pairwise(members.indptr)
-            ]
-        )
+    def _readout(self, bags: Bags, sizes: np.ndarray) -> np.ndarray:
+        members, table = bags
+        vectors = np.empty((len(sizes), table.shape[1]), np.float32)
+        for row, (start, stop) in enumerate(pairwise(members.indptr)):
+            neighbours = table[members.indices[start:stop]]
+            vectors[row] = self._loss.solve(neighbours, members.data[start:stop])
         return with_row_length(vectors, FEATURE_LENGTH) if self.normalize else vectors
 
 

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from .._utils.estimator import with_parameters
-from .._utils.parameters import instance, integer
+from .._utils.parameters import integer
 from .base import GraphEmbedder
 from .batch import Batch
 from .inputs import read_graphs
-from .labels import Labels
-from .options import NODE_LABEL
+from .labels import LABEL, Labels
 from .refinement import hash_into, indicator, refine
 
 
@@ -62,11 +61,7 @@ class WeisfeilerLehman(GraphEmbedder):
     edge_label: Hashable | None = None
     depth: int = 3
 
-    _rules = {
-        "node_label": NODE_LABEL,
-        "edge_label": instance("the name of an edge attribute", Hashable),
-        "depth": integer(0, 100),
-    }
+    _rules = {"node_label": LABEL, "edge_label": LABEL, "depth": integer(0, 100)}
 
     def _read(self, X: Any, fitting: bool) -> list:
         labels = {"node_label": self.node_label, "edge_label": self.edge_label}

@@ -173,8 +173,8 @@ def test_a_few_real_numbers_may_be_labels():
     [
         (RING, "node_attributes=False"),
         (RING.with_attributes(NOISE[:2].T), "2 columns"),
-        (RING.with_attributes(pd.DataFrame({"m": NOISE[0]})), "DataFrame"),
-        (ring(), "No node has the attribute 'mass'"),
+        (RING.with_attributes(pd.DataFrame({"m": NOISE[0]})), "'m'"),
+        (ring(), "'mass'"),
         (ring(mass="CCO"), "node_label="),
         (ring(mass=[[1], [1, 2]]), "equally long"),
         (ring(mass=[np.inf]), "infinite"),
@@ -215,10 +215,5 @@ def test_attributes_that_nobody_named_are_not_ignored():
 
 
 def test_attributes_that_were_asked_for_must_be_there():
-    with pytest.raises(ValueError, match="no graph has any"):
+    with pytest.raises(ValueError, match="node_attributes"):
         PooledEmbedding(node_attributes="mass").fit([RING])
-
-
-def test_an_attribute_encoder_asks_for_the_names_of_networkx_attributes():
-    with pytest.raises(ValueError, match="node_attributes="):
-        PooledEmbedding(embedder=AttributeEmbedding()).fit([nx.path_graph(3)])

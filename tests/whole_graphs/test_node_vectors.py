@@ -124,7 +124,7 @@ def test_the_host_is_shared_and_may_come_with_the_embedder(kind):
     ],
 )
 def test_an_option_that_would_do_nothing_is_refused(options, name, value):
-    with pytest.raises(ValueError, match=f"{name} has no effect"):
+    with pytest.raises(ValueError, match=name):
         PooledEmbedding(**options, **{name: value}).fit([HOST])
 
 

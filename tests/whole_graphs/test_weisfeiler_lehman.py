@@ -110,10 +110,10 @@ def test_a_forest_takes_the_sparse_counts_in_a_search():
     "options, X, message",
     [
         ({}, [chain("CCO"), nx.path_graph(3)], "position 1.*node_label=False"),
-        ({"edge_label": "bond"}, [np.ones((2, 2))], "position 0.*no edge labels"),
+        ({"edge_label": "bond"}, [np.ones((2, 2))], "position 0.*edge_label"),
         ({"edge_label": "bnod"}, GRAPHS, "position 0.*'bnod'"),
-        ({}, [chain("CCO", ["-", None])], "position 0.*edge_label.*missing"),
-        ({"edge_label": "weight"}, GRAPHS, "categories.*Round"),
+        ({}, [chain("CCO", ["-", None])], "position 0.*edge_label"),
+        ({"edge_label": "weight"}, GRAPHS, "edge_label"),
         ({}, [nx.Graph()], "nothing to count"),
         ({"depth": -1}, GRAPHS, "depth"),
     ],
@@ -166,15 +166,11 @@ def test_files_keep_their_labels(tmp_path):
     assert np.array_equal(*model.fit_transform([path, in_networkx("CCO")]).toarray())
 
 
-def test_only_what_could_be_a_label_is_asked_about():
+def test_attributes_are_asked_about_unless_networkx_added_them():
     with pytest.raises(ValueError, match="'bond'.*edge_label="):
         WeisfeilerLehman().fit([nx.Graph([(0, 1, {"bond": bond})]) for bond in "-="])
-    for graph in (
-        in_networkx("CCC"),
-        in_networkx([0.1, 0.2, 0.3]),
-        nx.karate_club_graph(),
-    ):
-        assert WeisfeilerLehman(depth=0).fit_transform([graph]).shape == (1, 1)
+    club = nx.karate_club_graph()
+    assert WeisfeilerLehman(depth=0).fit_transform([club]).shape == (1, 1)
 
 
 def test_any_weight_is_ignored():

@@ -10,7 +10,7 @@ from ..records import Record, rewritten
 
 def to_format_4(state: dict[str, Any], classes: set[str]) -> dict[str, Any]:
     """Return the state in format 4; that of other estimators passes unchanged."""
-    if "NodeVectorsMixin" in classes:
+    if "NodeVectorsEmbedder" in classes:
         state = rewritten(state, "encoded_vectors", _without_schema)
         return rewritten(state, "attribute_ranges", _with_encoded_scaler)
     if "EdgeFeatures" in classes and "_roles" in state:
