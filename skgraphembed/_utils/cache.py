@@ -67,17 +67,22 @@ def reuse(recipe: str, compute: Callable[[], Result], memory: Any = None) -> Res
             with suppress(OSError, NotImplementedError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 held.enter_context(FileLock(path.with_suffix(".lock")))
-        entry = _read(path) if path else None
+            entry = _read(path)
+            if entry:
+                return _result_of(entry)
+        entry = _entries.get(key)
         if not entry:
-            entry = _entries.get(key)
+            _trim(spare=0)  # An oversized result must not weigh on the next fit.
+            result = compute()
+            entry = _entry(result)
             if not entry:
-                _trim(spare=0)  # An oversized result must not weigh on the next fit.
-                result = compute()
-                entry = _entry(result)
-                if not entry:
-                    return result
-            if not (path and _write(path, entry)):
-                _hold(key, entry)
+                return result
+        if not (path and _write(path, entry)):
+            _hold(key, entry)
+    return _result_of(entry)
+
+
+def _result_of(entry: Entry) -> Any:
     return pickle.loads(entry[0], buffers=entry[1:])
 
 

@@ -103,13 +103,18 @@ class Cosine(Decoder):
     @lazy
     def scales(self) -> np.ndarray:
         """The factor that gives each row the length 1, or 0 for a row of zeros."""
-        return reciprocal(row_lengths(self.target)).astype(np.float32)
+        # In float32 this is far quicker than `row_lengths`.
+        lengths = np.sqrt(np.vecdot(self.target, self.target))
+        return reciprocal(lengths).astype(np.float32)
 
     def ranker(self, targets: Targets) -> Ranker:
         columns, scales = self.target[targets].T, self.scales[targets]
-        return lambda sources: (
-            (sources.source * sources.scales[:, None]) @ columns * scales
-        )
+
+        def cosines(sources: Cosine) -> np.ndarray:
+            directions = sources.source * sources.scales[:, None]
+            return directions @ columns * scales
+
+        return cosines
 
 
 @stored_as("inner_product_ranked_with_cosine")

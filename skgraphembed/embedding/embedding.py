@@ -37,7 +37,7 @@ class Embedding:
     encoder: Encoder | None
     #: Marks the nodes that had an edge at the fit. Their rows never move.
     learned: np.ndarray
-    #: The maps by which `aligned` has turned the vectors, in order.
+    #: The maps by which `aligned_to` has turned the vectors, in order.
     alignments: tuple[Alignment, ...] = ()
     #: Whether `graph` is no longer the one that was fitted.
     grown: bool = False
@@ -142,15 +142,14 @@ class Embedding:
 
         features, decoder = self.feature_tables, self.decoder_tables
         if moving.any():
-            arrivals = Arrivals(
-                rows[moving], edges[moving], graph, lambda: self.features
-            )
+            rows, edges = rows[moving], edges[moving]
+            arrivals = Arrivals(rows, edges, graph, lambda: self.features)
             placed = place(arrivals)
             if not isinstance(placed, Encoding):
                 placed = self._with_decoder(placed, arrivals)
             vectors = Cosine(placed.features, placed.features)
-            features = features.updated(arrivals.rows, vectors)
-            decoder = decoder.updated(arrivals.rows, placed.decoder)
+            features = features.updated(rows, vectors)
+            decoder = decoder.updated(rows, placed.decoder)
         if graph.later is None:  # The graph has joined its parts, so the tables do too.
             features, decoder = (GrowingTables.of(t.whole) for t in (features, decoder))
         grown = replace(self, graph=graph, grown=True)
@@ -174,11 +173,10 @@ class Embedding:
         decoder, row = self.decoder_tables.first, self.learned.argmax()
         own = table[:, : decoder.source.shape[1]]
         vector = self.feature_tables.first.source[row, : own.shape[1]]
-        plain = type(decoder) is InnerProduct and decoder.source is decoder.target
-        if plain and np.array_equal(decoder.source[row], vector):
-            return Encoding(
-                table, decoder.with_rows(lambda _: own, np.full(len(own), -1))
-            )
+        plain = type(decoder) is InnerProduct and decoder.prior is None
+        one_table = decoder.source is decoder.target
+        if plain and one_table and np.array_equal(decoder.source[row], vector):
+            return Encoding(table, InnerProduct(own, own))
         means = mean_of_neighbours(arrivals, decoder, self._features_for)
         return Encoding(table, means.decoder)
 
@@ -242,8 +240,9 @@ class Embedding:
         if isinstance(table, float):  # only the length of its rows was stored
             table = _scaled_sum(decoder, table)
         result = cls.of(state["graph"], Encoding(table, decoder, state["encoder"]))
-        history = {"learned", "alignments", "grown"} & state.keys()
-        return replace(result, **{name: state[name] for name in history})
+        # Old models lack the last two.
+        names = {"learned", "alignments", "grown"} & state.keys()
+        return replace(result, **{name: state[name] for name in names})
 
 
 def _of_vectors(features: np.ndarray) -> GrowingTables:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from .._utils.lazy import lazy
 from .growing import GrowingGraph
 
 
@@ -24,7 +23,7 @@ class Arrivals:
     #: Builds `features`, which is a copy of a whole table once the model has grown.
     build_features: Callable[[], np.ndarray]
 
-    @lazy
+    @property
     def features(self) -> np.ndarray:
         """The vector of every node so far."""
         return self.build_features()
