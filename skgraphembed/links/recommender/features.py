@@ -13,7 +13,7 @@ from .evidence import ARRIVING, EITHER, LEAVING, Evidence, levels_of
 from .routes import COMMON_NEIGHBOURS, Paths, Route
 from .tables import PairFinder
 
-_PAIRS_IN_CACHE = 512
+_PAIRS_IN_CACHE = 2048
 #: Added to a sum over paths, so that it has a logarithm even if there are none.
 _NO_PATH = 1e-4
 
