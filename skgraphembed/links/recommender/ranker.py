@@ -15,7 +15,7 @@ from ...linalg.dense import gram
 
 _N_UNITS, _BATCH_SIZE = 64, 512
 #: Training stops after so many passes over the examples, or so many batches.
-_MAX_EPOCHS, _MAX_STEPS = 12, 4000
+_MAX_EPOCHS, _MAX_STEPS = 12, 3000
 _LEARNING_RATE, _L2_PENALTY = 0.01, 5e-5
 _ROWS_IN_CACHE = 1024
 

@@ -23,7 +23,7 @@ _HIDDEN_SHARE = 0.1
 _ENOUGH_PAIRS, _MAX_SPLITS = 15_000, 5
 #: With fewer right or wrong examples, the fixed rule does better than a ranker.
 _MIN_EXAMPLES = 500
-_MAX_SOURCES, _WRONG_PER_SOURCE = 15_000, 12
+_MAX_SOURCES, _WRONG_PER_SOURCE = 12_000, 12
 #: Wrong targets far outnumber hidden ones, so each counts for less.
 _WRONG_WEIGHT = 0.25
 
