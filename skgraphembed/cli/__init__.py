@@ -12,16 +12,6 @@ from .outputs import Progress
 from .recommend import recommend
 
 _COMMANDS = {"embed": embed, "recommend": recommend, "classify": classify}
-#: The errors that are shown as a message, without a traceback.
-_REFUSALS = (
-    ArithmeticError,
-    ImportError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,12 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         _say("error", "out of memory. Lower --n-components or choose another --method.")
         return 1
-    except UsageError as error:
+    except Exception as error:
         _say("error", error)
-        return 2
-    except _REFUSALS as error:
-        _say("error", error)
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     return 0
 
 

@@ -1,4 +1,4 @@
-"""From the options to a graph and an estimator. All is checked before any fit."""
+"""From the options to a graph and an estimator."""
 
 from pathlib import Path
 from typing import Any
@@ -27,14 +27,9 @@ def take_embedder(options: Options, default: str | None) -> Any:
 
 
 def take_parameters(options: Options, estimator: type) -> Options:
-    """Take the parameters of an estimator out of `options`, and check them."""
-    known = parameters(estimator)
-    given = {name: options.pop(name) for name in known if name in options}
-    for name, value in given.items():
-        _, rule = known[name]
-        if rule and not rule.accepts(value):
-            raise ValueError(f"{flag(name)} must be {rule.description}, got {value!r}.")
-    return given
+    """Take the parameters of an estimator out of `options`."""
+    names = [name for name in parameters(estimator) if name in options]
+    return {name: options.pop(name) for name in names}
 
 
 def read_input(options: Options, output: str, method: str) -> Graph:
@@ -51,10 +46,8 @@ def read_input(options: Options, output: str, method: str) -> Graph:
     if tables or method == "classify":  # The layout may be meant for those files alone.
         unknown = [name for name in unknown if name not in layout]
     if unknown:
-        raise UsageError(
-            f"{flag(unknown[0])} applies neither to {method} nor to the {format} "
-            "format. See --help, which lists the options of the --method given."
-        )
+        option = flag(unknown[0])
+        raise UsageError(f"{option} applies neither to {method} nor to {format} files.")
     options = {name: value for name, value in options.items() if name in names}
     check_output(output, path, *(file for _, file in tables))
     graph = read_graph(path, format=format, **options)

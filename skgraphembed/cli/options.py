@@ -5,22 +5,26 @@ import ast
 import inspect
 import re
 import shlex
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import skgraphembed
 
 from .._utils.errors import Option
-from .._utils.parameters import SHARED_RULES, Rule
 from ..base import NodeEmbedder
 from ..io.graphs import FORMATS
 from ..labels import NodeClassifier
-from .help import COMMANDS, PARAMETERS
+from ..links.recommender import LinkRecommender
 
 Options = dict[str, Any]
 #: The parameters that the recommender shares with its embedder.
 SHARED = "n_jobs", "random_state"
+#: What each command does, and what its output is.
+_COMMANDS = {
+    "embed": ("write a vector for each node", ".csv, .tsv, .parquet or word2vec text"),
+    "recommend": ("write the best new links for each node", ".csv or .tsv"),
+    "classify": ("predict a label for each node from those known", ".csv or .tsv"),
+}
 _ONLY_IN_PYTHON = {"graph", "handle_unknown", "verbose"}
 
 
@@ -43,14 +47,10 @@ def methods() -> dict[str, Any]:
     }
 
 
-def parameters(method: Any) -> dict[str, tuple[Any, Rule | None]]:
-    """Return the default and the rule of each parameter that is an option."""
-    rules = SHARED_RULES | method._rules
-    return {
-        name: (parameter.default, rules.get(name))
-        for name, parameter in inspect.signature(method).parameters.items()
-        if name not in _ONLY_IN_PYTHON
-    }
+def parameters(estimator: Any) -> list[str]:
+    """Return the parameters of an estimator that are options."""
+    names = inspect.signature(estimator).parameters
+    return [name for name in names if name not in _ONLY_IN_PYTHON]
 
 
 def flag(name: str) -> str:
@@ -71,30 +71,26 @@ def in_shell(option: Option) -> str:
 
 def parse(arguments: Sequence[str]) -> Options:
     """Return the options that were given, and the command."""
-    arguments = list(_types_apart(arguments))
     # The method is read first, because the help shows only its options.
     first = _Parser(prog="skgraphembed embed", add_help=False, allow_abbrev=False)
-    first.add_argument("--method", type=_method_name)
+    first.add_argument("--method", type=str.lower, choices=methods())
     method = first.parse_known_args(arguments)[0].method
 
     parser = _Parser(prog="skgraphembed", description=skgraphembed.__doc__)
     parser.add_argument("--version", action="version", version=skgraphembed.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, text in COMMANDS.items():
+    for name, (summary, output) in _COMMANDS.items():
         command = commands.add_parser(
             name,
-            help=text.summary,
-            description=f"{text.summary.capitalize()}.",
-            prog=f"skgraphembed {name}",
-            usage=f"%(prog)s INPUT {text.usage} [options]",
-            epilog=text.examples,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            usage="%(prog)s INPUT -o OUTPUT [options]",
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
         add = command.add_argument
         add("input", metavar="INPUT", help="the graph's file, which may be compressed")
-        add("-o", "--output", required=True, help=text.output)
+        add("-o", "--output", required=True, help=f"{output}; .gz compresses text")
         add("--quiet", action="store_true", default=False, help="show no progress")
         _OWN_OPTIONS[name](command, method)
         _add_reading_options(command.add_argument_group("reading the input"))
@@ -103,13 +99,6 @@ def parse(arguments: Sequence[str]) -> Options:
     if options.get("types"):
         options["types"] = tuple(options["types"])
     return options
-
-
-def _types_apart(arguments: Sequence[str]) -> Iterator[str]:
-    """Turn ``--types user,item`` into ``--types user item``."""
-    for before, word in pairwise(["", *arguments]):
-        joined = before == "--types" or word.startswith("--types=")
-        yield from re.split("[=,]", word) if joined else [word]
 
 
 def _add_embed_options(command: Any, method: str | None) -> None:
@@ -132,8 +121,8 @@ def _add_classify_options(command: Any, _: str | None) -> None:
     add("--labels", required=True, metavar="[TYPE=]FILE", help=text)
     add("--label-column", metavar="NAME", help="its labels, if it has more columns")
     add("--label-id-column", type=_column, metavar="COLUMN", help="its ids")
-    for name, (default, rule) in parameters(NodeClassifier).items():
-        _add_parameter(command, name, _described(name, default, rule))
+    for name in parameters(NodeClassifier):
+        _add_parameter(command, name, _described(NodeClassifier, name))
 
 
 _OWN_OPTIONS = {
@@ -180,14 +169,13 @@ def _add_attribute_options(group: Any) -> None:
 
 def _add_method_options(command: Any, chosen: str | None, purpose: str) -> None:
     """Add --method and every method's parameters, and describe the chosen one's."""
-    text = f"{purpose}: {', '.join(methods())}"
-    command.add_argument("--method", type=_method_name, metavar="NAME", help=text)
+    command.add_argument("--method", type=str.lower, choices=methods(), help=purpose)
     group = command.add_argument_group(f"options of {chosen or 'the recommender'}")
-    own = parameters(methods()[chosen or "prone"])
-    own = own if chosen else {name: own[name] for name in SHARED}
+    described = methods()[chosen] if chosen else LinkRecommender
+    own = parameters(described) if chosen else SHARED
     others = (name for method in methods().values() for name in parameters(method))
     for name in dict.fromkeys([*own, *others]):
-        text = _described(name, *own[name]) if name in own else argparse.SUPPRESS
+        text = _described(described, name) if name in own else argparse.SUPPRESS
         _add_parameter(group, name, text)
 
 
@@ -200,25 +188,15 @@ def _add_parameter(group: Any, name: str, text: str) -> None:
     group.add_argument(flag(name), **kind, metavar="X", help=text)
 
 
-def _described(name: str, default: Any, rule: Rule | None) -> str:
-    parts = [PARAMETERS[name]] if name in PARAMETERS else []
-    # The rules of these three speak of Python's objects.
-    if rule and name not in ("memory", "metapaths", "random_state"):
-        parts.append(rule.description)
-    text = "; ".join(parts).replace("%", "%%")
-    return text if default is None else f"{text} (default: {default})"
+def _described(estimator: type, name: str) -> str:
+    """Return what the estimator's docstring says of a parameter."""
+    entry = re.search(rf"(?m)^{name} : (.*)((\n .*)+)", str(inspect.getdoc(estimator)))
+    text = f"{entry[2]} ({entry[1]})" if entry else ""
+    return text.replace("`", "").replace("%", "%%")
 
 
 def _metapath(text: str) -> tuple[str, ...]:
     return tuple(text.split(","))
-
-
-def _method_name(text: str) -> str:
-    bare = re.sub("[-_]", "", text.lower())
-    for name in (bare, f"{bare.removesuffix('s')}embedding"):
-        if name in methods():
-            return name
-    raise argparse.ArgumentTypeError(f"choose from {', '.join(methods())}")
 
 
 def _column(text: str) -> str | int:

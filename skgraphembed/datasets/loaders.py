@@ -1,6 +1,5 @@
 """Loaders in the style of scikit-learn's ``fetch_*`` functions."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
@@ -48,15 +47,17 @@ def _dataset(name: str, contents: str) -> Callable[[Callable[..., dict]], _Fetch
     """Turn a function that reads a dataset's files into one that fetches them."""
 
     def decorate(read: Callable[..., dict]) -> _Fetch:
+        summary = str(read.__doc__).removeprefix("Load ")
+
         def fetch(
             *, data_home: str | Path | None = None, download_if_missing: bool = True
         ) -> Bunch:
             paths = local_files(name, data_home, download_if_missing)
-            return Bunch(**read(*paths), DESCR=describe(name))
+            return Bunch(**read(*paths), DESCR=describe(name, summary))
 
         fetch.__name__ = fetch.__qualname__ = read.__name__
         fetch.__doc__ = _DOCSTRING.format(
-            summary=inspect.getdoc(read), contents=contents, function=read.__name__
+            summary=read.__doc__, contents=contents, function=read.__name__
         )
         return fetch
 

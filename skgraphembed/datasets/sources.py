@@ -18,8 +18,6 @@ class Source(NamedTuple):
     commit: str
     folder: str
     files: dict[str, str]
-    description: str
-    credit: str
 
 
 SOURCES = {
@@ -32,9 +30,6 @@ SOURCES = {
                 "d4f4fb89ce1ccd4b7e2a183386c000773cc9362cc61f1be5b246a6d9c259da8f"
             ),
         },
-        "BlogCatalog: friendships of 10,312 bloggers, each with one or more of 39 "
-        "interests.",
-        "Tang and Liu, 2009",
     ),
     "ppi": Source(
         "eXascaleInfolab/NodeSketch",
@@ -45,9 +40,6 @@ SOURCES = {
                 "8a32b88b0576276f02d7aaa3fd282e8617a3e6db8d39abb6212a283363bf1183"
             ),
         },
-        "PPI: interactions of 3,890 human proteins, with 50 labels for biological "
-        "states.",
-        "Grover and Leskovec, 2016, from BioGRID",
     ),
     "wikipedia": Source(
         "eXascaleInfolab/NodeSketch",
@@ -58,9 +50,6 @@ SOURCES = {
                 "b40977b48dec1d5016af0f6d5d2bce6f1c1037ccab948c2bbe324cea16754835"
             ),
         },
-        "Wikipedia: weighted co-occurrences of 4,777 words, with 40 part-of-speech "
-        "labels.",
-        "Grover and Leskovec, 2016",
     ),
     "cora": Source(
         "shchur/gnn-benchmark",
@@ -71,9 +60,6 @@ SOURCES = {
                 "068e22d90c3849b4057dfb05851741428992af058efcd4e7ebb4186f3d581de2"
             ),
         },
-        "Cora: 2,708 papers in 7 subjects, with arcs from the cited to the citing "
-        "paper and 1,433 word features.",
-        "Sen et al., 2008",
     ),
     "dblp": Source(
         "THUDM/ProNE",
@@ -87,8 +73,6 @@ SOURCES = {
                 "9d18fa32e37ff9f1489321f94586ec8022026c8fe6f19a78bf1d51ca4cbea6b9"
             ),
         },
-        "DBLP: a citation network of 51,264 nodes in 60 classes.",
-        "Tang et al., 2008",
     ),
     "facebook_pages": Source(
         "benedekrozemberczki/karateclub",
@@ -102,8 +86,6 @@ SOURCES = {
                 "95987f6c9246f461511673041c88aa20cbd8596bc52b9688fdaab7bd5a720000"
             ),
         },
-        "Facebook pages: mutual likes of 22,470 pages in 4 categories.",
-        "Rozemberczki, Allen and Sarkar, 2019",
     ),
     "ego_facebook": Source(
         "cbaziotis/patric-triangles",
@@ -114,8 +96,6 @@ SOURCES = {
                 "465cdb4ad97b3c5e77ee62ee28c8868042229f20ab7ca1b8aeb02208b0d4ea2a"
             ),
         },
-        "ego-Facebook: friendships of 4,039 people.",
-        "McAuley and Leskovec, 2012 (SNAP)",
     ),
     "astroph": Source(
         "Cybermade/Projetgraphe",
@@ -126,8 +106,6 @@ SOURCES = {
                 "ee4c845b61465f025fff2f0a75f85ed545f0f9f280e1cf893b543c055517bc13"
             ),
         },
-        "AstroPh: co-authorships of 17,903 astrophysicists, the largest component.",
-        "Leskovec, Kleinberg and Faloutsos, 2007 (SNAP)",
     ),
     "wiki_vote": Source(
         "joshua-benabou/Strongly-Connected-Components-and-DBSCAN",
@@ -138,8 +116,6 @@ SOURCES = {
                 "6f371ed427cc96f636580561da94c8f4ba823113da703cd491c0b0e05c6aa696"
             ),
         },
-        "Wiki-Vote: 7,115 Wikipedia editors, with arcs from voter to candidate.",
-        "Leskovec, Huttenlocher and Kleinberg, 2010 (SNAP)",
     ),
     "email_eu": Source(
         "AashwinS05/Social-Network-Analysis",
@@ -153,9 +129,6 @@ SOURCES = {
                 "ccbcbcab60811d3d6ad1100c768027bdee3b68237275bfd2c5a44f72c13f9c64"
             ),
         },
-        "email-Eu-core: 1,005 members of 42 departments, with arcs from sender to "
-        "recipient.",
-        "Yin, Benson, Leskovec and Gleich, 2017 (SNAP)",
     ),
     "MUTAG": Source(
         "XuelinHu/Matrix-ResGNN-GraphClassificatio",
@@ -178,20 +151,15 @@ SOURCES = {
                 "678f429965490e84dd27713017538c995fc05d1621beac910848b600015ee863"
             ),
         },
-        "MUTAG: 188 molecules with labelled atoms, in 2 classes by mutagenic effect.",
-        "Debnath et al., 1991",
     ),
 }
 
 
-def describe(name: str) -> str:
-    """Return what a dataset is, whom to credit and where it comes from."""
+def describe(name: str, summary: str) -> str:
+    """Return a dataset's summary, which gives the credit, and where it comes from."""
     source = SOURCES[name]
-    return (
-        f"{source.description}\n\nCollected and labelled by: {source.credit}.\n"
-        f"Copy: https://github.com/{source.repository}, commit {source.commit}.\n"
-        "The data states no licence of its own."
-    )
+    origin = f"https://github.com/{source.repository}, commit {source.commit}"
+    return f"{summary}\n\nCopy: {origin}.\nThe data states no licence of its own."
 
 
 def local_files(name: str, data_home: PathLike | None, download: bool) -> list[Path]:

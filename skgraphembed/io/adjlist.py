@@ -14,10 +14,11 @@ from .._utils.parameters import BOOLEAN, check_parameters
 from ..graph import Graph
 from ..graph.roles import type_pair
 from ..graph.values import with_type
-from .cells import is_number, matches
+from .cells import matches
+from .comments import check_comments
 from .delimited import DelimitedText
 from .formats import check_format
-from .header import check_comments
+from .header import without_title
 from .id_cells import MEND_OR_TEXT, read_ids
 from .text import PathLike, read_utf8
 
@@ -83,8 +84,6 @@ def read_adjlist(
     check_format(path, content)
     if re.match(rb"#.*\n# GMT .*\n#", content):  # So NetworkX signs its files.
         skip_lines = max(skip_lines, 3)
-    if b"," not in content and b"\t" not in content:  # Any space then separates.
-        content = content.replace("\xa0".encode(), b" ")
     neighbours_only, n_colons = _NODE_AND_COLON.subn(b"", content)
     if 2 * n_colons > len(re.findall(rb"(?m)^[^#%\n]", content)):
         # Turn "a: b, c" into "a, b, c".
@@ -104,8 +103,12 @@ def read_adjlist(
         raise ValueError(f"{path} holds no nodes.")
     column, line_of_cell = pa.chunked_array([cells], pa.string()), np.array(lines)
     is_first = np.diff(line_of_cell, prepend=0) > 0
-    if not text_ids:
-        _check_no_notes(text, column, line_of_cell)
+
+    is_word = ~matches(column, r"-?\d+")
+    is_alone = np.bincount(line_of_cell)[line_of_cell] == 1
+    if not text_ids and is_word.any() and is_alone[is_word].all():
+        problem = "is this a node without edges, or a note among lines of numbers?"
+        raise text.error(line_of_cell[is_word.argmax()], problem, *MEND_OR_TEXT)
 
     # Each type has its own ids.
     two_types = len(set(type_names)) == 2
@@ -139,17 +142,4 @@ def _first_line(text: DelimitedText, type_names: tuple) -> int:
     for row in rows[:5]:
         if header.match(" ".join(row.cells)):
             return row.line + 1
-    numeric = [all(map(is_number, filter(None, row.cells))) for row in rows]
-    n_titles = numeric.index(True) if any(numeric) else 0
-    # A word before numbers, as in "hub 1 2", is a node.
-    wordy = not any(is_number(c) for row in rows[:n_titles] for c in row.cells[1:2])
-    is_title = wordy and all(numeric[n_titles:]) and len(rows) > 2 * n_titles
-    return rows[n_titles].line if is_title else text.first_line
-
-
-def _check_no_notes(text: DelimitedText, cells: Any, lines: np.ndarray) -> None:
-    """Ask about a word on a line of its own, if all edges are between numbers."""
-    is_word, is_alone = ~matches(cells, r"-?\d+"), np.bincount(lines)[lines] == 1
-    if is_word.any() and is_alone[is_word].all() and not is_alone.all():
-        problem = "is this a node without edges, or a note among lines of numbers?"
-        raise text.error(lines[is_word.argmax()], problem, *MEND_OR_TEXT)
+    return without_title(rows)[0].line if rows else text.first_line

@@ -79,22 +79,13 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str | None, sep: str) -> np.nd
     best = min(readings, key=lambda numbers: numbers.null_count)
     if best.null_count > cells.null_count:
         row = pc.index(pc.and_(best.is_null(), cells.is_valid()), True).as_py()
-        raise RowError(
-            row,
-            f"{cells[row].as_py()!r} is not a plain number with this file's decimals.",
-            "Mend it, or name the decimal mark with {}.",
-            "decimal",
-        )
+        problem = f"{cells[row].as_py()!r} is not a number with this file's decimals."
+        raise RowError(row, problem, "Mend it, or pass {}.", "decimal")
     for other in readings:
         if other.null_count == best.null_count and not other.equals(best):
             row = pc.index(pc.not_equal(other, best), True).as_py()
-            raise RowError(
-                row,
-                f"which is the decimal mark in numbers such as {cells[row].as_py()!r}?",
-                "Pass {} or {}.",
-                ("decimal", "."),
-                ("decimal", ","),
-            )
+            problem = f"which is the decimal mark in {cells[row].as_py()!r}?"
+            raise RowError(row, problem, "Name it with {}.", "decimal")
     return best.to_numpy()
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from functools import reduce
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -19,16 +19,14 @@ from .separator import find_separator
 
 #: The form of a file is found from so many of its first rows.
 HEAD_ROWS = 1000
-#: An id is looked for in about a million rows, as each search takes time.
-_SEARCHED_BYTES = 2**24
+
+
+def _is_separator(sep: Any) -> bool:
+    return isinstance(sep, str) and bool(re.fullmatch(r'[^"\r\n]|[:|;]+', sep))
+
+
 _RULES = {
-    "sep": Rule(
-        'the characters between cells, or " " for any whitespace',
-        lambda sep: (
-            isinstance(sep, str) and bool(re.fullmatch(r'[^"\r\n]|[:|;]+', sep))
-        ),
-    )
-    | NONE,
+    "sep": Rule('the characters between cells, or " "', _is_separator) | NONE,
     "comments": instance("the characters that start a comment", str) | BOOLEAN | NONE,
     "skip_lines": integer(0),
 }
@@ -79,9 +77,10 @@ class DelimitedText:
             self.content = _with_single_spaces(content)
         self.sep = sep
 
-        self._has_standard_quotes = verbatim or _has_standard_quotes(self.content, sep)
         # A TSV is written with quotes or without, and only one reading may fit.
-        plain = verbatim or (sep == "\t" and not self._has_standard_quotes)
+        is_standard = verbatim or _has_standard_quotes(self.content, sep)
+        plain = verbatim or (sep == "\t" and not is_standard)
+        self._has_stray_quotes = not (is_standard or plain)
         self._quoting: Any = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
         self.head = list(islice(self.rows(self.first_line), HEAD_ROWS))
 
@@ -97,9 +96,7 @@ class DelimitedText:
             try:
                 written = next(reader)
             except csv.Error:
-                problem = (
-                    "a quote is not closed where its cell ends, or a cell is huge."
-                )
+                problem = "a quote is left open, or a cell is huge."
                 raise self.error(number, problem) from None
             cells = self._trimmed(written)
             if cells:
@@ -122,85 +119,55 @@ class DelimitedText:
 
     def columns(self, start: int, width: int) -> list[pa.ChunkedArray]:
         """Return the cells from line `start` on, as text. An empty cell is null."""
+        # Arrow is ten times quicker, but reads only rows that are all alike.
         has_comments = any(line > start for line, _ in self.comments())
-        quoted = self._quoting != csv.QUOTE_NONE
-        columns = None
-        if not has_comments and (self._has_standard_quotes or not quoted):
-            body = pa.py_buffer(self.content)[self._stream(start).tell() :]
-            columns = self._parse(body, width, quoted)
-        # Arrow reads only rows that are all alike, so others are first written so.
-        return columns or self._parse(self._even_rows(start, width), width, True)
+        if not has_comments and not self._has_stray_quotes:
+            with suppress(pa.ArrowInvalid):
+                columns = self._parse_with_arrow(start, width)
+                if len(columns) == width and self._are_whole(columns):
+                    return columns
+        rows = (self._padded(row, width) for row in self.rows(start))
+        return [pa.chunked_array([x], pa.string()) for x in zip(*rows, strict=True)]
 
-    def _parse(
-        self, body: pa.Buffer, width: int, quoted: bool
-    ) -> list[pa.ChunkedArray]:
-        """Return the columns as Arrow reads them, or none unless all rows fit."""
-        as_text = {f"f{at}": pa.string() for at in range(width)}
-        try:
-            table = pyarrow.csv.read_csv(
-                body,
-                pyarrow.csv.ReadOptions(
-                    autogenerate_column_names=True, block_size=2**22
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.sep,
-                    quote_char='"' if quoted else False,
-                    newlines_in_values=b'"' in self.content,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=as_text, null_values=[""], strings_can_be_null=True
-                ),
-            )
-        except pa.ArrowInvalid:
-            return []
-        columns, extra = table.columns[:width], table.columns[width:]
-        if len(columns) < width or any(x.null_count < len(x) for x in extra):
-            return []
-        if self.sep == " " and any(column.null_count for column in columns):
-            return []
+    def _parse_with_arrow(self, start: int, width: int) -> list[pa.ChunkedArray]:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(self.content)[self._stream(start).tell() :],
+            pyarrow.csv.ReadOptions(autogenerate_column_names=True, block_size=2**22),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.sep,
+                quote_char=self._quoting != csv.QUOTE_NONE and '"',
+                newlines_in_values=b'"' in self.content,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types={f"f{at}": pa.string() for at in range(width)},
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+        columns = table.columns[:width]
         if not self._verbatim:
             columns = list(map(_trimmed_column, columns))
-        if all(column.null_count for column in columns):
-            filled = reduce(pc.or_, map(pc.is_valid, columns))
-            columns = [column.filter(filled) for column in columns]
-        return columns
+        # Trailing separators make further columns, which are empty.
+        return columns + [x for x in table.columns[width:] if x.null_count < len(x)]
 
-    def _even_rows(self, start: int, width: int) -> pa.Buffer:
-        """Write the rows from line `start` on with `width` cells each, or raise."""
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter=self.sep, quoting=csv.QUOTE_ALL)
+    def _are_whole(self, columns: list[pa.ChunkedArray]) -> bool:
+        """Whether no row can be empty, and between spaces no cell."""
+        has_gaps = [column.null_count > 0 for column in columns]
+        return not (any(has_gaps) if self.sep == " " else all(has_gaps))
+
+    def _padded(self, row: Row, width: int) -> list[str | None]:
         # Empty cells at a row's end may be left out, but between spaces nothing would
         # show which are missing. A line without a separator is a note, not a row.
         fewest = width if self.sep == " " else min(width, 2)
-        for line, cells, n_written in self.rows(start):
-            if len(cells) > width or n_written < fewest:
-                raise self.error(
-                    line,
-                    f"expected {width} cells, got {len(cells)}.",
-                    "Mend the line, and put text that holds the separator in double "
-                    "quotes. Or else pass {}, or for lists of neighbours {}.",
-                    "sep",
-                    ("format", "adjlist"),
-                )
-            writer.writerow(cells + [""] * (width - len(cells)))
-        return pa.py_buffer(text.getvalue().encode())
-
-    def occurs_elsewhere(self, cell: str, row: list[str], n_columns: int) -> bool:
-        """Whether a cell of `row` is also in the first columns of another row."""
-        word = re.escape(max(re.split('["\n]', cell), key=len).encode() or b'"')
-        # With the word in front, the search skips quickly to each occurrence.
-        pattern = rb"%b(?<!\w%b)(?!\w).*" % (word, word)
-        for match in re.compile(pattern).finditer(self.content, 0, _SEARCHED_BYTES):
-            line_start = self.content.rfind(b"\n", 0, match.start()) + 1
-            line = self.content[line_start : match.end()]
-            cells = self.split(line.decode(errors="ignore"))
-            if cell in cells[:n_columns] and cells != row:
-                return True
-        return False
-
-    def line_of(self, start: int, row: int) -> int:
-        """Return the line of a row, which is counted from 0 at line `start`."""
-        return next(islice(self.rows(start), row, None)).line
+        if len(row.cells) > width or row.n_written < fewest:
+            raise self.error(
+                row.line,
+                f"expected {width} cells, got {len(row.cells)}.",
+                "Mend the line, or pass {}, or for lists of neighbours {}.",
+                "sep",
+                ("format", "adjlist"),
+            )
+        return [cell or None for cell in row.cells] + [None] * (width - len(row.cells))
 
     def error(self, line: int, problem: str, *remedy: Any) -> OptionError:
         """Return an error that shows the line. `remedy` is as for `OptionError`."""

@@ -10,7 +10,8 @@ from .delimited import DelimitedText
 from .table import Table
 
 #: The attributes that NetworkX writes after two ids, such as {'weight': 2}.
-_DICT = re.compile(rb"""(?m)(?<=[ \t,;])"?\{( *['"].*)?\}"? *$""")
+_DICT = rb"""\"?\{( *['"].*)?\}"? *$"""
+_TWO_IDS = rb"(?:(?:[^\s,;]+ +){2}|(?:[^,;\t{]+[,;\t]){2})"
 #: In so few rows, an ordinary first edge often looks like a count.
 _FEW_ROWS = 3
 
@@ -42,13 +43,8 @@ def gephi_directions(types: pd.Series) -> np.ndarray | None:
 
 def has_attribute_dicts(content: bytes) -> bool:
     """Whether the first or second line is two ids and a dict, as NetworkX writes."""
-    for line in re.findall(rb"(?m)^[^#%\n].*", content[:10_000])[:2]:
-        attributes = _DICT.search(line)
-        if attributes:
-            ids = re.sub(rb'"[^"]*"', b"_", line[: attributes.start()]).rstrip(b" ")
-            sep = ids[-1:] if ids.endswith((b",", b";", b"\t")) else None
-            return len(ids.rstrip(b",;\t").split(sep)) == 2
-    return False
+    lines = re.findall(rb"(?m)^[^#%\n].*", content[:10_000])[:2]
+    return any(re.match(_TWO_IDS + _DICT, line) for line in lines)
 
 
 def with_plain_weights(content: bytes, name: Any) -> bytes:
@@ -63,23 +59,17 @@ def with_plain_weights(content: bytes, name: Any) -> bytes:
         found = value.search(outermost)
         return found[1] if found else b"1"
 
-    return _DICT.sub(weight, content)
+    return re.sub(rb"(?m)(?<=[ \t,;])" + _DICT, weight, content)
 
 
 def check_first_row_is_no_count(table: Table, ends: list[pd.Series]) -> None:
     """Ask if the first row gives the numbers of the nodes and of the other rows."""
     *sizes, n_edges = next(table.text.rows(table.first_line)).cells
-    n_rows = len(ends[0])
-    if n_edges != str(n_rows - 1) or n_rows <= _FEW_ROWS:
-        return
-    if all(ids.dtype.kind == "i" for ids in ends):
+    n_rows, are_integers = len(ends[0]), all(ids.dtype.kind == "i" for ids in ends)
+    if are_integers and n_edges == str(n_rows - 1) and n_rows > _FEW_ROWS:
         highest = max(ids.iloc[1:].max() for ids in ends)
-        n_nodes = {str(highest), str(highest + 1)}  # Ids count from 1, or from 0.
-        if n_nodes & set(sizes):
-            raise table.text.error(
-                table.first_line,
-                "is this an edge, or the numbers of nodes and edges?",
-                "Pass {} if it is an edge, or else {}.",
-                ("header", False),
-                ("skip_lines", table.first_line),
-            )
+        if {str(highest), str(highest + 1)} & set(sizes):  # Ids count from 1, or 0.
+            problem = "is this an edge, or the numbers of nodes and edges?"
+            remedy = "Pass {} if it is an edge, or else {}."
+            answers = ("header", False), ("skip_lines", table.first_line)
+            raise table.text.error(table.first_line, problem, remedy, *answers)

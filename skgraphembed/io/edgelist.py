@@ -1,7 +1,5 @@
 """Edge lists: a row for each edge."""
 
-from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,21 +23,14 @@ from ..graph.roles import type_pair
 from ..graph.times import READING_OF_DAYFIRST, read_times
 from . import dialects
 from .cells import read_numbers
+from .comments import check_comments
 from .delimited import DelimitedText
 from .formats import check_format
-from .header import Conventions
+from .header import find_header
 from .id_cells import read_ids
 from .matrix_market import has_sizes, read_matrix_market
 from .ntriples import read_ntriples
-from .table import (
-    Column,
-    Table,
-    is_parquet,
-    read_content,
-    read_parquet,
-    read_table,
-    typed,
-)
+from .table import Column, Table, is_parquet, read_content, read_parquet, typed
 from .text import PathLike
 
 _ROLES = "source", "target", "weight", "time", "relation"
@@ -59,18 +50,6 @@ _RULES = {
 }
 
 Options = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class _Edges:
-    """The columns of a file that have roles, with their values read."""
-
-    frame: pd.DataFrame
-    roles: Roles
-    #: How the times were written, as `read_times` names it.
-    time_reading: str | None
-    #: Which edges the file says are directed: one answer for all, or one for each.
-    is_arc: Any = None
 
 
 def read_edgelist(
@@ -162,39 +141,21 @@ def read_edgelist(
     if types is not None and types is not False:
         options["types"] = type_pair(types)
     if is_parquet(path):
-        return _to_graph(_read_frame(read_parquet(path), options), directed)
+        return _from_frame(read_parquet(path), options)
 
     content = read_content(path, encoding, sheet)
-    declared = None
-    if not skip_lines:
-        declared = check_format(path, content, "Matrix Market", "KONECT", "N-Triples")
+    readable = "Matrix Market", "KONECT", "N-Triples"
+    declared = None if skip_lines else check_format(path, content, *readable)
     if declared == "N-Triples":
-        triples = read_ntriples(path, content)
-        return _to_graph(_read_frame(triples, options), directed)
+        return _from_frame(read_ntriples(path, content), options)
     if declared == "Matrix Market" and has_sizes(content):
-        return read_matrix_market(
-            path, content, directed, options["types"], weight is not False, text_ids
-        )
-    edges = _read_text(path, content, declared, options)
-    # Building the graph needs the memory of the text, which Arrow would hold on to.
-    del content
-    pa.default_memory_pool().release_unused()
-    return _to_graph(edges, directed)
-
-
-def _read_text(
-    path: PathLike, content: bytes, declared: str | None, options: Options
-) -> _Edges:
-    """Read the edges in delimited text, by the options and what the file declares."""
+        return read_matrix_market(path, content, options)
     if declared:  # Both KONECT and Matrix Market have spaces, and comments with %.
         options = _with_defaults(options, {"sep": " ", "comments": True})
     if dialects.has_attribute_dicts(content):
-        content = dialects.with_plain_weights(content, options["weight"])
-        if options["weight"] is not False:
-            options = options | {"weight": 2}
-    text = DelimitedText(
-        path, content, options["sep"], options["comments"], options["skip_lines"]
-    )
+        content = dialects.with_plain_weights(content, weight)
+        options["weight"] = False if weight is False else 2
+    text = DelimitedText(path, content, options["sep"], options["comments"], skip_lines)
     is_arc: Any = True if dialects.is_directed_snap(text) else None
     if declared == "KONECT":
         defaults, is_arc = dialects.konect_options(text)
@@ -203,20 +164,19 @@ def _read_text(
     table = _read_table(text, options)
     head = table.head()
     choice = _choose_columns(head, options)
-    weight = choice.roles.weight
-    if weight is not None and weight == choice.third and head[weight].dtype.kind == "O":
-        # A third column of text is no weights. Ask what it is now, since reading it as
-        # numbers would blame its first line.
-        choice.confirm(head)
+    if choice.roles.weight == choice.third == 2 and head[2].dtype.kind == "O":
+        choice.confirm(head)  # Ask what this text is, before it is read as weights.
     with table.errors_by_line():
         frame, time_reading = _read_columns(table, choice, options)
-    has_header = isinstance(choice.roles.source, str)
-    if options["header"] is None and not has_header:
+    if options["header"] is None and not isinstance(choice.roles.source, str):
         dialects.check_first_row_is_no_count(table, choice.roles.columns(frame))
-    for name, cells in table.columns.items():
+    for name in table.columns:
         if bare(name) == "type" and name not in frame:
-            is_arc = dialects.gephi_directions(cells.to_pandas())
-    return _Edges(frame, choice.confirm(frame), time_reading, is_arc)
+            is_arc = dialects.gephi_directions(table.columns[name].to_pandas())
+    # Building the graph needs the memory of the text, which Arrow would hold on to.
+    del content, text, table
+    pa.default_memory_pool().release_unused()
+    return _to_graph(frame, choice.confirm(frame), time_reading, is_arc, directed)
 
 
 def _with_defaults(options: Options, defaults: Options) -> Options:
@@ -227,19 +187,21 @@ def _with_defaults(options: Options, defaults: Options) -> Options:
 def _read_table(text: DelimitedText, options: Options) -> Table:
     """Read the table, whose header has the names that the caller gave, if any."""
     given = [options[role] for role in _ROLES if isinstance(options[role], str)]
-    conventions = Conventions(2, partial(_are_names, given, options["types"]))
-    header = True if given and options["header"] is None else options["header"]
-    table = read_table(text, conventions, header, options["comments"] is None)
+
+    def are_names(cells: list[str]) -> bool:
+        if given:
+            return all(position(name, cells) is not None for name in given)
+        return names_ends(cells, options["types"])
+
+    has_header = True if given and options["header"] is None else options["header"]
+    header = find_header(text, are_names, has_header)
+    if options["comments"] is None:
+        check_comments(text, header)
+    table = Table.below(header, text)
     if len(table.columns) < 2:
         remedy = "Name the character between them with {}.", "sep"
         raise text.error(table.first_line, "expected two ids.", *remedy)
     return table
-
-
-def _are_names(given: list[str], types: Any, cells: list[str]) -> bool:
-    if given:
-        return all(position(name, cells) is not None for name in given)
-    return names_ends(cells, types)
 
 
 def _choose_columns(head: pd.DataFrame, options: Options) -> Choice:
@@ -289,7 +251,7 @@ def _read_weights(table: Table, name: Any, decimal: str | None) -> np.ndarray:
     return weights
 
 
-def _read_frame(frame: pd.DataFrame, options: Options) -> _Edges:
+def _from_frame(frame: pd.DataFrame, options: Options) -> Graph:
     """Read the edges of a format that has the types of its columns."""
     choice, is_arc = _choose_columns(frame, options), None
     if options["text_ids"]:
@@ -299,17 +261,21 @@ def _read_frame(frame: pd.DataFrame, options: Options) -> _Edges:
         if bare(name) == "type":
             is_arc = dialects.gephi_directions(cells)
     reading = READING_OF_DAYFIRST[options["dayfirst"]]
-    return _Edges(frame, choice.confirm(frame), reading, is_arc)
+    return _to_graph(frame, choice.confirm(frame), reading, is_arc, options["directed"])
 
 
-def _to_graph(edges: _Edges, directed: bool | None) -> Graph:
-    """Build the graph with the direction that is asked for, or else with its own."""
+def _to_graph(
+    frame: pd.DataFrame, roles: Roles, reading: Any, is_arc: Any, directed: bool | None
+) -> Graph:
+    """Build the graph with the direction that is asked for, or else with its own.
+
+    `reading` is how the times were written. `is_arc` is what the file says of the
+    edges' direction: None, one answer for all, or one for each.
+    """
 
     def build(rows: pd.DataFrame, directed: bool) -> Graph:
-        arcs = Graph.from_table(rows, edges.roles, True, edges.time_reading)
-        return arcs.with_direction(directed)
+        return Graph.from_table(rows, roles, True, reading).with_direction(directed)
 
-    frame, is_arc = edges.frame, edges.is_arc
     if is_arc is None or directed is False:
         return build(frame, bool(directed))
     if np.all(is_arc):

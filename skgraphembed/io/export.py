@@ -15,10 +15,7 @@ def fitted_table(embedder: Any) -> tuple[np.ndarray, np.ndarray]:
     if hasattr(embedder, "fit"):
         check_is_fitted(embedder)
     if not (hasattr(embedder, "nodes_") and hasattr(embedder, "embedding_")):
-        raise TypeError(
-            f"Expected a fitted node embedder, got {type(embedder).__name__}. From a "
-            "Pipeline pass its embedding step, such as pipeline[0]."
-        )
+        raise TypeError("Pass a fitted node embedder, such as pipeline[0].")
     return embedder.nodes_, embedder.embedding_
 
 

@@ -15,7 +15,7 @@ from .edgelist import read_edgelist
 from .formats import format_of
 from .mat import read_mat
 from .networks import PARSERS, parse_network, read_network
-from .text import DAMAGE, PathLike, format_suffix, open_file
+from .text import PathLike, format_suffix, open_file
 
 _READERS: dict[str, Callable] = {
     "edgelist": read_edgelist,
@@ -71,7 +71,10 @@ def options_of(path: PathLike, format: str | None) -> tuple[str, set[str]]:
     """Return the format that a file is read in, and the options of its reader."""
     check_parameters({"format": format}, {"format": one_of(*FORMATS) | NONE})
     format = format or _format(path)
-    return format, set(inspect.signature(_READERS[format]).parameters)
+    names = set(inspect.signature(_READERS[format]).parameters)
+    if format in PARSERS:
+        names |= set(inspect.signature(Graph.from_networkx).parameters)
+    return format, names
 
 
 def read_with_attributes(path: PathLike) -> Network | None:
@@ -86,9 +89,6 @@ def _format(path: PathLike) -> str:
         return suffix
     if not Path(path).expanduser().is_file():  # A pipe can be read only once.
         return "edgelist"
-    try:
-        with open_file(path, "rb") as file:
-            name = (format_of(file.read(4096)) or "").lower()
-    except DAMAGE:  # The reader will name the cause.
-        return "edgelist"
+    with open_file(path, "rb") as file:
+        name = (format_of(file.read(4096)) or "").lower()
     return name if name in FORMATS else "edgelist"

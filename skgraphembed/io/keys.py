@@ -33,13 +33,10 @@ def exportable(nodes: np.ndarray) -> tuple[list[str], list]:
     """As `split_typed`, but raise if the ids could not be read back from text."""
     types, ids = split_typed(nodes)
     kinds = set(zip(types or [""] * len(ids), map(type, ids), strict=True))
-    names = sorted({kind.__name__ for _, kind in kinds})
-    if len(kinds) > len(set(types) or {""}) or not {*names} <= {"int", "str"}:
-        raise ValueError(
-            "Only ids that are all integers or all strings can be exported as text, "
-            f"but these are of type {' and '.join(names)}. Use to_dataframe, or pickle "
-            "the embedder."
-        )
+    has_one_kind_each = len(kinds) <= len(set(types) or {""})
+    if not (has_one_kind_each and all(kind in (int, str) for _, kind in kinds)):
+        problem = "Only ids that are all integers or all strings can be exported."
+        raise ValueError(f"{problem} Use to_dataframe, or pickle the embedder.")
     return types, ids
 
 

@@ -59,10 +59,8 @@ def read_mat(
     if 1 in classes.shape and classes.size == graph.n_nodes:
         classes = classes.ravel()
     if len(classes) != graph.n_nodes:
-        raise ValueError(
-            f"{names[0]!r} in {path} has {len(classes)} rows for {graph.n_nodes} "
-            "nodes. Name another variable with target=."
-        )
+        problem = f"{names[0]!r} has {len(classes)} rows for {graph.n_nodes} nodes."
+        raise OptionError(problem, "Name another variable with {}.", "target")
     whole = np.isfinite(classes).all() and (classes % 1 == 0).all()
     return graph, classes.astype(np.int64) if whole else classes
 
@@ -95,10 +93,8 @@ def _load(path: PathLike) -> dict[str, Any]:
                 if matrix.format == "csc":
                     matrix.check_format(full_check=True)
         except Exception as error:  # SciPy has no one class for a damaged file.
-            raise ValueError(
-                f"{path} is not a whole MATLAB file of version 7 or older ({error}). "
-                "In MATLAB, save it with -v7."
-            ) from None
+            problem = f"{path} is not a whole MATLAB file of version 7 or older"
+            raise ValueError(f"{problem} ({error}). Save it with -v7.") from None
     return {
         name: value
         for name, value in variables.items()

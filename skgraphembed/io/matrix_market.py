@@ -2,7 +2,6 @@
 
 import io
 import re
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +15,7 @@ from .text import PathLike
 
 #: The banner, the comments and the line of sizes.
 _TOP = re.compile(rb"\s*%+MatrixMarket(.*)(?:\s*%.*)*+\s*(.*)", re.IGNORECASE)
-_REAL = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?"
+_REAL = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 def has_sizes(content: bytes) -> bool:
@@ -26,20 +25,14 @@ def has_sizes(content: bytes) -> bool:
     return len(sizes.split()) == n_sizes and all(map(bytes.isdigit, sizes.split()))
 
 
-def read_matrix_market(
-    path: PathLike,
-    content: bytes,
-    directed: bool | None,
-    types: Any,
-    weighted: bool,
-    text_ids: bool,
-) -> Graph:
-    """Read a matrix as a graph. Its ids count from 1, as they do in the file."""
+def read_matrix_market(path: PathLike, content: bytes, options: dict) -> Graph:
+    """Read a matrix with the options of `read_edgelist`. Its ids count from 1."""
+    directed, types = options["directed"], options["types"]
     matrix = _read_matrix(DelimitedText(path, content, " ", comments="%"))
-    if not weighted:
+    if options["weight"] is False:
         matrix.data = np.ones(matrix.nnz)
     rows, columns = (np.arange(1, n + 1) for n in matrix.shape)
-    if text_ids:
+    if options["text_ids"]:
         rows, columns = rows.astype(str), columns.astype(str)
     first, second = types or ("row", "column")
     is_square = len(rows) == len(columns)
@@ -68,9 +61,8 @@ def _read_matrix(text: DelimitedText) -> sparse.coo_array:
     if bad:
         line = text.content.count(b"\n", 0, bad.end()) + 1
         raise text.error(line, "this is no entry of the kind that the banner states.")
-    # It takes neither a plus sign nor Fortran's exponent, which the standard allows.
-    entries = re.sub(rb"\n *%.*", b"", text.content[top.end() :])
-    entries = entries.translate(bytes.maketrans(b"dD", b"ee"), delete=b"+")
+    # It refuses a plus sign and comments among the entries, which are harmless.
+    entries = re.sub(rb"\n *%.*", b"", text.content[top.end() :]).replace(b"+", b"")
     try:
         require_memory(100 * sum(sizes), "the matrix", "")
         whole = b"%%MatrixMarket" + banner + b"\n" + top[2] + entries

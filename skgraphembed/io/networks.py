@@ -25,31 +25,20 @@ def read_network(
     path: PathLike,
     *,
     directed: bool | None = None,
-    weight: str | bool | None = None,
-    time: str | None = None,
-    relation: str | None = None,
     node_id: str | None = None,
-    node_type: str | bool | None = None,
-    node_label: str | None = None,
-    edge_label: str | None = None,
     text_ids: bool = False,
     encoding: str = "utf-8",
+    **attributes: Any,
 ) -> Graph:
-    """Read a file in one of these formats, with the options of `read_graph`."""
+    """Read a file in one of these formats. `attributes` are for `from_networkx`."""
     check_parameters(locals(), {"directed": BOOLEAN | NONE, "text_ids": BOOLEAN})
     network = parse_network(format, path, node_id, text_ids, encoding)
-    if format == "gml" and node_id is None:
-        _check_names_are_no_ids(path, network)
-    return Graph.from_foreign(
-        network,
-        directed=directed,
-        weight="weight" if weight is None else weight,
-        time=time,
-        relation=relation,
-        node_type=node_type,
-        node_label=node_label,
-        edge_label=edge_label,
-    )
+    if format == "gml" and node_id is None and _has_counted_ids(network):
+        problem = f"The ids in {path} only count its nodes, which also have names."
+        answers = ("node_id", "name"), ("node_id", "id")
+        raise OptionError(problem, "Pass {} or {}.", *answers)
+    named = {role: name for role, name in attributes.items() if name is not None}
+    return Graph.from_networkx(network, **named).with_direction(directed)
 
 
 def parse_network(
@@ -66,22 +55,15 @@ def parse_network(
     except (ImportError, MemoryError):
         raise
     except Exception as error:  # NetworkX has no one class for bad input.
-        unsupported = isinstance(error, LookupError | TypeError | AttributeError)
-        cause = "NetworkX does not support all that it holds" if unsupported else error
-        raise ValueError(
-            f"Cannot read {path} as {format} ({cause}): mend it, or export its edges "
-            "as a CSV file with the columns source and target."
-        ) from None
+        cause = "NetworkX does not support it" if type(error) is KeyError else error
+        problem = f"Cannot read {path} as {format} ({cause})."
+        raise ValueError(f"{problem} Mend it, or export its edges as CSV.") from None
 
-    ids = network.nodes
-    if node_id not in (None, "id"):
-        if not _names_each_node(network, node_id):
-            raise ValueError(
-                f"The nodes of {path} do not each have their own {node_id}."
-            )
-        ids = network.node_data[node_id]
-    elif node_id is None and format in ("gml", "pajek"):
-        ids = network.node_data["label"] if _names_each_node(network, "label") else ids
+    if node_id is None and format in ("gml", "pajek"):
+        node_id = "label" if _names_each_node(network, "label") else None
+    if node_id not in (None, "id") and not _names_each_node(network, node_id):
+        raise ValueError(f"The nodes of {path} do not each have their own {node_id}.")
+    ids = network.nodes if node_id in (None, "id") else network.node_data[node_id]
     names = list(map(str, ids))
     if len(set(names)) == len(names):
         ids = plain_ids(names, text_ids).tolist()
@@ -93,19 +75,13 @@ def _names_each_node(network: Network, attribute: str) -> bool:
     return len(set(values) - {None}) == len(network.nodes) > 0
 
 
-def _check_names_are_no_ids(path: PathLike, network: Network) -> None:
-    """Ask about a file as igraph writes it, whose ids only count the named nodes."""
+def _has_counted_ids(network: Network) -> bool:
+    """Whether the ids only count nodes that have other names, as igraph writes them."""
     if _names_each_node(network, "label") or not _names_each_node(network, "name"):
-        return
+        return False
     ids = list(map(str, network.nodes))
     counts = [[str(first + at) for at in range(len(ids))] for first in (0, 1)]
-    if ids in counts and ids != list(map(str, network.node_data["name"])):
-        raise OptionError(
-            f"The ids in {path} only count its nodes, which also have names.",
-            "Pass {} or {}.",
-            ("node_id", "name"),
-            ("node_id", "id"),
-        )
+    return ids in counts and ids != list(map(str, network.node_data["name"]))
 
 
 def _parse_gml(text: str) -> Network:

@@ -97,43 +97,36 @@ def _read_for(
         only = index.type_names[0] if len(index.type_names) == 1 else None
         node_type = type_named(nodes.ids.name, index) or only
         if node_type is None:
-            raise OptionError(
-                f"Whose rows are in {path}: {' or '.join(index.type_names)}?",
-                "Say so, as in {}.",
-                ("attributes", f"{index.type_names[0]}={path}"),
+            types = " or ".join(index.type_names)
+            raise ValueError(
+                f"Whose rows are in {path}: {types}? Give it as TYPE=FILE."
             )
     rows = index.rows_of(node_type if node_type in index.type_names else None)
     keys = index.keys[rows]
     if nodes.ids.dtype.kind == "i" and set(map(type, keys.tolist())) == {str}:
         nodes = replace(nodes, ids=nodes.ids.map(str))
-    _check_ids_are_nodes(path, nodes.ids, keys)
-    if layout.get("id_column") is None:
-        _check_no_other_ids(path, nodes, keys)
+    _check_ids(path, nodes, keys, is_given=layout.get("id_column") is not None)
     return nodes, node_type
 
 
-def _check_ids_are_nodes(path: PathLike, ids: pd.Index, keys: np.ndarray) -> None:
-    if not share_of_nodes(ids.to_series(), keys):
-        raise OptionError(
-            f"No id in {path}, such as {ids[:3].tolist()}, is a node. Those look like "
-            f"{keys[:3].tolist()}.",
-            "Name the column of ids with {}, or add one if there is none.",
-            "id_column",
-        )
+def _check_ids(
+    path: PathLike, nodes: NodeTable, keys: np.ndarray, is_given: bool
+) -> None:
+    """Ask if the ids name no nodes, or if another column names them as well."""
+    ids, remedy = nodes.ids, ("Name the column of ids with {}.", "id_column")
+    share = share_of_nodes(ids.to_series(), keys)
+    if not share:
+        problem = f"The ids in {path}, such as {ids[0]!r}, are no nodes of the graph."
+        raise OptionError(problem, *remedy)
     if keys.dtype != object and isinstance(ids[0], str):
         odd = next((x for x in ids if plain_ids([x]).dtype == object), ids[0])
         raise ValueError(f"{path} has the id {odd!r}, but the graph's are integers.")
-
-
-def _check_no_other_ids(path: PathLike, nodes: NodeTable, keys: np.ndarray) -> None:
-    """Ask if another column names the nodes as well as the one that was taken."""
-    ids = nodes.ids[: len(nodes.head)]
     # A few ages may name distinct nodes by chance, but not most of the graph's.
-    if is_id_name(ids.name) and len(nodes.ids) <= len(keys) / 2:
+    if is_given or (is_id_name(ids.name) and len(ids) <= len(keys) / 2):
         return
-    enough = max(share_of_nodes(ids.to_series(), keys), 0.5)
     for name, values in nodes.head.items():
-        differs = mostly_distinct(values) and values.tolist() != ids.tolist()
-        if differs and share_of_nodes(values, keys) >= enough:
+        differs = values.tolist() != ids[: len(values)].tolist()
+        could_be_ids = differs and mostly_distinct(values)
+        if could_be_ids and share_of_nodes(values, keys) >= max(share, 0.5):
             problem = f"Are the ids in {path} in the column {ids.name!r} or {name!r}?"
-            raise OptionError(problem, "Name their column with {}.", "id_column")
+            raise OptionError(problem, *remedy)

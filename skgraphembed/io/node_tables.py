@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container, Hashable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,17 +13,15 @@ from .._utils.errors import OptionError, RowError
 from ..graph.names import bare, is_id_name, position
 from .cells import is_number
 from .delimited import HEAD_ROWS, DelimitedText
-from .formats import check_format
-from .header import Conventions
+from .header import find_header
 from .id_cells import MEND_OR_TEXT, TOTAL, plain_ids, read_ids
 from .keys import with_types
-from .table import Column, Table, is_parquet, read_content, read_parquet, read_table
+from .table import Column, Table, is_parquet, read_content, read_parquet
 from .text import PathLike
-from .writing import is_formula
+from .writing import unguarded
 
-#: A row of so many numbers does not count from 0 by chance.
-_MANY_NUMBERS = 4
-_is_row_number = re.compile(r"index|idx|level0|no|nr|row|unnamed\d+").fullmatch
+#: The names that pandas and spreadsheets give to a column that counts the rows.
+_is_row_number = re.compile(r"index|idx|level0|no|nr|row|unnamed0\d*").fullmatch
 
 
 @dataclass(frozen=True)
@@ -57,28 +54,24 @@ def read_node_table(
     if is_parquet(path):
         frame, table = read_parquet(path), None
         columns, head = dict(frame.items()), frame.head(HEAD_ROWS)
-        if frame.empty:
-            raise ValueError(f"{path} holds no rows.")
-    else:
-        content = read_content(path, encoding, sheet)
-        check_format(path, content)
-        is_header = partial(_is_header, path, id_column, nodes)
-        conventions = Conventions(1, partial(_are_names, id_column), is_header)
-        header = True if isinstance(id_column, str) else None
-        table = read_table(DelimitedText(path, content, sep), conventions, header)
-        columns, head = dict(table.columns), table.head()
-
-    keys = _key_columns(path, head, id_column)
-    if table:
-        with table.errors_by_line():
-            ids = _read_keys(table, keys, text_ids)
-    else:
+        keys = _key_columns(path, head, id_column)
         *types, ids = (columns[name].tolist() for name in keys)
         ids = list(map(str, ids)) if text_ids else ids
-        ids = with_types(types[0], ids, text_ids) if types else ids
+    else:
+        text = DelimitedText(path, read_content(path, encoding, sheet), sep)
+        table = _read_table(text, id_column, nodes)
+        columns, head = dict(table.columns), table.head()
+        keys = _key_columns(path, head, id_column)
+        with table.errors_by_line():
+            *types, ids = (_read_ids(table, name, text_ids) for name in keys)
+    if types:
+        ids = with_types(types[0], ids, text_ids)
 
-    # The row numbers that pandas saves say nothing of a node, and nor do margins.
-    unused = [*keys, *(name for name in head if _is_no_attribute(head, name))]
+    # Row numbers and empty margins say nothing of a node.
+    unused = [*keys, *filter(_counts_rows, head.columns[:1])]
+    for name in head.filter(like="Unnamed: "):
+        if _counts_rows(name) or head[name].isna().all():
+            unused.append(name)
     name = keys[-1] if isinstance(keys[-1], str) else "id"
     return NodeTable(
         pd.Index(ids, name=name, tupleize_cols=False),
@@ -88,43 +81,39 @@ def read_node_table(
     )
 
 
-def _are_names(id_column: Column | None, cells: list[str]) -> bool:
-    if isinstance(id_column, str):
-        return position(id_column, cells) is not None
-    return any(map(is_id_name, cells))
+def _read_table(
+    text: DelimitedText, id_column: Column | None, nodes: Container[str]
+) -> Table:
+    def are_names(cells: list[str]) -> bool:
+        if isinstance(id_column, str):
+            return position(id_column, cells) is not None
+        return any(map(is_id_name, cells))
 
-
-def _is_header(
-    path: PathLike, id_column: Column | None, nodes: Container[str], cells: list[str]
-) -> bool:
-    """Settle a first row that could be either. Most tables of nodes have a header."""
-    n_numbers = sum(1 for cell in cells if is_number(cell))
-    if cells[0] in nodes or (n_numbers and id_column is not None):
+    def is_header(cells: list[str]) -> bool:
+        if cells[0] in nodes:
+            return False
+        # Any numbers here are years or count from 0, which is no chance if many do.
+        if not 0 < len(list(filter(is_number, cells))) < 4:
+            return True
+        if id_column is None:
+            problem = f"Is {cells[:9]} in {text.path} a header, or the row of a node?"
+            remedy = "Give {} a name if it is a header, and a position if not."
+            raise OptionError(problem, remedy, "id_column")
         return False
-    if 0 < n_numbers < _MANY_NUMBERS:
-        raise OptionError(
-            f"Is {cells} in {path} a header, or the row of a node?",
-            "Pass {} if it is a header, or {} if not.",
-            ("id_column", cells[0]),
-            ("id_column", 0),
-        )
-    return True
+
+    header = True if isinstance(id_column, str) else is_header
+    return Table.below(find_header(text, are_names, header), text)
 
 
-def _is_no_attribute(head: pd.DataFrame, name: Hashable) -> bool:
-    if str(name).startswith("Unnamed: ") and head[name].isna().all():
-        return True
-    is_first = name == head.columns[0] or str(name).startswith("Unnamed: 0")
-    return is_first and bool(_is_row_number(bare(name)))
+def _counts_rows(name: Hashable) -> bool:
+    return bool(_is_row_number(bare(name)))
 
 
 def _key_columns(path: PathLike, head: pd.DataFrame, given: Column | None) -> list:
     """Return the column of the ids, after that of their types if any."""
     names = list(head.columns)
-    plain = list(map(bare, names))
-    typed = [at + 1 for at in range(len(names)) if plain[at : at + 2] == ["type", "id"]]
     if given is None:
-        found = [names[at] for at in typed] or _id_columns(head)
+        found = _id_columns(head)
     elif given in names:
         found = [given]
     else:
@@ -132,58 +121,43 @@ def _key_columns(path: PathLike, head: pd.DataFrame, given: Column | None) -> li
         found = [] if at is None else names[at : at + 1]
     if len(found) != 1:
         raise OptionError(
-            f"Which column of {path} holds the ids of the nodes? It has {names[:20]}, "
-            f"and its first row is {head.iloc[0, :20].astype(str).tolist()}.",
+            f"Which column of {path} holds the ids of the nodes? It has {names[:20]}.",
             "Name it with {}, by name or position from 0, or add one if there is none.",
             "id_column",
         )
     at = names.index(found[0])
-    return names[at - 1 : at + 1] if at in typed else found
+    pair = names[at - 1 : at + 1]
+    return pair if list(map(bare, pair)) == ["type", "id"] else found
 
 
 def _id_columns(head: pd.DataFrame) -> list:
-    """Return the columns that by their names or their place may hold the ids."""
-    first = next((name for name in head if head[name].notna().any()), head.columns[0])
+    """Return the column named as ids are, or else the first. Several mean doubt."""
+    head = head.dropna(axis=1, how="all")
+    first = list(head.columns[:1])
     named = [name for name in head if is_id_name(str(name))]
-    plainly_named = [name for name in named if bare(name) in ("id", "node", "nodeid")]
-    if first in named:
-        return [first]
-    if len(plainly_named) == 1:
-        return plainly_named
-    named = [name for name in named if _could_be_ids(head[name])]
-    if _is_row_number(bare(first)) and head[first].dtype.kind == "i":
-        return named or [name for name in head if _could_be_ids(head[name])] or [first]
+    if named and named[:1] == first:
+        return first
     if named:
-        return [*named, first] if _could_be_ids(head[first]) else named
-    has_fractions = head[first].dtype.kind == "f" and (head[first] % 1 > 0).mean() > 0.5
-    return [] if has_fractions else [first]
+        plain = [name for name in named if bare(name) in ("id", "node", "nodeid")]
+        rivals = [x for x in first if not _counts_rows(x) and _could_be_ids(head[x])]
+        return plain or named + rivals
+    if first and _counts_rows(first[0]) and head[first[0]].dtype.kind == "i":
+        return first + [name for name in head.columns[1:] if _could_be_ids(head[name])]
+    # Fractions are no ids.
+    return [x for x in first if head[x].dtype.kind != "f" or not (head[x] % 1).any()]
 
 
 def _could_be_ids(column: pd.Series) -> bool:
     return column.dtype.kind != "f" and column.astype(str).is_unique
 
 
-def _read_keys(table: Table, keys: list, text_ids: bool) -> Any:
-    """Return the ids in a table of text, with their types if `keys` has two columns."""
-    *types, names = (_unguarded(table.columns[key]) for key in keys)
-    # We quote the strings that we write, so those were not added by a spreadsheet.
+def _read_ids(table: Table, name: Hashable, text_ids: bool) -> np.ndarray:
+    names = list(map(unguarded, table.columns[name].to_pylist()))
+    # We quote the strings that we write, so a spreadsheet has not added those.
     last_line = table.text.content[-1_000_000:].rstrip().rpartition(b"\n")[2]
-    is_quoted = last_line.startswith(b'"')
-    last = [str(cells[-1].as_py()) for cells in (*types, names)]
-    if not (is_quoted or text_ids) and re.fullmatch(TOTAL, last[0], re.IGNORECASE):
+    as_written = text_ids or last_line.startswith(b'"')
+    if not as_written and re.fullmatch(TOTAL, str(names[-1]), re.IGNORECASE):
         raise RowError(len(names) - 1, "is this a row of totals?", *MEND_OR_TEXT)
-    as_text = text_ids or is_quoted or bool(types)
-    ids = np.asarray(read_ids({keys[-1]: names}, as_text)[keys[-1]])
-    if types:
-        type_names = read_ids({keys[0]: types[0]}, True)[keys[0]]
-        return with_types(type_names, ids, text_ids)
-    return plain_ids(ids.tolist(), text_ids) if as_text else ids
-
-
-def _unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Remove the apostrophes that keep a spreadsheet from running ids as formulas."""
-    names = [
-        name[1:] if name and name[0] == "'" and is_formula(name) else name
-        for name in cells.to_pylist()
-    ]
-    return pa.chunked_array([names], pa.string())
+    cells = pa.chunked_array([names], pa.string())
+    ids = np.asarray(read_ids({name: cells}, as_written)[name])
+    return plain_ids(ids.tolist(), text_ids) if as_written else ids

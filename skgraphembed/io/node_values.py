@@ -11,14 +11,7 @@ import pyarrow.compute as pc
 
 from .._utils.errors import RowError
 from ..graph.times import READING_OF_DAYFIRST, read_times
-from .cells import (
-    UNIT,
-    is_date,
-    is_number,
-    matches,
-    read_number_columns,
-    without_missing,
-)
+from .cells import UNIT, is_date, is_number, read_number_columns, without_missing
 from .delimited import HEAD_ROWS
 
 _REAL = r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?"
@@ -67,11 +60,7 @@ def as_text(cells: pa.ChunkedArray) -> pd.Series:
 def _kind(distinct: pa.Array) -> str:
     """Return what most values are, so that one bad cell makes no text of a column."""
     sample = distinct[:: 1 + len(distinct) // HEAD_ROWS].to_pylist()
-    for kind, fits in [
-        ("date", is_date),
-        ("vector", _is_vector),
-        ("number", is_number),
-    ]:
+    for kind, fits in ("date", is_date), ("vector", _is_vector), ("number", is_number):
         if 2 * sum(1 for cell in sample if fits(cell)) > len(sample):
             return kind
     return "text" if sample else "number"
@@ -79,16 +68,15 @@ def _kind(distinct: pa.Array) -> str:
 
 def _without_unit(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Drop the currency or percent sign, which all cells but zeros must share."""
-    if not matches(cells, f".*{UNIT}.*").any():
+    units = pc.extract_regex(cells, f"(?P<unit>{UNIT})").drop_null()
+    if not len(units):
         return cells
-    texts = cells.to_pandas().dropna()
-    units = texts[texts != "0"].str.extract(f"({UNIT})", expand=False).fillna("")
-    others = units.index[units != units.iloc[0]]
-    if len(others):
-        odd, usual = texts[others[0]], texts[units.index[0]]
-        problem = f"{odd!r} has another unit than {usual!r}. Use one unit for all."
-        raise RowError(others[0], problem)
-    return pc.replace_substring_regex(cells, rf"[\s\xa0]?{UNIT}[\s\xa0]?", "")
+    unit = units[0]["unit"].as_py()
+    lacks_unit = pc.and_not(pc.not_equal(cells, "0"), pc.match_substring(cells, unit))
+    row = pc.index(lacks_unit, True).as_py()
+    if row >= 0:
+        raise RowError(row, f"this lacks the unit {unit}. Use one unit for all rows.")
+    return pc.replace_substring_regex(cells, rf"[\s\xa0]?[{unit}][\s\xa0]?", "")
 
 
 def _dates(cells: pa.ChunkedArray, dayfirst: bool | None) -> pd.Series:

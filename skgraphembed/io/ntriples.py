@@ -18,10 +18,6 @@ def read_ntriples(path: PathLike, content: bytes) -> pd.DataFrame:
             if not isinstance(triple.object, rdf.Literal)
         ]
     except SyntaxError as error:
-        raise ValueError(
-            f"pyoxigraph cannot read {path} as N-Triples ({error}): mend it, or export "
-            "its edges as a table of subject, predicate and object."
-        ) from None
-    if not rows:
-        raise ValueError(f"{path} holds no edges, only literals.")
+        problem = f"Cannot read {path} as N-Triples ({error})."
+        raise ValueError(f"{problem} Mend it, or export its edges as CSV.") from None
     return pd.DataFrame(rows, columns=["subject", "predicate", "object"])

@@ -5,140 +5,85 @@ the first, and skips a weight that it cannot read.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._utils.memory import require_memory
 from ..graph.network import Network
 
 _cells = re.compile(r'"[^"]*"|\S+').findall
-_HEADING = re.compile(r'\*(\w+)\s*(?::\s*(\d+)\s*(?:"([^"]*)")?)?(.*)')
-_OF_EDGES = "arcs", "edges", "arcslist", "edgeslist", "matrix"
-_BYTES_PER_VERTEX = 200
+#: A heading such as ``*Arcs :1 "likes"``, whose relation may be left out.
+_EDGES = re.compile(r'\*(arcs|edges)(list)?\s*(?::\s*(\d+)\s*(?:"(.*)")?)?', re.I)
+#: In place of a weight may stand a drawing's option, or a span of time.
+_is_no_weight = re.compile(r"[a-z]{1,2}\d?|\[.*").fullmatch
 
 
 def parse_pajek(text: str) -> Network:
     """Parse a network, whose vertices are numbered from 1 and may have labels."""
-    reader = _Reader()
+    labels: list[str | None] = []
+    edges: list[tuple] = []
+    relation_names: dict[str, str] = {}
+    n_first, section = 0, None
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.lower().startswith(("%", "*network")):
+            continue
         try:
-            if line.startswith("*"):
-                reader.start_section(line)
-            elif line and not line.startswith("%"):
-                reader.read(_cells(line))
+            first, *rest = _cells(line)
+            if first.lower() == "*vertices" and not labels:
+                # A second number counts the vertices of the first of two modes.
+                n_nodes, n_first, *_ = *map(int, rest), 0
+                require_memory(200 * n_nodes, f"{n_nodes:,} vertices", "")
+                labels = [None] * n_nodes
+            elif first.startswith("*"):
+                section = _EDGES.match(line)
+                if not section:
+                    raise ValueError("expected *Arcs or *Edges")
+                *_, relation, name = section.groups()
+                if name:
+                    relation_names[relation] = name
+            elif section:
+                edges += _edges_in(section, [first, *rest], len(labels))
+            else:
+                labels[_row(first, len(labels))] = rest[0].strip('"') if rest else None
         except ValueError as error:
             raise ValueError(f"line {number} ({line[:60]!r}): {error}") from None
-    return reader.network()
+    return _network(labels, n_first, edges, relation_names)
 
 
-class _Edge(NamedTuple):
-    source: int
-    target: int
-    weight: float
-    relation: int | None
-    directed: bool
+def _edges_in(section: re.Match, cells: list[str], n_nodes: int) -> list[tuple]:
+    """Return a line's edges as source, target, weight, relation and if it is an arc."""
+    kind, is_list, relation, _ = section.groups()
+    if is_list:
+        targets, weight = cells[1:], 1.0
+    else:
+        _, target, *rest = cells
+        targets = [target]
+        weight = float(rest[0]) if rest and not _is_no_weight(rest[0]) else 1.0
+    source, is_arc = _row(cells[0], n_nodes), kind.lower() == "arcs"
+    return [(source, _row(x, n_nodes), weight, relation, is_arc) for x in targets]
 
 
-class _Reader:
-    """Takes in the lines of a file one by one."""
+def _row(number: str, n_nodes: int) -> int:
+    if not 0 < int(number) <= n_nodes:
+        raise ValueError(f"expected the number of a vertex, from 1 to {n_nodes}")
+    return int(number) - 1
 
-    def __init__(self) -> None:
-        self.labels: list[str | None] | None = None
-        #: In a two-mode network, the number of vertices of the first mode.
-        self.n_first = 0
-        self.section, self.n_rows = "", 0
-        self.relation: int | None = None
-        self.relation_names: dict[int, str] = {}
-        self.edges: list[_Edge] = []
-        self.any_arcs = False
 
-    def start_section(self, line: str) -> None:
-        heading = _HEADING.match(line)
-        section, relation, name, rest = heading.groups() if heading else [""] * 4
-        self.section, self.n_rows = section.lower(), 0
-        if self.section == "vertices" and self.labels is None:
-            n_nodes, self.n_first, *_ = *map(int, rest.split()), 0
-            require_memory(_BYTES_PER_VERTEX * n_nodes, f"{n_nodes:,} vertices", "")
-            self.labels = [None] * n_nodes
-        elif self.section in _OF_EDGES and self.labels is not None:
-            self.relation = int(relation) if relation else None
-            if name:
-                self.relation_names[int(relation)] = name
-            self.any_arcs |= not self.section.startswith("edges")
-        elif self.section != "network" or self.labels is not None:
-            raise ValueError("expected one network: *Vertices, then *Arcs or *Edges")
-
-    def read(self, cells: list[str]) -> None:
-        if self.labels is None:
-            raise ValueError("expected *Vertices first")
-        if self.section == "vertices":
-            self.labels[self._row(cells[0])] = (
-                cells[1].strip('"') if cells[1:] else None
-            )
-            return
-        relation = self.relation
-        if cells[0].endswith(":"):  # "2: 5 7" is an edge of relation 2.
-            relation = int(cells.pop(0)[:-1])
-        directed = self.section.startswith("arcs")
-        directed |= self.section == "matrix" and not self.n_first
-        for source, target, weight in self._edges_in(cells):
-            self.edges.append(_Edge(source, target, weight, relation, directed))
-        self.n_rows += 1
-
-    def _edges_in(self, cells: list[str]) -> Iterator[tuple[int, int, float]]:
-        if self.section == "matrix":
-            width = len(self.labels or ()) - self.n_first
-            if len(cells) != width:
-                raise ValueError(f"expected {width} numbers")
-            for column, weight in enumerate(map(float, cells), self.n_first):
-                if weight:
-                    yield self._row(self.n_rows + 1), column, weight
-        elif self.section.endswith("list"):
-            source, *targets = map(self._row, cells)
-            yield from ((source, target, 1) for target in targets)
-        elif len(cells) < 2:
-            raise ValueError("expected the numbers of two vertices")
-        else:
-            # In place of a weight may stand a drawing's option, or a span of time.
-            weighted = cells[2:] and not re.fullmatch(r"[a-z]{1,2}\d?|\[.*", cells[2])
-            yield (
-                self._row(cells[0]),
-                self._row(cells[1]),
-                float(cells[2]) if weighted else 1,
-            )
-
-    def _row(self, number: str | int) -> int:
-        n_nodes = len(self.labels or ())
-        if not 0 < int(number) <= n_nodes:
-            raise ValueError(f"expected the number of a vertex, from 1 to {n_nodes}")
-        return int(number) - 1
-
-    def network(self) -> Network:
-        if self.labels is None:
-            raise ValueError("it has no line *Vertices")
-        edges, n_nodes = self.edges, len(self.labels)
-        # Pajek writes the headings of empty sections too.
-        directed = any(edge.directed for edge in edges) if edges else self.any_arcs
-        if directed:
-            edges = edges + [
-                edge._replace(source=edge.target, target=edge.source)
-                for edge in edges
-                if edge.source != edge.target and not edge.directed
-            ]
-        columns = list(zip(*edges, strict=True)) or [()] * 5
-        sources, targets, weights, relations, _ = columns
-        node_data: dict = {"label": self.labels}
-        edge_data: dict = {"weight": np.array(weights, float)}
-        conventions = {}
-        if self.n_first:
-            node_data["bipartite"] = (np.arange(n_nodes) >= self.n_first).astype(int)
-            conventions["node_type"] = "bipartite"
-        if set(relations) - {None}:
-            names = self.relation_names
-            edge_data["relation"] = [names.get(r, str(r or 0)) for r in relations]
-            conventions["relation"] = "relation"
-        ends = np.array(sources, int), np.array(targets, int)
-        numbers = range(1, n_nodes + 1)
-        return Network(numbers, *ends, directed, node_data, edge_data, conventions)
+def _network(labels: list, n_first: int, edges: list[tuple], names: dict) -> Network:
+    directed = any(is_arc for *_, is_arc in edges)
+    if directed:  # Beside arcs, edges run both ways.
+        edges += [(v, u, *rest) for u, v, *rest in edges if u != v and not rest[-1]]
+    table = pd.DataFrame(edges, columns=["u", "v", "weight", "relation", "is_arc"])
+    node_data: dict = {"label": labels}
+    edge_data: dict = {"weight": table["weight"].to_numpy(float)}
+    conventions = {}
+    if n_first:
+        node_data["bipartite"] = (np.arange(len(labels)) >= n_first).astype(int)
+        conventions["node_type"] = "bipartite"
+    if table["relation"].notna().any():
+        edge_data["relation"] = table["relation"].fillna("0").replace(names).tolist()
+        conventions["relation"] = "relation"
+    ends = table["u"].to_numpy(int), table["v"].to_numpy(int)
+    numbers = range(1, len(labels) + 1)
+    return Network(numbers, *ends, directed, node_data, edge_data, conventions)

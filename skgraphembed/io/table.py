@@ -4,7 +4,8 @@ import zipfile
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import dropwhile
+from functools import reduce
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from .._utils.extras import import_extra
 from .._utils.memory import require_memory
 from .cells import UNIT, as_floats, as_integers, matches
 from .delimited import HEAD_ROWS, DelimitedText
-from .header import Conventions, Header, check_comments, find_header
+from .header import Header
 from .text import PathLike, format_suffix, read_utf8
 
 #: A column's name, or its position from 0.
@@ -45,12 +46,13 @@ class Table:
             problem = f"a table has at most {_MAX_COLUMNS:,} columns."
             raise text.error(start, f"{problem} Are the line breaks missing?")
         columns = text.columns(start, header.width)
-        if not columns:
-            raise text.error(start, "a row from here on is too long to be read.")
         labelled = dict(zip(_labels(header), columns, strict=True))
         if not header.names:  # A spreadsheet may have an empty margin at its left.
             labelled = dict(dropwhile(_is_empty, labelled.items()))
-        return cls(labelled, text, start)
+        table = cls(labelled, text, start)
+        with table.errors_by_line():
+            _check_header_is_not_repeated(header.names, columns)
+        return table
 
     def head(self) -> pd.DataFrame:
         """Return the first rows, in which a column of mostly numbers holds numbers."""
@@ -63,40 +65,17 @@ class Table:
         try:
             yield
         except RowError as error:
-            line = self.text.line_of(self.first_line, error.row)
-            raise self.text.error(line, *error.args) from None
-
-
-def read_table(
-    text: DelimitedText,
-    conventions: Conventions,
-    header: bool | None = None,
-    ask_about_comments: bool = False,
-) -> Table:
-    """Find the header of a text, and return the columns below it."""
-    found = find_header(text, conventions, header)
-    if ask_about_comments:
-        check_comments(text, found)
-    table = Table.below(found, text)
-    if len(found.names) > 1 and found.names[1]:
-        with table.errors_by_line():
-            _check_header_is_not_repeated(found.names, list(table.columns.values()))
-    return table
+            row = next(islice(self.text.rows(self.first_line), error.row, None))
+            raise self.text.error(row.line, *error.args) from None
 
 
 def _check_header_is_not_repeated(names: list[str], columns: list) -> None:
-    """Files that were joined end to end have a header among their rows."""
-    # The first column may have no name, as pandas' index has none.
-    same = pc.equal(columns[1], names[1])
-    if names[0] and pc.any(same).as_py():
-        same = pc.and_(same, pc.equal(columns[0], names[0]))
-    row = pc.index(same, True).as_py()
+    """Refuse files that were joined end to end, each with its header."""
+    named = zip(columns, names[:2], strict=False)
+    same = [pc.equal(cells, name) for cells, name in named if name]
+    row = pc.index(reduce(pc.and_, same), True).as_py() if same else -1
     if row >= 0:
-        remedy = (
-            "Delete the line, or pass {} if neither is a header.",
-            ("header", False),
-        )
-        raise RowError(row, "this repeats the header.", *remedy)
+        raise RowError(row, "this repeats the header. Delete the line.")
 
 
 def _is_empty(column: tuple[Hashable, pa.ChunkedArray]) -> bool:
@@ -143,13 +122,10 @@ def read_content(path: PathLike, encoding: str, sheet: str | None) -> bytes:
 
 def _read_sheet(path: Path, name: str | None) -> pd.DataFrame:
     import_extra("openpyxl", "tables")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        require_memory(10 * size, f"Reading {path}", "Save it as CSV.")
-        sheets = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
-    except zipfile.BadZipFile as error:
-        raise ValueError(f"{path} is damaged or misnamed: {error}.") from None
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    require_memory(10 * size, f"Reading {path}", "Save it as CSV.")
+    sheets = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
     # A sheet of one column is a note.
     tables = [title for title, cells in sheets.items() if cells.shape[1] > 1]
     if name is None and len(tables) < 2:
@@ -168,15 +144,10 @@ def parquet_dataset(path: PathLike) -> Any:
     """Return Arrow's dataset of a Parquet file or folder, with every file's columns."""
     from pyarrow.dataset import dataset  # It is slow to import.
 
-    try:
-        parts = dataset(path, partitioning="hive")
-        # By itself, Arrow would read only the columns that the first file has.
-        schemas = [part.physical_schema for part in parts.get_fragments()]
-        schema = pa.unify_schemas(
-            [parts.schema, *schemas], promote_options="permissive"
-        )
-    except pa.ArrowException as error:
-        raise ValueError(f"{path} is no table of Parquet files: {error}") from None
+    parts = dataset(path, partitioning="hive")
+    # By itself, Arrow would read only the columns that the first file has.
+    schemas = [part.physical_schema for part in parts.get_fragments()]
+    schema = pa.unify_schemas([parts.schema, *schemas], promote_options="permissive")
     return parts.replace_schema(schema)
 
 
@@ -185,6 +156,8 @@ def read_parquet(path: PathLike) -> pd.DataFrame:
     parts = parquet_dataset(Path(path).expanduser().absolute())
     n_cells = parts.count_rows() * len(parts.schema)
     require_memory(20 * n_cells, f"Reading {path}", "Split the file.")
+    if not n_cells:
+        raise ValueError(f"{path} holds no rows.")
     frame = parts.to_table().to_pandas()
     if frame.index.equals(pd.RangeIndex(len(frame))) and not frame.index.name:
         return frame

@@ -1,11 +1,9 @@
 """Open a file by its name, and decode its text."""
 
 import io
-import lzma
 import os
 import re
 import zipfile
-import zlib
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,17 +12,15 @@ from .._utils.memory import require_memory
 
 PathLike = str | os.PathLike
 
-#: What the libraries of compression raise for a file that is not whole.
-DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
-
 
 def format_suffix(path: PathLike) -> str:
     """Return the suffix that names the format: ``.csv`` for ``a.CSV.gz``."""
     return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", os.fspath(path).lower())).suffix
 
 
-def archive_members(archive: zipfile.ZipFile) -> list[zipfile.Path]:
+def archive_members(path: PathLike) -> list[zipfile.Path]:
     """List the files in a zip archive, without the hidden ones that macOS adds."""
+    archive = zipfile.ZipFile(Path(path).expanduser())
     files = (zipfile.Path(archive, name) for name in archive.namelist())
     return [file for file in files if file.is_file() and file.name[0] != "."]
 
@@ -34,7 +30,7 @@ def open_file(path: Any, mode: str, **options: Any) -> IO:
     import smart_open  # It is slow to import.
 
     if str(path).lower().endswith(".zip"):
-        files = archive_members(zipfile.ZipFile(Path(path).expanduser()))
+        files = archive_members(path)
         if len(files) != 1:
             raise ValueError(f"{path} holds {len(files)} files. Unpack one.")
         path = files[0]
@@ -62,15 +58,7 @@ def read_utf8(
                 require_memory(needed, f"Reading {path}", "Split the file.")
                 block = file.read(2**22)
     except UnicodeError:
-        raise OptionError(
-            f"{path} is not {encoding} text.",
-            "If it is other text, name its encoding, as in {}. A compressed, Excel or "
-            "Parquet file needs its usual suffix. Load any other binary file, such as "
-            "NumPy's or gensim's, with its own library.",
-            ("encoding", "cp1252"),
-        ) from None
-    except DAMAGE as error:
-        if getattr(error, "errno", None):  # The system's own message is clear.
-            raise
-        raise ValueError(f"{path} is damaged or misnamed: {error}.") from None
+        problem = f"{path} is not {encoding} text. Is it binary, or its suffix wrong?"
+        remedy = "If it is other text, pass for example {}.", ("encoding", "cp1252")
+        raise OptionError(problem, *remedy) from None
     return content.getvalue()

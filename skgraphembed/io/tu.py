@@ -1,8 +1,6 @@
 """Collections of graphs in the TU format (Morris et al., 2020)."""
 
 import io
-import zipfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -45,34 +43,17 @@ def read_tu(path: PathLike) -> tuple[list[Graph], np.ndarray]:
     >>> graphs[0], target.tolist()
     (Graph(2 nodes, 1 edges, undirected), [1, -1])
     """
-    path = Path(path).expanduser()
-    if path.is_dir():
-        return _read_collection(_Parts(path, path.rglob("[!.]*")))
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return _read_collection(_Parts(path, archive_members(archive)))
-    except zipfile.BadZipFile:
-        raise ValueError(f"{path} is neither a folder nor a whole zip file.") from None
-
-
-def _read_collection(parts: "_Parts") -> tuple[list[Graph], np.ndarray]:
-    if parts.file("graph_attributes") and not parts.file("graph_labels"):
-        target = parts.numbers("graph_attributes", whole=False)
-    else:
-        target = parts.numbers("graph_labels")
-    graph_of_node = parts.numbers("graph_indicator", width=1, high=len(target)) - 1
+    parts = _find_parts(Path(path).expanduser())
+    is_regression = "graph_attributes" in parts and "graph_labels" not in parts
+    target = _read(parts, "graph_attributes" if is_regression else "graph_labels")
+    graph_of_node = _read(parts, "graph_indicator") - 1
+    ends = _read(parts, "a") - 1
     n_nodes = len(graph_of_node)
-    ends = parts.numbers("A", width=2, high=n_nodes) - 1
-    crossing = graph_of_node[ends[:, 0]] != graph_of_node[ends[:, 1]]
-    if crossing.any():
-        edge = (ends[crossing][0] + 1).tolist()
-        raise ValueError(f"{parts.file('A')}: the edge {edge} joins two graphs.")
-    sizes = np.bincount(graph_of_node, minlength=len(target))
-    if not sizes.all():
-        raise ValueError(
-            f"{parts.file('graph_indicator')} gives graph {sizes.argmin() + 1} of "
-            f"{len(target)} no node."
-        )
+    if not np.array_equal(np.unique(graph_of_node), np.arange(len(target))):
+        raise ValueError(f"{path} must give nodes to the graphs 1 to {len(target)}.")
+    in_range = ends.shape[1:] == (2,) and 0 <= ends.min() <= ends.max() < n_nodes
+    if not in_range or np.diff(graph_of_node[ends]).any():
+        raise ValueError(f"Each edge in {path} must join two nodes of one graph.")
 
     # With the nodes in the order of their graphs, each graph is a block of one matrix.
     order = np.argsort(graph_of_node, kind="stable")
@@ -84,11 +65,13 @@ def _read_collection(parts: "_Parts") -> tuple[list[Graph], np.ndarray]:
     keys = pair_keys(rows.ravel(), rows[::-1].ravel(), n_nodes)
     line_of_entry = np.unique(keys, return_index=True)[1] % len(ends)
 
-    labels = _as_labels(parts.optional("node_labels", n_nodes), order)
-    edge_labels = _as_labels(parts.optional("edge_labels", len(ends)), line_of_entry)
-    attributes = parts.optional("node_attributes", n_nodes, whole=False)
-    graphs, stops = [], sizes.cumsum()
-    for block in map(slice, stops - sizes, stops):
+    labels = _labels(parts, "node_labels", n_nodes, order)
+    edge_labels = _labels(parts, "edge_labels", len(ends), line_of_entry)
+    attributes = None
+    if "node_attributes" in parts:
+        attributes = _read(parts, "node_attributes", n_nodes)
+    graphs, sizes = [], np.bincount(graph_of_node)
+    for block in map(slice, sizes.cumsum() - sizes, sizes.cumsum()):
         entries = slice(matrix.indptr[block.start], matrix.indptr[block.stop])
         graph = Graph(
             matrix[block, block],
@@ -101,59 +84,35 @@ def _read_collection(parts: "_Parts") -> tuple[list[Graph], np.ndarray]:
     return graphs, target
 
 
-def _as_labels(numbers: np.ndarray | None, order: np.ndarray) -> list | None:
-    """Return labels in this order. Those of several columns are tuples."""
-    if numbers is None:
+def _find_parts(path: Path) -> dict[str, Any]:
+    """Return a collection's files by their parts, as "a" stands for NAME_A.txt."""
+    files = path.rglob("[!.]*") if path.is_dir() else archive_members(path)
+    found: list = [file for file in files if file.name.lower().endswith("_a.txt")]
+    if len(found) != 1:
+        raise ValueError(f"{path} must hold one file NAME_A.txt, but has {len(found)}.")
+    prefix = found[0].name.lower().removesuffix("a.txt")
+    files = found[0].parent.iterdir()
+    return {x.name.lower().removeprefix(prefix).removesuffix(".txt"): x for x in files}
+
+
+def _read(parts: dict[str, Any], part: str, n_rows: int | None = None) -> np.ndarray:
+    """Return the numbers in a part, which are flat if it has one column."""
+    if part not in parts:
+        raise ValueError(f"There is no file NAME_{part}.txt beside {parts['a']}.")
+    dtype = float if part.endswith("attributes") else int
+    content = io.BytesIO(read_utf8(parts[part]))
+    try:
+        values = np.loadtxt(content, dtype, delimiter=",", ndmin=2)
+    except ValueError as error:
+        raise ValueError(f"{parts[part]} is no table of numbers: {error}") from None
+    if n_rows not in (None, len(values)):
+        raise ValueError(f"{parts[part]} has {len(values)} rows, not {n_rows}.")
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def _labels(parts: dict[str, Any], part: str, n_rows: int, order: np.ndarray) -> Any:
+    """Return any labels in this order. Those of several columns are tuples."""
+    if part not in parts:
         return None
-    labels = numbers[order].tolist()
-    return labels if numbers.ndim == 1 else list(map(tuple, labels))
-
-
-class _Parts:
-    """The files of a collection, such as NAME_A.txt, which is the part "A"."""
-
-    def __init__(self, path: Path, files: Iterable[Any]) -> None:
-        found = [file for file in files if file.name.lower().endswith("_a.txt")]
-        if len(found) != 1:
-            raise ValueError(
-                f"{path} must hold one TU collection, with one file NAME_A.txt, but "
-                f"has {len(found)}."
-            )
-        self.path, self.name = path, found[0].name[: -len("_A.txt")]
-        self.files = {file.name.lower(): file for file in found[0].parent.iterdir()}
-
-    def file(self, part: str) -> Any:
-        return self.files.get(f"{self.name}_{part}.txt".lower())
-
-    def optional(self, part: str, n_rows: int, whole: bool = True) -> Any:
-        """Return the numbers of a part with so many rows, or None if it is absent."""
-        if not self.file(part):
-            return None
-        values = self.numbers(part, whole)
-        if len(values) != n_rows:
-            whose, what = part.split("_")
-            raise ValueError(
-                f"{self.file(part)} has {len(values)} {what} for {n_rows} {whose}s."
-            )
-        return values
-
-    def numbers(
-        self, part: str, whole: bool = True, width: Any = None, high: int | None = None
-    ) -> np.ndarray:
-        """Read a part, flat if it is 1 wide. With `high`, it counts from 1 to that."""
-        file = self.file(part)
-        if not file:
-            raise ValueError(f"{self.path} lacks the file {self.name}_{part}.txt.")
-        try:
-            values = np.loadtxt(io.BytesIO(read_utf8(file)), delimiter=",", ndmin=2)
-        except ValueError as error:
-            raise ValueError(f"{file} is no table of numbers: {error}") from None
-        if not values.size or width not in (None, values.shape[1]):
-            raise ValueError(f"{file} needs rows of {width or 'one or more'} numbers.")
-        if high is not None and not 1 <= values.min() <= values.max() <= high:
-            raise ValueError(f"{file} needs numbers from 1 to {high}.")
-        if whole:
-            if not (np.isfinite(values) & (np.trunc(values) == values)).all():
-                raise ValueError(f"{file} needs whole numbers in every row.")
-            values = values.astype(int)
-        return values[:, 0] if values.shape[1] == 1 else values
+    labels = _read(parts, part, n_rows)[order]
+    return labels.tolist() if labels.ndim == 1 else list(map(tuple, labels.tolist()))

@@ -16,7 +16,6 @@ from ..graph.names import is_id_name
 from .cells import matches, read_number_columns
 from .delimited import DelimitedText
 from .export import column_names, fitted_table
-from .formats import check_format
 from .header import Header
 from .keys import digit_types, exportable, from_keys, to_keys, with_text_ids
 from .node_tables import NodeTable, read_node_table
@@ -24,7 +23,9 @@ from .table import WORKBOOKS, Table, is_parquet, parquet_dataset
 from .text import PathLike, format_suffix, read_utf8
 from .writing import SEPARATORS, replacing, spreadsheet_cells, write_lines
 
-_TABLES = {*SEPARATORS, ".parquet"}
+#: Ids that would not come back from a table of text, and from word2vec's format.
+_is_no_cell = re.compile(r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]").search
+_is_no_word = re.compile(r"\A\Z|[\s\0\ud800-\udfff]").search
 _OTHER_FORMATS = {".bin", ".json", ".kv", ".npy", ".npz", ".pkl", ".zip", *WORKBOOKS}
 #: In Parquet all types share one column of ids, so a note says whose are strings.
 _TEXT_TYPES = b"skgraphembed.text_types"
@@ -94,32 +95,21 @@ def writable_ids(nodes: np.ndarray, path: PathLike) -> list[list]:
     """Return the columns that name nodes in this format, or raise if it cannot."""
     suffix, last = format_suffix(path), Path(path).suffix.lower()
     if {suffix, last} & _OTHER_FORMATS or (suffix == ".parquet" and last != suffix):
-        raise ValueError(
-            f"Vectors are written as .txt, .csv, .tsv or .parquet, not as {last}."
-        )
-    if suffix in _TABLES:
-        types, ids = exportable(nodes)
-        keys = [types, ids] if types else [ids]
-    else:
-        keys = [to_keys(nodes)]
+        raise ValueError(f"Write vectors as .txt, .csv, .tsv or .parquet, not {last}.")
+    types, ids = exportable(nodes)
+    keys = [types, ids] if types else [ids]
     if suffix == ".parquet":
         return keys
-    is_unfit = re.compile(r"\A\Z|\A\s|\s\Z|[\r\n\0\ud800-\udfff]").search
+    is_unfit = _is_no_cell if suffix in SEPARATORS else _is_no_word
     unfit = next(filter(is_unfit, map(str, chain(*keys))), None)
     if unfit is not None:
         raise ValueError(
-            f"A text file cannot hold the id {unfit!r}, which is empty, padded or not "
-            "one line of text. Rename it, or use to_dataframe."
+            f"{path} cannot hold the id {unfit!r}. A .csv file holds spaces within "
+            "ids, and a .parquet file any text."
         )
-    if suffix in SEPARATORS:
-        return list(map(spreadsheet_cells, keys))
-    spaced = next(filter(re.compile(r"\s").search, keys[0]), None)
-    if spaced is not None:
-        raise ValueError(
-            f"word2vec's format cannot hold the space in the id {spaced!r}. Write to a "
-            "file whose name ends in .csv instead."
-        )
-    return keys
+    return (
+        list(map(spreadsheet_cells, keys)) if suffix in SEPARATORS else [to_keys(nodes)]
+    )
 
 
 def load_vectors(
@@ -144,10 +134,7 @@ def _table_vectors(
     ids = nodes.ids
     others = [name for name in nodes.columns if is_id_name(str(name))]
     if others:
-        raise ValueError(
-            f"{path} has ids in {ids.name!r} and in {others[0]!r}. Delete the column "
-            "that does not name the nodes."
-        )
+        raise ValueError(f"{path} has ids in {others[0]!r} too. Delete that column.")
     if ids.name == "id" and not isinstance(ids[0], str):
         ids = with_text_ids(ids, _types_written_as_text(path, nodes))
     if nodes.table:
@@ -178,19 +165,18 @@ def _word2vec_vectors(
     path: PathLike, text_ids: bool, encoding: str
 ) -> tuple[Any, np.ndarray]:
     content = read_utf8(path, encoding, bytes_per_character=5)
-    check_format(path, content)
     text = DelimitedText(path, content, " ", verbatim=True)
-    if not text.head:
-        raise ValueError(f"{path} holds no vectors.")
-    rows, first, n_vectors = text.head, text.head[0].cells, None
-    if len(first) == 2 and all(map(str.isdecimal, first)) and rows[1:]:
+    rows, n_vectors = text.head, None
+    first = rows[0].cells if rows else []
+    if len(first) < 2:
+        problem = f"{path} holds no vectors in word2vec's format."
+        raise OptionError(
+            problem, "For a table, end its name in .csv or pass {}.", "sep"
+        )
+    width = len(first) - 1
+    if width == 1 and all(map(str.isdecimal, first)) and rows[1:]:
         rows, (n_vectors, width) = rows[1:], map(int, first)
         text_ids |= first[0].startswith("0")
-    elif len(first) > 1:
-        width = len(first) - 1
-    else:
-        remedy = "If this is a table, end its name in .csv or pass {}.", "sep"
-        raise text.error(rows[0].line, "expected an id and its vector.", *remedy)
     table = Table.below(Header([], 1 + width, rows), text)
     keys, *columns = table.columns.values()
     if n_vectors not in (None, len(keys)):

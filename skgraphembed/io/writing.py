@@ -11,7 +11,7 @@ from pathlib import Path
 from .text import PathLike, open_file
 
 #: A spreadsheet would run these as formulas, unless an apostrophe comes first.
-is_formula = re.compile(r"'*(?:[=+@\t\r]|-(?!\d+$))").match
+_is_formula = re.compile(r"'*(?:[=+@\t\r]|-(?!\d+$))").match
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -51,8 +51,13 @@ def spreadsheet_cells(ids: list) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    guarded = "'" + text if is_formula(text) else text
+    guarded = "'" + text if _is_formula(text) else text
     return '"' + guarded.replace('"', '""') + '"'
+
+
+def unguarded(cell: str | None) -> str | None:
+    """Remove the apostrophe that keeps a spreadsheet from running a cell."""
+    return cell.removeprefix("'") if cell and _is_formula(cell) else cell
 
 
 def write_lines(lines: Iterable[str], path: PathLike) -> None:

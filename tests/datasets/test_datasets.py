@@ -96,7 +96,7 @@ def test_a_graph_comes_with_its_target_in_order_and_its_credit(publish, name):
     assert data.graph.directed == directed
     assert (data.graph.to_undirected().adjacency != CHAIN).nnz == 0
     assert np.array_equal(data.target, target)
-    assert sources.SOURCES[name].credit in data.DESCR
+    assert sources.SOURCES[name].commit in data.DESCR
 
 
 def test_cora_carries_its_words(publish):

@@ -47,7 +47,7 @@ def test_cells_become_numbers(saved, text, options, numbers):
     [
         (one_column("31", "old", "45"), "line 3.*categories="),
         (one_column("$5", "€7", "$9"), "line 3"),
-        (one_column("0.5", "54%", "0.7"), "line 3"),
+        (one_column("0.5", "54%", "0.7"), "line 2"),
         (one_column("1.234", "12", "7", sep=";"), "decimal="),
         (one_column("02/01/1970", "03/01/1970", ""), "dayfirst="),
         (one_column("1970-01-02", "1970-01-03", "soon"), "line 4"),

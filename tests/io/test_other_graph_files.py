@@ -108,7 +108,7 @@ def test_tu_collection(collection, tmp_path_factory, zipped):
 def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
     (collection / "raw/T_graph_labels.txt").unlink()
     (collection / "raw/T_node_labels.txt").unlink()
-    with pytest.raises(ValueError, match="lacks the file T_graph_labels"):
+    with pytest.raises(ValueError, match="graph_labels"):
         read_tu(collection)
     saved("0.5\n1\n2\n", "raw/T_graph_attributes.txt")
     graphs, target = read_tu(collection)
@@ -120,12 +120,12 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
     ("name", "text", "message"),
     [
         ("T_A", "1, 2\n\n2\n2, 1\n", "T_A.*row"),
-        ("T_A", "1, 2\n\n0, 1\n", "from 1 to 6"),
+        ("T_A", "1, 2\n\n0, 1\n", "edge"),
         ("T_node_labels", "1\ninf\n", "T_node_labels.*row"),
-        ("T_A", "1, 3\n", r"\[1, 3\]"),
-        ("T_graph_labels", "1\n1\n", "from 1 to 2"),
-        ("T_graph_labels", "1\n1\n1\n1\n", "graph 4 of 4 no node"),
-        ("T_node_labels", "1\n", "1 labels for 6"),
+        ("T_A", "1, 3\n", "edge"),
+        ("T_graph_labels", "1\n1\n", "1 to 2"),
+        ("T_graph_labels", "1\n1\n1\n1\n", "1 to 4"),
+        ("T_node_labels", "1\n", "T_node_labels"),
         ("Other_A", "1, 2\n", "has 2"),
     ],
 )
@@ -142,7 +142,7 @@ def test_tu_keeps_edge_labels_and_node_attributes(collection, saved):
     assert [g.edge_labels.tolist() for g in graphs] == [[7, 7, 8, 8], [9, 9], []]
     assert graphs[1].attributes[0].values.tolist() == [[2.5, -2], [4.5, -4]]
     saved("7\n", "raw/T_edge_labels.txt")
-    with pytest.raises(ValueError, match="1 labels for 5 edges"):
+    with pytest.raises(ValueError, match="T_edge_labels"):
         read_tu(collection)
 
 
@@ -262,7 +262,6 @@ VERTICES = '% a note\n*Vertices 3\n1 "Ann Lee" 0.1 0.2\n3 O\'Neil\n2 "Bo"\n'
         ("*Edgeslist\n2 1 3\n", CHAIN),
         ("*Arcslist\n1 2 3\n", [[0, 1, 1], [0, 0, 0], [0, 0, 0]]),
         ("*Edges\n1 2 2e-1\n*Arcs\n2 3 4 [1-5]\n", [[0, 0.2, 0], [0.2, 0, 4], [0] * 3]),
-        ("*Matrix\n0 1.5 0\n0 0 1\n0 0 0\n", [[0, 1.5, 0], [0, 0, 1], [0, 0, 0]]),
     ],
 )
 def test_the_sections_of_pajek(saved, text, matrix):
@@ -273,23 +272,22 @@ def test_the_sections_of_pajek(saved, text, matrix):
 
 
 @pytest.mark.parametrize(
-    "edge", ["1 2 2,5", "1 2 1.5D+02", "1 4", "0 1", "1", "Bo 1", "*Partition x"]
+    "edge", ["1 2 2,5", "1 2 1.5D+02", "1 4", "0 1", "1", "Bo 1", "*Matrix"]
 )
 def test_a_bad_line_of_pajek_is_named(saved, edge):
     with pytest.raises(ValueError, match="line 7"):
         read_graph(saved(f"{VERTICES}*Edges\n{edge}\n"))
 
 
-@pytest.mark.parametrize("edges", ["*Edges\n1 3\n2 3\n", "*Matrix\n1\n1\n"])
 @pytest.mark.parametrize("labels", ["", '1 "x"\n2 "y"\n3 "x"\n'])
-def test_two_mode_pajek_has_types_and_needs_no_labels(saved, labels, edges):
-    graph = read_graph(saved(f"*Vertices 3 2\n{labels}{edges}"))
+def test_two_mode_pajek_has_types_and_needs_no_labels(saved, labels):
+    graph = read_graph(saved(f"*Vertices 3 2\n{labels}*Edges\n1 3\n2 3\n"))
     assert (graph.nodes.tolist(), graph.types.tolist()) == ([1, 2, 3], [0, 0, 1])
     assert graph.adjacency.sum(axis=1).tolist() == [1, 1, 2]
 
 
 def test_pajek_keeps_its_relations(saved):
-    text = '*Arcs :1 "likes"\n1 2\n*Arcs :2 "hates"\n1 2\n1: 2 3\n'
+    text = '*Arcs :1 "likes"\n1 2\n*Arcs :2 "hates"\n1 2\n*Arcs :1\n2 3\n'
     edges = read_graph(saved(VERTICES + text)).edges
     assert edges["relation"].tolist() == ["likes", "hates", "likes"]
 
