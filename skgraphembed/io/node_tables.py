@@ -132,8 +132,9 @@ def _key_columns(path: PathLike, head: pd.DataFrame, given: Column | None) -> li
 
 def _id_columns(head: pd.DataFrame) -> list:
     """Return the column named as ids are, or else the first. Several mean doubt."""
-    head = head.dropna(axis=1, how="all")
-    first = list(head.columns[:1])
+    # An empty margin has no name.
+    columns = [x for x in head if "Unnamed" not in str(x) or head[x].notna().any()]
+    first = columns[:1]
     named = [name for name in head if is_id_name(str(name))]
     if named and named[:1] == first:
         return first
@@ -142,7 +143,7 @@ def _id_columns(head: pd.DataFrame) -> list:
         rivals = [x for x in first if not _counts_rows(x) and _could_be_ids(head[x])]
         return plain or named + rivals
     if first and _counts_rows(first[0]) and head[first[0]].dtype.kind == "i":
-        return first + [name for name in head.columns[1:] if _could_be_ids(head[name])]
+        return first + [name for name in columns[1:] if _could_be_ids(head[name])]
     # Fractions are no ids.
     return [x for x in first if head[x].dtype.kind != "f" or not (head[x] % 1).any()]
 
