@@ -29,7 +29,7 @@ _NOT_IN_CACHE_KEY = {"graph", "handle_unknown", "memory", "n_jobs", "verbose"}
 
 
 # `set_output` acts in `transform`. Wrapping `fit_transform` too would make X required.
-class NodeEmbedder(LookupMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
+class NodeEmbedder(LookupMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Base of the node methods. Subclass it to write one of your own.
 
     A subclass stores its parameters in `__init__`, as scikit-learn asks, and defines
@@ -119,14 +119,15 @@ class NodeEmbedder(LookupMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
             if key is None:
                 encoding, attributes = self._learn(graph)
             else:
+                # A twin learns, so that the cache gets none of this model's state.
                 unfitted = type(self)(**self.get_params(deep=False))
                 learn = partial(unfitted._learn, graph)
                 encoding, attributes = reuse(key, learn, self.memory)
 
-            self.__dict__.update(attributes)
+            self.__dict__.update(attributes)  # those that `_embed` has set
             self._result = Embedding.of(graph, encoding)
             # For the digest of each matrix that `transform` takes, the ids of its rows.
-            # None stands for the fitted ids.
+            # None stands for the fitted ids, which would otherwise be stored twice.
             self._matrices: dict[str, Any] = {graph.digest: None}
         return self
 

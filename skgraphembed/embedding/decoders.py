@@ -47,8 +47,9 @@ class Decoder(ABC):
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         """Return this decoder on other nodes.
 
-        `remap` turns a table into the new one. `origins` holds the old row most like
-        each new row, or -1, for what cannot be averaged.
+        `remap` turns a table of vectors into the new one, as by averaging rows. What
+        cannot be averaged, such as a path in a tree, is copied instead: new row i takes
+        that of old row ``origins[i]``, or zeros for -1.
         """
         source = remap(self.source)
         target = source if self.target is self.source else remap(self.target)

@@ -21,13 +21,14 @@ def without_lone_nodes(embed: Callable, graph: Graph, seed: int) -> Encoding:
     features, decoder, _ = _with_n_rows(embed(graph.take(rows), seed), len(rows))
 
     def with_zeros(table: np.ndarray) -> np.ndarray:
-        if len(table) == len(linked):  # it has them already
+        if len(table) == len(linked):  # It was padded in an earlier step.
             return table
         whole = np.zeros((len(linked), *table.shape[1:]), table.dtype)
         whole[rows] = table
         return whole
 
-    # The tables are replaced in turn, so that only one is ever held twice.
+    # Padding all tables at once would double the peak of memory. So the features go
+    # first, in every field of the decoder that is the same array, and then the sources.
     shared = [name for name, table in vars(decoder).items() if table is features]
     features = with_zeros(features)
     decoder = replace(decoder, **dict.fromkeys(shared, features))
