@@ -108,11 +108,11 @@ class Cosine(Decoder):
         lengths = np.sqrt(np.vecdot(self.target, self.target))
         return reciprocal(lengths).astype(np.float32)
 
-    def ranker(self, targets: Targets) -> Ranker:
+    def ranker(self, targets: Targets, weight: float = 1.0) -> Ranker:
         columns, scales = self.target[targets].T, self.scales[targets]
 
         def cosines(sources: Cosine) -> np.ndarray:
-            directions = sources.source * sources.scales[:, None]
+            directions = weight * sources.source * sources.scales[:, None]
             return directions @ columns * scales
 
         return cosines
@@ -136,9 +136,9 @@ class RankedWithCosine(InnerProduct):
         return Cosine(self.features, self.features)
 
     def ranker(self, targets: Targets) -> Ranker:
-        products, cosines = super().ranker(targets), self.cosine.ranker(targets)
-        weight = self.cosine_weight
-        return lambda sources: products(sources) + weight * cosines(sources.cosine)
+        products = super().ranker(targets)
+        cosines = self.cosine.ranker(targets, self.cosine_weight)
+        return lambda sources: products(sources) + cosines(sources.cosine)
 
     def with_rows(self, remap: RowMap, origins: np.ndarray) -> Self:
         return replace(super().with_rows(remap, origins), features=remap(self.features))

@@ -72,9 +72,9 @@ def best_targets(
         def rank_block(block: slice) -> None:
             rows = sources[asked[block]]
             scores = score(rows)
-            scores[rows[:, None] == targets] = -np.inf
+            _leave_out(scores, targets, np.arange(len(rows)), rows)
             if edges_of is not None:
-                scores[edges_of(rows)[:, targets].nonzero()] = -np.inf
+                _leave_out(scores, targets, *edges_of(rows).tocoo().coords)
             columns, scores = top_k(scores, k)
             cells = asked[block], slice(columns.shape[1])
             best.rows[cells] = np.where(columns >= 0, targets[columns], -1)
@@ -88,6 +88,15 @@ def best_targets(
         if len(targets):
             rank_side(np.flatnonzero(sides == side), targets)
     return best
+
+
+def _leave_out(
+    scores: np.ndarray, targets: np.ndarray, rows: np.ndarray, nodes: np.ndarray
+) -> None:
+    """Strike each node from its row of `scores`, which has a column for each target."""
+    columns = np.searchsorted(targets[:-1], nodes)
+    listed = targets[columns] == nodes
+    scores[rows[listed], columns[listed]] = -np.inf
 
 
 def nearest(
