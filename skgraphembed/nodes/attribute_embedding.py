@@ -167,10 +167,7 @@ class AttributeEncoder:
         for code, name in enumerate(graph.type_names):
             lacking = name in self.features.encoders and not given & {name, None}
             if lacking and np.any(graph.type_codes == code):
-                raise ValueError(
-                    f"Nodes of type {name!r} had attributes at fit, but have none "
-                    f"here. Add them with with_attributes(table, node_type={name!r})."
-                )
+                raise ValueError(f"The type {name!r} lacks its fitted attributes.")
         self.check(graph)
         aggregators = _aggregators(graph, self.relations, self.reach)
         nodes = Neighbourhoods(self.features.transform(graph), aggregators, self.reach)

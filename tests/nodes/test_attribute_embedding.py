@@ -172,7 +172,7 @@ def test_types_with_different_attributes_or_none():
     model.extend(new.with_attributes(table[:1].set_axis([N]), node_type="user"))
     [[(kind, row)]] = model.most_similar([("user", N)], k=1)
     assert (kind, table.member[row]) == ("user", table.member[0])
-    with pytest.raises(ValueError, match="'user' had attributes at fit"):
+    with pytest.raises(ValueError, match="'user'"):
         model.transform(shop())
 
 
@@ -213,8 +213,8 @@ def test_one_arrival_at_a_time_whatever_its_types_of_value():
     "change, cause",
     [
         (lambda t: t.drop(columns="age"), r"Missing: \['age'\]"),
-        (lambda t: t.assign(shoe=1), r"Not seen at fit: \['shoe'\]"),
-        (lambda t: t.assign(age="old"), "'age' held numbers at fit"),
+        (lambda t: t.assign(shoe=1), r"\['shoe'\]"),
+        (lambda t: t.assign(age="old"), "'old'"),
         (lambda t: np.ones((N, 7)), "7 columns"),
     ],
 )
@@ -241,7 +241,7 @@ def test_a_matrix_of_another_width_or_none_is_refused():
     [
         (people()[["constant", "unknown"]].assign(land="X"), "tell no nodes"),
         (sparse.csr_array((N, 500)), "tell no nodes"),
-        (people()[["age"]].round(2).astype(str), "'age' .* pandas.to_numeric"),
+        (people()[["age"]].round(2).astype(str), "'age'.* pandas.to_numeric"),
     ],
 )
 def test_attributes_that_would_be_lost_are_refused(table, cause):

@@ -1,6 +1,6 @@
 """From a graph's attributes to one narrow table of numbers, for every estimator."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 from ..._utils.storage import stored_as
 from ..._utils.threads import blocks, in_threads
 from ...embedding.growing import GrowingGraph
-from ...graph import Graph, is_frame
+from ...graph import Attributes, Graph, is_frame
 from ...linalg.randomized import principal_axes
 from ..inductive import SAMPLE_SIZE, sample
 from .scaling import NumberScaler, TopicModel, dense_columns
@@ -44,7 +44,7 @@ class AttributeFeatures:
         cls, graph: Graph, rank: int, n_unmixed: int, rng: np.random.Generator
     ) -> Self:
         """Keep up to `n_unmixed` columns, and mix each type's others into `rank`."""
-        tables = [block for block in graph.attributes if len(block.rows)]
+        tables = _tables(graph)
         encoders, names = {}, {}
         for block in tables:
             share = n_unmixed // len(tables)
@@ -70,53 +70,51 @@ class AttributeFeatures:
 
     def check(self, graph: Graph) -> None:
         """Raise unless the graph's attributes have the fitted types and columns."""
-        for block in graph.attributes:
-            if not len(block.rows):
-                continue
+        for block in _tables(graph):
             if block.node_type not in self.encoders:
                 raise ValueError(
-                    f"The attributes have node_type={block.node_type!r}, but those at "
-                    f"fit had {' and '.join(map(repr, self.encoders))}. Give "
-                    "with_attributes the same node_type= as then."
+                    f"The attributes have node_type={block.node_type!r}. Give "
+                    f"with_attributes one of those at fit: {list(self.encoders)}."
                 )
             self.encoders[block.node_type].schema.check(block.values)
             block.check_names(self.names[block.node_type])
 
     def types_described_by(self, frame: pd.DataFrame) -> list[Hashable]:
-        """Return the types that had the most of these columns, if any had one."""
-        shared = {
-            node_type: encoder.schema.count_shared(frame)
-            for node_type, encoder in self.encoders.items()
-        }
-        most = max(1, *shared.values())
-        return [node_type for node_type, count in shared.items() if count == most]
+        """Return the types whose attributes this frame could hold."""
+        schemas = {name: each.schema for name, each in self.encoders.items()}
+        return [name for name, schema in schemas.items() if schema.describes(frame)]
 
     def transform(self, graph: Graph) -> np.ndarray:
         """Return a float32 row for each node."""
-        tables = ((b.node_type, b.rows, b.values) for b in graph.attributes)
-        return self._filled(graph.n_nodes, tables)
+        features = np.zeros((len(graph), self.width), np.float32)
+        for block in _tables(graph):
+            self._fill(features, block.node_type, block.rows, block.values)
+        return features
 
     def transform_rows(self, graph: GrowingGraph, rows: np.ndarray) -> np.ndarray:
         """Return the features of some nodes, from the latest attributes of each."""
-        tables = []
+        features = np.zeros((len(rows), self.width), np.float32)
         for part, places, own_rows in graph.parts(rows):
-            for block in part.attributes:
+            for block in _tables(part):
                 found = np.searchsorted(block.rows, own_rows)
-                has_row = found < np.searchsorted(block.rows, own_rows, side="right")
+                has_row = block.rows.take(found, mode="clip") == own_rows
                 values = _take(block.values, found[has_row])
-                tables.append((block.node_type, places[has_row], values))
-        return self._filled(len(rows), tables)
-
-    def _filled(
-        self, n_rows: int, tables: Iterable[tuple[Hashable, np.ndarray, Any]]
-    ) -> np.ndarray:
-        features = np.zeros((n_rows, self.width), np.float32)
-        parts = np.hsplit(features, np.cumsum(self.widths)[:-1])
-        views = dict(zip(self.encoders, parts, strict=True))
-        for node_type, rows, values in tables:
-            if len(rows):
-                self.encoders[node_type].fill(views[node_type], rows, values)
+                self._fill(features, block.node_type, places[has_row], values)
         return features
+
+    def _fill(
+        self, features: np.ndarray, node_type: Hashable, rows: np.ndarray, values: Any
+    ) -> None:
+        """Encode the values of one type into its columns of these rows."""
+        parts = np.hsplit(features, np.cumsum(self.widths)[:-1])
+        columns = parts[list(self.encoders).index(node_type)]
+
+        def fill_block(block: slice) -> None:
+            columns[rows[block]] = self.encoders[node_type].transform(
+                _take(values, block)
+            )
+
+        in_threads(fill_block, blocks(len(rows), _ROWS_PER_BLOCK))
 
 
 @stored_as("attribute_columns")
@@ -169,16 +167,15 @@ class TableEncoder:
         axes = (axes / _mean_length(table @ axes)).astype(np.float32)
         return cls(schema, transformers, centre, axes, len(varying))
 
-    def fill(self, out: np.ndarray, rows: np.ndarray, values: Any) -> None:
-        """Write the features of these values into `rows` of `out`."""
+    def transform(self, values: Any) -> np.ndarray:
+        """Return a row of features for each row of values."""
+        matrices = self.schema.matrices(values)
+        tables = [each.transform(matrices[at]) for at, each in self.transformers]
+        return (_joined(tables, values.shape[0]) - self.centre) @ self.axes
 
-        def fill_block(part: slice) -> None:
-            matrices = self.schema.matrices(_take(values, part))
-            tables = [each.transform(matrices[at]) for at, each in self.transformers]
-            table = _joined(tables, part.stop - part.start)
-            out[rows[part]] = (table - self.centre) @ self.axes
 
-        in_threads(fill_block, blocks(len(rows), _ROWS_PER_BLOCK))
+def _tables(graph: Graph) -> list[Attributes]:
+    return [block for block in graph.attributes if len(block.rows)]
 
 
 def _sample_rows(values: Any, rng: np.random.Generator) -> Any:

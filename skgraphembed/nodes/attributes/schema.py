@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -28,10 +27,6 @@ _WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
 _is_measure = re.compile(r"\W*\d(?:[\d\W]|(?<=\d)[eET](?=[-+\d]))*+\w{0,3}").fullmatch
 # A postcode or a number of a part.
 _is_code = re.compile(r"\d+([- ]\d+)?").fullmatch
-_IF_CODES = (
-    "If its values are codes, make it a category: astype('category') in pandas, or "
-    "--categories on the command line."
-)
 
 
 @stored_as("attribute_tokenizer")
@@ -50,7 +45,6 @@ class Tokenizer:
         texts = [value for value in values if isinstance(value, str)]
         has_words = any(len(re.findall(_WORD, text)) > 1 for text in texts)
         if len(values) > FEW_VALUES:
-            _refuse_numbers_as_text(column, values)
             values = values[np.bincount(codes[codes >= 0]) > 1]
         return cls(values.tolist(), has_words)
 
@@ -82,41 +76,37 @@ class Tokenizer:
             )
 
 
-def _refuse_numbers_as_text(column: pd.Series, distinct: np.ndarray) -> None:
-    """Raise if most values are numbers or dates, whose order tokens would lose."""
-    texts = [str(value) for value in distinct]
-    share = np.mean([_is_measure(text) is not None for text in texts[:1000]])
-    example = next((text for text in texts if not _is_code(text)), None)
-    if share > 0.5 and example is not None and column.dtype != "category":
-        raise ValueError(
-            f"Column {column.name!r} holds numbers or dates as text, or among text, "
-            f"such as {example!r}. Convert it, as with pandas.to_numeric or "
-            f"to_datetime; a vector is a list of numbers. {_IF_CODES}"
-        )
-
-
 def shared_tokens(column: pd.Series, tokens: sparse.csr_array) -> pd.Series:
     """Return how many rows have each token that is worth keeping.
 
     One that a single node has says nothing about any other. A column that has little
-    else, such as one of names, is refused.
+    else is refused, as are numbers written as text, whose order tokens would lose.
     """
-    counts = pd.Series(tokens.indices).value_counts()
-    if column.nunique() <= FEW_VALUES:
+    counts, values = pd.Series(tokens.indices).value_counts(), column.dropna()
+    if values.nunique() <= FEW_VALUES:
         return counts
-    counts, n_values = counts[counts > 1], column.count()
+    counts = counts[counts > 1]
     # A token that all rows have does not tell them apart either.
-    is_useful = np.isin(tokens.indices, counts.index[counts < n_values])
-    n_described = len(np.unique(entry_rows(tokens)[is_useful]))
-    is_category = column.dtype == "category"
-    if n_described <= (0 if is_category else n_values / 2):
+    is_useful = np.isin(tokens.indices, counts.index[counts < len(values)])
+    share_described = len(np.unique(entry_rows(tokens)[is_useful])) / len(values)
+    if column.dtype == "category":
+        is_usable = share_described > 0
+    else:
+        is_usable = share_described > 0.5 and not _are_numbers_as_text(values)
+    if not is_usable:
         raise ValueError(
-            f"Column {column.name!r} says nothing about which nodes are alike: most "
-            f"have a value of their own, such as {column.dropna().tolist()[0]!r}. Drop "
-            "it (--drop-columns on the command line), or convert it if it holds "
-            f"numbers. {'' if is_category else _IF_CODES}".strip()
+            f"Column {column.name!r}, with values such as {values.iloc[0]!r}, is no "
+            "text or category that nodes share. Convert numbers or dates, as with "
+            "pandas.to_numeric. Mark codes with astype('category') or --categories. "
+            "Drop names (--drop-columns on the command line)."
         )
     return counts
+
+
+def _are_numbers_as_text(values: pd.Series) -> bool:
+    texts = [str(value) for value in values.unique()]
+    share = np.mean([_is_measure(text) is not None for text in texts[:1000]])
+    return bool(share > 0.5) and not all(map(_is_code, texts))
 
 
 @stored_as("attribute_layout")
@@ -146,12 +136,12 @@ class Schema:
         """A frame's columns; a matrix has none."""
         return [*self.numbers, *dict(self.tokenizers)]
 
-    def count_shared(self, frame: pd.DataFrame) -> int:
-        """Count the fitted columns in a frame. A matrix's must all be there, from 0."""
+    def describes(self, frame: pd.DataFrame) -> bool:
+        """Whether a frame has one of the fitted columns, or all those of a matrix."""
         names = set(self.names)
         if names:
-            return sum(name in names or f"{name}[0]" in names for name in frame)
-        return self.width if frame.columns.equals(pd.RangeIndex(self.width)) else 0
+            return any(name in names or f"{name}[0]" in names for name in frame)
+        return frame.columns.equals(pd.RangeIndex(self.width))
 
     def matrices(self, values: Any) -> list:
         """Return the numbers, then a matrix of tokens for each other column."""
@@ -182,33 +172,18 @@ class Schema:
 
     def check(self, values: Any) -> None:
         """Raise unless the values have the fitted columns, in any order."""
-        names, frame = self.names, "a DataFrame"
-        given = frame if is_frame(values) else f"a matrix of {values.shape[1]} columns"
-        fitted = frame if names else f"a matrix of {self.width} columns"
+        fitted = set(self.names) or {f"a matrix of {self.width} columns"}
+        given = {f"a matrix of {values.shape[1]} columns"}
+        if is_frame(values):
+            values = self._with_vectors(values)
+            given = set(values)
         if given != fitted:
             raise ValueError(
-                f"The attributes are {given}, but at fit they were {fitted}. Give the "
-                "same columns."
-            )
-        if not names:
-            return
-        values = self._with_vectors(values)
-        if set(names) != set(values):
-            missing = [name for name in names if name not in values]
-            unseen = [name for name in values if name not in names]
-            raise ValueError(
                 "The attributes have other columns than at fit. Missing: "
-                f"{missing[:10]}. Not seen at fit: {unseen[:10]}."
+                f"{list(fitted - given)[:10]}. New: {list(given - fitted)[:10]}."
             )
         for name in self.numbers:
-            # Booleans with gaps, and columns of gaps alone, are objects too.
-            column = values[name]
-            objects = [] if column.dtype.kind in "biuf" else column.dropna().unique()
-            others = [each for each in objects if not isinstance(each, Real | np.bool_)]
-            if others:
-                raise ValueError(
-                    f"Column {name!r} held numbers at fit, but now has {others[0]!r}. "
-                    "Use NaN for a missing value."
-                )
+            if values[name].dtype.kind not in "biuf":
+                values[name].astype(float)  # This passes gaps, and raises for text.
         for name, tokenizer in self.tokenizers:
             tokenizer.check(values[name])
