@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from .._utils.parameters import as_seed, between, check_parameters, one_of
 from ..graph import Graph
 from ..inputs import as_graph
 from .hiding import distinct_pairs, hide_edges
-from .non_edges import NonEdges
+from .non_edges import draw_non_edges
 
 _RULES = {"test_size": between(0, 1), "non_edges": one_of("uniform", "near")}
 
@@ -71,52 +70,32 @@ def make_link_dataset(
     check_parameters(locals(), _RULES)
     graph = as_graph(graph, time=time)
     rng = np.random.default_rng(as_seed(random_state))
-    if graph.has_times or until is not None:
-        train, hidden = _cut_at_a_date(graph, test_size, until, rng)
+    if until is None:
+        splits = hide_edges(graph, test_size, rng, by_time=graph.has_times)
+        train = next((split.visible for split in splits), graph)
     else:
-        train, hidden = _cut_at_random(graph, test_size, rng)
-    edges = distinct_pairs(graph.adjacency, graph.directed, rng)
-    absent = NonEdges(train, graph.pairing.sides, edges, hidden, rng)
-    if non_edges == "near":
-        absent.draw_near()
-    absent.draw_partners()
-    absent.draw_uniformly()
+        train = graph.until(until)
+    hidden = _new_links(graph, train, rng)
+    if not hidden.size:
+        raise ValueError(
+            "No edge can be hidden. With times, no new link between known nodes comes "
+            "after the cut: change test_size or until. Without, the graph is a forest."
+        )
+    absent = draw_non_edges(graph, train, hidden, non_edges == "near", rng)
     order = rng.permutation(2 * hidden.shape[1])
-    pairs = np.hstack([hidden, absent.pairs])[:, order]
+    pairs = np.hstack([hidden, absent])[:, order]
     if not graph.directed:
         pairs = graph.pairing.ordered(pairs)
     return train, graph.index.take(pairs.T), (order < hidden.shape[1]).astype(int)
 
 
-def _cut_at_random(
-    graph: Graph, share: float, rng: np.random.Generator
-) -> tuple[Graph, np.ndarray]:
-    """Return the training graph, and a column for each hidden pair."""
-    split = next(hide_edges(graph, share, rng, by_time=False), None)
-    if split is None:
-        raise ValueError(
-            "No edge can be hidden: the graph is a forest, and every edge is needed "
-            "to keep its nodes connected."
-        )
-    return split.visible, distinct_pairs(split.hidden, graph.directed, rng)
-
-
-def _cut_at_a_date(
-    graph: Graph, share: float, until: Any, rng: np.random.Generator
-) -> tuple[Graph, np.ndarray]:
-    """Return the earlier rows, and a column for each new link between their nodes."""
-    if until is None:
-        split = next(hide_edges(graph, share, rng, by_time=True), None)
-        train = graph if split is None else split.visible
-    else:
-        train = graph.until(until)
+def _new_links(graph: Graph, train: Graph, rng: np.random.Generator) -> np.ndarray:
+    """Return a column for each link that `train` lacks between nodes that it links."""
     new = graph.adjacency.astype(bool) > train.adjacency.astype(bool)
-    ends = np.array((new if graph.directed else sparse.triu(new)).nonzero())
+    if graph.directed and graph.has_times:
+        # Two opposite arcs came about at their own times, so both are listed.
+        ends = np.array(new.nonzero())
+    else:
+        ends = distinct_pairs(new, graph.directed, rng)
     # A node that has no edge yet would give its later edges away.
-    ends = ends[:, train.linked()[ends].all(axis=0) & (ends[0] != ends[1])]
-    if not ends.size:
-        raise ValueError(
-            "After the cut there is no new link between nodes that had edges before "
-            "it. Move the cut with test_size or until."
-        )
-    return train, ends
+    return ends[:, train.linked()[ends].all(axis=0) & (ends[0] != ends[1])]

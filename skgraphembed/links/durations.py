@@ -10,25 +10,18 @@ import pandas as pd
 
 def as_duration(value: Any, times: np.ndarray, name: str) -> Any:
     """Return a length of time that can be subtracted from `times`."""
-    if times.dtype.kind != "M":
-        is_number = isinstance(value, Real) and not isinstance(value, np.timedelta64)
-        if is_number and 0 <= value < np.inf:
-            return value
-        raise ValueError(
-            f"The times are numbers, so {name} takes a number in their unit, not below "
-            f"0. Got {value!r}."
-        )
     # pandas would read a bare number as nanoseconds, so only 0 may be without a unit.
-    has_unit = isinstance(value, timedelta | np.timedelta64) or (
-        isinstance(value, str) and not value.strip().isdecimal()
-    )
-    if has_unit or value in (0, "0"):
+    is_number = isinstance(value, Real) and not isinstance(value, np.timedelta64)
+    has_unit = not is_number and not str(value).strip().isdecimal()
+    if times.dtype.kind == "M" and (has_unit or value in (0, "0")):
         duration = pd.to_timedelta(value, errors="coerce")
         if duration >= timedelta(0):
             return duration.to_timedelta64()
+    if times.dtype.kind != "M" and is_number and 0 <= value < np.inf:
+        return value
     raise ValueError(
-        f'The times are dates, so {name} takes a duration such as "7D", not below 0. '
-        f"Got {value!r}."
+        f'{name} takes a duration such as "7D" if the times are dates, and otherwise a '
+        f"number in their unit. It cannot be negative. Got {value!r}."
     )
 
 

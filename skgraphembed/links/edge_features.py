@@ -141,8 +141,6 @@ class EdgeFeatures(PairFeatures):
             )
         columns = {name: getattr(self, name) for name in _COLUMN_PARAMETERS}
         table, self._schema = read_rows(X, **columns)
-        if not len(table):
-            raise ValueError("X has no rows, so there is no graph to embed.")
         self.embedder_ = self._embedded(table)
         self._keep_columns(X, table.shape[1])
         return table

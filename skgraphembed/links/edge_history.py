@@ -9,9 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils.atomic import all_or_nothing
-from .._utils.errors import OptionError
 from .._utils.estimator import ConventionsMixin, with_parameters
-from .._utils.memory import require_memory
 from .._utils.pairs import pair_keys
 from .._utils.parameters import NONE, instance
 from .._utils.threads import blocks, in_threads, running
@@ -191,18 +189,11 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         names = measure_names(given or in_rows, self._is_weighted(), labeled)
         return np.array([f"{g}_{n}" for g in self._groups() for n in names], object)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_log" in vars(self)
-
     def _fit(self, X: Any, y: Any) -> np.ndarray:
         """Keep the rows sorted by time, and return the place of each in X."""
         self._check_parameters()
         if self.time is None:
-            raise OptionError(
-                "EdgeHistory needs to know when each row happened.",
-                "Name that column with {}.",
-                "time",
-            )
+            raise ValueError("Name the column that dates the rows with time=.")
         names = "source", "target", "weight", "time", "types"
         table, schema = read_rows(X, **{name: getattr(self, name) for name in names})
         if not len(table):
@@ -276,11 +267,6 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
         """Sum up the earlier `counted` rows, for each row that has a place in X."""
         asked = np.flatnonzero(places >= 0)
         groups, n_columns = self._groups(), len(self.get_feature_names_out())
-        require_memory(
-            4 * n_columns * len(asked) + 200 * len(log),
-            f"Describing {len(asked):,} rows",
-            "Fit on all rows, and transform a part of them at a time.",
-        )
         result = np.empty((len(asked), len(groups), n_columns // len(groups)), "f4")
         keys = _keys(log)
 

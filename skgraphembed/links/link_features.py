@@ -88,12 +88,9 @@ class LinkFeatures(PairFeatures):
             ends = embedder.fit().schema_.pairs(X)
         else:
             raise ValueError(
-                "Vectors remember the edges that they were made from, so even a random "
-                "graph's links would seem predictable, and precomputed ones cannot be "
-                "checked. If they never saw the positive pairs, for training or for "
-                "testing, or if the target is not whether a pair links, pass "
-                "assume_unseen=True. If not, embed the graph that make_link_dataset "
-                "returns."
+                "Precomputed vectors may remember the positive pairs, which would leak "
+                "the answer. If they never saw those pairs, pass assume_unseen=True. "
+                "If not, embed the graph that make_link_dataset returns."
             )
         with all_or_nothing(self):
             self.embedder_ = embedder.fit(np.concatenate(ends))

@@ -24,9 +24,7 @@ def read_log(
     assert log is not None
     if roles.weight is None:
         return log, graph.index
-    amounts = pd.to_numeric(table[roles.weight], errors="coerce").to_numpy(
-        float, copy=True
-    )
+    amounts = np.array(pd.to_numeric(table[roles.weight], errors="coerce"), float)
     finite = np.isfinite(amounts)
     if not finite.all():
         raise ValueError(
@@ -38,17 +36,9 @@ def read_log(
 
 def as_labels(y: Any, n_rows: int) -> np.ndarray:
     """Return a float for each row, and NaN where its label is unknown."""
-    if y is None:
-        raise ValueError("With label_delay set, fit needs the labels as y.")
-    try:
-        labels = pd.Series(np.ravel(y)).astype("Float64")
-    except (TypeError, ValueError):
-        raise ValueError(
-            "With label_delay set, y must hold booleans or numbers, which can be "
-            'summed. Convert it, as with y == "fraud".'
-        ) from None
-    if len(labels) != n_rows:
-        raise ValueError(f"Got {len(labels)} labels for {n_rows} rows.")
+    labels = pd.Series(np.ravel(y)).astype("Float64")
+    if y is None or len(labels) != n_rows:
+        raise ValueError("With label_delay set, y must have a label for each row.")
     return labels.to_numpy(float, na_value=np.nan)
 
 

@@ -92,10 +92,7 @@ class NeighborhoodOverlap(ConventionsMixin, TransformerMixin, BaseEstimator):
         """
         self._check_parameters()
         if self.graph is None:
-            raise ValueError(
-                "NeighborhoodOverlap needs graph= set, such as to the training graph "
-                "from make_link_dataset."
-            )
+            raise ValueError("Pass the training graph as NeighborhoodOverlap(graph=).")
         graph = as_graph(self.graph)
         ends = EdgeSchema.of(graph).pairs(X)
         if self.handle_unknown == "error":

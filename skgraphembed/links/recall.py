@@ -75,11 +75,6 @@ def recall_at_k(model: Any, X: Any, y: Any = None, *, k: int = 20) -> float:
 
 
 def _compare_model(model: Any, X: Any, k: int) -> Matrices:
-    if not hasattr(model, "top_k"):
-        raise TypeError(
-            "Expected a model with top_k, or a frame of its suggestions, got "
-            f"{type(model).__name__}."
-        )
     check_is_fitted(model)
     graph = model.graph_
     schema = getattr(model, "schema_", None) or EdgeSchema.of(graph)
@@ -133,11 +128,6 @@ def _as_matrix(events: Events, graph: Graph, n_nodes: int) -> sparse.csr_array:
 
 def _compare_table(suggestions: Any, X: Any, k: int) -> Matrices:
     table = as_table(suggestions)
-    if not {"source", "target", "rank"} <= set(table.columns):
-        raise ValueError(
-            "Suggestions need the columns source, target and rank, as from "
-            f"top_k(..., as_frame=True), got {list(table.columns[:10])}."
-        )
     if has_rows(X):
         # Rows become arcs, so that each counts for its source alone.
         given, _ = read_edges(X, directed=True, types=False)

@@ -156,7 +156,7 @@ def test_a_graph_with_times_is_cut_at_a_date(directed, cut):
 
 def test_a_cut_that_hides_no_new_link_is_refused():
     graph = Graph.from_edges([(0, 1), (1, 2), (0, 1), (2, 3)], time=[1, 1, 2, 2])
-    with pytest.raises(ValueError, match="Move the cut"):
+    with pytest.raises(ValueError, match="test_size or until"):
         make_link_dataset(graph)
     with pytest.raises(ValueError, match="no times"):
         make_link_dataset(nx.karate_club_graph(), until=3)

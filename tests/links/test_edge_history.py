@@ -173,8 +173,8 @@ DATED = {"day": pd.Timestamp("2024-01-01")}
     ("options", "columns", "cause"),
     [
         ({"time": None}, {}, "time="),
-        ({"label_delay": "7D"}, {}, "times are numbers"),
-        ({"label_delay": -1}, {}, "not below 0"),
+        ({"label_delay": "7D"}, {}, "label_delay"),
+        ({"label_delay": -1}, {}, "label_delay"),
         ({"label_delay": 7}, DATED, "times are dates"),
         ({"label_delay": "7"}, DATED, "times are dates"),
         ({"label_delay": "soon"}, DATED, "times are dates"),
@@ -192,8 +192,8 @@ def test_misuse_names_the_cause(options, columns, cause):
 def test_labels_and_later_rows_are_checked():
     log, labels = events()
     for y, cause in [
-        (None, "needs the labels"),
-        (["a"] * 150, "numbers"),
+        (None, "label_delay"),
+        (["a"] * 150, "'a'"),
         ([1], "150"),
     ]:
         with pytest.raises(ValueError, match=cause):

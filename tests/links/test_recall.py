@@ -59,8 +59,6 @@ def test_a_table_of_suggestions_is_scored_for_every_source_of_the_hidden_rows():
         assert recall_at_k(table, X, k=1) == (1 / 3 + 0) / 2
     with pytest.raises(ValueError, match="one is text"):
         recall_at_k(table, LOG.astype(str))
-    with pytest.raises(ValueError, match="source, target and rank"):
-        recall_at_k(LOG, LOG)
 
 
 def test_a_model_and_its_table_have_the_same_recall():
