@@ -12,14 +12,13 @@ from .._utils.estimator import with_parameters
 from .._utils.storage import stored_as
 from ..embedding.encoding import FEATURE_LENGTH
 from ..linalg.dense import with_row_length
+from ..nodes.inductive import sample
 from .batch import Bags, sample_graphs
 from .newton import minimize
 from .node_vectors import HostVectors, NodeVectorsEmbedder
 
 #: Each graph's loss sums over all noise nodes, so of more a sample is taken.
 _MAX_NOISE_NODES = 512
-#: Noise nodes count by their degree to this power, as words do in word2vec.
-_NS_EXPONENT = 0.75
 
 
 @with_parameters
@@ -30,8 +29,7 @@ class VirtualNodeEmbedding(NodeVectorsEmbedder):
     noise nodes, while the other vectors c stay frozen. Its vector z minimizes
     ``−Σ_v [log σ(z · c_v) + E_noise log σ(−z · c_noise)] + ‖z‖² / 2`` over its
     neighbours v. Unlike a mean, it stresses what sets them apart from other nodes.
-    Here c is centred and scaled, and noise nodes of a host graph count by their degree
-    to the power 0.75. The loss is convex, so each graph has one answer.
+    Here c is centred and scaled. The loss is convex, so each graph has one answer.
 
     With `graph`, samples are sets of its nodes. Otherwise they are separate graphs,
     whose nodes are described as in `PooledEmbedding`.
@@ -91,11 +89,9 @@ class VirtualNodeEmbedding(NodeVectorsEmbedder):
         super()._fit(samples, seed)
         if isinstance(self._source, HostVectors):
             table = self.embedder_.result_.features
-            degrees = np.diff(self.embedder_.graph_.to_undirected().adjacency.indptr)
         else:
             _, table = self._bags(sample_graphs(samples, seed))
-            degrees = np.ones(len(table))
-        self._loss = NegativeSampling.fit(degrees, table, seed)
+        self._loss = NegativeSampling.fit(table, np.random.default_rng(seed))
 
     def _readout(self, bags: Bags, sizes: np.ndarray) -> np.ndarray:
         members, table = bags
@@ -121,21 +117,14 @@ class NegativeSampling:
     scale: float
 
     @classmethod
-    def fit(cls, degrees: np.ndarray, table: np.ndarray, seed: int) -> Self:
-        """Choose the noise among nodes of these degrees and vectors."""
-        # A node without a vector is no noise, unless all are without one.
-        degrees = degrees * table.any(axis=1)
-        probabilities = (degrees if degrees.any() else degrees + 1) ** _NS_EXPONENT
-        probabilities /= probabilities.sum()
-        if len(probabilities) > _MAX_NOISE_NODES:
-            rng = np.random.default_rng(seed)
-            draws = rng.multinomial(_MAX_NOISE_NODES, probabilities)
-            probabilities = draws / _MAX_NOISE_NODES
-        drawn = probabilities > 0
-        noise, probabilities = table[drawn], probabilities[drawn].astype(np.float32)
-        centre = probabilities @ noise
-        spread = np.sqrt(probabilities @ np.square(noise - centre, dtype=float).sum(1))
-        return cls(noise, probabilities, centre, float(1 / spread) if spread else 0.0)
+    def fit(cls, table: np.ndarray, rng: np.random.Generator) -> Self:
+        """Draw the noise evenly from the nodes that have a vector."""
+        rows = sample(np.flatnonzero(table.any(axis=1)), rng, _MAX_NOISE_NODES)
+        noise = table[rows] if len(rows) else np.zeros((1, table.shape[1]), np.float32)
+        probabilities = np.full(len(noise), 1 / len(noise), np.float32)
+        spread = float(noise.var(axis=0, dtype=float).sum()) ** 0.5
+        scale = 1 / spread if spread else 0.0
+        return cls(noise, probabilities, noise.mean(axis=0), scale)
 
     def solve(self, neighbours: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the vector of a node with edges of these weights to these vectors."""

@@ -47,8 +47,7 @@ def test_the_virtual_node_minimizes_the_skip_gram_loss():
     model = VirtualNodeEmbedding(graph=matrix, n_components=8, normalize=False)
     members = np.arange(20)
     [vector] = model.fit_transform([members])
-    table, noise = model.embedder_.embedding_, matrix.sum(axis=1) ** 0.75
-    noise /= noise.sum()
+    table, noise = model.embedder_.embedding_, np.full(60, 1 / 60)
     contexts = table - noise @ table
     contexts /= np.sqrt(noise @ (contexts**2).sum(axis=1))
     truth = LogisticRegression(fit_intercept=False, tol=1e-8).fit(
