@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..._utils.estimator import ConventionsMixin, with_parameters
 from ..._utils.memory import require_memory
 from ..._utils.parameters import BOOLEAN, NONE, Rule, as_seed, instance, one_of
-from ..._utils.threads import ProcessLock, running
+from ..._utils.threads import lock_for, running
 from ...base import NodeEmbedder
 from ...embedding import ranking
 from ...embedding.growing import GrowingGraph
@@ -154,7 +154,6 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
         # The shape and the number of entries of a matrix let `score` recognize a fold.
         self._matrix = (X.shape, X.nnz) if sparse.issparse(X) else None
-        self._write_lock = ProcessLock()
         self.schema_, self.embedder_, self._result = schema, embedder, result
         return self
 
@@ -210,7 +209,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             This recommender.
         """
         check_is_fitted(self)
-        with self._write_lock, running(self.n_jobs):
+        with lock_for(id(self)), running(self.n_jobs):
             new, add_up = self._read_additions(X)
             if new.n_nodes:
                 embedder, vectors = _extended_embedder(self.embedder_, new, add_up)
@@ -376,9 +375,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     def _state(self) -> dict[str, Any]:
         if not self.__sklearn_is_fitted__():
             return super()._state()
-        with self._write_lock:
+        with lock_for(id(self)):
             state = super()._state()
-        del state["_write_lock"]
         result, embedding = state["_result"], state["embedder_"].result_
         if embedding.encoder is not None:  # It has the same graph, so store that once.
             result = replace(result, graph=GrowingGraph.of(embedding.graph.whole))
@@ -388,7 +386,6 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         super().__setstate__(state)
         if self.__sklearn_is_fitted__():
             self._result = Recommender.from_state(vars(self)["_result"])
-            self._write_lock = ProcessLock()
 
 
 def _vectors(embedder: LookupMixin, graph: Graph) -> np.ndarray:

@@ -17,12 +17,12 @@ from ...graph.events import Events
 from ...graph.times import form_of
 from ...linalg.csr import count_pairs, entry_rows, scaled, with_entries
 from ...linalg.top_k import sparse_top_k
+from ..ranker import Ranker
 from .candidates import BY_PATHS, Targets, draw_candidates
 from .cold_start import ColdStart
 from .evidence import ARRIVING, EITHER, Evidence
 from .features import contributions, describe_pairs
 from .history import History
-from .ranker import Ranker
 from .routes import Paths, Route
 from .tables import without_self
 

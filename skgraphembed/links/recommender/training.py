@@ -11,10 +11,10 @@ from ...graph import Graph, Pairing
 from ...linalg.csr import entry_rows, select_entries
 from ...linalg.dense import reciprocal
 from ..hiding import Split, hide_edges
+from ..ranker import Ranker
 from .candidates import BY_PATHS, Targets, draw_candidates
 from .evidence import Evidence
 from .features import describe_pairs
-from .ranker import Ranker
 from .tables import PairFinder
 
 #: So few are hidden that the ranker learns on a graph like the one that it serves.

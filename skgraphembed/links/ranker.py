@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from ..._utils.storage import stored_as
-from ..._utils.threads import blocks, progress
-from ...linalg.dense import gram
+from .._utils.storage import stored_as
+from .._utils.threads import blocks, progress
+from ..linalg.dense import gram
 
 _N_UNITS, _BATCH_SIZE = 64, 512
 #: Training stops after so many passes over the examples, or so many batches.
