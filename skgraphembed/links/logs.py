@@ -38,7 +38,7 @@ def as_labels(y: Any, n_rows: int) -> np.ndarray:
     """Return a float for each row, and NaN where its label is unknown."""
     labels = pd.Series(np.ravel(y)).astype("Float64")
     if y is None or len(labels) != n_rows:
-        raise ValueError("With label_delay set, y must have a label for each row.")
+        raise ValueError(f"With label_delay set, y must label all {n_rows:,} rows.")
     return labels.to_numpy(float, na_value=np.nan)
 
 
