@@ -4,7 +4,7 @@
    What stands above it is a title.
 2. Failing that, a comment above the rows may hold the names.
 3. Failing that, the first row must be plainly data, or we ask. A title above it is
-   then one cell, or words above rows of numbers.
+   then one cell, or between spaces words above rows of numbers.
 """
 
 import re
@@ -58,10 +58,11 @@ def find_header(
         if not names and (header is True or _settle_first_row(text, full[0], header)):
             return _header_at(full[0], rows)
 
-    start = 0
-    while start < full[0] and _is_caption(text, rows[start]):
-        start += 1
-    rows = rows[start:] if start == full[0] else without_title(rows[start:])
+    # Without a header to end the title, its lines must be plainly no rows.
+    title, body = rows[: full[0]], rows[full[0] :]
+    are_sentences = text.sep == " " and without_title(rows)[0].line >= body[0].line
+    if are_sentences or all(_is_caption(text, row) for row in title):
+        rows = body
     if rows[0].n_written < width:
         problem = f"expected {width} cells, as in the rows below."
         remedy = "Mend the line, or skip it with {}.", ("skip_lines", rows[0].line)

@@ -205,6 +205,7 @@ def test_a_bad_line_is_an_error_with_its_number(read, bad, above):
         "1\n1,2\n2,3\n",
         "1:2\n2:3\n",
         "a\na,b\nb,c\n",
+        "Ann,Bob\n1,2,3\n2,3,4\n3,1,2\n",
         "x y\na b 1\nb c 2\n",
         "New York Oslo\na b\nb c\n",
         '"a,b\nc",d\nd,e\ne,f\n',
