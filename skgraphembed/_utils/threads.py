@@ -67,19 +67,6 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-class ProcessLock:
-    """A lock for each process, since a forked child may inherit one that is held."""
-
-    def __init__(self) -> None:
-        self._by_process: dict[int, Any] = {}
-
-    def __enter__(self) -> None:
-        self._by_process.setdefault(os.getpid(), threading.RLock()).acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self._by_process[os.getpid()].release()
-
-
 @contextmanager
 def _single_blas_thread() -> Iterator[None]:
     """Hold BLAS at one thread while any fit in this process runs.
