@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from numbers import Real
@@ -52,10 +53,7 @@ class Attributes:
         """Raise if both have names for their columns, and these differ."""
         for own, other in zip(self.names, others, strict=False):
             if own != other:
-                raise ValueError(
-                    f"The attributes have the column {own!r} where the earlier ones "
-                    f"have {other!r}. Sparse frames need the same columns in one order."
-                )
+                raise ValueError(f"Got the column {own!r} where {other!r} was before.")
 
     def moved(self, new_rows: np.ndarray) -> Self:
         """Return the block with row i at ``new_rows[i]``, or dropped if that is -1."""
@@ -112,10 +110,7 @@ def check_alike(blocks: Sequence[Attributes]) -> None:
         form = "a DataFrame" if is_frame(values) else f"{values.shape[1]} columns"
         first = forms.setdefault(block.node_type, form)
         if first != form:
-            raise ValueError(
-                f"The attributes do not match: one graph has {first} and another "
-                f"{form}. Give all a DataFrame, or all a matrix of the same width."
-            )
+            raise ValueError(f"The attributes do not match: {first} and {form}.")
 
 
 def stacked(blocks: Sequence[Attributes], latest: bool = False) -> Attributes:
@@ -162,7 +157,7 @@ def checked_matrix(table: Any) -> Any:
         )
     values = table.astype(np.result_type(table.dtype, np.float32))  # a copy
     values = sparse.csr_array(values) if sparse.issparse(values) else values
-    _check_finite(values.data if sparse.issparse(values) else values, "The attributes")
+    _check_finite(values.data if sparse.issparse(values) else values, "the matrix")
     return values
 
 
@@ -172,11 +167,8 @@ def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     Dates and durations become days. A column `x` of vectors becomes `x[0]`, `x[1]`...
     """
     columns = [pair for _, column in frame.items() for pair in _converted(column)]
-    names = [name for name, _ in columns]
-    if not names or len(set(names)) < len(names):
-        raise ValueError(
-            f"Attributes need columns with distinct names, got {names[:10]}."
-        )
+    if not columns or len(dict(columns)) < len(columns):
+        raise ValueError("Attributes need columns with distinct names.")
     return _frame(dict(columns))
 
 
@@ -188,10 +180,8 @@ def _frame(columns: dict[Hashable, Any]) -> pd.DataFrame:
 
 def _converted(column: pd.Series) -> list[tuple[Hashable, Any]]:
     """Return the name and the values of each column that this one becomes."""
-    name, kind = column.name, column.dtype.kind
-    if isinstance(
-        column.dtype, pd.CategoricalDtype | pd.IntervalDtype | pd.PeriodDtype
-    ):
+    name, dtype = column.name, column.dtype
+    if isinstance(dtype, pd.CategoricalDtype | pd.IntervalDtype | pd.PeriodDtype):
         codes, found = pd.factorize(column)
         # The intervals of pandas.cut, and the like, are stored as their text.
         of_pandas = pd.Interval | pd.Period | pd.Timestamp | pd.Timedelta
@@ -199,58 +189,44 @@ def _converted(column: pd.Series) -> list[tuple[Hashable, Any]]:
         return [(name, pd.Categorical.from_codes(codes, categories))]
 
     # A column of objects is what all of its values are.
-    types = set(map(type, column.dropna().tolist())) if kind in "OVc" else set()
+    types = set(map(type, column.dropna().tolist())) if dtype.kind in "OV" else set()
 
     def holds(*classes: Any) -> bool:
         return bool(types) and all(issubclass(each, classes) for each in types)
 
-    vectors = _vectors(column) if holds(list, tuple, np.ndarray) else None
-    if vectors is not None:
-        _check_finite(vectors, f"The attributes in column {name!r}")
-        return [(f"{name}[{place}]", each) for place, each in enumerate(vectors.T)]
-    if kind == "M" or holds(date, np.datetime64):
+    if holds(list, tuple, np.ndarray):
+        with suppress(ValueError):  # Unless they are equally many numbers.
+            vectors = _vectors(column)
+            return [(f"{name}[{at}]", each) for at, each in enumerate(vectors.T)]
+    if dtype.kind == "M" or holds(date, np.datetime64):
         column = (pd.to_datetime(column, utc=True) - _EPOCH) / _DAY
-    elif kind == "m" or holds(timedelta):
+    elif dtype.kind == "m" or holds(timedelta):
         column = pd.to_timedelta(column) / _DAY
-    elif kind not in "biuf" and not (holds(Real, Decimal) and bool not in types):
-        return [(name, _objects(column, types))]
+    elif dtype.kind not in "biuf" and not (holds(Real, Decimal) and bool not in types):
+        if dtype.kind == "c" or not all(issubclass(x, Hashable) for x in types):
+            raise ValueError(
+                f"Column {name!r} must hold real numbers, dates, categories, text, or "
+                "lists of finite numbers that are equally long. Convert it or drop it."
+            )
+        codes, found = pd.factorize(column)  # so that equal values share one object
+        return [(name, as_objects([*found.tolist(), None])[codes])]
     if isinstance(column.dtype, np.dtype) and column.dtype != object:
         numbers = column.to_numpy()
-    else:  # it may have gaps
-        dtype = np.float32 if column.dtype == "Float32" else float
-        numbers = column.to_numpy(dtype, na_value=np.nan)
-    _check_finite(numbers, f"The attributes in column {name!r}")
+    else:  # It may have gaps.
+        numbers = column.to_numpy(float, na_value=np.nan)
+    _check_finite(numbers, f"column {name!r}")
     return [(name, numbers)]
 
 
-def _vectors(column: pd.Series) -> np.ndarray | None:
-    """Return a row for each cell, or None unless they are equally many numbers."""
+def _vectors(column: pd.Series) -> np.ndarray:
+    """Return a row of numbers for each cell."""
     known = column.notna().to_numpy()
-    try:
-        given = np.array(column[known].tolist())
-    except ValueError:
-        return None
-    if given.ndim != 2 or given.dtype.kind not in "biuf" or not given.size:
-        return None
-    dtype = np.result_type(given.dtype, np.float32)
-    vectors = np.full((len(column), given.shape[1]), np.nan, dtype)
+    given = checked_matrix(column[known].tolist())
+    vectors = np.full((len(column), given.shape[1]), np.nan, given.dtype)
     vectors[known] = given
     return vectors
 
 
-def _objects(column: pd.Series, types: set[type]) -> np.ndarray:
-    """Return text or other values, of which equal ones share one object."""
-    for kind in types:
-        if not issubclass(kind, Hashable) or issubclass(kind, complex):
-            raise ValueError(
-                f"Column {column.name!r} holds {kind.__name__} values. An attribute is "
-                "a number, a date, a category, text, or a list of numbers that is as "
-                "long in every row. Convert it, such as with ' '.join, or drop it."
-            )
-    codes, found = pd.factorize(column)
-    return as_objects([*found.tolist(), None])[codes]
-
-
-def _check_finite(values: np.ndarray, what: str) -> None:
+def _check_finite(values: np.ndarray, where: str) -> None:
     if np.isinf(values).any():
-        raise ValueError(f"{what} hold an infinite value. Use NaN for a missing one.")
+        raise ValueError(f"An attribute in {where} is infinite. Use NaN for a gap.")

@@ -1,7 +1,7 @@
 """What a graph holds, and the graphs that follow from it. `Graph` adds the readers."""
 
 import copy
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -64,9 +64,8 @@ class BaseGraph:
         """
         matrix, edge_labels = events.adjacency(len(index), directed), None
         if events.labels is not None:
-            ends = events.sources, events.targets
-            merged = merged_labels(events, len(index), directed)
-            edge_labels = labels_of_entries(matrix, directed, ends, merged)
+            merged = replace(events, labels=merged_labels(events, len(index), directed))
+            edge_labels = labels_of_entries(matrix, directed, merged)
         plain = events.times is None and events.relations is None
         given = None if plain else replace(events, labels=None)
         return cls.from_parts(
@@ -172,11 +171,6 @@ class BaseGraph:
         """
         return self.events.relation_names
 
-    def by_relation(self) -> Iterator[tuple[Hashable, sparse.csr_array]]:
-        """Yield each relation's name and its adjacency matrix, over all nodes."""
-        for name in self.relations:
-            yield name, self.select([name]).adjacency
-
     @lazy
     def pairing(self) -> Pairing:
         """Which pairs could be edges: u→v, if ``possible[sides[u], sides[v]]``."""
@@ -197,6 +191,13 @@ class BaseGraph:
         if self.given_edges is None:
             return Events.of_matrix(self.matrix, self.directed)
         return self.given_edges
+
+    def labelled_arcs(self) -> Events:
+        """Return each entry of the matrix with its label.
+
+        :meta private:
+        """
+        return replace(Events.of_matrix(self.matrix, True), labels=self.edge_labels)
 
     def until(self, time: Any) -> Self:
         """Return the same nodes with the edges before a time, and those without one.
@@ -238,9 +239,7 @@ class BaseGraph:
         if len(names) == 1 and isinstance(names[0], list):
             names = names[0]
         if not names or not set(names) <= set(self.relations):
-            raise ValueError(
-                f"Cannot select {names}. Choose from {list(self.relations[:20])}."
-            )
+            raise ValueError(f"Cannot select {names} from {self.relations[:20]}.")
         wanted = np.array([name in names for name in self.relations])
         return self.take_edges(wanted[self.events.relations])
 
@@ -253,11 +252,8 @@ class BaseGraph:
             index.check_distinct()
         matrix, edge_labels = submatrix(self.matrix, rows, new_rows), None
         if self.edge_labels is not None:
-            ends = new_rows[np.array(self.matrix.tocoo().coords)]
-            inside = (ends >= 0).all(axis=0)
-            edge_labels = labels_of_entries(
-                matrix, self.directed, tuple(ends[:, inside]), self.edge_labels[inside]
-            )
+            arcs = self.labelled_arcs().moved(new_rows)
+            edge_labels = labels_of_entries(matrix, self.directed, arcs)
         events = self.given_edges
         return self.with_parts(
             matrix=matrix,
@@ -272,9 +268,8 @@ class BaseGraph:
         """Return the same nodes with these rows of `edges`, by number or mask."""
         events = self.list_edges().take(rows)
         matrix = events.adjacency(len(self), self.directed)
-        return self._with_edges(
-            matrix, self.directed, None if self.given_edges is None else events
-        )
+        given = None if self.given_edges is None else events
+        return self._with_edges(matrix, self.directed, given)
 
     def to_undirected(self) -> Self:
         """Return the graph without direction; u→v and v→u add up."""
@@ -293,11 +288,11 @@ class BaseGraph:
         symmetric = symmetric_version(self.matrix)
         if symmetric is None:
             return self.to_undirected()
-        if events is None:
-            return self._with_edges(symmetric, False, None)
-        if events.is_listed_both_ways(len(self)):
-            return self._with_edges(symmetric, False, events.one_way())
-        return self.to_undirected()  # a reply is no mirror image of a message
+        if events is not None:
+            events = events.one_way(len(self))
+            if events is None:  # A reply is no mirror image of a message.
+                return self.to_undirected()
+        return self._with_edges(symmetric, False, events)
 
     def with_relation(self, name: Hashable) -> Self:
         """Return the graph with all its edges in one relation."""
@@ -328,8 +323,7 @@ class BaseGraph:
     ) -> Self:
         labels = self.edge_labels
         if labels is not None:
-            ends = self.matrix.tocoo().coords
-            labels = labels_of_entries(matrix, directed, ends, labels)
+            labels = labels_of_entries(matrix, directed, self.labelled_arcs())
         return self.with_parts(
             matrix=matrix, directed=directed, edge_labels=labels, given_edges=events
         )
@@ -360,9 +354,8 @@ class BaseGraph:
         >>> Graph.from_edges([("Ann", "Bo")]).with_attributes(people)
         Graph(3 nodes, 1 edges, undirected, 1 attributes)
         """
-        block, index = read_attributes(
-            table, self.index, node_type, ids, has_edges=self.matrix.nnz > 0
-        )
+        has_edges = self.matrix.nnz > 0
+        block, index = read_attributes(table, self.index, node_type, ids, has_edges)
         other_rows = np.arange(len(index))
         other_rows[index.rows_of(block.node_type)] = -1
         others = [other.moved(other_rows) for other in self.attributes]

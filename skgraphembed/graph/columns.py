@@ -13,24 +13,10 @@ import numpy as np
 import pandas as pd
 
 from .._utils.errors import Option, OptionError
-from .names import (
-    check_order,
-    id_space,
-    in_order,
-    is_id_name,
-    is_ignored,
-    may_name_two_types,
-    named_ends,
-    named_relation,
-    named_triple,
-    position,
-    standard_role,
-    untyped,
-    with_standard_role,
-)
+from . import names
 from .roles import Roles, type_pair
 from .spelling import near_match
-from .values import is_whole, number_column, number_pairs
+from .values import is_whole, number_ids, number_pairs
 
 #: How many of the first rows are enough to show what kind of values a column holds.
 SAMPLE_ROWS = 20_000
@@ -83,21 +69,20 @@ def choose_columns(
     if types is not None and types is not False:
         types = type_pair(types)
     unweighted = weight is None or weight is False
-    # The default of each is the role's own name, which leaves it to the conventions.
-    given = {"source": source, "target": target, "weight": weight}
-    given = {role: name for role, name in given.items() if name != role}
-    chosen = _find_given(head, given | {"time": time, "relation": relation})
+    chosen = _find_given(
+        head, source=source, target=target, weight=weight, time=time, relation=relation
+    )
+    free = [name for name in head if _may_have_role(head, name)]
+    free = [name for name in free if name not in chosen.values()]
 
-    free = [name for name in head.columns if name not in chosen.values()]
-    free = [name for name in free if not is_ignored(name)]
-    relations = [name for name in named_relation(list(head.columns)) if name in free]
+    triple = names.named_triple(list(head))
+    relations = [n for n in free if n in triple[1:2] or str(n).endswith(":TYPE")]
     if relations and relation is None:
         chosen["relation"] = relations[0]
-    weights = with_standard_role("weight", free)
+    weights = names.with_standard_role("weight", free)
     if in_file and not weights:
-        weights = [name for name in free if untyped(name) == "rating"]
+        weights = [name for name in free if names.words(name) == ["rating"]]
     free = [name for name in free if name not in weights + relations]
-    free = [name for name in free if not _is_row_number(head, name)]
 
     # Without a header, three columns are source, target and weight. A wider table
     # follows no convention, so there the caller must also have said what the ends are.
@@ -109,23 +94,20 @@ def choose_columns(
     )
     ends = free[:2] if by_order else _choose_ends(head, chosen, free, types)
     chosen["source"], chosen["target"] = ends
-    others = [name for name in free if name not in ends]
+    third = free[2] if by_order else None
 
     weight_is_given = "weight" in chosen
     if not (weight_is_given or unweighted):
-        if by_order:
-            chosen["weight"] = others[0]
-        else:
-            chosen["weight"] = _choose_weight(head, weights, others if in_file else [])
+        others = [name for name in free if in_file and name not in ends]
+        chosen["weight"] = third if by_order else _choose_weight(head, weights, others)
 
-    spaces = tuple(map(id_space, ends))
+    spaces = tuple(map(names.id_space, ends))
     if types is None and all(spaces):
         types = spaces if spaces[0] != spaces[1] else False
     roles = Roles(**chosen, unweighted=unweighted)
     if types:
-        check_order(ends, types)
+        names.check_order(ends, types)
         roles = replace(roles, source_type=types[0], target_type=types[1])
-    third = others[0] if by_order else None
     return Choice(head, roles, types is not None, weight_is_given, third)
 
 
@@ -157,10 +139,9 @@ class Choice:
             return roles
         ends = roles.columns(table)
         _check_spelled_alike(*ends)
-        if may_name_two_types(roles.source, roles.target) and self._are_two_sides(ends):
-            return replace(
-                roles, source_type=roles.source, target_type=roles.target, paired=False
-            )
+        source, target = roles.source, roles.target
+        if names.may_name_two_types(source, target) and self._are_two_sides(ends):
+            return replace(roles, source_type=source, target_type=target, paired=False)
         return roles
 
     def _check_order_of_three(self, table: pd.DataFrame) -> None:
@@ -172,34 +153,26 @@ class Choice:
         columns = [column.head(SAMPLE_ROWS) for column in (*ends, third)]
         first, second, last = (set(column.tolist()) for column in columns)
         n_shared = len(first & second)
-        if _counts_rows(columns[0]):
-            problem = "the first column could count the rows or hold times"
-        elif max(len(last & first), len(last & second)) > max(2 * n_shared, _MANY):
-            problem = "the third column could hold ids"
-        elif not (self.roles.types or n_shared or len(_overlap(ends)[0])):
-            problem = "the first two columns share no id"
-        else:
-            return
-        problem = f"The table has no header, and {problem}."
-        raise _question(self.head, problem, *_NAME_THE_ENDS)
+        n_shared_by_last = max(len(last & first), len(last & second))
+        if (
+            _counts_rows(columns[0])
+            or n_shared_by_last > max(2 * n_shared, _MANY)
+            or not (self.roles.types or n_shared or len(_overlap(ends)[0]))
+        ):
+            problem = "The table has no header, and may not begin with the two ends."
+            raise _question(self.head, problem, *_NAME_THE_ENDS)
 
     def _check_weights(self, column: pd.Series) -> None:
-        name, is_numbers = column.name, column.dtype.kind in "iuf"
-        by_order = self.third is not None and not self.weight_is_given
-        is_rating = untyped(name) == "rating" and not self.weight_is_given
-        if is_numbers and (column == 0).all():
-            problem = "is 0 in every row, and a weight of 0 is no edge"
-        elif (by_order or is_rating) and not is_numbers:
-            problem = "is not numbers"
-        elif is_rating and column.min() <= 0:
-            problem = "has ratings of 0 or less, and a weight of 0 is no edge"
-        elif by_order and _could_be_times(column):
-            problem = "could hold weights or times"
-        elif by_order and is_whole(column) and (column == 0).any():
-            problem = "is whole numbers with a 0, as times and relations may be"
-        else:
-            return
-        raise _question(self.head, f"Column {name!r} {problem}.", *_NAME_THE_WEIGHT)
+        """Raise if weights leave no edge, or were not asked for and may be none."""
+        is_numbers = column.dtype.kind in "iuf"
+        is_doubtful = is_numbers and (column == 0).all()
+        if not self.weight_is_given and self.third is not None:
+            is_doubtful = not is_numbers or _could_be_times_or_codes(column)
+        elif not self.weight_is_given and names.words(column.name) == ["rating"]:
+            is_doubtful = not is_numbers or column.min() <= 0
+        if is_doubtful:
+            problem = f"Does column {column.name!r} hold weights, where 0 is no edge?"
+            raise _question(self.head, problem, *_NAME_THE_WEIGHT)
 
     def _are_two_sides(self, ends: list[pd.Series]) -> bool:
         """Whether two columns share no id. Ask if a number may mean two things."""
@@ -223,58 +196,48 @@ class Choice:
         )
 
 
-def _find_given(head: pd.DataFrame, given: dict[str, Any]) -> dict[str, Any]:
+def _find_given(head: pd.DataFrame, **given: Any) -> dict[str, Any]:
     """Return the columns that the caller gives by name or position, by role."""
-    names, found = list(head.columns), {}
+    columns, found = list(head.columns), {}
+    # A named index has moved the columns, so that a position would be unclear.
+    positions = () if set(head.index.names) & set(columns) else range(len(columns))
     for role, name in given.items():
-        if name is None or name is False:
+        is_default = name == role and role in ("source", "target", "weight")
+        if name is None or name is False or is_default:
             continue
-        if isinstance(name, str):
-            at = position(name, names)
-        elif name in names:
-            at = names.index(name)
-        elif set(head.index.names) & set(names):
-            raise ValueError(
-                f"The named index of the table counts as columns, so {role}={name!r} "
-                f"is unclear. Give a name, one of {names[:20]}."
-            )
+        if isinstance(name, str) or name in columns:
+            at = names.position(name, columns)
         else:
-            at = name if name in range(len(names)) else None
+            at = name if name in positions else None
         if at is None:
             raise ValueError(
-                f"The table of edges has no column {name!r} for the {role}, only "
-                f"{names[:20]}."
+                f"The table of edges has no column {name!r} for the {role}. Give one "
+                f"of the names {columns[:20]}."
             )
-        found[role] = names[at]
+        found[role] = columns[at]
     if len(set(found.values())) < len(found):
         raise ValueError(f"{', '.join(found)} must be different columns.")
     return found
 
 
-def _is_row_number(head: pd.DataFrame, name: Hashable) -> bool:
-    """Whether a column is the index that pandas or R write into a file."""
-    if standard_role(name) != "row" or head.shape[1] < 3:
-        return False
-    return is_whole(head[name]) or bool(head[name].isna().all())
+def _may_have_role(head: pd.DataFrame, name: Hashable) -> bool:
+    """Whether a column is neither Neo4j's :IGNORE nor the index of pandas or R."""
+    if names.standard_role(name) == "row" and head.shape[1] > 2:
+        return not (is_whole(head[name]) or head[name].isna().all())
+    return not str(name).endswith(":IGNORE")
 
 
 def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> list:
     """Return the source and the target, of which the caller may have given some."""
-    if head.shape[1] < 2:
-        raise ValueError(
-            f"Edges need two columns of ids, but there is {list(head)}. In a "
-            "Pipeline, pass the graph as graph= and node ids as X."
-        )
     missing = [end for end in ("source", "target") if end not in chosen]
+    found = []
     if len(missing) == 2:
         found = _both_ends(head, free, types)
     elif missing:
-        plain = [name for name in free if standard_role(name) in (None, "row")]
-        found = with_standard_role(missing[0], free) or plain
-    else:
-        found = []
+        plain = [name for name in free if names.standard_role(name) in (None, "row")]
+        found = names.with_standard_role(missing[0], free) or plain
     if len(found) != len(missing):
-        problem = "The names of the columns do not say which are the ends of an edge."
+        problem = "Edges need two columns of ids, and their names do not say which."
         raise _question(head, problem, *_NAME_THE_ENDS)
     ends = chosen | dict(zip(missing, found, strict=True))
     return [ends["source"], ends["target"]]
@@ -282,22 +245,15 @@ def _choose_ends(head: pd.DataFrame, chosen: dict, free: list, types: Any) -> li
 
 def _both_ends(head: pd.DataFrame, free: list, types: Any) -> list:
     """Return the source and the target among the `free` columns, or none."""
-    of_triple = [name for name in named_triple(list(head))[::2] if name in free]
-    if len(of_triple) == 2:
-        return of_triple
-    after_index = [name for name in free if name not in head.index.names]
-    by_name = named_ends(free, types) or named_ends(after_index, types)
+    of_triple = [name for name in names.named_triple(list(head))[::2] if name in free]
+    by_name = of_triple or names.named_ends(free, types)
     if by_name:
         return by_name
-    could_be_ends = [n for n in free if standard_role(n) not in ("weight", "time")]
+    left = [n for n in free if names.standard_role(n) not in ("weight", "time")]
     # An index beside one column is what groupby makes of any measure, such as a sum.
-    is_measure_by_index = len(set(could_be_ends) & set(after_index)) == 1
-    if (
-        len(could_be_ends) == 2
-        and could_be_ends == free[:2]
-        and not is_measure_by_index
-    ):
-        return in_order(free[0], free[1], types)
+    is_measure = len(set(left) - set(head.index.names)) == 1
+    if len(left) == 2 and left == free[:2] and not is_measure:
+        return names.in_order(free[0], free[1], types)
     return []
 
 
@@ -305,14 +261,11 @@ def _choose_weight(head: pd.DataFrame, named: list, others: list) -> Hashable:
     """Return the column that is named as weights. Ask about numbers among `others`."""
     if len(named) == 1:
         return named[0]
-    numbers = [
-        name
-        for name in others
-        if head[name].dtype.kind in "iuf"
-        and not (standard_role(name) == "time" or is_id_name(str(name)))
-    ]
-    if named or numbers:
-        problem = f"Are there weights among the columns {(named or numbers)[:20]}?"
+    numbers = [name for name in others if head[name].dtype.kind in "iuf"]
+    numbers = [name for name in numbers if names.standard_role(name) != "time"]
+    doubtful = named or [name for name in numbers if not names.is_id_name(str(name))]
+    if doubtful:
+        problem = f"Are there weights among the columns {doubtful[:20]}?"
         raise _question(head, problem, *_NAME_THE_WEIGHT)
     return None
 
@@ -335,9 +288,12 @@ def _counts_rows(column: pd.Series) -> bool:
     return (len(column) > 3 and column.is_unique) or bool(column.min() >= _TIMESTAMPS)
 
 
-def _could_be_times(column: pd.Series) -> bool:
-    sample = column.head(SAMPLE_ROWS)
-    return bool(sample.median() >= (_YEARS if is_whole(sample) else _TIMESTAMPS))
+def _could_be_times_or_codes(column: pd.Series) -> bool:
+    """Whether numbers are as large as times, or count from 0 as relations may."""
+    median = column.head(SAMPLE_ROWS).median()
+    if is_whole(column):
+        return bool(median >= _YEARS or (column == 0).any())
+    return bool(median >= _TIMESTAMPS)
 
 
 def _overlap(ends: list[pd.Series]) -> tuple[np.ndarray, int, float]:
@@ -361,14 +317,11 @@ def _check_spelled_alike(sources: pd.Series, targets: pd.Series) -> None:
     One code such as 85123A makes pandas read its whole column as text.
     """
     firsts = [*sources.head(1), *targets.head(1)]
-    if len({isinstance(cell, str) for cell in firsts}) < 2:
-        return
-    match = near_match(number_column(sources)[0], number_column(targets)[0])
+    are_mixed = len({isinstance(cell, str) for cell in firsts}) > 1
+    match = are_mixed and near_match(number_ids(sources)[0], number_ids(targets)[0])
     if match:
         raise OptionError(
-            f"The column {sources.name!r} has the id {match[0]!r}, and "
-            f"{targets.name!r} has {match[1]!r}: one is text and the other a number.",
-            "If that is one node, convert both columns with astype(str). If they "
-            "are different things, such as users and items, name those with {}.",
+            f"Of the ids {match} at the two ends, one is text and the other a number.",
+            "Convert both with astype(str), or if they are different things, pass {}.",
             "types",
         )

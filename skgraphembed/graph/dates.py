@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from .._utils.errors import OptionError
@@ -32,6 +31,8 @@ def read_dates(
     Each order is tried unless `order` names one. If none fits, the dates that do not
     fit the best one are NaT. Dates with an offset become instants in UTC.
     """
+    # In any format, pandas would take "now" and "today" for the present.
+    texts = texts.where(texts.str.contains(r"\d"), "")
     if re.search("[A-Za-z]{3}", texts[0]):  # "March" and "Mar" are read alike
         texts = texts.str.replace(r"([A-Za-z]{3})[a-z]+", r"\1", regex=True)
     formats = _formats(texts[0])
@@ -53,10 +54,8 @@ def read_dates(
     for _, other in others:
         if not dates.equals(other):
             raise OptionError(
-                "Which is the day, the month and the year in dates such as "
-                f"{texts[np.argmax(dates != other)]!r}?",
-                "For a file whose years come last, pass {} or {}. Otherwise convert "
-                "the column with pandas.to_datetime(column, format=...).",
+                f"Which is the day and the month in {texts[dates != other][0]!r}?",
+                "Use pandas.to_datetime, or for a file with the year last, {} or {}.",
                 ("dayfirst", True),
                 ("dayfirst", False),
             )

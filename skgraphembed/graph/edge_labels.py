@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .._utils.pairs import pair_keys
@@ -11,20 +12,16 @@ from .values import as_objects
 
 
 def labels_of_entries(
-    matrix: sparse.csr_array, directed: bool, ends: tuple, labels: np.ndarray
+    matrix: sparse.csr_array, directed: bool, edges: Events
 ) -> np.ndarray:
-    """Give each entry the first of the `labels` whose `ends` are its own, or None."""
-    if len(labels) != len(ends[0]):
-        raise ValueError(f"Got {len(labels)} edge_labels for {len(ends[0])} entries.")
+    """Give each entry the label of the first of the `edges` with its ends, or None."""
+    assert edges.labels is not None
     n_nodes, entries = matrix.shape[0], matrix.tocoo()
-    keys = pair_keys(ends[0], ends[1], n_nodes, directed)
+    keys = pair_keys(edges.sources, edges.targets, n_nodes, directed)
     known, first = np.unique(keys, return_index=True)
     wanted = pair_keys(entries.row, entries.col, n_nodes, directed)
-    places = np.searchsorted(known, wanted)
-    found = np.append(known, -1)[places] == wanted
-    result = np.full(matrix.nnz, None)
-    result[found] = labels[first[places[found]]]
-    return result
+    places = pd.Index(known).get_indexer(wanted)
+    return np.append(edges.labels[first], None)[places]
 
 
 def merged_labels(events: Events, n_nodes: int, directed: bool) -> np.ndarray:

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import sparse
 
 from ..linalg.csr import padded
-from .columns import choose_columns, settle_roles
+from .columns import settle_roles
 from .events import Events
 from .ids import NodeIndex
 from .matrix import canonical
 from .names import check_order, may_name_two_types
 from .roles import Roles, type_pair
-from .rows import by_position
+from .rows import by_position, is_unnamed_integers
 from .tables import as_table, is_frame, split_columns
-from .values import as_ids, as_objects, number_column, number_pairs
+from .values import as_ids, as_objects, number_ids, number_pairs
 
 
 def read_rows(
@@ -24,12 +24,10 @@ def read_rows(
 ) -> tuple[Events, NodeIndex]:
     """Read a table that has a row for each edge. `reading` is that of its times."""
     if roles.holds_pairs(table):
-        untyped = replace(roles, source_type=None, target_type=None)
-        index, sources, targets = number_ends(roles.columns(table), untyped)
-        index = NodeIndex.of_pairs(index.keys, roles.types or ())
-        index = replace(index, roles=(roles,))
+        ids, sources, targets = number_pairs(roles.columns(table))
+        index = replace(NodeIndex.of_pairs(ids, roles.types or ()), roles=(roles,))
     else:
-        index, sources, targets = number_ends(roles.columns(table), roles)
+        index, sources, targets = _number_ends(roles.columns(table), roles)
     weights, time, relation = (
         None if name is None else table[name]
         for name in (roles.weight, roles.time, roles.relation)
@@ -39,50 +37,38 @@ def read_rows(
 
 
 def read_pairs(
-    pairs: Any, types: Any, nodes: Any, weights: Any, time: Any, relation: Any
+    pairs: Any, types: Any, nodes: Any, **others: Any
 ) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
-    """Return what `number_ends` does, for the arguments of `Graph.from_edges`."""
-    by_position(weights, pairs, name="weights")
-    by_position(time, pairs, name="time")
-    by_position(relation, pairs, name="relation")
+    """Number the ends for `Graph.from_edges`. `others` are its columns, by role."""
+    for role, column in others.items():
+        by_position(column, pairs, name=role)
     if isinstance(pairs, pd.DataFrame) and pairs.index.nlevels > 1:
-        # The named levels of an index are columns too, and may be the ends.
-        table = as_table(pairs)
-        ends = choose_columns(table, weight=None, types=types).roles
-        pairs = table[[ends.source, ends.target]].reset_index(drop=True)
-    columns, names = split_columns(pairs, width=2)
-    if all(isinstance(name, str) for name in names) and names[0] != names[1]:
+        pairs = as_table(pairs)  # The ends may be in the index, as after groupby.
+    columns = split_columns(pairs, width=2)
+    source, target = (getattr(column, "name", None) for column in columns)
+    if isinstance(source, str) and isinstance(target, str):
         # The names are remembered, since a later table may have these columns too.
-        roles = replace(
-            settle_roles(
-                as_table(pairs), source=names[0], target=names[1], types=types
-            ),
-            weight=getattr(weights, "name", None),
-            time=getattr(time, "name", None),
-            relation=getattr(relation, "name", None),
-        )
-    elif types is None or types is False:
-        roles = Roles(None, None)
+        roles = settle_roles(as_table(pairs), source=source, target=target, types=types)
+        names: dict = {role: getattr(x, "name", None) for role, x in others.items()}
+        roles = replace(roles, **names)
     else:
-        roles = Roles(None, None, None, *type_pair(types))
-    index, sources, targets = number_ends(columns, roles)
+        roles = Roles(None, None, None, *(type_pair(types) if types else ()))
+    index, sources, targets = _number_ends(columns, roles)
     if nodes is None:
         return index, sources, targets
     index, rows = _listed_nodes(nodes, index)
     return index, rows[sources], rows[targets]
 
 
-def number_ends(
+def _number_ends(
     columns: list, roles: Roles
 ) -> tuple[NodeIndex, np.ndarray, np.ndarray]:
     """Return the nodes in two columns, and the rows of the sources and the targets."""
     if not isinstance(roles.source, str):  # a position says nothing of later tables
-        roles = Roles(
-            None, None, None, roles.source_type, roles.target_type, paired=roles.paired
-        )
+        roles = Roles(None, None, None, roles.source_type, roles.target_type)
     types = tuple(dict.fromkeys([roles.source_type, roles.target_type]))
     if len(types) == 2 and roles.paired:
-        (source_ids, sources), (target_ids, targets) = map(number_column, columns)
+        (source_ids, sources), (target_ids, targets) = map(number_ids, columns)
         targets += len(source_ids)
         return _two_sided(source_ids, target_ids, roles), sources, targets
     keys, sources, targets = number_pairs(columns)
@@ -97,31 +83,21 @@ def number_ends(
 def _two_sided(sources: np.ndarray, targets: np.ndarray, roles: Roles) -> NodeIndex:
     """Return the index of two types' ids, one after the other."""
     codes = np.repeat(np.array([0, 1], np.int16), [len(sources), len(targets)])
-    return NodeIndex(
-        np.concatenate([sources, targets]),
-        codes,
-        (roles.source_type, roles.target_type),
-        True,
-        (roles,),
-    )
+    keys, names = np.concatenate([sources, targets]), roles.types or ()
+    return NodeIndex(keys, codes, names, paired=True, roles=(roles,))
 
 
 def _listed_nodes(nodes: Any, found: NodeIndex) -> tuple[NodeIndex, np.ndarray]:
     """Return the index of the user's list of nodes, and the row of each found one."""
-    ids = as_ids(nodes).copy()
-    index = (
-        NodeIndex.of_pairs(ids, found.type_names) if found.paired else NodeIndex(ids)
-    )
-    index = replace(index, roles=found.roles)
+    ids, names = as_ids(nodes).copy(), found.type_names
+    index = NodeIndex.of_pairs(ids, names) if found.paired else NodeIndex(ids)
     index.check_distinct()
     rows = index.require(found.nodes, "List every end of an edge in nodes.")
-    if found.codes is not None and not found.paired:
+    if names and not found.paired:
         types = np.full(len(index), None)
-        types[rows] = as_objects(found.type_names)[found.codes]
-        index = replace(
-            NodeIndex.typed(ids, types, False, found.type_names), roles=found.roles
-        )
-    return index, rows
+        types[rows] = as_objects(names)[found.codes]
+        index = NodeIndex.typed(ids, types, False, names)
+    return replace(index, roles=found.roles), rows
 
 
 def is_labelled_matrix(value: Any) -> bool:
@@ -137,9 +113,8 @@ def in_row_order(frame: pd.DataFrame) -> np.ndarray:
     names = frame.index.name, frame.columns.name
     if frame.index.dtype.kind in "iuf" and may_name_two_types(*names):
         raise ValueError(
-            f"The rows {names[0]!r} and the columns {names[1]!r} have the same "
-            "numbers. If those are different things, use Graph.from_biadjacency. "
-            "If not, drop the names: frame.rename_axis(index=None, columns=None)."
+            f"If the rows and columns {names} are different things, use "
+            "Graph.from_biadjacency. If not, drop those names with rename_axis."
         )
     rows, columns = map(_as_text, frame.axes)
     return frame.to_numpy()[:, columns.get_indexer(rows)]
@@ -152,7 +127,7 @@ def _as_text(axis: pd.Index) -> pd.Index:
 
 def read_biadjacency(matrix: Any, types: Any) -> tuple[sparse.csr_array, NodeIndex]:
     """Read a rectangular matrix as arcs from its rows to its columns."""
-    types = type_pair(types)
+    names = types = type_pair(types)
     if types[0] == types[1]:
         raise ValueError("Rows and columns of one type are an adjacency: use Graph().")
     if is_frame(matrix):
@@ -160,31 +135,26 @@ def read_biadjacency(matrix: Any, types: Any) -> tuple[sparse.csr_array, NodeInd
         _check_index_holds_ids(frame, types[0])
         names = frame.index.name, frame.columns.name
         check_order(names, types)
-        arcs = canonical(frame.fillna(0).to_numpy())
-        roles = Roles(names[0], names[1], None, *types)
-        index = _two_sided(as_ids(frame.index), as_ids(frame.columns), roles)
-        index.check_distinct()
+        arcs, axes = canonical(frame.fillna(0).to_numpy()), map(as_ids, frame.axes)
     else:
         arcs = canonical(matrix)
-        roles = Roles(types[0], types[1], None, *types)
-        index = _two_sided(np.arange(arcs.shape[0]), np.arange(arcs.shape[1]), roles)
-    n_rows = arcs.shape[0]
-    shifted = arcs.data, arcs.indices + n_rows, arcs.indptr
-    square = padded(sparse.csr_array(shifted, (n_rows, len(index))), len(index))
-    return square, index
+        axes = map(np.arange, arcs.shape)
+    row_ids, column_ids = axes
+    index = _two_sided(row_ids, column_ids, Roles(names[0], names[1], None, *types))
+    index.check_distinct()
+    shifted = arcs.data, arcs.indices + len(row_ids), arcs.indptr
+    wide = sparse.csr_array(shifted, (len(row_ids), len(index)))
+    return padded(wide, len(index)), index
 
 
 def _check_index_holds_ids(frame: pd.DataFrame, row_type: str) -> None:
     """Raise if the index may only count the rows, while a column could hold the ids."""
-    if frame.index.name is not None or frame.index.dtype.kind != "i" or frame.empty:
+    if frame.empty or not is_unnamed_integers(frame.index):
         return
-    name, first = frame.columns[0], frame.iloc[:, 0]
-    if row_type in frame.columns:
-        name = row_type
-    elif not (isinstance(name, str) and first.is_unique and first.dtype.kind in "iuO"):
-        return
-    raise ValueError(
-        f"Are the ids of the rows in the column {name!r}? Then pass pandas' "
-        f"frame.set_index({name!r}), or if the index holds them, "
-        f"frame.rename_axis({row_type!r})."
-    )
+    first = frame.iloc[:, 0]
+    is_named = isinstance(first.name, str)
+    if row_type in frame or (is_named and first.is_unique and first.dtype.kind != "f"):
+        raise ValueError(
+            "If a column holds the ids of the rows, make it the index with pandas' "
+            f"set_index. If the index does, pass frame.rename_axis({row_type!r})."
+        )

@@ -11,7 +11,7 @@ from scipy import sparse
 from .._utils.pairs import pair_keys
 from .._utils.storage import stored_as
 from .ids import NodeIndex, type_codes
-from .matrix import as_weights, both_ways, from_entries, symmetric_version
+from .matrix import as_weights, both_ways, tidy
 from .times import Times, concatenate_times, read_times
 from .values import as_objects, is_collection, number_ids
 
@@ -62,10 +62,7 @@ class Events:
             columns["weights"] = as_weights(weights).copy()
         if time is not None:
             if not is_collection(time):
-                raise ValueError(
-                    f"time must hold a time for each edge, got {time!r}. To name a "
-                    "column use Graph.from_dataframe."
-                )
+                raise ValueError("To name a column of times, use Graph.from_dataframe.")
             columns |= _time_fields(read_times(time, reading))
         if relation is not None:
             columns |= _relation_fields(relation, n_edges)
@@ -75,9 +72,7 @@ class Events:
         events = cls(sources.view(), targets.view(), **columns)
         for name, array in events._arrays().items():
             if array.shape != (n_edges,):
-                raise ValueError(
-                    f"Got {name} of shape {array.shape} for {n_edges} edges."
-                )
+                raise ValueError(f"Got {array.size} {name} for {n_edges} edges.")
         if n_edges and events.weights.all():
             return events
         return events.take(events.weights > 0)
@@ -110,13 +105,8 @@ class Events:
             named = [part.with_relations(index, directed) for part in parts]
             every_name = (name for part in named for name in part.relation_names)
             names = tuple(dict.fromkeys(every_name))
-            columns["relation_names"] = names
-            columns["relations"] = np.concatenate(
-                [
-                    type_codes(part.relation_names, names)[part.relations]
-                    for part in named
-                ]
-            )
+            codes = [type_codes(x.relation_names, names)[x.relations] for x in named]
+            columns |= {"relations": np.concatenate(codes), "relation_names": names}
         return cls(**columns)
 
     def __len__(self) -> int:
@@ -144,15 +134,16 @@ class Events:
 
     def take(self, rows: np.ndarray) -> Self:
         """Return these edges, by number or mask, and the relations that remain."""
-        columns: dict[str, Any] = {
-            name: array[rows] for name, array in self._arrays().items()
-        }
-        if self.relations is not None:
-            codes = columns["relations"]
-            used = np.flatnonzero(np.bincount(codes))
-            names = tuple(self.relation_names[code] for code in used)
-            columns["relation_names"] = names
-            columns["relations"] = type_codes(self.relation_names, names)[codes]
+        events = self._rows(rows)
+        if events.relations is None:
+            return events
+        used = np.flatnonzero(np.bincount(events.relations))
+        names = tuple(self.relation_names[code] for code in used)
+        codes = type_codes(self.relation_names, names)[events.relations]
+        return replace(events, relations=codes, relation_names=names)
+
+    def _rows(self, rows: np.ndarray) -> Self:
+        columns: dict = {name: array[rows] for name, array in self._arrays().items()}
         return replace(self, **columns)
 
     def moved(self, new_rows: np.ndarray) -> Self:
@@ -168,11 +159,7 @@ class Events:
 
     def without_loops(self) -> Self:
         """Return the edges between two nodes. Relations keep their numbers."""
-        between = self.sources != self.targets
-        columns: dict[str, Any] = {
-            name: array[between] for name, array in self._arrays().items()
-        }
-        return replace(self, **columns)
+        return self._rows(self.sources != self.targets)
 
     def as_arcs(self) -> Self:
         """Turn each undirected edge into two arcs, and a self-loop into one."""
@@ -182,19 +169,13 @@ class Events:
         """Return the arcs that leave each node, and if directed also those into it."""
         return [self, self.reversed()] if directed else [self.as_arcs()]
 
-    def is_listed_both_ways(self, n_nodes: int) -> bool:
-        """Whether each arc has a mirror image that is alike in all other columns."""
-        if symmetric_version(self.adjacency(n_nodes, directed=True)) is None:
-            return False
-        if self.times is None and self.relations is None and self.labels is None:
-            return True
+    def one_way(self, n_nodes: int) -> Self | None:
+        """Return each edge once, or None unless all are listed alike both ways."""
         edges = self.edge_numbers(n_nodes, directed=False)
         forward = np.bincount(edges, self.weights * (self.sources < self.targets))
         backward = np.bincount(edges, self.weights * (self.sources > self.targets))
-        return np.allclose(forward, backward, atol=0)
-
-    def one_way(self) -> Self:
-        """Return each edge once, given that it is listed both ways."""
+        if not np.allclose(forward, backward, atol=0):
+            return None
         return self.take(self.sources <= self.targets)
 
     def with_relation(self, name: Any) -> Self:
@@ -231,8 +212,8 @@ class Events:
 
     def adjacency(self, n_nodes: int, directed: bool) -> sparse.csr_array:
         """Return the canonical matrix in which these edges add up."""
-        shape = n_nodes, n_nodes
-        matrix = from_entries(self.sources, self.targets, self.weights, shape)
+        entries = self.weights, (self.sources, self.targets)
+        matrix = tidy(sparse.csr_array(entries, shape=(n_nodes, n_nodes)))
         return matrix if directed else both_ways(matrix)
 
     def reweighted(
@@ -258,12 +239,7 @@ def _relation_fields(relation: Any, n_edges: int) -> dict[str, Any]:
     """Number the user's relations. One name stands for all edges."""
     if not is_collection(relation):
         return {"relations": np.zeros(n_edges, np.int16), "relation_names": (relation,)}
-    try:
-        distinct, numbers = number_ids(relation)
-    except ValueError:
-        raise ValueError(
-            "A relation is missing. Fill it in or drop those rows."
-        ) from None
+    distinct, numbers = number_ids(relation)
     names = tuple(distinct.tolist())
     return {"relations": type_codes(names, names)[numbers], "relation_names": names}
 

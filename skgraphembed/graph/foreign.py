@@ -2,7 +2,8 @@
 
 import copy
 import sys
-from collections.abc import Hashable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -11,61 +12,47 @@ from scipy import sparse
 
 from .network import Network, flat
 
-
-def _is_from(library: str, value: Any) -> bool:
-    """Whether `value` is that library's Graph. Whoever holds one has imported it."""
-    return isinstance(value, getattr(sys.modules.get(library), "Graph", ()))
+#: The attributes that PyTorch Geometric has for our options.
+_GEOMETRIC = {"node_type": "node_type", "relation": "edge_type"}
 
 
-def _is_geometric(value: Any) -> bool:
-    """Whether `value` is like PyTorch Geometric's Data, HeteroData or TemporalData."""
-    return hasattr(type(value), "edge_stores") or (
-        hasattr(value, "edge_index") and hasattr(value, "num_nodes")
-    )
+def _reader_of(value: Any) -> Callable[[Any], Network] | None:
+    # Whoever holds a library's graph has imported that library.
+    for library, reader in ("networkx", _read_networkx), ("igraph", _read_igraph):
+        if isinstance(value, getattr(sys.modules.get(library), "Graph", ())):
+            return reader
+    if hasattr(type(value), "edge_stores") and hasattr(value, "node_types"):
+        return _read_heterogeneous
+    has_edges = hasattr(type(value), "edge_stores") or hasattr(value, "edge_index")
+    return _read_geometric if has_edges and hasattr(value, "num_nodes") else None
 
 
 def is_foreign(value: Any) -> bool:
     """Whether `value` is a graph of one of these libraries."""
-    return (
-        _is_from("networkx", value) or _is_from("igraph", value) or _is_geometric(value)
-    )
+    return _reader_of(value) is not None
 
 
 def as_network(value: Any) -> Network:
     """List the nodes and edges of another library's graph, leaving it unchanged."""
     if isinstance(value, Network):
         return value
-    if _is_from("networkx", value):
-        return _read_networkx(value)
-    if _is_from("igraph", value):
-        return _read_igraph(value)
-    if _is_geometric(value):
-        return _read_geometric(value)
-    raise TypeError(
-        "Expected a graph of NetworkX, igraph or PyTorch Geometric, got "
-        f"{type(value).__name__}."
-    )
+    reader = _reader_of(value)
+    if reader is None:
+        raise TypeError(f"Expected another library's graph, got {type(value)}.")
+    return reader(value)
 
 
 def _read_networkx(graph: Any) -> Network:
     graph = copy.copy(graph)  # reading `nodes` would cache a view in the user's object
     row_of = {node: row for row, node in enumerate(graph)}
     nodes = [data for _, data in graph.nodes(data=True)]
-    sources, targets, edges = [], [], []
-    for source, target, data in graph.edges(data=True):
-        sources.append(row_of[source])
-        targets.append(row_of[target])
-        edges.append(data)
+    edges = list(iter(graph.edges(data=True)))  # `iter` saves counting them first
+    sources = np.array([row_of[source] for source, _, _ in edges], int)
+    targets = np.array([row_of[target] for _, target, _ in edges], int)
+    tables = _by_name(nodes), _by_name([data for _, _, data in edges])
     two_sided = nodes and all(data.get("bipartite") is not None for data in nodes)
-    return Network(
-        list(graph),
-        np.array(sources, int),
-        np.array(targets, int),
-        graph.is_directed(),
-        _by_name(nodes),
-        _by_name(edges),
-        {"node_type": "bipartite"} if two_sided else {},
-    )
+    usual = {"node_type": "bipartite"} if two_sided else {}
+    return Network(list(graph), sources, targets, graph.is_directed(), *tables, usual)
 
 
 def _by_name(rows: list[Mapping]) -> dict[Hashable, list]:
@@ -77,73 +64,45 @@ def _by_name(rows: list[Mapping]) -> dict[Hashable, list]:
 def _read_igraph(graph: Any) -> Network:
     sources, targets = np.array(graph.get_edgelist(), int).reshape(-1, 2).T
     node_data = {name: graph.vs[name] for name in graph.vs.attributes()}
+    edge_data = {name: graph.es[name] for name in graph.es.attributes()}
+    ids, directed = node_data.get("name", range(graph.vcount())), graph.is_directed()
     sides = node_data.get("type", [])
     two_sided = all(side in (0, 1) for side in sides) and len(set(sides)) == 2
-    return Network(
-        node_data.get("name", range(graph.vcount())),
-        sources,
-        targets,
-        graph.is_directed(),
-        node_data,
-        {name: graph.es[name] for name in graph.es.attributes()},
-        {"node_type": "type"} if two_sided else {},
-    )
+    usual = {"node_type": "type"} if two_sided else {}
+    return Network(ids, sources, targets, directed, node_data, edge_data, usual)
 
 
 def _read_geometric(data: Any) -> Network:
-    if hasattr(data, "node_types"):
-        return _read_heterogeneous(data)
     n_nodes = data.num_nodes or 0
-    sources, targets, edge_data = _geometric_edges(data, n_nodes, n_nodes)
-    node_data = _tensors(data, n_nodes, "x")
-    conventions = {}
-    if "node_type" in node_data:
-        conventions["node_type"] = "node_type"
-    if "edge_type" in edge_data:
-        conventions["relation"] = "edge_type"
-    return Network(
-        range(n_nodes),
-        sources,
-        targets,
-        None,
-        node_data,
-        edge_data,
-        conventions,
-        {None: node_data["x"]} if "x" in node_data else {},
-    )
+    sources, targets, edges = _geometric_edges(data, n_nodes, n_nodes)
+    nodes = _tensors(data, n_nodes)
+    usual = {role: name for role, name in _GEOMETRIC.items() if name in nodes | edges}
+    x = {None: nodes["x"]} if "x" in nodes else {}
+    return Network(range(n_nodes), sources, targets, None, nodes, edges, usual, x)
 
 
 def _read_heterogeneous(data: Any) -> Network:
     """Number the nodes of a HeteroData type after type, with ids (type, number)."""
-    sizes = {name: data[name].num_nodes for name in data.node_types}
-    for name in chain(sizes, *(kind[::2] for kind in data.edge_types)):
-        if sizes.get(name) is None:
-            raise ValueError(
-                f"How many nodes has {name!r}? Set data[{name!r}].num_nodes."
-            )
+    # A type of unknown size has no nodes, so its edges are refused.
+    sizes = Counter({name: data[name].num_nodes or 0 for name in data.node_types})
     starts = dict(zip(sizes, np.cumsum([0, *sizes.values()]), strict=False))
     ends, edge_parts = [np.empty((2, 0), int)], []
     for kind, relation in _relation_names(data.edge_types).items():
         head, _, tail = kind
         sources, targets, found = _geometric_edges(data[kind], sizes[head], sizes[tail])
         ends.append(np.array([sources + starts[head], targets + starts[tail]]))
-        found["edge_type"] = np.full(len(sources), relation, object)
+        found["edge_type"] = [relation] * len(sources)
         edge_parts.append((len(sources), found))
-    by_type = {name: _tensors(data[name], size, "x") for name, size in sizes.items()}
-    features = {name: found["x"] for name, found in by_type.items() if "x" in found}
-    for name, found in by_type.items():
-        found["node_type"] = np.full(sizes[name], name, object)
+    node_parts, x = [], {}
+    for name, size in sizes.items():
+        found = _tensors(data[name], size) | {"node_type": [name] * size}
+        node_parts.append((size, found))
+        if "x" in found:
+            x[name] = found["x"]
+    ids = [(name, number) for name, size in sizes.items() for number in range(size)]
     sources, targets = np.hstack(ends)
-    return Network(
-        [(name, number) for name, size in sizes.items() for number in range(size)],
-        sources,
-        targets,
-        None,
-        _stacked([(sizes[name], found) for name, found in by_type.items()]),
-        _stacked(edge_parts),
-        {"node_type": "node_type", "relation": "edge_type"},
-        features,
-    )
+    nodes, edges = _stacked(node_parts), _stacked(edge_parts)
+    return Network(ids, sources, targets, None, nodes, edges, _GEOMETRIC, x)
 
 
 def _stacked(parts: list[tuple[int, dict]]) -> dict[Hashable, np.ndarray]:
@@ -174,41 +133,35 @@ def _geometric_edges(
     store: Any, n_sources: int, n_targets: int
 ) -> tuple[np.ndarray, np.ndarray, dict]:
     """Return the ends and attributes of edges, from `edge_index`, `adj_t` or `adj`."""
+    sources = targets = np.empty(0, int)
     weights = {}
     if getattr(store, "edge_index", None) is not None:
         sources, targets = _from_tensor(store.edge_index)
     elif hasattr(store, "adj_t") or hasattr(store, "adj"):
         transposed = hasattr(store, "adj_t")
-        matrix = sparse.coo_array(
-            _from_tensor(store.adj_t if transposed else store.adj)
-        )
+        entries = _from_tensor(store.adj_t if transposed else store.adj)
+        matrix = sparse.coo_array(entries)
         sources, targets = matrix.coords[::-1] if transposed else matrix.coords
         weights["weight"] = matrix.data
-    else:
-        sources = targets = np.empty(0, int)
-    for ends, n_nodes in [(sources, n_sources), (targets, n_targets)]:
-        outside = ends[(ends < 0) | (ends >= n_nodes)]
-        if len(outside):
-            raise ValueError(
-                f"An edge has the node {outside[0]}, but its type has {n_nodes} nodes. "
-                "Number each type from 0, or set its num_nodes."
-            )
-    found = _tensors(store, len(sources), "edge_weight")
-    if "edge_weight" in found:
-        weights["weight"] = found["edge_weight"]
+    for ends, n_nodes in (sources, n_sources), (targets, n_targets):
+        if ((ends < 0) | (ends >= n_nodes)).any():
+            raise ValueError(f"An edge's node lies outside num_nodes={n_nodes}.")
+    found = _tensors(store, len(sources))
+    found.pop("x", None)  # It describes the nodes.
+    if getattr(store, "edge_weight", None) is not None:
+        weights["weight"] = _from_tensor(store.edge_weight)
     return sources, targets, found | weights
 
 
-def _tensors(store: Any, n_rows: int, usual: str) -> dict[Hashable, Any]:
-    """Return the attributes with so many rows, which the `usual` one must have."""
+def _tensors(store: Any, n_rows: int) -> dict[Hashable, Any]:
+    """Return the attributes with so many rows, and `x`, which is checked later."""
     items = store.to_dict() if hasattr(store, "to_dict") else vars(store)
     found = {}
     for name, value in items.items():
         shape = [len(value)] if isinstance(value, list) else getattr(value, "shape", ())
-        if name not in ("edge_index", "adj", "adj_t") and [*shape[:1]] == [n_rows]:
+        fits = len(shape) and (shape[0] == n_rows or name == "x")
+        if fits and name not in ("edge_index", "adj", "adj_t"):
             found[name] = value if isinstance(value, list) else _from_tensor(value)
-        elif name == usual and value is not None:
-            raise ValueError(f"{name} needs {n_rows} rows, but has the shape {shape}.")
     return found
 
 

@@ -25,7 +25,6 @@ from .ids import NodeIndex
 from .matrix import as_adjacency
 from .roles import Roles
 from .rows import align
-from .spelling import spellings
 from .state import digest_of, from_state, to_state
 from .tables import as_table, is_frame
 from .union import union
@@ -98,8 +97,9 @@ class Graph(BaseGraph):
         if labels is not None:
             labels = as_objects(align(labels, index, "labels"))
         if edge_labels is not None:
-            ends, given = sparse.coo_array(adjacency).coords, as_objects(edge_labels)
-            edge_labels = labels_of_entries(matrix, directed, ends, given)
+            entries = sparse.coo_array(adjacency)
+            arcs = Events.checked(entries.row, entries.col, labels=edge_labels)
+            edge_labels = labels_of_entries(matrix, directed, arcs)
         super().__init__(matrix, index, directed, labels, edge_labels)
 
     @classmethod
@@ -143,7 +143,7 @@ class Graph(BaseGraph):
             get the tuple of them.
         """
         index, sources, targets = read_pairs(
-            edges, types, nodes, weights, time, relation
+            edges, types, nodes, weight=weights, time=time, relation=relation
         )
         events = Events.checked(sources, targets, weights, time, relation, edge_labels)
         if labels is not None:
@@ -265,8 +265,8 @@ class Graph(BaseGraph):
         parts = [from_any(each) for each in graphs]
         if not parts:
             raise ValueError("join takes a list of one or more graphs.")
-        joined = union(parts, any(part.directed for part in parts))
-        if len(spellings(joined.index.keys)) > 1:
+        joined = union(parts)
+        if pd.api.types.infer_dtype(joined.index.keys) not in ("integer", "string"):
             joined.index.refuse_other_spellings(joined.nodes)
         return joined
 
@@ -304,8 +304,9 @@ class Graph(BaseGraph):
         index = network.index(node_type)
         events = network.events(weight, time, relation, edge_label)
         directed = network.directed is not False
-        if network.directed is None and events.is_listed_both_ways(len(index)):
-            events, directed = events.one_way(), False
+        one_way = events.one_way(len(index)) if network.directed is None else None
+        if one_way is not None:
+            events, directed = one_way, False
         result = cls.from_events(events, index, directed, network.of_nodes(node_label))
         for name, matrix in network.features.items():
             ids = index.take(index.rows_of(name))
@@ -313,22 +314,11 @@ class Graph(BaseGraph):
         return result
 
     @classmethod
-    def from_igraph(cls, graph: Any, **options: Any) -> Self:
-        """Build a graph from one of igraph, with the options of `from_networkx`."""
-        return cls.from_foreign(graph, **options)
-
-    @classmethod
-    def from_pyg(cls, data: Any, **options: Any) -> Self:
-        """Build a graph from PyTorch Geometric, with the options of `from_networkx`."""
-        return cls.from_foreign(data, **options)
-
-    @classmethod
     def from_foreign(cls, graph: Any, directed: Any = None, **options: Any) -> Self:
-        """Build a graph from any of these libraries, or from a file's `Network`.
-
-        :meta private:
-        """
+        """Build a graph from igraph or PyTorch Geometric, as `from_networkx` does."""
         return cls.from_networkx(graph, **options).with_direction(directed)
+
+    from_igraph = from_pyg = from_foreign
 
     @classmethod
     def from_table(
@@ -391,10 +381,8 @@ def from_any(value: Any, **options: Any) -> Graph:
         return Graph.from_dataframe(value, **options)
     if sparse.issparse(value) or isinstance(value, np.ndarray):
         return Graph(value)
-    kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
     raise TypeError(
-        "Expected a Graph, a graph of NetworkX, igraph or PyTorch Geometric, a square "
-        f"matrix or a DataFrame of edges, got {kind}. For a file use read_graph, and "
+        f"Expected a graph, got {type(value).__name__}. For a file use read_graph, and "
         "for a list of edges Graph.from_edges. In a Pipeline, pass the graph as graph= "
         "and node ids as X."
     )

@@ -1,7 +1,7 @@
 """The ids and types of a graph's nodes, and the lookup from ids to rows."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from .._utils.lazy import lazy
 from .._utils.pairs import pair_keys
 from .._utils.storage import stored_as
 from .roles import Roles, type_columns
-from .spelling import other_spelling, spellings
+from .spelling import other_spelling
 from .values import as_ids, as_objects, number_ids, split_types
 
 _NAME_THE_TYPE = (
@@ -63,21 +63,28 @@ class NodeIndex:
             )
         return cls.typed(as_ids(keys), types, True, known)
 
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Put ids of one form after one another. All have types, or none has."""
+        keys = np.concatenate([part.keys for part in parts])
+        roles = tuple(dict.fromkeys(each for part in parts for each in part.roles))
+        if parts[0].codes is None:
+            return cls(keys, roles=roles)
+        names = tuple(dict.fromkeys(name for part in parts for name in part.type_names))
+        codes = [type_codes(part.type_names, names)[part.codes] for part in parts]
+        return cls(keys, np.concatenate(codes), names, parts[0].paired, roles)
+
     def __len__(self) -> int:
         return len(self.keys)
 
     def __reduce__(self) -> tuple:
-        return type(self), self.parts()
-
-    def parts(self) -> tuple:
-        """Return the arguments that build this index again."""
-        return tuple(getattr(self, field.name) for field in fields(self))
+        # The lookups are left out, since they are built again on first use.
+        parts = self.keys, self.codes, self.type_names, self.paired, self.roles
+        return type(self), parts
 
     @lazy
     def nodes(self) -> np.ndarray:
         """Every id. Pairs are built on first use, at a tuple for each node."""
-        if not self.paired:
-            return self.keys
         nodes = self.take(slice(None))
         nodes.flags.writeable = False
         return nodes
@@ -95,6 +102,10 @@ class NodeIndex:
         types = as_objects(self.type_names)[self.codes[rows].ravel()]
         pairs = zip(types.tolist(), keys.ravel().tolist(), strict=True)
         return np.fromiter(pairs, dtype=object, count=keys.size).reshape(keys.shape)
+
+    def as_pairs(self, known: Sequence) -> Self:
+        """Return the index with its ids split into type and key, if they are not."""
+        return self if self.paired else self.of_pairs(self.keys, known)
 
     def rows_of(self, node_type: Hashable) -> np.ndarray:
         """Return the rows of one type, or for None all rows."""
@@ -127,9 +138,8 @@ class NodeIndex:
         """Number the ids, which may repeat, in order of first appearance."""
         numbers = number_ids(self.keys)[1]
         if self.paired and self.codes is not None:
-            numbers = number_ids(pair_keys(numbers, self.codes, len(self.type_names)))[
-                1
-            ]
+            with_types = pair_keys(numbers, self.codes, len(self.type_names))
+            numbers = number_ids(with_types)[1]
         return numbers
 
     def find(self, ids: Any) -> np.ndarray:
@@ -140,17 +150,12 @@ class NodeIndex:
             self.refuse_other_spellings(ids[rows < 0])
         return rows
 
-    @lazy
-    def _spellings(self) -> set[bool]:
-        return spellings(self.keys)
-
     def refuse_other_spellings(self, ids: np.ndarray) -> None:
         """Raise if an id is a known number written as text, or the reverse.
 
         Unlike `near_match`, this costs a lookup for each id, whatever the graph's size.
         """
-        keys = as_objects(split_types(ids)[1]) if self.paired else ids
-        if len(self._spellings | spellings(keys)) < 2:
+        if ids.dtype.kind == self.keys.dtype.kind == "i":
             return
         ids = number_ids(ids)[0]
         others = as_objects(map(other_spelling, ids.tolist()))
@@ -187,11 +192,9 @@ class NodeIndex:
         unknown = list(dict.fromkeys(ids[rows < 0].tolist()))
         named = ", ".join(map(repr, unknown[:5]))
         more = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
-        [kind], _ = split_types(as_objects(unknown[:1]))
-        examples = self.rows_of(kind if kind in self.type_names else None)[:3]
         raise ValueError(
             f"Unknown node id {named}{more}. Known ids look like "
-            f"{self.take(examples).tolist()}. {way_out}".strip()
+            f"{self.take(slice(3)).tolist()}. {way_out}".strip()
         )
 
 

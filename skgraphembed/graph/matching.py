@@ -1,7 +1,6 @@
 """Settle which node each row of a table of attributes describes."""
 
 from collections.abc import Hashable, Set
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,41 +9,43 @@ import pandas as pd
 from .attributes import Attributes, checked_frame, checked_matrix
 from .ids import NodeIndex
 from .names import is_id_name, is_named_as
-from .rows import by_position, counts_rows, only_counts_rows
+from .rows import by_position, counts_rows, is_unnamed_integers, only_counts_rows
 from .spelling import near_match
-from .tables import column_names, is_frame
+from .tables import is_frame
 from .values import as_ids, is_collection, is_whole, with_type
 
 #: How many of a column's values are looked at to tell whether it could hold the ids.
 _SAMPLE_ROWS = 1000
 #: In fewer rows than this, a column such as an age may name distinct nodes by chance.
 _FEW_ROWS = 20
-_ADD_NODES = "first call Graph.join([graph, Graph.from_edges([], nodes=new_ids)])."
 
 
 def read_attributes(
-    table: Any,
-    index: NodeIndex,
-    node_type: Hashable,
-    ids: Any = None,
-    has_edges: bool = False,
+    table: Any, index: NodeIndex, node_type: Hashable, ids: Any, has_edges: bool
 ) -> tuple[Attributes, NodeIndex]:
     """Check and copy the user's table. Return it, and the index with any new nodes."""
     by_index = ids is None
     table, ids = _table_and_ids(table, ids)
     node_type = _node_type(index, node_type, getattr(ids, "name", None))
-    rows = index.rows_of(node_type)
+    keys = index.keys[index.rows_of(node_type)]
     values, names = _checked_values(table)
-    n_rows = values.shape[0]
     if ids is None:
-        _check_order_is_clear(n_rows, index.keys[rows], node_type, has_edges)
-        return Attributes(node_type, rows, values), index
-    if by_index and ids.name is None and ids.dtype.kind == "i":
-        _check_index_holds_ids(table, index, index.keys[rows])
-    ids = as_ids(ids)
-    if len(ids) != n_rows:
-        raise ValueError(f"Got {len(ids)} ids for {n_rows} rows of attributes.")
-    rows, index = _rows_of_ids(ids, index, node_type)
+        # Edges list their nodes as they come, whereas most matrices are sorted.
+        if has_edges and _are_numbers_out_of_order(keys):
+            raise ValueError(
+                f"The nodes are in the order {keys[:5].tolist()}... Say whose each row "
+                "is, with ids=range(n) if row i is node i, or with ids=graph.nodes."
+            )
+        rows = index.rows_of(node_type)
+    else:
+        if by_index and is_unnamed_integers(ids):
+            _check_index_holds_ids(table, index, keys)
+        rows, index = _rows_of_ids(as_ids(ids), index, node_type)
+    if len(rows) != values.shape[0]:
+        raise ValueError(
+            f"Got {values.shape[0]} rows of attributes for {len(rows)} nodes. Pass "
+            "ids= with the id of each row, or node_type= if the rows are of one type."
+        )
     return Attributes(node_type, rows, values, names), index
 
 
@@ -52,29 +53,19 @@ def _table_and_ids(table: Any, ids: Any) -> tuple[Any, Any]:
     """Return a matrix or a frame of pandas, and the id of each row if there are any."""
     if isinstance(ids, Set):
         raise ValueError("ids= is a set, which has no order. Pass a list.")
-    if isinstance(ids, pd.Series):
-        by_position(ids, table, name="ids")
+    by_position(ids, table, name="ids")
     if isinstance(table, pd.Series):
         table = table.to_frame()
     elif is_frame(table) and not isinstance(table, pd.DataFrame):
         if ids is None:
-            raise ValueError(
-                "A table of Polars or Arrow has no index to say whose each row is. "
-                f"Pass ids= with a list, or a column of {column_names(table)[:10]}."
-            )
+            raise ValueError("Polars and Arrow have no index of ids, so pass ids=.")
         table = table.to_pandas()
 
-    if is_collection(ids) or (ids is None and not is_frame(table)):
+    if is_collection(ids) or not is_frame(table):
         return table, ids
-    if is_frame(table) and ids is not None and ids in table:
-        return table.drop(columns=ids), table[ids]
-    if is_frame(table) and ids in (None, table.index.name):
+    if ids in (None, table.index.name) and ids not in table:
         return table, table.index
-    columns = f"the columns {list(table)[:10]}" if is_frame(table) else "no names"
-    raise ValueError(
-        f"ids={ids!r} names no column: the attributes have {columns}. Pass the name "
-        "of a frame's column, or a list with an id for each row."
-    )
+    return table.drop(columns=ids), table[ids]
 
 
 def _node_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hashable:
@@ -84,10 +75,7 @@ def _node_type(index: NodeIndex, node_type: Hashable, ids_name: Any) -> Hashable
     if node_type is None and len(index.type_names) == 1:
         [node_type] = index.type_names
     if node_type is not None and node_type not in index.type_names:
-        raise ValueError(
-            f"node_type={node_type!r} is not among the graph's types, "
-            f"{index.type_names}. Build the graph with types=."
-        )
+        raise ValueError(f"node_type={node_type!r} is not among {index.type_names}.")
     return node_type
 
 
@@ -108,28 +96,6 @@ def _checked_values(table: Any) -> tuple[Any, tuple]:
     if dtypes and all(getattr(dtype, "fill_value", None) == 0 for dtype in dtypes):
         return checked_matrix(table.sparse.to_coo()), tuple(table)
     return checked_frame(table), ()
-
-
-def _check_order_is_clear(
-    n_rows: int, keys: np.ndarray, node_type: Hashable, has_edges: bool
-) -> None:
-    """Raise unless a matrix without ids can only be in the order of the nodes.
-
-    Edges list their nodes as they come, whereas most matrices are sorted by number.
-    """
-    whose = "" if node_type is None else f" of type {node_type!r}"
-    mask = "" if node_type is None else f"[graph.types == {node_type!r}]"
-    if n_rows != len(keys):
-        raise ValueError(
-            f"Got {n_rows} rows of attributes for {len(keys)} nodes{whose}. Pass ids= "
-            "with the id of each row, or node_type= if the rows are of one type."
-        )
-    if has_edges and _are_numbers_out_of_order(keys):
-        raise ValueError(
-            f"Which node is each row of the attributes for? The ids{whose} are numbers "
-            f"in the order {keys[:5].tolist()}... Pass ids=range({n_rows}) if row i is "
-            f"node i, ids=graph.nodes{mask} if the rows follow those, or other ids."
-        )
 
 
 def _are_numbers_out_of_order(keys: np.ndarray) -> bool:
@@ -154,15 +120,12 @@ def _check_index_holds_ids(
         is_named = is_id_name(str(name)) or type_named(name, index) is not None
         if is_named or (is_doubtful and share_of_nodes(column, keys) > 0.5):
             raise ValueError(
-                f"Are the ids of the attributes in the column {name!r}, or in the "
-                f"index, which begins {labels[:3].tolist()}? Pass ids={name!r} or "
-                "ids=table.index."
+                f"Say where the ids are, with ids={name!r} or ids=table.index."
             )
     if only_counts_rows(labels, keys):
         raise ValueError(
-            f"The index of the attributes counts rows from 0, but node ids look like "
-            f"{keys[:3].tolist()}. Pass ids= with the column or list that holds the "
-            "ids, or ids=graph.nodes if the rows are in the order of the nodes."
+            "The index of the attributes only counts rows. Pass their ids as ids=, "
+            "which is graph.nodes if the rows are in the order of the nodes."
         )
 
 
@@ -191,18 +154,15 @@ def _rows_of_ids(
     NodeIndex(ids).check_distinct()
     if index.paired and not (len(ids) and type(ids[0]) is tuple):
         if node_type is None:
-            raise ValueError(
-                f"Say whose attributes these are: node_type= one of {index.type_names}."
-            )
+            raise ValueError("Say whose attributes these are, with node_type=.")
         ids = with_type(node_type, ids)
     rows = index.find(ids)
     is_new = rows < 0
     if is_new.any():
         undescribed = np.setdiff1d(index.rows_of(node_type), rows, assume_unique=True)
-        if len(undescribed):
-            _check_are_new(ids[is_new], index.take(undescribed), bool(is_new.all()))
+        _check_are_new(ids[is_new], index.take(undescribed), bool(is_new.all()))
         rows[is_new] = len(index) + np.arange(is_new.sum())
-        index = _with_nodes(index, ids[is_new], node_type)
+        index = NodeIndex.concatenate([index, _index_of(ids[is_new], index, node_type)])
     of_other_type = ids[~np.isin(rows, index.rows_of(node_type))].tolist()
     if of_other_type:
         raise ValueError(f"Node {of_other_type[0]!r} is no {node_type!r}.")
@@ -211,33 +171,22 @@ def _rows_of_ids(
 
 def _check_are_new(ids: np.ndarray, nodes: np.ndarray, none_match: bool) -> None:
     """Raise if unknown ids seem meant for these nodes, which have no row."""
-    are_integers = ids.dtype != object and nodes.dtype != object
-    match = None if are_integers else near_match(ids, nodes, by_look=True)
+    match = (ids[0], nodes[0]) if none_match and len(nodes) else None
+    if not match and object in (ids.dtype, nodes.dtype):
+        match = near_match(ids, nodes, by_look=True)
     if match:
+        given, known = as_ids(match).tolist()
         raise ValueError(
-            f"The attributes have the id {match[0]!a}, but the graph has {match[1]!a}. "
-            "Spell them alike, such as with str.lower, str.strip, astype(str) or "
-            f"astype(int). If the id is a new node, {_ADD_NODES}"
-        )
-    if none_match:
-        raise ValueError(
-            f"No id of the attributes, such as {ids[:3].tolist()}, is a node: those "
-            f"look like {nodes[:3].tolist()}. Say where the ids are with ids=. If all "
-            f"are new nodes, {_ADD_NODES}"
+            f"The attributes have ids such as {given!a} where the graph has {known!a}. "
+            "Spell them alike, or say where they are with ids=. For new nodes, first "
+            "call Graph.join([graph, Graph.from_edges([], nodes=new_ids)])."
         )
 
 
-def _with_nodes(index: NodeIndex, ids: np.ndarray, node_type: Hashable) -> NodeIndex:
-    """Return the index with these new ids at its end."""
-    if index.codes is None:
-        return replace(index, keys=np.concatenate([index.keys, ids]))
-    if index.paired:
-        added = NodeIndex.of_pairs(ids, index.type_names)
-    else:
-        added = NodeIndex.typed(ids, [node_type] * len(ids), False, index.type_names)
-    return replace(
-        index,
-        keys=np.concatenate([index.keys, added.keys]),
-        codes=np.r_[index.codes, added.codes],
-        type_names=added.type_names,
-    )
+def _index_of(ids: np.ndarray, known: NodeIndex, node_type: Hashable) -> NodeIndex:
+    """Return new ids in the form of the `known` ones."""
+    if known.paired:
+        return NodeIndex.of_pairs(ids, ())
+    if known.type_names:
+        return NodeIndex.typed(ids, [node_type] * len(ids), paired=False)
+    return NodeIndex(ids)

@@ -27,24 +27,15 @@ def as_weights(values: Any) -> np.ndarray:
 
 def canonical(matrix: Any) -> sparse.csr_array:
     """Return a checked copy in which parallel edges are summed and zeros dropped."""
-    if not (sparse.issparse(matrix) or isinstance(matrix, np.ndarray)):
-        raise TypeError(
-            "An adjacency matrix must be a SciPy sparse matrix or a NumPy array, got "
-            f"{type(matrix).__name__}. For a list of edges use Graph.from_edges."
-        )
-    if matrix.ndim != 2:
+    if getattr(matrix, "ndim", 0) != 2 or not hasattr(matrix, "dtype"):
         raise ValueError(
-            f"An adjacency matrix has two axes, got shape {matrix.shape}. {_IDS_AS_X}"
+            "An adjacency matrix is a SciPy or NumPy array with two axes. For a list "
+            f"of edges use Graph.from_edges. {_IDS_AS_X}"
         )
-    # Check and widen first: a sum could hide a negative weight or overflow.
     if not sparse.issparse(matrix):
         return tidy(sparse.csr_array(as_weights(matrix)))
-    if matrix.format != "csr":
-        entries = matrix.tocoo()
-        weights = as_weights(entries.data)
-        return from_entries(entries.row, entries.col, weights, matrix.shape)
-    arrays = as_weights(matrix.data), matrix.indices, matrix.indptr
-    return tidy(sparse.csr_array(arrays, shape=matrix.shape, copy=True))
+    # The product is a copy in float64, in which parallel edges add without overflow.
+    return tidy(sparse.csr_array(matrix * np.float64(1)))
 
 
 def as_adjacency(matrix: Any, directed: bool | None) -> tuple[sparse.csr_array, bool]:
@@ -57,31 +48,19 @@ def as_adjacency(matrix: Any, directed: bool | None) -> tuple[sparse.csr_array, 
             f"such as users and items, use Graph.from_biadjacency. {_IDS_AS_X}"
         )
     matrix = canonical(matrix)
-    if directed:
-        return matrix, True
-    symmetric = symmetric_version(matrix)
+    symmetric = None if directed else symmetric_version(matrix)
     if symmetric is not None:
         return symmetric, False
-    if directed is None:
+    if directed is None or directed:
         return matrix, True
-    raise ValueError(
-        "directed=False needs a symmetric matrix. Pass A + A.T, or leave directed "
-        "unset."
-    )
-
-
-def from_entries(
-    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, shape: tuple
-) -> sparse.csr_array:
-    """Return the canonical matrix of these checked weights."""
-    return tidy(sparse.csr_array((weights, (rows, columns)), shape=shape))
+    raise ValueError("directed=False needs a symmetric matrix, such as A + A.T.")
 
 
 def tidy(matrix: sparse.csr_array) -> sparse.csr_array:
     """Make a float64 matrix of our own canonical, in place."""
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    as_weights(matrix.data)  # a sum may have overflowed
+    as_weights(matrix.data)  # which checks them
     index_type = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
     matrix.indices = matrix.indices.astype(index_type, copy=False)
     matrix.indptr = matrix.indptr.astype(index_type, copy=False)

@@ -6,30 +6,20 @@ from typing import Any
 
 from .._utils.errors import OptionError
 
-_SOURCES = "source|src|from|origin|sender|citing"
-_TARGETS = "target|tgt|trg|dst|dest|destination|to|receiver|recipient|cited"
 # Exports say "FromNodeId" or "edge_weight" as often as "from" or "weight".
-_ENDING = "(node|vertex)?(id|name)?"
+_END = "(node|id)?({})(node|vertex)?(id|name)?"
 _STANDARD_NAMES = {
-    "source": f"(node|id)?({_SOURCES}|start(?=.)){_ENDING}",
-    "target": f"(node|id)?({_TARGETS}|end(?=.)){_ENDING}",
+    "source": _END.format("source|src|from|origin|sender|citing|start(?=.)"),
+    "target": _END.format(
+        "target|tgt|trg|dst|dest|destination|to|receiver|recipient|cited|end(?=.)"
+    ),
     "weight": "(edge)?(weights?|wt|w)",
     "time": "year|ts|created(at)?|.*((?<!candi)date|time|timestamp)",
     "row": r"|index|unnamed\d+",
 }
-#: Words that say "the two ends of an edge", and not what kind of thing each is.
-_PAIRS_OF_WORDS = re.findall(
-    r"(\w+)/(\w+)",
-    """source/target source/destination source/dest source/sink src/dst src/dest src/tgt
-    src/trg src/target from/to origin/destination origin/dest start/end head/tail
-    subject/object first/second left/right parent/child sender/receiver sender/recipient
-    citing/cited follower/followee follower/followed follower/following
-    user/friend u/v i/j a/b x/y""",
-)
-_SYNONYMS = {
-    "user": ["customer", "client", "buyer", "member"],
-    "item": ["product", "article", "sku", "movie", "book", "song"],
-}
+#: Other words for the two ends of an edge, each pair in alphabetical order.
+_PAIRS = "a/b|i/j|u/v|x/y|head/tail|object/subject|end/start|followee/follower"
+_SYNONYMS = {"user": ["customer"], "item": ["product", "movie"]}
 _TRIPLES = ("head", "relation", "tail"), ("subject", "predicate", "object")
 _NEO4J_END = re.compile(r".*:(START|END)_ID(?:\((.*)\))?", re.IGNORECASE)
 
@@ -43,36 +33,25 @@ def bare(name: Any) -> str:
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
-def untyped(name: Any) -> str:
-    """Return a `bare` name without the type that Neo4j and RecBole add, as in a:int."""
-    return bare(_without_data_type(name))
+def words(name: Any) -> list[str]:
+    """Split a name such as userId1, less the type that Neo4j and RecBole add: a:int."""
+    name = re.sub(r"(?<=\w):\w+$", "", str(name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
-def _without_data_type(name: Any) -> str:
-    return re.sub(r"(?<=\w):\w+$", "", str(name))
-
-
-def _words(name: Any) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _without_data_type(name))
-    return re.findall(r"[^\W\d_]+", spaced.casefold())
-
-
-def position(name: str, names: Sequence) -> int | None:
+def position(name: Any, names: Sequence) -> int | None:
     """Find a column by its name, or else the only one that has the same `bare` name."""
     if name in names:
         return names.index(name)
     alike = [at for at, other in enumerate(names) if bare(other) == bare(name)]
-    return alike[0] if len(alike) == 1 else None
+    return alike[0] if len(alike) == 1 and isinstance(name, str) else None
 
 
 def standard_role(name: Any) -> str | None:
     """Return "source", "target", "weight", "time" or "row" for a standard name."""
-    if not isinstance(name, str):
-        return None
-    neo4j = _NEO4J_END.fullmatch(name)
-    if neo4j:
-        return "source" if neo4j[1].upper() == "START" else "target"
-    plain = untyped(name)
+    neo4j = _NEO4J_END.fullmatch(str(name))
+    plain = bare(f"{neo4j[1]}_id") if neo4j else "".join(words(name))
     for role, pattern in _STANDARD_NAMES.items():
         if re.fullmatch(pattern, plain):
             return role
@@ -94,94 +73,17 @@ def id_space(name: Any) -> str | None:
 
 def is_named_as(name: Any, kind: Any) -> bool:
     """Whether a column's name is a type's, as "User ID" is "user"."""
-    if not (isinstance(name, str) and isinstance(kind, str)):
-        return False
     ending = "s?(id|uuid|idx|name|no|nr|number|code|key)?"
-    return bool(re.fullmatch(bare(kind).removesuffix("s") + ending, untyped(name)))
-
-
-def columns_of(kind: str, names: Sequence) -> list:
-    """Return the columns that are named as a type, or else those that end in it."""
-    return _named_as(kind, names) or [name for name in names if _ends_in(name, kind)]
-
-
-def _named_as(kind: str, names: Sequence) -> list:
-    """Return the columns that are named as a type, or else as one of its synonyms."""
-    if kind in names:
-        return [kind]
-    synonyms = _SYNONYMS.get(bare(kind).removesuffix("s"), [])
-    return [name for name in names if is_named_as(name, kind)] or [
-        name for name in names if any(is_named_as(name, each) for each in synonyms)
-    ]
+    pattern = bare(kind).removesuffix("s") + ending
+    return isinstance(name, str) and bool(re.fullmatch(pattern, "".join(words(name))))
 
 
 def _ends_in(name: Any, kind: str) -> bool:
     """Whether a name ends in a type, as bought_item_id does and item_price does not."""
-    words = _words(name)
-    return any(is_named_as("".join(words[at:]), kind) for at in range(len(words)))
-
-
-def named_triple(names: Sequence) -> list:
-    """Return the columns of a triple's head, relation and tail, or none."""
-    for kinds in _TRIPLES:
-        found = [[name for name in names if is_named_as(name, kind)] for kind in kinds]
-        if _one_each(found):
-            return _one_each(found)
-    return []
-
-
-def named_relation(names: Sequence) -> list:
-    """Return the middle of a triple or Neo4j's ``:TYPE`` in a list, or none."""
-    neo4j = [name for name in names if str(name).upper().endswith(":TYPE")]
-    return named_triple(names)[1:2] or neo4j[:1]
-
-
-def is_ignored(name: Any) -> bool:
-    """Whether a column is to be left out, as Neo4j's ``weight:IGNORE`` is."""
-    return str(name).upper().endswith(":IGNORE")
-
-
-def named_ends(names: Sequence, types: Any) -> list:
-    """Return the source and the target by the first convention that fits, or none."""
-    names = [name for name in names if isinstance(name, str)]
-    of_types = _one_each([columns_of(kind, names) for kind in types or ()])
-    if of_types:
-        return of_types
-    if "source" in names and "target" in names:
-        return ["source", "target"]
-    sources = [name for name in names if standard_role(name) == "source"]
-    targets = [name for name in names if standard_role(name) == "target"]
-    if sources and targets:
-        return _one_each([sources, targets])
-    pair = _leading_pair(names)
-    if not pair and len(names) > 2:
-        users = [name for name in names if is_named_as(name, "user")]
-        items = [name for name in names if is_named_as(name, "item")]
-        pair = _one_each([users, items])
-    return in_order(pair[0], pair[1], types) if pair else []
-
-
-def _leading_pair(names: list[str]) -> list[str]:
-    """Return the first column and its partner. A later valid_from is no end."""
-    if len(names) < 2 or standard_role(names[0]) == "time":
-        return []
-    if not may_name_two_types(names[0], names[1]):
-        return names[:2]
-    twin = bare(names[0]).replace("1", "2")
-    return _one_each([names[:1], [name for name in names[1:] if bare(name) == twin]])
-
-
-def names_ends(cells: Sequence[str], types: Any = None) -> bool:
-    """Whether a row of text names two ends in words that would hardly be ids."""
-    if named_triple(cells) or {"source", "target"} <= set(map(standard_role, cells)):
-        return True
-    for kinds in types or (), ("user", "item"):
-        if _one_each([_named_as(kind, cells) for kind in kinds]):
-            return True
-    pair = tuple(map(bare, cells[:2]))
-    is_pair = pair in _PAIRS_OF_WORDS or pair[::-1] in _PAIRS_OF_WORDS
-    is_numbered = re.fullmatch(r"(id|node|vertex)1(?:\1)2", "".join(pair))
-    return (is_pair and len(pair[0]) > 1) or bool(is_numbered)
+    parts = words(name)
+    kinds = [kind, *_SYNONYMS.get(bare(kind).removesuffix("s"), [])]
+    endings = ["".join(parts[at:]) for at in range(len(parts))]
+    return any(is_named_as(ending, each) for ending in endings for each in kinds)
 
 
 def _one_each(candidates: list[list]) -> list:
@@ -190,25 +92,58 @@ def _one_each(candidates: list[list]) -> list:
     return columns if len(set(columns)) == len(candidates) else []
 
 
+def named_as(names: Sequence, *conventions: Sequence, fits: Any = is_named_as) -> list:
+    """Return a column for each word of the first convention that has them, or none."""
+    for kinds in conventions:
+        found = _one_each([[n for n in names if fits(n, kind)] for kind in kinds])
+        if found:
+            return found
+    return []
+
+
+def named_triple(names: Sequence) -> list:
+    """Return the columns of a triple's head, relation and tail, or none."""
+    return named_as(names, *_TRIPLES)
+
+
+def named_ends(names: Sequence, types: Any) -> list:
+    """Return the source and the target by the first convention that fits, or none."""
+    types = types or ()
+    of_types = named_as(names, types) or named_as(names, types, fits=_ends_in)
+    if of_types:
+        return of_types
+    ends = ["source", "target"]
+    standard = [[name for name in names if standard_role(name) == end] for end in ends]
+    if all(standard):
+        return ends if set(ends) <= set(names) else _one_each(standard)
+    if len(names) < 3:
+        return []
+    if are_a_pair(names[0], names[1]) and standard_role(names[0]) != "time":
+        return in_order(names[0], names[1], types)
+    return named_as(names, ("node1", "node2"), ("user", "item"))
+
+
+def names_ends(cells: Sequence[str], types: Any = None) -> bool:
+    """Whether a row of text names two ends in words that would hardly be ids."""
+    pairs = ("user", "item"), ("node1", "node2"), ("id1", "id2")
+    are_standard = {"source", "target"} <= set(map(standard_role, cells))
+    return are_standard or bool(named_as(cells, types or (), *pairs, *_TRIPLES))
+
+
 def in_order(first: Any, second: Any, types: Any) -> list:
     """Return two columns as they come, unless their names say the opposite."""
-    names = first, second
-    for says, kinds in (_mentions, types or ()), (_says, ("source", "target")):
-        as_given = sum(map(says, kinds, names))
-        swapped = sum(map(says, kinds, reversed(names)))
+    for kinds in types or (), ("source", "target"):
+        as_given = sum(map(_mentions, [first, second], kinds))
+        swapped = sum(map(_mentions, [second, first], kinds))
         if as_given != swapped:
             return [first, second] if as_given > swapped else [second, first]
     return [first, second]
 
 
-def _mentions(kind: str, name: Any) -> bool:
-    """Whether a type is a name or one of its words."""
-    return bool(columns_of(kind, [name])) or bare(kind) in _words(name)
-
-
-def _says(end: str, name: Any) -> bool:
-    """Whether a name says "source" or "target", as from_user and to_user do."""
-    return any(standard_role(part) == end for part in [name, *_words(name)])
+def _mentions(name: Any, kind: str) -> bool:
+    """Whether a name has a word for a type or an end, as to_user has for both."""
+    parts = [name, *words(name)]
+    return any(_ends_in(part, kind) or standard_role(part) == kind for part in parts)
 
 
 def check_order(names: Sequence, types: Sequence) -> None:
@@ -216,29 +151,23 @@ def check_order(names: Sequence, types: Sequence) -> None:
     as_given = sum(map(is_named_as, names, types))
     swapped = sum(map(is_named_as, names, reversed(types)))
     if swapped > as_given:
-        raise OptionError(
-            f"The types are in the opposite order of {names[0]!r} and {names[1]!r}.",
-            "Pass {}.",
-            ("types", (types[1], types[0])),
-        )
+        problem = f"The types are in the opposite order of the columns {list(names)}."
+        raise OptionError(problem, "Pass {}.", ("types", (types[1], types[0])))
+
+
+def are_a_pair(first: Any, second: Any) -> bool:
+    """Whether two names differ only in which end they are, as id1 and id2 do."""
+    if not (isinstance(first, str) and isinstance(second, str)):
+        return False
+    differing = sorted(set(words(first)) ^ set(words(second)))
+    for parts in differing, [first, second]:
+        if set(map(standard_role, parts)) == {"source", "target"}:
+            return True
+    is_listed = "/".join(differing) in _PAIRS.split("|")
+    return is_listed or all(map(str.isdigit, differing))
 
 
 def may_name_two_types(source: Any, target: Any) -> bool:
     """Whether both ends have names, which differ in more than which end they are."""
-    if not (isinstance(source, str) and isinstance(target, str)):
-        return False
-    if {standard_role(source), standard_role(target)} == {"source", "target"}:
-        return False
-    first, second = (re.sub(r"\d", "", bare(name)) for name in (source, target))
-    return not (
-        first == second or _is_partner(first, second) or _is_partner(second, first)
-    )
-
-
-def _is_partner(name: str, other: str) -> bool:
-    """Whether one word of a pair, put for the other, turns `name` into `other`."""
-    for word, partner in _PAIRS_OF_WORDS:
-        for found in re.finditer(word, name):
-            if name[: found.start()] + partner + name[found.end() :] == other:
-                return True
-    return False
+    have_names = isinstance(source, str) and isinstance(target, str)
+    return have_names and not are_a_pair(source, target)

@@ -54,9 +54,8 @@ class Network:
         if weights is not None and weights.dtype == object:
             weights = as_objects(1 if each is None else each for each in weights)
         times, relations, labels = map(self._of_edges, [time, relation, label])
-        return Events.checked(
-            self.sources, self.targets, weights, times, relations, labels
-        )
+        ends = self.sources, self.targets
+        return Events.checked(*ends, weights, times, relations, labels)
 
     def _of_edges(self, name: Hashable) -> np.ndarray | None:
         if name is None or name is False:

@@ -1,6 +1,6 @@
 """Which pairs of nodes could be edges: a user and an item, but not two users."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -29,12 +29,9 @@ class Pairing(NamedTuple):
         A row beyond the known nodes is taken to be like the other end.
         """
         n_known = len(self.sides)
-        first = self.sides.take(
-            np.where(sources < n_known, sources, targets), mode="clip"
-        )
-        second = self.sides.take(
-            np.where(targets < n_known, targets, sources), mode="clip"
-        )
+        first = np.where(sources < n_known, sources, targets)
+        second = np.where(targets < n_known, targets, sources)
+        first, second = self.sides.take([first, second], mode="clip")
         return (first == second) & self.possible.diagonal()[first]
 
     def ordered(self, pairs: np.ndarray) -> np.ndarray:
@@ -106,9 +103,8 @@ def _linked_sides(
     matrix: sparse.csr_array, sides: np.ndarray, n_sides: int
 ) -> sparse.csr_array:
     rows = np.arange(len(sides) + 1, dtype=matrix.indptr.dtype)
-    members = sparse.csr_array(
-        (np.ones(len(sides)), sides, rows), (len(sides), n_sides)
-    )
+    shape = len(sides), n_sides
+    members = sparse.csr_array((np.ones(len(sides)), sides, rows), shape)
     return sparse.csr_array(members.T @ (matrix @ members) > 0)
 
 
@@ -116,19 +112,11 @@ def _sides(matrix: sparse.csr_array) -> np.ndarray:
     """Number the sides of two-sided components from 1; other nodes get 0."""
     # Give each node a twin, and let every edge cross between nodes and twins. A node
     # then reaches its twin only around an odd cycle.
-    n, nnz = matrix.shape[0], matrix.nnz
-    index: Any = np.int32 if 2 * max(n, nnz) < 2**31 else np.int64
-    indices, indptr = (
-        np.concatenate([matrix.indices, matrix.indices], dtype=index),
-        np.concatenate([matrix.indptr, matrix.indptr[1:]], dtype=index),
-    )
-    indices[:nnz] += n
-    indptr[n + 1 :] += nnz
-    crossing = np.broadcast_to(1.0, 2 * nnz), indices, indptr
+    n = matrix.shape[0]
+    empty = sparse.csr_array((n, n))  # SciPy joins blocks fastest if all are CSR.
+    crossing = sparse.block_array([[empty, matrix], [matrix, empty]])
     # On a symmetric matrix "strong" gives the same, and makes no transpose.
-    _, reach = connected_components(
-        sparse.csr_array(crossing, shape=(2 * n, 2 * n)), connection="strong"
-    )
+    _, reach = connected_components(crossing, connection="strong")
     own, twin = reach[:n], reach[n:]
     component = np.minimum(own, twin)
     cycles = np.bincount(component, np.diff(matrix.indptr) / 2 - 1) + 1

@@ -1,6 +1,6 @@
 """Which row of the user's values belongs to which node, or to which row of X."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -25,15 +25,14 @@ def ids_and_rows(values: Any) -> tuple[Any, Any]:
 
 def _check_ids_are_in_index(frame: pd.DataFrame) -> None:
     """Raise if a frame of numbers seems to have its ids in a column."""
-    may_count_rows = _is_unnamed_integers(frame.index)
+    may_count_rows = is_unnamed_integers(frame.index)
     has_floats = any(dtype.kind == "f" for dtype in frame.dtypes)
     for name, column in frame.items():
         stands_out = may_count_rows and has_floats and column.dtype.kind != "f"
         if is_id_name(str(name)) or (stands_out and column.is_unique):
             raise ValueError(
-                f"The column {name!r} would be taken for values. If it holds the ids, "
-                "make it the index with set_index. If not, give the index a name with "
-                "rename_axis, and the column one that does not say id."
+                f"If the column {name!r} holds the ids, make it the index with "
+                "set_index. If not, rename it and name the index with rename_axis."
             )
 
 
@@ -46,14 +45,13 @@ def align(values: Any, nodes: Any, name: str = "values", required: bool = False)
     """
     index = nodes if isinstance(nodes, NodeIndex) else NodeIndex(as_ids(nodes))
     if not isinstance(values, Mapping | pd.Series | pd.DataFrame):
-        values = list(values) if isinstance(values, Iterator) else values
         n_rows = values.shape[0] if hasattr(values, "shape") else len(values)
         if n_rows != len(index):
             raise ValueError(f"Got {n_rows} {name} for {len(index)} nodes.")
         return values
 
     keys = list(values) if isinstance(values, Mapping) else values.index
-    ids = typed_ids(keys, getattr(keys, "name", None), index.type_columns)
+    ids = typed_ids(keys, index.type_columns)
     NodeIndex(ids).check_distinct()
     rows = index.find(ids)
     is_node = rows >= 0
@@ -85,13 +83,15 @@ def only_counts_rows(labels: Any, ids: np.ndarray) -> bool:
 
 def counts_rows(labels: Any) -> bool:
     """Whether an index has no name and holds 0, 1, 2..., in any order."""
-    if not isinstance(labels, pd.Index) or not _is_unnamed_integers(labels):
+    if not is_unnamed_integers(labels):
         return False
     return bool(labels.min() == 0 and labels.max() == len(labels) - 1)
 
 
-def _is_unnamed_integers(labels: pd.Index) -> bool:
-    return labels.name is None and labels.dtype.kind in "iu"
+def is_unnamed_integers(labels: Any) -> bool:
+    """Whether this is an index of pandas that may hold mere row numbers."""
+    is_unnamed = isinstance(labels, pd.Index) and labels.name is None
+    return is_unnamed and labels.dtype.kind in "iu"
 
 
 def by_position(y: Any, X: Any, ids: np.ndarray | None = None, name: str = "y") -> Any:
@@ -102,10 +102,6 @@ def by_position(y: Any, X: Any, ids: np.ndarray | None = None, name: str = "y") 
     followed, but it is an error if it shows that position is wrong.
     """
     if isinstance(y, Mapping):
-        if ids is None:
-            raise TypeError(
-                f"{name} must have a value for each row, and not be a dict."
-            )
         return _looked_up(y, ids, name)
     if not isinstance(y, pd.Series | pd.DataFrame):
         return y
@@ -113,8 +109,6 @@ def by_position(y: Any, X: Any, ids: np.ndarray | None = None, name: str = "y") 
     rows = X.index.to_flat_index() if isinstance(X, pd.Series | pd.DataFrame) else None
     if rows is not None and rows.equals(labels):  # They are columns of one table.
         return y
-    way_out = f"If the order is right as it is, pass {name}.to_numpy()."
-
     if ids is not None and len(ids) and len(labels):
         if type(ids[0]) is tuple and type(labels[0]) is not tuple:
             ids = as_ids(split_types(ids)[1])
@@ -123,24 +117,24 @@ def by_position(y: Any, X: Any, ids: np.ndarray | None = None, name: str = "y") 
             return y
         # Row numbers meet some ids by chance, so they must hold them all to count.
         is_label = nodes.isin(labels)
-        if is_label.all() if _is_unnamed_integers(labels) else is_label.any():
-            raise ValueError(
-                f"{name} is read by position, but its index has the ids of X in "
-                f"another order. To read it by id, pass {name}.loc[ids]. {way_out}"
-            )
-
+        if is_label.all() if is_unnamed_integers(labels) else is_label.any():
+            raise _other_order(name, "ids")
     if rows is not None and len(rows) == len(labels) and rows.isin(labels).all():
-        raise ValueError(
-            f"{name} is read by position, but its index is that of the table in "
-            f"another order. To follow it, pass {name}.loc[table.index]. {way_out}"
-        )
+        raise _other_order(name, "X.index")
     return y
 
 
-def _looked_up(values: Mapping, ids: np.ndarray, name: str) -> list:
-    try:
-        return [values[each] for each in ids.tolist()]
-    except KeyError as error:
-        raise ValueError(
-            f"{name} is a dict that is read by id, but it lacks {error.args[0]!r}."
-        ) from None
+def _other_order(name: str, keys: str) -> ValueError:
+    return ValueError(
+        f"{name} is read by position, but its index has {keys} in another order. Pass "
+        f"{name}.loc[{keys}], or if the order is right as it is, {name}.to_numpy()."
+    )
+
+
+def _looked_up(values: Mapping, ids: np.ndarray | None, name: str) -> list:
+    if ids is None:
+        raise TypeError(f"{name} must have a value for each row, and not be a dict.")
+    absent = [each for each in ids.tolist() if each not in values]
+    if absent:
+        raise ValueError(f"{name} is a dict, read by id, but it lacks {absent[0]!r}.")
+    return [values[each] for each in ids.tolist()]

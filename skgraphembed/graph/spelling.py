@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
+from .values import as_objects
 
 
 def near_match(
@@ -16,44 +16,22 @@ def near_match(
     With `by_look`, they may also differ in letter case, spaces, the form of their
     Unicode characters and leading zeros.
     """
-    key = _look if by_look else _text
-    by_key = {key(value): value for value in _plain(known)}
-    for value in _plain(new):
-        match = by_key.get(key(value), value)
-        if match != value and (by_look or _is_text(match) != _is_text(value)):
+    by_text = {_text(value, by_look): value for value in as_objects(known)}
+    for value in as_objects(new):
+        match = by_text.get(_text(value, by_look), value)
+        are_texts = isinstance(match, str) and isinstance(value, str)
+        if match != value and (by_look or not are_texts):
             return value, match
     return None
 
 
-def _plain(values: Iterable) -> Iterable:
-    return values.tolist() if hasattr(values, "tolist") else values
-
-
-def _is_text(value: Any) -> Any:
-    return (
-        tuple(map(_is_text, value)) if type(value) is tuple else isinstance(value, str)
-    )
-
-
-def _text(value: Any) -> Any:
+def _text(value: Any, by_look: bool) -> Any:
     if type(value) is tuple:
-        return tuple(map(_text, value))
-    return str(value).removesuffix(".0")
-
-
-def _look(value: Any) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_look, value))
-    text = unicodedata.normalize("NFKC", str(value)).casefold()
-    return _text("".join(text.split())).lstrip("0")
-
-
-def spellings(ids: np.ndarray) -> set[bool]:
-    """Return whether the ids are text: a set of True, False or both."""
-    if ids.dtype != object:
-        return {ids.dtype.kind == "U"}
-    types = set(map(type, ids.tolist()))
-    return {True, False} if tuple in types else {issubclass(t, str) for t in types}
+        return tuple(_text(part, by_look) for part in value)
+    text = str(value).removesuffix(".0")
+    if not by_look:
+        return text
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).lstrip("0")
 
 
 def other_spelling(node: Any) -> Any:

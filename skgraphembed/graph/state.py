@@ -1,10 +1,9 @@
 """A graph as plain arrays, which outlive versions of pandas, and as a digest."""
 
 import hashlib
-import pickle
 from dataclasses import astuple, replace
-from typing import Any
 
+import joblib
 import numpy as np
 from scipy import sparse
 
@@ -64,25 +63,10 @@ def digest_of(graph: BaseGraph) -> str:
     for array in (matrix.indptr, matrix.indices, matrix.data):
         digest.update(np.ascontiguousarray(array).data)
     blocks = [block.state() for block in graph.attributes] or None
-    rest = index.codes, graph.labels, graph.edge_labels, blocks
+    # How the times were spelled makes no difference.
+    edges = None if events is None else vars(replace(events, reading=None))
+    rest = index.codes, graph.labels, graph.edge_labels, blocks, edges
+    # Stored models hold the digests of plain matrices, so those must not change.
     if any(part is not None for part in rest):
-        _feed(digest, (index.type_names, *rest))
-    if events is not None:
-        # How the times were spelled makes no difference.
-        _feed(digest, list(vars(replace(events, reading=None)).values()))
+        digest.update(joblib.hash((index.type_names, rest), coerce_mmap=True).encode())
     return digest.hexdigest()
-
-
-def _feed(digest: Any, value: Any) -> None:
-    """Add nested sequences of arrays and plain values to a hash."""
-    if isinstance(value, tuple | list):
-        digest.update(f"[{len(value)}".encode())
-        for item in value:
-            _feed(digest, item)
-    elif not isinstance(value, np.ndarray):
-        digest.update(f"{value!r},".encode())
-    elif value.dtype == object:  # pickled, as the repr of an array leaves values out
-        digest.update(pickle.dumps(value.tolist()))
-    else:
-        digest.update(f"{value.dtype}{value.shape}".encode())
-        digest.update(np.ascontiguousarray(value).ravel().view(np.uint8).data)

@@ -30,40 +30,16 @@ def _in_pandas(frame: Any) -> pd.DataFrame:
 
 def as_table(rows: Any) -> pd.DataFrame:
     """Return any frame, array or list of rows in pandas. Unnamed columns are 0, 1..."""
-    if is_frame(rows):
-        table = _in_pandas(rows)
-        if table.columns.has_duplicates:
-            raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
-        return _with_index_as_columns(table)
-    if isinstance(rows, pd.Series) and rows.index.nlevels > 1:
-        raise ValueError(
-            "This Series is no table of edges. If its index holds the ends and its "
-            'values the weights, pass series.reset_index(name="weight").'
-        )
-    if not hasattr(rows, "shape") and hasattr(rows, "__array__"):
-        rows = np.asarray(rows)
-    elif not hasattr(rows, "shape") and is_collection(rows):
-        rows = list(rows)
-    columns, _ = split_columns(rows, max(_width(rows), 2))
-    return pd.DataFrame(dict(enumerate(map(_as_series, columns))), copy=False)
-
-
-def _width(rows: Any) -> int:
-    """Return the length of the first row, or 0 if there is no such row."""
-    if getattr(rows, "ndim", 1) == 2:
-        return rows.shape[1]
-    first = next(iter(rows), ()) if is_collection(rows) else ()
-    return len(first) if isinstance(first, list | tuple | np.ndarray) else 0
-
-
-def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Put the named levels of the index in front of the columns."""
+    if not is_frame(rows):
+        columns = _columns_of(rows, tuples_are_rows=True)
+        return pd.DataFrame(dict(enumerate(map(_as_series, columns))), copy=False)
+    table = _in_pandas(rows)
+    if table.columns.has_duplicates:
+        raise ValueError(f"The columns {list(table)[:20]} need distinct names.")
     levels = [name for name in table.index.names if isinstance(name, str)]
     levels = [name for name in levels if name not in table.columns]
-    if not levels:
-        return table
-    # The index stays, to show that the positions of the columns have moved.
-    return table.reset_index(levels).set_axis(table.index)
+    # The index stays too, to show that the positions of the columns have moved.
+    return table.reset_index(levels).set_axis(table.index) if levels else table
 
 
 def _as_series(column: Any) -> pd.Series:
@@ -77,45 +53,41 @@ def _as_series(column: Any) -> pd.Series:
     return series.infer_objects()
 
 
-def split_columns(table: Any, width: int | None = None) -> tuple[list, list]:
-    """Return a table's columns as they are, and their names or Nones.
+def split_columns(table: Any, width: int | None = None) -> list:
+    """Return a table's columns as they are.
 
     A list of tuples is one column of ids, unless `width` asks for rows that wide.
     """
-    if sparse.issparse(table):
-        raise TypeError("Expected node ids, got a sparse matrix: it cannot hold ids.")
-    if hasattr(table, "__array__") and not hasattr(table, "shape"):
-        table = np.asarray(table)
-    names = None
     if is_frame(table):
-        table = _in_pandas(table)
-        columns, names = [column for _, column in table.items()], list(table.columns)
-    elif getattr(table, "ndim", 1) == 2:
-        columns = list(np.asarray(table).T)
-    elif not is_collection(table):
-        columns = [table]
+        columns = [column for _, column in _in_pandas(table).items()]
     else:
-        rows = table if hasattr(table, "shape") and not width else list(table)
-        columns = _transpose(rows, width)
-        names = [getattr(table, "name", None)] if len(columns) == 1 else None
+        columns = _columns_of(table, tuples_are_rows=bool(width))
     if width and len(columns) != width:
         raise ValueError(
             f"Expected {width} ids in each row, got {len(columns)}. For weighted edges "
-            "use Graph.from_dataframe, for a file read_graph, and for a table of rows "
-            "by columns Graph.from_biadjacency."
+            "use Graph.from_dataframe, and for a file read_graph."
         )
-    return columns, names or [None] * len(columns)
+    return columns
 
 
-def _transpose(rows: Any, width: int | None) -> list:
-    if not len(rows):
-        return [[]] * (width or 1)
-    row_types = (list, np.ndarray, tuple) if width else (list, np.ndarray)
-    if not isinstance(rows, list) or not all(map(isinstance, rows, repeat(row_types))):
+def _columns_of(rows: Any, tuples_are_rows: bool) -> list:
+    """Return the columns of an array or a list. A flat one is its only column."""
+    if sparse.issparse(rows):
+        raise TypeError("Expected node ids, got a sparse matrix: it cannot hold ids.")
+    if hasattr(rows, "__array__") and not hasattr(rows, "shape"):
+        rows = np.asarray(rows)
+    if getattr(rows, "ndim", 1) == 2:
+        return list(np.asarray(rows).T)
+    if not is_collection(rows) or (hasattr(rows, "shape") and not tuples_are_rows):
         return [rows]
-    lengths = set(map(len, rows))
-    if len(lengths) > 1:
-        raise ValueError(f"Rows of ids must be equally long, got {sorted(lengths)}.")
+    rows = list(rows)
+    if not rows:
+        return [[], []] if tuples_are_rows else [[]]
+    row_types = (list, np.ndarray, tuple) if tuples_are_rows else (list, np.ndarray)
+    if not all(map(isinstance, rows, repeat(row_types))):
+        return [rows]
+    if len(set(map(len, rows))) > 1:
+        raise ValueError("Rows of ids must be equally long.")
     return list(zip(*rows, strict=True))
 
 
@@ -127,16 +99,12 @@ def id_columns(
     A column or Series whose name is in `types` gives ids ``(type, id)``. Pass a graph's
     ``index.type_columns``, which also knows the columns that it was built from.
     """
-    columns, names = split_columns(table, width)
-    return [
-        typed_ids(column, name, types or {})
-        for column, name in zip(columns, names, strict=True)
-    ]
+    return [typed_ids(column, types or {}) for column in split_columns(table, width)]
 
 
-def typed_ids(column: Any, name: Any, types: Mapping) -> np.ndarray:
+def typed_ids(column: Any, types: Mapping) -> np.ndarray:
     """Return a column as ids, which are ``(type, id)`` if its name is in `types`."""
-    ids = as_ids(column)
+    ids, name = as_ids(column), getattr(column, "name", None)
     if not (isinstance(name, str) and name in types and len(ids)):
         return ids
     have_types = type(ids[0]) is tuple and ids[0][0] in types.values()

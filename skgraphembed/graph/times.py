@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,13 @@ MIXED_ZONES = "mixed"
 #: The reading that each value of the option `dayfirst` stands for.
 READING_OF_DAYFIRST = {True: "dmy", False: "mdy", None: None}
 
+_TEXT = pd.StringDtype("pyarrow")
+_ARROW_TEXTS = pa.string(), pa.large_string()
+_MONTH = r"^(0?[1-9]|1[012])\.(19|20)\d\d$"
 #: An offset from UTC, which follows a time of day.
 _OFFSET = re.compile(r"[:T][\d.]+ ?(?:[AP]M ?)?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)")
 #: What Arrow reads from text by itself: numbers, and the dates of ISO 8601.
-_STANDARD_TYPES = [pa.int64(), pa.float64()] + [
+_STANDARD_TYPES = [pa.float64()] + [
     pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")
 ]
 
@@ -53,10 +55,7 @@ class Times(NamedTuple):
             limit = Times(_in_utc(limit.values, self.zone), self.zone)
         wanted, given = form_of(self.values, self.zone), form_of(*limit[:2])
         if given != wanted:
-            raise ValueError(
-                f"Cannot compare {time!r} with the times, which are {wanted}. Give one "
-                f"such as {self.in_zone()[0]}."
-            )
+            raise ValueError(f"Cannot compare {time!r} with times that are {wanted}.")
         if not _is_date(self.values):
             return ~(self.values >= limit.values[0])
         # pandas compares dates of two units exactly, where NumPy would overflow.
@@ -64,16 +63,19 @@ class Times(NamedTuple):
 
 
 def read_times(values: Any, reading: str | None = None) -> Times:
-    """Read numbers, datetimes, dates as text, or durations, which become seconds."""
+    """Read numbers, datetimes, or either as text."""
     column = _as_column(values)
-    if isinstance(column, pa.ChunkedArray):
-        return _from_text(column, reading)
-    _refuse_missing(column.isna().to_numpy())
+    missing = column.isna().to_numpy()
+    if missing.any():
+        raise RowError(missing.argmax(), "The time is missing. Drop such rows.")
     if column.dtype.kind == "M":
         return _from_datetimes(pd.DatetimeIndex(column), reading)
-    if column.dtype.kind == "m":
-        return _from_numbers(column.dt.total_seconds().to_numpy(float), "number")
-    return _from_numbers(column.to_numpy(), reading)
+    if column.dtype.kind in "iuf":
+        return _from_numbers(column.to_numpy(), reading)
+    # Dates, decimals and datetimes of several zones all spell themselves exactly.
+    texts = pa.array(column.astype(_TEXT))
+    times = _from_standard_text(texts, reading)
+    return _from_other_text(texts, reading) if times is None else times
 
 
 def form_of(times: np.ndarray, zone: str | None) -> str:
@@ -92,10 +94,7 @@ def concatenate_times(parts: Sequence[Times]) -> Times:
     """Put times of one kind after one another."""
     forms = {form_of(part.values, part.zone) for part in parts}
     if len(forms) > 1:
-        raise ValueError(
-            f"These edges cannot be put in one order, since their times are "
-            f"{' and '.join(sorted(forms))}. Convert them to one kind."
-        )
+        raise ValueError(f"Times must be of one kind, got {sorted(forms)}.")
     arrays = [part.values for part in parts]
     if len({array.dtype for array in arrays}) > 1 and _is_date(arrays[0]):
         # pandas refuses a date that nanoseconds cannot hold, where NumPy would wrap.
@@ -112,51 +111,22 @@ def _is_date(times: np.ndarray) -> bool:
 
 def _in_utc(local: np.ndarray, zone: str) -> np.ndarray:
     """Return the instant at which the clocks of a zone show this one time."""
-    clock = pd.Timestamp(local[0]).to_pydatetime(warn=False)
+    clock = pd.DatetimeIndex(local)
     if zone != MIXED_ZONES:
-        is_offset = zone[0] in "+-"
-        rules: Any = pd.Timestamp(0, tz=zone).tzinfo if is_offset else ZoneInfo(zone)
-        # A time that is skipped or repeated has another offset in each fold.
-        first, second = (rules.utcoffset(clock.replace(fold=fold)) for fold in (0, 1))
-        if first == second:
-            return local - np.timedelta64(first)
-    raise ValueError(
-        f"{clock} is no single instant, since the offsets of the times differ. Add "
-        f"one, as in '{clock}+00:00'."
-    )
+        instant = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+        if not instant.hasnans:
+            return instant.tz_convert(None).to_numpy()
+    raise ValueError(f"The offsets of the times differ, so add one to {clock[0]}.")
 
 
-def _as_column(values: Any) -> pd.Series | pa.ChunkedArray:
-    """Return numbers, datetimes and durations in pandas, and all else as Arrow text."""
+def _as_column(values: Any) -> pd.Series:
     if hasattr(type(values), "to_arrow"):  # Polars
         values = values.to_arrow()
     if isinstance(values, pa.Array | pa.ChunkedArray):
-        if values.type in (pa.string(), pa.large_string()):
-            return pa.chunked_array(
-                [values] if isinstance(values, pa.Array) else values
-            )
-        values = values.to_pandas()
+        # Text stays in Arrow, which saves a Python object for each cell.
+        return values.to_pandas(types_mapper=dict.fromkeys(_ARROW_TEXTS, _TEXT).get)
     column = pd.Series(values if hasattr(values, "dtype") else list(values), copy=False)
-    if column.dtype == "category":
-        codes = column.cat.codes.to_numpy()
-        column = pd.Series(column.cat.categories.array.take(codes, allow_fill=True))
-    if column.dtype == object:
-        column = column.infer_objects()
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.to_timestamp()
-    if column.dtype.kind in "iufmM":
-        return column
-    # Dates, decimals and datetimes of several zones all spell themselves exactly.
-    return _as_column(pa.array(column.astype("string[pyarrow]")))
-
-
-def _refuse_missing(missing: np.ndarray) -> None:
-    if missing.any():
-        raise RowError(
-            int(missing.argmax()),
-            f"The time is missing, as in {missing.sum():,} rows in all. Fill it in or "
-            "drop those rows.",
-        )
+    return column.infer_objects() if column.dtype == object else column
 
 
 def _from_numbers(numbers: np.ndarray, reading: str | None) -> Times:
@@ -164,11 +134,7 @@ def _from_numbers(numbers: np.ndarray, reading: str | None) -> Times:
         return Times(np.zeros(0), None, reading)
     lowest, highest = numbers.min().item(), numbers.max().item()
     if max(-lowest, highest) >= 2**63:
-        raise RowError(
-            int(abs(numbers).argmax()),
-            "Times must be finite and below 2**63. Drop such rows, or subtract the "
-            "earliest time.",
-        )
+        raise RowError(abs(numbers).argmax(), "Times must be finite and below 2**63.")
     if reading != "number" and 1900_01_01 <= lowest <= highest <= 2200_12_31:
         codes, distinct = pd.factorize(numbers)
         with suppress(ValueError):  # ISO 8601 writes 31 January 2024 as 20240131
@@ -187,58 +153,47 @@ def _from_datetimes(dates: pd.DatetimeIndex, reading: str | None) -> Times:
     return Times(values, zone_name(dates.tz), None if reading == "number" else reading)
 
 
-def _from_text(texts: pa.ChunkedArray, reading: str | None) -> Times:
-    if texts.null_count:
-        _refuse_missing(texts.is_null().to_numpy())
-    times = _from_standard_text(texts, reading)
-    if times is not None:
-        return times
-
-    # Other forms are slow to parse, so each distinct cell is parsed once.
-    encoded = texts.combine_chunks().dictionary_encode()
-    codes = encoded.indices.to_numpy()
-    distinct = pc.utf8_trim_whitespace(encoded.dictionary)
-    times = _from_standard_text(distinct, reading)
-    if times is None:
-        dates, reading = read_dates(pd.Index(distinct.to_pandas()), reading)
-        if dates.hasnans:
-            row = int(dates.isna()[codes].argmax())
-            raise RowError(
-                row,
-                f"{texts[row].as_py()!r} cannot be read as a time. Times are numbers, "
-                "or dates that are all written alike, all with a time zone or all "
-                "without. Mend it, or convert the column with pandas.to_datetime.",
-            )
-        times = _with_written_zone(_from_datetimes(dates, reading), distinct)
-    return times._replace(values=times.values[codes])
-
-
 def _from_standard_text(texts: Any, reading: str | None) -> Times | None:
     """Read numbers or dates of ISO 8601, or return None if a cell is neither."""
     for arrow_type in _STANDARD_TYPES:
-        try:
-            texts[:100].cast(arrow_type)  # a cast that fails still reads every cell
-            parsed = texts.cast(arrow_type)
-        except pa.ArrowInvalid:
+        parsed = _cast(texts, arrow_type)
+        if parsed is None:
             continue
         if pa.types.is_timestamp(arrow_type):
             dates = pd.DatetimeIndex(parsed.to_pandas())
             return _with_written_zone(_from_datetimes(dates, reading), texts)
-        if arrow_type == pa.float64() and reading != "number":
-            _refuse_months(texts)
-        return read_times(np.asarray(parsed), reading)
+        # Integers are tried second, since that cast would also take 0x10.
+        integers = _cast(texts, pa.int64())
+        if integers is not None:
+            return read_times(integers, reading)
+        are_months = pc.all(pc.match_substring_regex(texts, _MONTH)).as_py()
+        if are_months and reading != "number":
+            remedy = "Convert the column with pandas.to_datetime or astype(float)."
+            raise RowError(0, f"Is {texts[0]} a month or a number?", remedy)
+        return read_times(parsed, reading)
     return None
 
 
-def _refuse_months(texts: Any) -> None:
-    """Raise if all the cells could be months as well as numbers."""
-    month = r"^(0?[1-9]|1[012])\.(19|20)\d\d$"
-    if pc.all(pc.match_substring_regex(texts, month)).as_py():
+def _cast(texts: Any, arrow_type: pa.DataType) -> Any:
+    with suppress(pa.ArrowInvalid):
+        texts[:100].cast(arrow_type)  # A cast that fails still reads every cell.
+        return texts.cast(arrow_type)
+    return None
+
+
+def _from_other_text(texts: Any, reading: str | None) -> Times:
+    """Read dates in other layouts. That is slow, so each distinct cell is read once."""
+    codes, distinct = pd.factorize(_as_column(texts).str.strip())
+    dates, reading = read_dates(distinct, reading)
+    if dates.hasnans:
+        row = int(dates.isna()[codes].argmax())
         raise RowError(
-            0,
-            f"Is {texts[0].as_py()!r} a month or a number? Convert the column with "
-            "pandas.to_datetime(column, format='%m.%Y'), or with astype(float).",
+            row,
+            f"{texts[row].as_py()!r} cannot be read as a time. Times are numbers, or "
+            "dates that are all written alike. Mend it, or use pandas.to_datetime.",
         )
+    times = _with_written_zone(_from_datetimes(dates, reading), pa.array(distinct))
+    return times._replace(values=times.values[codes])
 
 
 def _with_written_zone(times: Times, texts: Any) -> Times:

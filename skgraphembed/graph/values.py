@@ -72,8 +72,7 @@ def _check_ids(items: list) -> None:
         infinite = isinstance(item, float) and np.isinf(item)
         if item is None or infinite or not (same is True or same is np.True_):
             raise ValueError(
-                f"{item!r} is not an id: missing values (None, NaN) and inf cannot "
-                "name a node. Drop or fill those entries."
+                f"Got {item!r}, but missing values and inf name no node or relation."
             )
 
 
@@ -86,84 +85,31 @@ def number_ids(ids: Any) -> tuple[np.ndarray, np.ndarray]:
         items = ids.tolist()
         places = dict(zip(dict.fromkeys(items), count()))
         return as_ids(places), np.fromiter(map(places.get, items), int, len(items))
-    if _is_integer_array(ids) and len(ids) > 1000:
-        return _number_integers(np.asarray(ids))
-    numbers = pd.factorize(ids, use_na_sentinel=False)[0]
-    return as_ids(ids.take(first_places(numbers))), numbers
+    if ids.dtype == np.int64 and len(ids) and 0 <= ids.min() <= ids.max() < len(ids):
+        return _number_small_integers(np.asarray(ids))
+    numbers, distinct = pd.factorize(ids, use_na_sentinel=False)
+    return as_ids(distinct), numbers
 
 
-def _number_integers(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Ids that lie close together get a slot each, which is faster than hashing."""
-    low, high = int(ids.min()), int(ids.max())
-    if high - low > 2 * len(ids):
-        numbers, distinct = pd.factorize(ids)
-        return as_ids(distinct), numbers
-    slots = ids if 0 <= low <= len(ids) else ids.astype(np.int64) - low
-    index: Any = np.int32 if len(ids) < 2**31 else np.int64
-    table = np.full(int(slots.max()) + 1, len(ids), index)
-    np.minimum.at(table, slots, np.arange(len(ids), dtype=index))
-    firsts = np.sort(table[table < len(ids)])
-    table[slots[firsts]] = np.arange(len(firsts))
-    return as_ids(ids[firsts]), table[slots]
-
-
-def number_column(column: Any) -> tuple[np.ndarray, np.ndarray]:
-    """As `number_ids`, in less memory, and with errors that name the column."""
-    try:
-        ids, numbers = number_ids(column)
-    except ValueError as error:
-        name = getattr(column, "name", None)
-        if not isinstance(name, str):
-            raise
-        raise ValueError(f"In the column {name!r}, {error}") from None
-    # There is room left to add the numbers of a second column.
-    dtype = np.int32 if len(numbers) < 2**30 else np.int64
-    return ids, numbers.astype(dtype, copy=False)
+def _number_small_integers(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each integer a slot in a table, which is much faster than hashing."""
+    dtype: Any = np.int32 if len(ids) < 2**30 else np.int64  # with room for an offset
+    table = np.full(ids.max() + 1, len(ids), dtype)
+    np.minimum.at(table, ids, np.arange(len(ids), dtype=dtype))
+    distinct = ids[np.sort(table[table < len(ids)])]
+    table[distinct] = np.arange(len(distinct))
+    return distinct, table[ids]
 
 
 def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the ids of two columns together in reading order: source, target..."""
-    # First turn both columns into integer codes that stand for the same `ids`.
-    if all(map(_is_integer_array, columns)):
-        ids, codes = None, columns
-    elif _share_categories(*columns):
-        ids, codes = columns[0].cat.categories, [each.cat.codes for each in columns]
-    elif all(map(_is_arrow_text, columns)):
-        numbers, ids = pd.factorize(pd.concat(columns))
-        codes = np.split(numbers, 2)
+    are_series = all(isinstance(column, pd.Series) for column in columns)
+    if are_series and columns[0].dtype == columns[1].dtype:
+        ids, codes = number_ids(pd.concat(columns, ignore_index=True))
     else:
-        (source_ids, sources), (target_ids, targets) = map(number_column, columns)
-        ids, merged = number_ids(np.concatenate([source_ids, target_ids]))
-        codes = merged[sources], merged[len(source_ids) :][targets]
-    order, numbers = number_column(np.column_stack(codes).ravel())
-    keys = order if ids is None else as_ids(ids[order])
-    return keys, numbers[::2].copy(), numbers[1::2].copy()
-
-
-def _is_integer_array(column: Any) -> bool:
-    """Whether a column has NumPy's integers, which unlike pandas' cannot be missing."""
-    dtype = getattr(column, "dtype", None)
-    return isinstance(dtype, np.dtype) and dtype.kind == "i"
-
-
-def _is_arrow_text(column: Any) -> bool:
-    """Whether pandas can number a column's text without a Python object for each."""
-    is_text = isinstance(column, pd.Series) and isinstance(column.dtype, pd.StringDtype)
-    return is_text and column.dtype.storage == "pyarrow" and not column.hasnans
-
-
-def _share_categories(first: Any, second: Any) -> bool:
-    for column in first, second:
-        if not isinstance(column, pd.Series) or column.dtype != "category":
-            return False
-    same = first.cat.categories.equals(second.cat.categories)
-    return same and not (first.hasnans or second.hasnans)
-
-
-def first_places(numbers: np.ndarray) -> np.ndarray:
-    """Return where 0, 1, 2... first stand, given that they first appear in order."""
-    highest = np.maximum.accumulate(numbers)
-    return np.searchsorted(highest, np.arange(highest[-1] + 1 if len(highest) else 0))
+        ids, codes = number_ids(np.concatenate(list(map(as_ids, columns))))
+    order, numbers = number_ids(np.column_stack(np.split(codes, 2)).ravel())
+    return ids[order], numbers[::2].copy(), numbers[1::2].copy()
 
 
 def with_type(name: Hashable, ids: np.ndarray) -> np.ndarray:

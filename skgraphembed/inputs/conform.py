@@ -7,15 +7,12 @@ import numpy as np
 from .._utils.errors import OptionError
 from ..graph import Graph, NodeIndex
 from ..graph.attributes import check_alike
-from ..graph.ids import type_codes
-from ..graph.union import union
 from ..graph.values import as_objects
 
 
 def conform(graph: Graph, fitted: Graph, directed: bool) -> Graph:
     """Return `graph` in the form of `fitted`, whose `type_names` then come first."""
-    if graph.directed != directed:
-        graph = union([graph], directed)
+    graph = graph.with_direction(directed)
     if fitted.has_relations and len(fitted.relations) == 1 and not graph.has_relations:
         graph = graph.with_relation(fitted.relations[0])
     check_alike(fitted.attributes + graph.attributes)
@@ -24,20 +21,16 @@ def conform(graph: Graph, fitted: Graph, directed: bool) -> Graph:
 
 def _typed_index(graph: Graph, fitted: Graph) -> NodeIndex:
     index, known = graph.index, fitted.type_names
-    if fitted.index.paired and not index.paired:
-        return NodeIndex.of_pairs(index.keys, known)
-    if index.paired and not fitted.index.paired:
-        raise ValueError(
-            f"These edges have ids such as {index.take(slice(3)).tolist()}, but the "
-            "fitted graph's are not pairs (type, id). Build them with types=False."
-        )
+    if fitted.index.paired:
+        index = index.as_pairs(known)
+    elif index.paired:
+        raise ValueError("The fitted ids are no pairs (type, id), so pass types=False.")
     if not known:
         return replace(index, codes=None, type_names=())
     if index.codes is None:
         return NodeIndex.typed(index.keys, _types_by_edges(graph, fitted), False, known)
-    names = tuple(dict.fromkeys(known + index.type_names))
-    codes = type_codes(index.type_names, names)[index.codes]
-    index = replace(index, codes=codes, type_names=names)
+    no_nodes = replace(fitted.index.subset(np.zeros(0, int)), roles=())
+    index = NodeIndex.concatenate([no_nodes, index])  # for the order of the types
     _check_sides(index, fitted.index)
     return index
 
@@ -63,15 +56,11 @@ def _check_sides(later: NodeIndex, fitted: NodeIndex) -> None:
         return
     assert fitted.codes is not None and later.codes is not None
     rows = fitted.find(later.keys)
-    moved = np.flatnonzero((rows >= 0) & (fitted.codes[rows] != later.codes))
+    moved = later.keys[(rows >= 0) & (fitted.codes[rows] != later.codes)]
     if len(moved):
-        at = moved[0]
-        before = later.type_names[fitted.codes[rows[at]]]
         raise OptionError(
-            f"The id {later.keys[at]} was in the column {before!r}, and is now in "
-            f"{later.type_names[later.codes[at]]!r}.",
-            "Build the first graph with {} if these are different things, or with {} "
-            "if an id means the same node in both columns.",
+            f"The id {moved[0]} was in the other column at the fit.",
+            "Build the first graph with {} if it is another thing there, or else {}.",
             ("types", fitted.type_names[:2]),
             ("types", False),
         )

@@ -1,6 +1,5 @@
 """Read the input of a fit, and keep the schema that later input is read by."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_consistent_length
 
-from ..graph import Graph, Roles, as_table, by_position, settle_roles
+from ..graph import Graph, Roles, as_table, by_position, is_frame, settle_roles
 from ..graph.times import read_times
 from ..graph.union import union
-from .kinds import as_graph, could_be_rows, has_rows, without_defaults
+from .kinds import as_graph, has_rows, is_unlabelled_square, without_defaults
 from .schema import EdgeSchema
 
 
@@ -25,21 +24,17 @@ def read_edges(
     """
     # A square array is a matrix, unless the user has said what its columns are.
     given = without_defaults(columns)
-    names_columns = any(
-        name is not None and name is not False for name in given.values()
-    )
-    if has_rows(X) or (names_columns and could_be_rows(X)):
+    names_columns = any(x is not None and x is not False for x in given.values())
+    if has_rows(X) or (names_columns and (is_frame(X) or is_unlabelled_square(X))):
         table = as_table(X)
         roles = settle_roles(table, **columns)
         graph = Graph.from_table(table, roles, directed)
         schema = EdgeSchema.of(graph, roles, _own_columns(X, table))
         if y is not None:
-            y = by_position(y, X)
             check_consistent_length(table, y)
-            edges = Graph.from_table(
-                table[np.ravel(y) > 0], roles, directed, graph.time_reading
-            )
-            nodes = graph.take_edges(np.zeros(len(graph.events), bool))
+            positive = table[np.ravel(by_position(y, X)) > 0]
+            edges = Graph.from_table(positive, roles, directed, graph.time_reading)
+            nodes = graph.take_edges(np.zeros(0, int))
             graph = union([nodes, edges], add=True)
         return graph, schema
 
@@ -61,15 +56,9 @@ def read_rows(X: Any, **columns: Any) -> tuple[pd.DataFrame, EdgeSchema]:
     """Return a row for each edge as a table, and a schema with that table's roles."""
     table = as_table(X)
     roles = settle_roles(table, **columns)
-    schema = EdgeSchema(
-        recorded=(roles,),
-        type_names=tuple(dict.fromkeys(roles.types or ())),
-        roles=roles,
-        columns=_own_columns(X, table),
-    )
-    if roles.time is not None and table[roles.time].dtype.kind != "M":
-        schema = replace(schema, time_reading=read_times(table[roles.time]).reading)
-    return table, schema
+    reading = None if roles.time is None else read_times(table[roles.time]).reading
+    types, own = tuple(dict.fromkeys(roles.types or ())), _own_columns(X, table)
+    return table, EdgeSchema((roles,), types, roles, own, time_reading=reading)
 
 
 def _own_columns(X: Any, table: pd.DataFrame) -> tuple:

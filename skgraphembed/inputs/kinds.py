@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..graph import Graph, is_frame
+from ..graph import Graph
 from ..graph.edges import is_labelled_matrix
 from ..graph.foreign import is_foreign
 from ..graph.graph import from_any
@@ -26,9 +26,8 @@ def is_path(value: Any) -> bool:
 
 def is_matrix(value: Any) -> bool:
     """Whether `value` could be a graph without ids: a sparse or a square matrix."""
-    return sparse.issparse(value) or (
-        not is_frame(value) and is_unlabelled_square(value)
-    )
+    is_array = isinstance(value, np.ndarray)
+    return sparse.issparse(value) or (is_array and is_unlabelled_square(value))
 
 
 def is_unlabelled_square(value: Any) -> bool:
@@ -41,16 +40,10 @@ def is_unlabelled_square(value: Any) -> bool:
 
 def has_rows(value: Any) -> bool:
     """Whether `value` has a row for each edge, unlike a graph, a matrix or a path."""
-    if is_unlabelled_square(value) and len(value) <= 2:
-        return True  # These are two pairs.
-    if is_frame(value):
-        return not is_labelled_matrix(value)
-    return could_be_rows(value) and not is_matrix(value)
-
-
-def could_be_rows(value: Any) -> bool:
-    """Whether `value` is any array, list or frame, even one that is square."""
-    return not (is_graph_object(value) or is_path(value) or sparse.issparse(value))
+    if is_unlabelled_square(value):
+        return len(value) <= 2  # These are two pairs.
+    is_whole_graph = is_graph_object(value) or is_path(value)
+    return not (is_whole_graph or sparse.issparse(value) or is_labelled_matrix(value))
 
 
 def as_graph(value: Any, **options: Any) -> Graph:
@@ -69,10 +62,6 @@ def as_graph(value: Any, **options: Any) -> Graph:
 
 def without_defaults(options: dict[str, Any]) -> dict[str, Any]:
     """Return the options of `Graph.from_dataframe` that the user has set."""
-    defaults = {
-        "source": "source",
-        "target": "target",
-        "weight": "weight",
-        "directed": False,
-    }
+    roles = {role: role for role in ("source", "target", "weight")}
+    defaults: dict[str, Any] = {**roles, "directed": False}
     return {key: value for key, value in options.items() if value != defaults.get(key)}

@@ -54,7 +54,7 @@ def test_columns_that_are_named_as_the_types_are_the_ends(names):
         {"to_user": 2, "from_user": 1},
         {"target": 2, "other": 1},
         {"from_user": 1, "to_user": 2, "channel": "web"},
-        {"protein1": 1, "score": 9, "protein2": 2},
+        {"node1": 1, "score": 9, "node2": 2},
         {"payer": 1, "payee": 2, "InvoiceDate": "2024-01-05"},
         {"Unnamed: 0": 0, "payer": 1, "payee": 2},
         {"candidate": 1, "employer": 2},
@@ -98,7 +98,7 @@ def test_named_levels_of_an_index_are_columns():
     pairs = log.groupby(["from", "to"]).agg(n=("day", "size"), last=("day", "max"))
     graph = Graph.from_dataframe(pairs, weight="n", directed=True)
     assert rows_of(graph) == [("a", "b", 2), ("b", "c", 1)]
-    with pytest.raises(ValueError, match="source=0"):
+    with pytest.raises(ValueError, match="column 0"):
         Graph.from_dataframe(pairs, 0, 1)
     numbered = pd.DataFrame({"u": [1], "v": [2]}).rename_axis("edge")
     for build in Graph.from_dataframe, Graph.from_edges:
@@ -279,5 +279,5 @@ def test_a_measure_by_an_index_is_no_table_of_edges():
     orders = pd.DataFrame({"shop": list("ABA"), "city": list("xyz"), "amount": 3})
     with pytest.raises(ValueError, match="source="):
         Graph.from_dataframe(orders.groupby("shop")[["amount"]].sum())
-    with pytest.raises(ValueError, match="reset_index"):
+    with pytest.raises(ValueError, match="source="):
         Graph.from_dataframe(orders.groupby(["shop", "city"]).size())

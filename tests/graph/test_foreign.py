@@ -84,7 +84,7 @@ def test_pytorch_geometric(name):
     assert (graph.directed, dense(graph)[0]) == (False, [0, 2.5, 0])
     assert graph.types.tolist() == [0, 1, 1]
     assert (graph.attributes[0].values == np.eye(3)).all()
-    with pytest.raises(ValueError, match="edge_weight needs 2 rows"):
+    with pytest.raises(ValueError, match="2 edges"):
         Graph.from_foreign(data(edge_index=[[0, 1], [1, 0]], edge_weight=[1]))
 
 

@@ -106,9 +106,6 @@ def test_a_graph_cannot_be_changed():
     assert dense(graph) == [[0, 1], [1, 0]]
 
 
-HIDDEN_NEGATIVE = sparse.coo_array(([2.0, -1.0], ([0, 0], [1, 1])), shape=(2, 2))
-
-
 @pytest.mark.parametrize(
     "build, cause",
     [
@@ -124,7 +121,7 @@ HIDDEN_NEGATIVE = sparse.coo_array(([2.0, -1.0], ([0, 0], [1, 1])), shape=(2, 2)
         (lambda: Graph(np.eye(2), nodes=["a", "a"]), "'a' repeats"),
         (lambda: Graph(np.eye(2), labels=[1]), "1 labels for 2"),
         (lambda: Graph(np.tri(2), directed=False), "symmetric"),
-        (lambda: Graph(HIDDEN_NEGATIVE), "weight -1"),
+        (lambda: Graph(-sparse.eye_array(2)), "weight -1"),
         (lambda: Graph.from_networkx(nx.path_graph(2), weight="km"), "'km'"),
         (lambda: Graph.from_networkx(nx.path_graph(2), node_label="atom"), "'atom'"),
         (lambda: as_graph(np.ones((3, 2))), "square"),

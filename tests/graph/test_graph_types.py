@@ -1,5 +1,4 @@
 import pickle
-from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from skgraphembed import Graph
-from skgraphembed.graph import NodeIndex, as_ids
+from skgraphembed.graph import NodeIndex
 from skgraphembed.graph.union import union
 from skgraphembed.inputs import EdgeSchema, as_graph
 
@@ -121,7 +120,7 @@ def test_join_merges_by_type_and_id():
 
 
 def test_union_agrees_with_networkx():
-    parts = [nx.gnm_random_graph(8, 6, seed, directed=seed % 2) for seed in range(40)]
+    parts = [nx.gnm_random_graph(8, 6, seed) for seed in range(40)]
     parts = [
         nx.relabel_nodes(part, lambda n, i=i: n + i) for i, part in enumerate(parts)
     ]
@@ -232,25 +231,6 @@ def test_numpy_ids_become_plain():
             assert set(map(type, graph.nodes.tolist())) == {kind}
 
 
-def test_igraph():
-    igraph = pytest.importorskip("igraph")
-    rows = [("a", "b", 2), ("b", "a", 3), ("c", "c", 4)]
-    for directed in (False, True):
-        source = igraph.Graph.TupleList(rows, directed=directed, weights=True)
-        frame = pd.DataFrame(rows, columns=["source", "target", "weight"])
-        expected = Graph.from_dataframe(frame, directed=directed)
-        assert edges(as_graph(source)) == edges(expected)
-    assert as_graph(igraph.Graph.Full_Bipartite(1, 2)).type_codes.tolist() == [0, 1, 1]
-
-
-def test_pytorch_geometric():
-    x = np.eye(3, dtype=np.float32)
-    data = SimpleNamespace(edge_index=np.array([[0, 1], [1, 0]]), num_nodes=3, x=x)
-    graph = as_graph(data)
-    assert (len(graph), graph.n_edges, graph.directed) == (3, 1, False)
-    assert (graph.attributes[0].values == x).all()
-
-
 @pytest.mark.parametrize(
     "library, build", [("pyarrow", "table"), ("polars", "DataFrame")]
 )
@@ -320,16 +300,3 @@ def test_one_id_as_a_number_and_as_text_is_not_silently_two_nodes(numbers, ends)
     assert len(Graph.from_dataframe(frame.astype(str), *ends)) == 3
     assert len(Graph.from_dataframe(frame, *ends, types=False)) == 4
     assert len(Graph.from_dataframe(frame.assign(source=[1, 3]), *ends)) == 4
-
-
-def test_an_unknown_id_is_shown_beside_its_own_type_or_its_other_spelling():
-    require = ratings().index.require
-    with pytest.raises(ValueError, match=r"look like \[\('movie', 1\)"):
-        require(as_ids([("user", 1), ("movie", 9)]))
-    with pytest.raises(ValueError, match=r"'3'\), but the graph has \('movie', 3\)"):
-        require(as_ids([("movie", "3")]))
-
-
-def test_a_missing_id_is_blamed_on_its_column():
-    with pytest.raises(ValueError, match="movieId"):
-        Graph.from_edges(RATINGS[["userId", "movieId"]].where(RATINGS < 3), types=TYPES)

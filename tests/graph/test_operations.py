@@ -78,7 +78,8 @@ def test_a_part_of_a_graph_has_the_rows_that_pandas_keeps(rows, directed, time, 
     graph, arcs = build(rows, extras, directed, NODES), as_arcs(rows, directed)
     assert_holds(graph.until(time), arcs[arcs.time < time], extras)
     assert set(graph.relations) == set(rows.relation[rows.weight > 0])
-    for name, matrix in graph.by_relation():
+    for name in graph.relations:
+        matrix = graph.select([name]).adjacency
         assert_holds(graph.select(name), arcs[arcs.relation == name], extras)
         assert (matrix != graph.select(name).adjacency).nnz == 0
     part = graph.take(order[:3])
@@ -101,7 +102,7 @@ def test_join_keeps_the_largest_weight_and_union_adds(tables, extras):
     joined = Graph.join(graphs)
     assert joined.directed == any(directed for _, directed in tables)
     assert_holds(joined, largest, extras)
-    assert_holds(union(graphs, joined.directed, add=True), pd.concat(arcs), extras)
+    assert_holds(union(graphs, add=True), pd.concat(arcs), extras)
 
 
 def shop(n_lone, directed, dated):
@@ -144,7 +145,6 @@ OPERATIONS = {
     ),
     "until": lambda g: g.until(3) if g.has_times else g,
     "select": lambda g: g.select(g.relations[0]),
-    "by_relation": lambda g: Graph(next(g.by_relation())[1], g.nodes),
     "take": lambda g: g.take(np.arange(len(g) - 2)),
     "to_undirected": lambda g: g.to_undirected(),
     "with_direction": lambda g: g.with_direction(True).with_direction(False),
