@@ -249,9 +249,12 @@ def _both_ends(head: pd.DataFrame, free: list, types: Any) -> list:
     by_name = of_triple or names.named_ends(free, types)
     if by_name:
         return by_name
+    after_index = [name for name in free if name not in head.index.names]
+    if len(after_index) == 2 and names.are_a_pair(*after_index):
+        free = after_index
     left = [n for n in free if names.standard_role(n) not in ("weight", "time")]
     # An index beside one column is what groupby makes of any measure, such as a sum.
-    is_measure = len(set(left) - set(head.index.names)) == 1
+    is_measure = len(set(left) & set(after_index)) == 1
     if len(left) == 2 and left == free[:2] and not is_measure:
         return names.in_order(free[0], free[1], types)
     return []

@@ -1,6 +1,6 @@
 """Which pairs of nodes could be edges: a user and an item, but not two users."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -112,11 +112,19 @@ def _sides(matrix: sparse.csr_array) -> np.ndarray:
     """Number the sides of two-sided components from 1; other nodes get 0."""
     # Give each node a twin, and let every edge cross between nodes and twins. A node
     # then reaches its twin only around an odd cycle.
-    n = matrix.shape[0]
-    empty = sparse.csr_array((n, n))  # SciPy joins blocks fastest if all are CSR.
-    crossing = sparse.block_array([[empty, matrix], [matrix, empty]])
+    n, nnz = matrix.shape[0], matrix.nnz
+    index: Any = np.int32 if 2 * max(n, nnz) < 2**31 else np.int64
+    indices, indptr = (
+        np.concatenate([matrix.indices, matrix.indices], dtype=index),
+        np.concatenate([matrix.indptr, matrix.indptr[1:]], dtype=index),
+    )
+    indices[:nnz] += n
+    indptr[n + 1 :] += nnz
+    crossing = np.broadcast_to(1.0, 2 * nnz), indices, indptr
     # On a symmetric matrix "strong" gives the same, and makes no transpose.
-    _, reach = connected_components(crossing, connection="strong")
+    _, reach = connected_components(
+        sparse.csr_array(crossing, shape=(2 * n, 2 * n)), connection="strong"
+    )
     own, twin = reach[:n], reach[n:]
     component = np.minimum(own, twin)
     cycles = np.bincount(component, np.diff(matrix.indptr) / 2 - 1) + 1

@@ -103,13 +103,23 @@ def _number_small_integers(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the ids of two columns together in reading order: source, target..."""
-    are_series = all(isinstance(column, pd.Series) for column in columns)
-    if are_series and columns[0].dtype == columns[1].dtype:
-        ids, codes = number_ids(pd.concat(columns, ignore_index=True))
+    first, second = columns
+    are_series = isinstance(first, pd.Series) and isinstance(second, pd.Series)
+    if are_series and _share_categories(first, second):
+        # A file's text ids come like this, with codes that need no hashing.
+        ids, codes = first.cat.categories, np.append(first.cat.codes, second.cat.codes)
+    elif are_series and first.dtype == second.dtype:
+        ids, codes = number_ids(pd.concat([first, second], ignore_index=True))
     else:
-        ids, codes = number_ids(np.concatenate(list(map(as_ids, columns))))
+        ids, codes = number_ids(np.concatenate([as_ids(first), as_ids(second)]))
     order, numbers = number_ids(np.column_stack(np.split(codes, 2)).ravel())
-    return ids[order], numbers[::2].copy(), numbers[1::2].copy()
+    return as_ids(ids[order]), numbers[::2].copy(), numbers[1::2].copy()
+
+
+def _share_categories(first: pd.Series, second: pd.Series) -> bool:
+    if any(column.dtype != "category" or column.hasnans for column in (first, second)):
+        return False
+    return first.cat.categories.equals(second.cat.categories)
 
 
 def with_type(name: Hashable, ids: np.ndarray) -> np.ndarray:

@@ -102,8 +102,10 @@ def test_named_levels_of_an_index_are_columns():
         Graph.from_dataframe(pairs, 0, 1)
     numbered = pd.DataFrame({"u": [1], "v": [2]}).rename_axis("edge")
     for build in Graph.from_dataframe, Graph.from_edges:
-        assert ends_of(build(pairs)) == [("a", "b"), ("b", "c")]
         assert ends_of(build(numbered)) == [(1, 2)]
+    assert ends_of(Graph.from_dataframe(pairs)) == [("a", "b"), ("b", "c")]
+    with pytest.raises(ValueError, match="from_dataframe"):
+        Graph.from_edges(pairs)
     paid = pd.DataFrame({"payer": [1], "payee": [2]}).set_index("payer")
     assert ends_of(Graph.from_dataframe(paid, "payer", "payee", directed=True)) == [
         (1, 2)

@@ -39,6 +39,15 @@ def test_ids_come_back_as_given(ids):
         assert dense(graph) == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
 
 
+def test_the_order_of_categories_does_not_matter():
+    source, target = (
+        pd.Categorical([*x], [*y]) for x, y in [("ab", "abc"), ("bc", "cba")]
+    )
+    graph = as_graph(pd.DataFrame({"source": source, "target": target}))
+    assert graph.digest == Graph.from_edges([("a", "b"), ("b", "c")]).digest
+    assert graph.nodes.tolist() == ["a", "b", "c"]
+
+
 def test_a_weight_column_does_not_merge_large_ids():
     frame = pd.DataFrame({"source": [2**53], "target": [2**53 + 1], "Weight": [0.5]})
     graph = as_graph(frame)
