@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from .._utils.estimator import with_parameters
-from .._utils.parameters import NONE, SHARED_RULES, instance, integer
+from .._utils.parameters import NONE, SHARED_RULES, Rule, instance, integer
 from .._utils.storage import stored_as
 from ..base import NodeEmbedder
 from ..graph import Graph
@@ -32,6 +32,10 @@ from .patterns import Vocabulary, learn_patterns
 
 #: A thread's task is large enough for NumPy's overhead to be small beside it.
 _SAMPLES_PER_BLOCK = 64
+_NAMES = Rule(
+    "False or the name of a node attribute or a list of such names",
+    lambda v: v is False or (isinstance(v, str | list | tuple) and len(v) > 0),
+)
 
 
 @stored_as("host_vectors")
@@ -113,7 +117,7 @@ class NodeVectorsEmbedder(GraphEmbedder):
         "embedder": instance("a node embedder such as Node2Vec()", NodeEmbedder) | NONE,
         "n_components": SHARED_RULES["n_components"] | NONE,
         "node_label": LABEL,
-        "node_attributes": instance("a name or a list", str, list, tuple, bool) | NONE,
+        "node_attributes": _NAMES | NONE,
         "depth": integer(0, 10),
     }
 
