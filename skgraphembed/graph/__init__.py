@@ -1,7 +1,7 @@
 """The one internal form of a graph, the roles of columns, and the lookup of ids."""
 
 from .attributes import Attributes
-from .columns import choose_columns, settle_roles
+from .columns import settle_roles
 from .events import Events
 from .graph import Graph
 from .ids import NodeIndex
@@ -9,7 +9,7 @@ from .pairing import Pairing
 from .roles import Roles
 from .rows import align, by_position, ids_and_rows
 from .spelling import near_match
-from .tables import as_table, column_names, id_columns, is_frame
+from .tables import as_table, column_names, is_frame
 from .values import as_ids
 
 __all__ = [
@@ -23,9 +23,7 @@ __all__ = [
     "as_ids",
     "as_table",
     "by_position",
-    "choose_columns",
     "column_names",
-    "id_columns",
     "ids_and_rows",
     "is_frame",
     "near_match",

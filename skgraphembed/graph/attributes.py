@@ -43,7 +43,7 @@ class Attributes:
     @property
     def values(self) -> Any:
         """A float ndarray or csr_array, or a frame of numbers, categories and text."""
-        # Shallow copies, so that nobody can rebind our columns or arrays.
+        # A shallow copy, so that nobody can rebind our columns or arrays.
         values = self._values
         if is_frame(values):
             return values.copy(deep=False)

@@ -21,7 +21,7 @@ def labels_of_entries(
     known, first = np.unique(keys, return_index=True)
     wanted = pair_keys(entries.row, entries.col, n_nodes, directed)
     places = pd.Index(known).get_indexer(wanted)
-    return np.append(edges.labels[first], None)[places]
+    return np.append(edges.labels[first], as_objects([None]))[places]
 
 
 def merged_labels(events: Events, n_nodes: int, directed: bool) -> np.ndarray:

@@ -61,8 +61,6 @@ class Events:
         if weights is not None:
             columns["weights"] = as_weights(weights).copy()
         if time is not None:
-            if not is_collection(time):
-                raise ValueError("To name a column of times, use Graph.from_dataframe.")
             columns |= _time_fields(read_times(time, reading))
         if relation is not None:
             columns |= _relation_fields(relation, n_edges)

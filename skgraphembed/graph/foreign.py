@@ -77,7 +77,7 @@ def _read_geometric(data: Any) -> Network:
     sources, targets, edges = _geometric_edges(data, n_nodes, n_nodes)
     nodes = _tensors(data, n_nodes)
     usual = {role: name for role, name in _GEOMETRIC.items() if name in nodes | edges}
-    x = {None: nodes["x"]} if "x" in nodes else {}
+    x: dict = {None: nodes["x"]} if "x" in nodes else {}
     return Network(range(n_nodes), sources, targets, None, nodes, edges, usual, x)
 
 
@@ -159,7 +159,7 @@ def _tensors(store: Any, n_rows: int) -> dict[Hashable, Any]:
     found = {}
     for name, value in items.items():
         shape = [len(value)] if isinstance(value, list) else getattr(value, "shape", ())
-        fits = len(shape) and (shape[0] == n_rows or name == "x")
+        fits = [*shape[:1]] == [n_rows] or (name == "x" and value is not None)
         if fits and name not in ("edge_index", "adj", "adj_t"):
             found[name] = value if isinstance(value, list) else _from_tensor(value)
     return found

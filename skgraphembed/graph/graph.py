@@ -258,8 +258,6 @@ class Graph(BaseGraph):
         >>> Graph.join([wrote, cites])
         Graph(4 nodes, 3 edges, undirected, types: 3 paper, 1 author)
         """
-        if isinstance(graphs, Graph) or is_foreign(graphs) or is_frame(graphs):
-            raise ValueError("join takes a list of graphs, got one graph.")
         if isinstance(graphs, Mapping):
             graphs = [from_any(each).with_relation(key) for key, each in graphs.items()]
         parts = [from_any(each) for each in graphs]

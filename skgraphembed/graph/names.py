@@ -19,7 +19,10 @@ _STANDARD_NAMES = {
 }
 #: Other words for the two ends of an edge, each pair in alphabetical order.
 _PAIRS = "a/b|i/j|u/v|x/y|head/tail|object/subject|end/start|followee/follower"
-_SYNONYMS = {"user": ["customer"], "item": ["product", "movie"]}
+_SYNONYMS = {
+    "user": ["customer", "client", "buyer", "member"],
+    "item": ["product", "article", "sku", "movie", "book", "song"],
+}
 _TRIPLES = ("head", "relation", "tail"), ("subject", "predicate", "object")
 _NEO4J_END = re.compile(r".*:(START|END)_ID(?:\((.*)\))?", re.IGNORECASE)
 
@@ -164,7 +167,7 @@ def are_a_pair(first: Any, second: Any) -> bool:
         if set(map(standard_role, parts)) == {"source", "target"}:
             return True
     is_listed = "/".join(differing) in _PAIRS.split("|")
-    return is_listed or all(map(str.isdigit, differing))
+    return is_listed or "".join(differing).isdigit()
 
 
 def may_name_two_types(source: Any, target: Any) -> bool:

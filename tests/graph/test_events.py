@@ -68,7 +68,7 @@ def test_pairs_of_types_are_relations_and_undated_edges_always_existed():
     "call, named",
     [
         (lambda: Graph.from_edges([(0, 1), (1, 2)], time=[1]), "for 2 edges"),
-        (lambda: Graph.from_edges([(0, 1)], time="date"), "from_dataframe"),
+        (lambda: Graph.from_edges([(0, 1)], time="date"), "as a time"),
         (lambda: Graph.from_edges([(0, 1)], relation=[None]), "relation"),
         (lambda: Graph(np.eye(2)).until(5), "time="),
         (lambda: build(log()).select("sold"), "'sold'.*'bought'"),
