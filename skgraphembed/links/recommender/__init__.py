@@ -8,7 +8,7 @@ number. A *hop* is one step from a node, and a *route* is two hops.
 In reading order:
 
 - estimator.py turns ids into rows and back.
-- training.py hides edges and makes examples of them, from which ranker.py learns.
+- training.py hides edges and makes examples of them, from which ../ranker.py learns.
 - evidence.py builds the tables: the hops that routes.py names, the singular vectors of
   low_rank.py and the times of history.py. tables.py lets `extend` replace their rows.
 - candidates.py draws targets for a source, and features.py describes each pair.

@@ -50,6 +50,16 @@ class Targets:
             return self.pool[:count]
         return self._by_degree(np.flatnonzero(self.allowed))[:count]
 
+    def for_strangers(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the `k` targets with the most edges, or new ones, and how many."""
+        nodes, history = self.popular(k), self.evidence.history
+        if history is None:
+            return nodes, self.evidence.degrees[ARRIVING, nodes]
+        nodes = np.union1d(self.trending[:k], nodes)
+        trends = history.trend(nodes)
+        best = np.argsort(-trends, kind="stable")[:k]
+        return nodes[best], trends[best]
+
     @lazy
     def pool_vectors(self) -> np.ndarray:
         """The vector of each node of `pool`."""

@@ -135,25 +135,36 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
                 "LinkRecommender embeds the graph that it is given, so its embedder "
                 "must not have graph= set. Pass the graph to fit."
             )
-        names = "source", "target", "weight", "time", "types", "directed"
-        graph, schema = read_edges(X, y, **{n: getattr(self, n) for n in names})
+        graph, schema = read_edges(
+            X,
+            y,
+            source=self.source,
+            target=self.target,
+            weight=self.weight,
+            time=self.time,
+            types=self.types,
+            directed=self.directed,
+        )
         self._check_graph(graph)
         seed = as_seed(self.random_state)
 
-        def embed(part: Graph) -> np.ndarray:
-            return _vectors(self._fitted_embedder(part, seed), part)
+        def embed(visible: Graph) -> np.ndarray:
+            return _vectors(self._fitted_embedder(visible, seed), visible)
 
         with running(self.n_jobs, self.verbose):
+            # The ranker learns on copies of the graph with some edges hidden. Each is
+            # embedded anew, or its vectors would give those edges away.
             ranker = train_ranker(graph, embed, self.repeats, seed)
+            if ranker is None:  # The fixed rule ranks, and it can use any times.
+                dated = graph.has_times and graph.n_edges > 0
+            else:  # The ranker needs the same features as in its training.
+                dated = has_several_times(graph)
+
+            # Suggestions come from the whole graph.
             embedder = self._fitted_embedder(graph, seed)
-            # A ranker that learned from edges of a single time has no use for times.
-            dated = graph.has_times and graph.n_edges > 0
-            dated = dated and (ranker is None or has_several_times(graph))
-            evidence = Evidence.of(graph, graph, _vectors(embedder, graph), dated, seed)
+            evidence = Evidence.of(graph, _vectors(embedder, graph), dated, seed)
             result = Recommender.of(graph, evidence, ranker, self.repeats)
 
-        # The shape and the number of entries of a matrix let `score` recognize a fold.
-        self._matrix = (X.shape, X.nnz) if sparse.issparse(X) else None
         self.schema_, self.embedder_, self._result = schema, embedder, result
         return self
 
@@ -185,7 +196,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             "random_state": seed,
             "verbose": self.verbose,
         }
-        if graph.attributes:
+        if graph.attributes:  # They are of no use if they are the same for all nodes.
             with suppress(UniformAttributesError):
                 return AttributeEmbedding(n_components=64, **options).fit(graph)
         return ProNE(n_components=64, **options).fit(graph)
@@ -253,7 +264,7 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         ids, rows = self._rows(ids, result.graph)
         if candidates is not None:
             _, candidates = self._rows(candidates, result.graph)
-        sides = result.pairing.sides[rows]
+        sides = result.evidence.sides[rows]
         if (rows < 0).any():
             sides[rows < 0] = _sides_of_unknown(ids[rows < 0], result)
         with running(self.n_jobs, self.verbose):
@@ -332,7 +343,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         Parameters
         ----------
         X : graph, or array-like of shape (n_edges, 2), or DataFrame
-            The hidden edges. If they have times, none is before the fitted ones.
+            The hidden edges, not as a sparse matrix. If they have times, none is
+            before the fitted ones.
         y : array-like of shape (n_edges,), optional
             If given, only the rows where it is positive are edges.
 
@@ -342,9 +354,12 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             From 0 to 1.
         """
         graph = self._fitted().graph.first
-        if sparse.issparse(X) and self._matrix is not None:
-            _check_whole_matrix(X, *self._matrix)
-        elif self.schema_.holds_rows(X) and not graph.has_times:
+        if sparse.issparse(X):
+            raise ValueError(
+                "score takes no matrix, since a fold of its rows would name other "
+                f"nodes. {_SHUFFLE} Give a matrix of hidden edges to recall_at_k."
+            )
+        if self.schema_.holds_rows(X) and not graph.has_times:
             hidden = self.schema_.edges(X, graph, directed=True).graph
             _check_known_sources(hidden, self._result.graph)
         return recall_at_k(self, X, y)
@@ -369,14 +384,11 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         sources, targets = self.schema_.pairs(X, ignore_relation=False)
         return graph.require(sources), graph.require(targets)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_result" in vars(self)
-
     def _state(self) -> dict[str, Any]:
-        if not self.__sklearn_is_fitted__():
-            return super()._state()
         with lock_for(id(self)):
             state = super()._state()
+        if "_result" not in state:
+            return state
         result, embedding = state["_result"], state["embedder_"].result_
         if embedding.encoder is not None:  # It has the same graph, so store that once.
             result = replace(result, graph=GrowingGraph.of(embedding.graph.whole))
@@ -384,14 +396,14 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if self.__sklearn_is_fitted__():
+        if "_result" in vars(self):
             self._result = Recommender.from_state(vars(self)["_result"])
 
 
 def _vectors(embedder: LookupMixin, graph: Graph) -> np.ndarray:
     """Return the embedder's vector for each node, or zeros."""
     embedding = embedder.result_
-    if embedding.graph.first is graph:
+    if embedding.graph.first is graph:  # The rows agree, so no id need be looked up.
         return embedding.features
     return embedding.vectors(embedding.graph.find(graph.nodes))
 
@@ -429,18 +441,6 @@ def _answer(
     if as_frame:
         return ranking.as_frame(graph, asked, *best)
     return ranking.as_lists(graph, best.rows)
-
-
-def _check_whole_matrix(hidden: Any, shape: tuple, n_entries: int) -> None:
-    """Refuse a fold of a matrix: cross-validation cuts out rows, and renumbers them."""
-    # With two folds the shapes agree, and the halves have about as many entries.
-    is_other_half = 0.8 * n_entries < hidden.nnz < 1.25 * n_entries
-    if hidden.shape != shape or is_other_half:
-        raise ValueError(
-            f"A matrix of hidden edges must have the fitted shape {shape} and far "
-            f"fewer entries, since a part of the rows would name other nodes. "
-            f"{_SHUFFLE} If this matrix is right, pass it as a Graph."
-        )
 
 
 def _check_known_sources(hidden: Graph, fitted: GrowingGraph) -> None:

@@ -58,15 +58,26 @@ class Evidence:
 
     @classmethod
     def of(
-        cls, graph: Graph, whole: Graph, vectors: np.ndarray, dated: bool, seed: int
+        cls,
+        graph: Graph,
+        vectors: np.ndarray,
+        dated: bool,
+        seed: int,
+        whole: Graph | None = None,
     ) -> Self:
-        """Describe a graph that has all the nodes of `whole`, and some of its edges."""
+        """Describe a graph, with its times if it is `dated`.
+
+        In training, `whole` is the graph before edges were hidden. It decides the sides
+        and the unit of age, so that features mean the same as they will later.
+        """
+        whole = graph if whole is None else whole
         rng, history = np.random.default_rng(seed), None
         if dated:
             n_events = len(whole.events)
             history = History.of(graph.events, len(graph), graph.directed, n_events)
         nodes, matrix = np.arange(len(graph)), graph.adjacency
         unit = float(np.median(matrix.data)) if matrix.nnz else 1.0
+        # Each has a row for each node, with the arcs that leave it or arrive at it.
         leaving = _damped(matrix, nodes, unit)
         arriving = leaving.T.tocsr() if graph.directed else leaving
         sides = whole.pairing.sides.astype(np.int32)
@@ -95,7 +106,6 @@ class Evidence:
             node_features=DenseRows.empty(_N_NODE_FEATURES, np.float32),
         )
         evidence = evidence._with_edges(nodes, leaving, arriving)
-        evidence = evidence._with_similar_nodes(nodes)
         return evidence._with_node_features(nodes, leaving)
 
     def updated(
@@ -109,7 +119,6 @@ class Evidence:
         leaving = _damped(leaving, nodes, self.unit)
         arriving = _damped(arriving, nodes, self.unit)
         new = self._with_edges(nodes, leaving, arriving)
-        new = new._with_similar_nodes(nodes)
         new = new._with_vectors(nodes, vectors, leaving + arriving)
         levels = levels_of(self.sides, self.directed)
         low_rank = new.low_rank.folded_in(
@@ -123,7 +132,7 @@ class Evidence:
     def _with_edges(
         self, nodes: np.ndarray, leaving: sparse.csr_array, arriving: sparse.csr_array
     ) -> Self:
-        """Replace these nodes' degrees, and their hops along the heaviest edges."""
+        """Replace these nodes' degrees, and their hops to linked and similar nodes."""
         degrees = np.empty((3, len(self)), np.float32)
         degrees[:, : self.degrees.shape[1]] = self.degrees
         weight_out, weight_in = leaving.sum(axis=1), arriving.sum(axis=1)
@@ -135,16 +144,14 @@ class Evidence:
             if name in hops:
                 heaviest = sparse_top_k(edges, _MAX_EDGES)
                 hops[name] = hops[name].with_rows(nodes, heaviest, len(self))
-        return replace(self, degrees=degrees, hops=hops)
+        linked = replace(self, degrees=degrees, hops=dict(hops))
 
-    def _with_similar_nodes(self, nodes: np.ndarray) -> Self:
-        """Replace these nodes' hops to the nodes that are most like them."""
-        hops = dict(self.hops)
+        # Nodes are compared by the hops that have just been replaced.
         for name in "similar_sources", "similar_targets":
             if name in hops:
-                similar = self.similarity(name, nodes, _MAX_SIMILAR)
+                similar = linked.similarity(name, nodes, _MAX_SIMILAR)
                 hops[name] = hops[name].with_rows(nodes, similar, len(self))
-        return replace(self, hops=hops)
+        return replace(linked, hops=hops)
 
     def _with_vectors(
         self, nodes: np.ndarray, vectors: np.ndarray, edges: sparse.csr_array
@@ -256,7 +263,10 @@ class Evidence:
 
 
 def levels_of(sides: np.ndarray, directed: bool) -> np.ndarray:
-    """Return the levels for `LowRank`. Without direction, one of two blocks will do."""
+    """Return the levels for `LowRank`, which leaves out arcs to a lower level.
+
+    Without direction, items by users only mirrors users by items, so it is left out.
+    """
     return np.zeros_like(sides) if directed else sides
 
 

@@ -20,7 +20,7 @@ from ...linalg.top_k import sparse_top_k
 from ..ranker import Ranker
 from .candidates import BY_PATHS, Targets, draw_candidates
 from .cold_start import ColdStart
-from .evidence import ARRIVING, EITHER, Evidence
+from .evidence import EITHER, Evidence
 from .features import contributions, describe_pairs
 from .history import History
 from .routes import Paths, Route
@@ -34,7 +34,7 @@ _GROWTH = "n_nodes", "later", "later_rows", "replaced"
 
 @dataclass(frozen=True, eq=False)
 class Recommender:
-    """A graph, the evidence from it, and the ranker that weighs that, if any.
+    """All that `LinkRecommender` learns: a graph, its evidence, and any ranker.
 
     It never changes, so threads may read it while `extended` makes the next one.
     """
@@ -66,7 +66,8 @@ class Recommender:
     @property
     def usual_side(self) -> int:
         """The side of the first node that has an edge, which is that of a source."""
-        return self.evidence.sides[self.evidence.degrees[:2].any(axis=0).argmax()]
+        has_edges = self.evidence.degrees[:EITHER].any(axis=0)
+        return self.evidence.sides[has_edges.argmax()]
 
     def top_k(
         self, rows: np.ndarray, sides: np.ndarray, k: int, candidates: np.ndarray | None
@@ -103,7 +104,9 @@ class Recommender:
         with progress("Suggesting", len(sources), "node") as bar:
             in_threads(rank, self.evidence.blocks(sources, n_pairs))
         if len(sources) < len(rows):
-            best.rows[rows < 0], best.scores[rows < 0] = self._most_popular(targets, k)
+            nodes, scores = targets.for_strangers(k)
+            best.rows[rows < 0, : len(nodes)] = nodes
+            best.scores[rows < 0, : len(nodes)] = scores
         return best
 
     def _candidates(
@@ -127,21 +130,6 @@ class Recommender:
     def _repeats_by_weight(self) -> bool:
         """Without times no repeat can be learned from, so the heaviest edges lead."""
         return self.repeats and self.evidence.history is None
-
-    def _most_popular(self, targets: Targets, k: int) -> Ranking:
-        """Return one row: the targets with the most edges, or the most new ones."""
-        history = self.evidence.history
-        if history is None:
-            nodes = targets.popular(k)
-            scores = self.evidence.degrees[ARRIVING, nodes]
-        else:
-            nodes = np.union1d(targets.trending[:k], targets.popular(k))
-            scores = history.trend(nodes)
-        shape = 1, len(self.evidence)
-        row = sparse.csr_array((scores, nodes, [0, len(nodes)]), shape)
-        best = Ranking.empty(1, k)
-        _write_best(row, best, np.arange(1))
-        return best
 
     def scores(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Return the score of each pair of rows."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..._utils.pairs import pair_keys
@@ -89,7 +90,7 @@ class History:
         if not directed:  # Each edge counts for both of its ends.
             u, v = np.ravel([u, v], "F"), np.ravel([v, u], "F")
             ticks, known = ticks.repeat(2), known.repeat(2)
-        is_new_pair = _is_first(pair_keys(u, v, n_nodes)) & ~known
+        is_new_pair = ~known & ~pd.Index(pair_keys(u, v, n_nodes)).duplicated()
 
         history = replace(self, clock=clock)
         history = history._with_direction("out", u, v, ticks, is_new_pair, n_nodes)
@@ -120,7 +121,7 @@ class History:
             self.partners[direction][nodes], rows, others, ticks, n_nodes
         )
         keys = pair_keys(entry_rows(partners), partners.indices, n_nodes)
-        partners = select_entries(partners, _is_first(keys))
+        partners = select_entries(partners, ~pd.Index(keys).duplicated())
         counts = self._counts(self.activity[direction][nodes], rows, ticks, is_new_pair)
         successors = self.successors
         if direction == "out":
@@ -287,10 +288,3 @@ def _visits(log: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     starts_visit |= np.diff(log.data, prepend=0) != 0
     numbers = np.cumsum(starts_visit)
     return numbers - numbers[row_starts], starts_visit
-
-
-def _is_first(keys: np.ndarray) -> np.ndarray:
-    """Mark the first occurrence of each key."""
-    is_first = np.zeros(len(keys), bool)
-    is_first[np.unique(keys, return_index=True)[1]] = True
-    return is_first

@@ -38,21 +38,18 @@ class _Table:
         """Return a table of `n_nodes` in which these nodes have these rows."""
         table, buffers = self, self._buffers.copy()
         self._buffers.clear()
-        if not buffers or np.any(self._sizes_with(rows) > [len(b) for b in buffers]):
+        if not buffers:
             table = self._compacted()
-            buffers = list(map(_with_room, table.arrays, table._sizes_with(rows)))
+            buffers = [_with_room(array) for array in table.arrays]
 
-        arrays = []
-        additions = table._encoded(rows)
-        for buffer, old, new in zip(buffers, table.arrays, additions, strict=True):
-            end = len(old) + len(new)
-            buffer[len(old) : end] = new
-            arrays.append(buffer[:end])
+        arrays = tuple(map(_appended, table.arrays, table._encoded(rows), buffers))
         slots = np.zeros(n_nodes + 1, np.int32)
         slots[: len(table)] = table.slots[:-1]
         slots[nodes] = table._n_slots + np.arange(len(nodes))
-        successor = type(self)(slots, tuple(arrays))
-        successor._buffers.extend(buffers)
+        successor = type(self)(slots, arrays)
+        # A table that has outgrown the buffers gets none, so the next one is compacted.
+        if all(len(a) <= len(b) for a, b in zip(arrays, buffers, strict=True)):
+            successor._buffers.extend(buffers)
         return successor
 
     def slots_of(self, nodes: np.ndarray) -> np.ndarray:
@@ -76,16 +73,21 @@ class _Table:
         """Return what to append to each of `arrays` for these rows."""
         raise NotImplementedError
 
-    def _sizes_with(self, rows: Any) -> np.ndarray:
-        """Return the length of each of `arrays` once these rows are appended."""
-        raise NotImplementedError
 
-
-def _with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """Return a buffer that begins with the array, for `size` rows and later ones."""
-    buffer = np.empty((size + len(array) // 2, *array.shape[1:]), array.dtype)
+def _with_room(array: np.ndarray) -> np.ndarray:
+    """Return a buffer that begins with the array, and is half as long again."""
+    buffer = np.empty((len(array) * 3 // 2, *array.shape[1:]), array.dtype)
     buffer[: len(array)] = array
     return buffer
+
+
+def _appended(old: np.ndarray, new: np.ndarray, buffer: np.ndarray) -> np.ndarray:
+    """Join two arrays, in the buffer that begins with `old` if they fit."""
+    end = len(old) + len(new)
+    if end > len(buffer):
+        return np.concatenate([old, new], dtype=old.dtype)
+    buffer[len(old) : end] = new
+    return buffer[:end]
 
 
 @stored_as("dense_rows")
@@ -131,9 +133,6 @@ class DenseRows(_Table):
         in_threads(encode, blocks(len(rows), _ROWS_IN_CACHE))
         return values, scales
 
-    def _sizes_with(self, rows: np.ndarray) -> np.ndarray:
-        return np.full(len(self.arrays), self._n_slots + len(rows))
-
 
 @stored_as("sparse_rows")
 @dataclass(frozen=True, eq=False)
@@ -172,10 +171,6 @@ class SparseRows(_Table):
 
     def _encoded(self, rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
         return rows.indptr[1:] + self.arrays[0][-1], rows.indices, rows.data
-
-    def _sizes_with(self, rows: sparse.csr_array) -> np.ndarray:
-        sizes = [len(array) for array in self.arrays]
-        return np.add(sizes, [rows.shape[0], rows.nnz, rows.nnz])
 
 
 def without_self(rows: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:

@@ -57,7 +57,7 @@ def train_ranker(
     with progress("Hiding edges", len(splits), "split") as bar:
         for split in splits:
             vectors = embed(split.visible)
-            evidence = Evidence.of(split.visible, graph, vectors, dated, seed)
+            evidence = Evidence.of(split.visible, vectors, dated, seed, whole=graph)
             parts += _examples_of_split(split, evidence, graph.pairing, repeats, rng)
             bar.update()
 
@@ -97,6 +97,7 @@ def _examples_of_split(
     present = split.visible.linked()
     has_hidden = np.diff(split.hidden.indptr) > 0
     sample = rng.permutation(np.flatnonzero(present & has_hidden))[:_MAX_SOURCES]
+    # About so many candidates and excluded targets of each node take up memory.
     n_pairs = BY_PATHS + np.diff(split.visible.adjacency.indptr)
 
     jobs = []
@@ -119,21 +120,24 @@ def _examples(
     """Describe the candidates that are hidden edges, and a sample of the others."""
     evidence, hidden = targets.evidence, split.hidden[sources]
     paths = evidence.paths(sources)
-    excluded = evidence.hop("stay", sources)
+    excluded = evidence.hop("stay", sources)  # No node is its own target.
     if not repeats:
         excluded = excluded + split.visible.adjacency[sources]
+    # These are the candidates of a short list, with a rough score as each entry.
     pairs = draw_candidates(targets, sources, paths, excluded, k=1)
     rows = entry_rows(pairs)
     is_hidden = PairFinder(hidden).find(pairs.indptr, pairs.indices) >= 0
 
+    # Recall is a mean over nodes, so one with many hidden edges must not dominate: each
+    # source counts by only the root of their number.
+    importance = np.sqrt(np.diff(hidden.indptr))[rows]
     # The likelier a wrong target looks, the more there is to learn from it.
-    root_of_hidden = np.sqrt(np.diff(hidden.indptr))[rows]
     shares = pairs.data * reciprocal(pairs.sum(axis=1))[rows]
-    chances = np.minimum(_WRONG_PER_SOURCE * root_of_hidden * shares, 1)
+    chances = np.minimum(_WRONG_PER_SOURCE * importance * shares, 1)
     chances[is_hidden] = 1
     drawn = rng.random(pairs.nnz) < chances
 
-    # Recall is a mean over nodes, so one with many hidden edges must not dominate.
-    weights = np.where(is_hidden, 1, _WRONG_WEIGHT) / (chances * root_of_hidden)
+    # Dividing by its chance lets a drawn pair stand for those that were not drawn.
+    weights = np.where(is_hidden, 1, _WRONG_WEIGHT) / (chances * importance)
     features, _ = describe_pairs(evidence, sources, paths, select_entries(pairs, drawn))
     return Examples(features, is_hidden[drawn], weights[drawn])

@@ -14,7 +14,7 @@ def to_format_4(state: dict[str, Any], classes: set[str]) -> dict[str, Any]:
     """Return the state in format 4; that of other estimators passes unchanged."""
     if "LinkRecommender" not in classes or "_result" not in state:
         return state
-    state = dict(state)
+    state = {name: value for name, value in state.items() if name != "_matrix"}
     result = rewritten(state["_result"], "sparse_rows", _without_float16)
     result = rewritten(result, "link_low_rank", _with_later_rows_apart)
     result["cold_start"] = result.pop("stand_ins")
