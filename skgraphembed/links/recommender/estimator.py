@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..._utils.estimator import ConventionsMixin, with_parameters
 from ..._utils.memory import require_memory
-from ..._utils.parameters import BOOLEAN, NONE, Rule, as_seed, instance, one_of
+from ..._utils.parameters import BOOLEAN, NONE, as_seed, instance, one_of
 from ..._utils.threads import lock_for, running
 from ...base import NodeEmbedder
 from ...embedding import ranking
@@ -106,9 +106,6 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
 
     _rules = {
         "embedder": instance("a node embedder such as Node2Vec()", LookupMixin) | NONE,
-        "types": instance("a pair of names", tuple, list)
-        | Rule("False", lambda value: value is False)
-        | NONE,
         "directed": BOOLEAN,
         "repeats": BOOLEAN,
         "handle_unknown": one_of("error", "popular"),
@@ -169,8 +166,6 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         return self
 
     def _check_graph(self, graph: Graph) -> None:
-        if not graph.n_nodes:
-            raise ValueError("The graph has no nodes, so there is nothing to suggest.")
         if self.time is not None and not graph.has_times:
             raise ValueError(
                 f"time={self.time!r} names a column, but X is a graph without times. "
