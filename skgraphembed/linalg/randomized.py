@@ -44,7 +44,7 @@ def randomized_svd(
     Each pass multiplies by M and by its transpose. A small matrix is solved exactly.
     Two tables are held, and a third at the very end.
     """
-    if _is_small(matrix):
+    if sparse.issparse(matrix) and max(matrix.shape) <= DENSE_LIMIT:
         return _exact_svd(matrix, rank)
     left, right = _subspace_iteration(matrix, rank, passes, rng)
     values, axes = principal_axes(right, rank)
@@ -55,18 +55,9 @@ def randomized_svd(
 def left_factor(
     matrix: sparse.csr_array, rank: int, passes: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return U √s and s of `randomized_svd`, without the cost of V."""
-    if _is_small(matrix):
-        left, values, _ = _exact_svd(matrix, rank)
-        return left * np.sqrt(values), values
-    left, right = _subspace_iteration(matrix, rank, passes, rng)
-    values, axes = principal_axes(right, rank)
-    del right
-    return times(left, axes * np.sqrt(values)), values.astype(np.float32)
-
-
-def _is_small(matrix: sparse.csr_array) -> bool:
-    return sparse.issparse(matrix) and max(matrix.shape) <= DENSE_LIMIT
+    """Return U √s and s of `randomized_svd`."""
+    left, values = randomized_svd(matrix, rank, passes, rng)[:2]
+    return times(left, np.diag(np.sqrt(values)), overwrite=True), values
 
 
 def _exact_svd(

@@ -1,19 +1,15 @@
 """DeepWalk (Perozzi, Al-Rfou and Skiena, 2014)."""
 
-from typing import Any
-
 from .._utils.estimator import with_parameters
 from .._utils.parameters import integer
-from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.csr import symmetrized
-from ..walks.embed import WalkOptions, embed_start_alone, embed_walks
 from ..walks.walker import Walker
+from .walk_embedder import WalkEmbedder
 
 
 @with_parameters
-class DeepWalk(NodeEmbedder):
+class DeepWalk(WalkEmbedder):
     """Skip-gram on first-order random walks.
 
     The decoder is ``σ(z_u · c_v)``, with a node table z and a context table c. With
@@ -67,29 +63,7 @@ class DeepWalk(NodeEmbedder):
     1.0
     """
 
-    graph: Any = None
-    n_components: int = 128
-    n_walks: int | None = None
-    walk_length: int | None = None
-    window: int = 10
-    negative: int = 5
-    ns_exponent: float = 0.75
-    learning_rate: float | None = None
-    init: str = "spectral"
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
-
     _rules = {"negative": integer(0, 1_000)}
-    _tables, _bytes_per_arc = 4.5, 30
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        return embed_walks(Walker(graph), WalkOptions.of(self), seed)
-
-    def embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
-        """Return the spectral start alone, from a matrix that Dask's workers hold."""
-        flows = symmetrized(adjacency) if directed else adjacency
-        return embed_start_alone(flows, WalkOptions.of(self), seed)
+        return self._embed_walks(Walker(graph), self.n_components, seed)

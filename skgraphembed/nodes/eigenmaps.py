@@ -1,26 +1,25 @@
 """Laplacian eigenmaps (Belkin and Niyogi, 2003)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import one_of
 from .._utils.storage import stored_as
-from ..base import NodeEmbedder
 from ..embedding.decoders import Ranker, RowMap, SquaredDistance, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.solvers import SOLVER_RULES, Solver
-from .features import eigenmaps, without_unit
+from .features import Factorization, eigenmaps, without_unit
 
 #: Far beyond any squared distance within a component.
 _FARTHER_THAN_ANY = 1e9
 
 
 @with_parameters
-class LaplacianEigenmaps(NodeEmbedder):
+class LaplacianEigenmaps(Factorization):
     """The smoothest non-constant functions on the graph.
 
     Minimizes the sum over edges of weight times squared distance, with the lowest
@@ -65,17 +64,7 @@ class LaplacianEigenmaps(NodeEmbedder):
     array([ 1. ,  0.5, -0.5, -1. ], dtype=float32)
     """
 
-    graph: Any = None
-    n_components: int = 128
     laplacian: str = "normalized"
-    solver: str = "auto"
-    tol: float | None = None
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"laplacian": one_of("normalized", "unnormalized")}
     _tables, _bytes_per_arc = 7.5, 60

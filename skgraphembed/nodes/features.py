@@ -1,4 +1,4 @@
-"""What the factorizations share: weights without a unit, and tables as features."""
+"""What the factorizations share: parameters, weights without a unit, and features."""
 
 from typing import Any
 
@@ -6,12 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from .._utils.estimator import with_parameters
 from ..embedding.encoding import FEATURE_LENGTH
 from ..linalg.csr import with_entries
 from ..linalg.dense import reciprocal, row_lengths, widened, with_row_length
 from ..linalg.laplacian import laplacian_eigenpairs
 from ..linalg.propagate import propagate, step_matrix
 from ..linalg.solvers import Solver
+from .table_embedder import TableEmbedder
 
 _LIGHTEST_WEIGHT = 1e-30  # It is a share of the heaviest, and fits in float32.
 _ROUNDING = 1e-9  # A row this much shorter than the longest holds no information.
@@ -29,6 +31,14 @@ N_SMOOTHINGS = 3
 _DIFFUSION_TIME = 2
 #: How far at least the vectors of small components lie from their common direction.
 _MIN_SPREAD = 0.3
+
+
+@with_parameters
+class Factorization(TableEmbedder):
+    """Base of the methods that take a `solver`."""
+
+    solver: str = "auto"
+    tol: float | None = None
 
 
 def without_unit(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, float]:

@@ -1,22 +1,18 @@
 """Graph factorization (Ahmed et al., 2013)."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, number, one_of
 from .._utils.threads import blocks, in_threads, progress
-from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct
 from ..embedding.encoding import Encoding
 from ..graph import Graph
 from ..linalg.csr import entry_rows, with_entries
 from ..linalg.dense import RowBlocks, row_dots
 from ..linalg.solvers import SOLVER_RULES, Solver
-from ..linalg.subspace import ConvergenceError
-from .features import features_by_component, without_unit
+from .features import Factorization, features_by_component, without_unit
 
 #: Stop when a step gains less than this share of the loss of all-zero vectors.
 _TOLERANCE = 1e-4
@@ -25,7 +21,7 @@ _EDGES_PER_BLOCK = 2048
 
 
 @with_parameters
-class GraphFactorization(NodeEmbedder):
+class GraphFactorization(Factorization):
     """Vectors whose inner products are the edge weights.
 
     Minimizes ``Σ (A[u, v] − z_u · z_v)² + alpha Σ ‖z_u‖²``. The decoder is
@@ -72,18 +68,8 @@ class GraphFactorization(NodeEmbedder):
     [1.0, 0.0]
     """
 
-    graph: Any = None
-    n_components: int = 128
     pairs: str = "all"
     alpha: float | None = None
-    solver: str = "auto"
-    tol: float | None = None
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = SOLVER_RULES | {
         "pairs": one_of("all", "edges"),
@@ -157,6 +143,6 @@ def _descend_on_edges(
                 rate /= 2
             if 0 <= gain <= least_gain:
                 return table
-    raise ConvergenceError(
+    raise RuntimeError(
         f"The descent did not converge in {_MAX_STEPS:,} steps. Use pairs='all'."
     )

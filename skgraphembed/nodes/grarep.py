@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +11,6 @@ from .._utils.lazy import lazy
 from .._utils.parameters import integer
 from .._utils.storage import stored_as
 from .._utils.threads import in_threads, spans
-from ..base import NodeEmbedder
 from ..embedding.decoders import RankedWithCosine, Ranker, Targets
 from ..embedding.encoding import Encoding
 from ..graph import Graph
@@ -24,6 +22,7 @@ from ..linalg.solvers import SOLVER_RULES, Solver, balanced
 from ..linalg.top_k import sparse_top_k
 from .features import (
     N_SMOOTHINGS,
+    Factorization,
     features_by_component,
     ranking_terms,
     with_neighbours,
@@ -37,7 +36,7 @@ _ENTRIES_PER_BLOCK = 1_000_000
 
 
 @with_parameters
-class GraRep(NodeEmbedder):
+class GraRep(Factorization):
     """One factorization for each length of walk, side by side.
 
     Step k factorizes the positive part of ``log(Pᵏ[u, v] / mean(Pᵏ[:, v]) /
@@ -83,18 +82,8 @@ class GraRep(NodeEmbedder):
     array([0.405])
     """
 
-    graph: Any = None
-    n_components: int = 128
     n_steps: int = 4
     negative: int = 1
-    solver: str = "auto"
-    tol: float | None = None
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = SOLVER_RULES | {"n_steps": integer(1, 100)}
     _tables, _bytes_per_arc = 7, 50

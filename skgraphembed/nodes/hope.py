@@ -4,13 +4,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, between, instance, one_of
-from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct
 from ..embedding.encoding import Encoding
 from ..embedding.fitting import without_lone_nodes
@@ -18,20 +17,18 @@ from ..graph import Graph
 from ..linalg.csr import entry_rows, transitions, with_entries
 from ..linalg.dense import widened
 from ..linalg.operators import Product, as_operator, operator, product
-from ..linalg.randomized import DENSE_LIMIT
 from ..linalg.solvers import SOLVER_RULES, Solver, balanced
-from ..linalg.subspace import ConvergenceError
-from .features import as_features, features_by_component, without_unit
+from .features import Factorization, as_features, features_by_component, without_unit
 
 _NAMES = one_of("katz", "rooted_pagerank", "common_neighbors", "adamic_adar")
 _MATRICES = np.ndarray, sparse.sparray, sparse.spmatrix, LinearOperator
 # A sum over paths is refused if it takes more terms, or grows more, than this.
-_MAX_TERMS, _MAX_GROWTH = 2_000, 1e8
+_MAX_TERMS, _MAX_GROWTH = 20_000, 1e8
 _MAX_RADIUS_STEPS = 300
 
 
 @with_parameters
-class HOPE(NodeEmbedder):
+class HOPE(Factorization):
     """Source and target vectors that preserve a proximity, direction included.
 
     A truncated SVD of the proximity S, which is never built. The decoder is
@@ -85,18 +82,8 @@ class HOPE(NodeEmbedder):
     [0.1, 0.01, 0.0]
     """
 
-    graph: Any = None
-    n_components: int = 128
     proximity: Any = "katz"
     beta: float | None = None
-    solver: str = "auto"
-    tol: float | None = None
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = SOLVER_RULES | {
         "proximity": _NAMES | instance("a matrix or LinearOperator", *_MATRICES),
@@ -112,8 +99,6 @@ class HOPE(NodeEmbedder):
                 f"proximity must have a row and a column for each of the graph's "
                 f"{graph.n_nodes:,} nodes, got shape {self.proximity.shape}."
             )
-        if self.proximity.dtype.kind not in "biuf":
-            raise TypeError(f"proximity must be real, got {self.proximity.dtype}.")
         embed = partial(self._embed, linked=graph.linked())
         return without_lone_nodes(embed, graph, seed)
 
@@ -238,23 +223,7 @@ def _spectral_radius(matrix: sparse.csr_array) -> float:
 
 def _damped_paths(step: sparse.csr_array, damping: float) -> LinearOperator:
     """Return I + dM + d²M² + …, for a damping d at which that converges."""
-    size = step.shape[0]
-    if size <= DENSE_LIMIT:
-        identity = np.eye(size)
-        total = np.linalg.solve(identity - damping * step.toarray(), identity)
-        _require_bounded(abs(total).max())
-        return aslinearoperator(total)
-    return operator(size, _series(damping * step), _series(damping * step.T))
-
-
-def _norm(table: np.ndarray) -> float:
-    return linalg.norm(table.ravel(), check_finite=False)
-
-
-def _require_bounded(growth: float) -> None:
-    """Without cycles any damping converges, but the sum can still overflow."""
-    if not growth < _MAX_GROWTH:
-        raise ValueError("The sum over paths grows too large to factorize. Lower beta.")
+    return operator(step.shape[0], _series(damping * step), _series(damping * step.T))
 
 
 def _series(step: sparse.sparray) -> Product:
@@ -263,17 +232,17 @@ def _series(step: sparse.sparray) -> Product:
 
     def add_up(term: np.ndarray) -> np.ndarray:
         total = term.copy()
-        first = _norm(term)
+        first = abs(term).max()
         for _ in range(_MAX_TERMS):
             term = multiply(term)
             total += term
-            norm = _norm(term)
-            if norm <= 1000 * np.finfo(term.dtype).eps * first:
+            size = abs(term).max()
+            if size <= 1000 * np.finfo(term.dtype).eps * first:
                 return total
-            _require_bounded(norm / first)
-        raise ConvergenceError(
-            f"The sum over paths did not converge in {_MAX_TERMS:,} steps. Lower beta."
-        )
+            # Without cycles any damping converges, but the sum can still overflow.
+            if size > _MAX_GROWTH * first:
+                break
+        raise ValueError("The sum over paths is too long or too large. Lower beta.")
 
     return add_up
 
@@ -292,28 +261,18 @@ def _own_proximity(
     It comes divided by a unit that keeps float32 in range, with that unit and with
     whether it is symmetric.
     """
-    whole = aslinearoperator(matrix)
-
-    def on_linked(multiply: Product, unit: float) -> Product:
-        def multiply_linked(table: np.ndarray) -> np.ndarray:
-            padded = np.zeros((len(linked), *table.shape[1:]))
-            padded[linked] = table
-            return (np.asarray(multiply(padded))[linked] / unit).astype(table.dtype)
-
-        return multiply_linked
-
-    probe = np.random.default_rng(0).uniform(1, 2, (np.count_nonzero(linked), 2))
-    image = on_linked(whole.dot, 1)(probe)
-    if not np.isfinite(image).all():
-        raise ValueError("proximity must be finite, but it holds NaN or infinity.")
-    try:
-        mirror = on_linked(whole.H.dot, 1)(probe)
-    except (NotImplementedError, TypeError) as error:
-        raise TypeError(
-            "A LinearOperator given as proximity needs rmatvec, the product with its "
-            "transpose. If it is symmetric, pass the same function as for matvec."
-        ) from error
+    selection = aslinearoperator(sparse.eye_array(len(linked), format="csr")[linked])
+    part = selection @ aslinearoperator(matrix) @ selection.H
+    # The products with a random vector show the matrix's size and its symmetry.
+    probe = np.random.default_rng(0).uniform(1, 2, part.shape[0])
+    image, mirror = part @ probe, part.H @ probe
+    if np.iscomplexobj(image) or not np.isfinite(image).all():
+        raise ValueError("proximity must hold real, finite numbers.")
     unit = float(abs(image).max()) or 1.0
-    forward, backward = on_linked(whole.dot, unit), on_linked(whole.H.dot, unit)
     symmetric = np.allclose(image, mirror, rtol=1e-6, atol=1e-12 * unit)
-    return operator(len(probe), forward, backward), unit, symmetric
+    in_unit = operator(
+        len(probe),
+        lambda table: (part @ table / unit).astype(table.dtype),
+        lambda table: (part.H @ table / unit).astype(table.dtype),
+    )
+    return in_unit, unit, symmetric

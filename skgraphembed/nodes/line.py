@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,26 +9,24 @@ from scipy import sparse
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, integer, one_of
 from .._utils.threads import blocks
-from ..base import NodeEmbedder
 from ..embedding.decoders import Sigmoid
 from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
 from ..linalg.dense import with_row_length
-from ..walks.embed import edge_prior, noise_weights
 from ..walks.skipgram import PAPER_RATE, SkipGram, require_feasible
 from ..walks.start import random_tables, spectral_tables
 from ..walks.walker import Walker
+from .table_embedder import TableEmbedder
+from .walk_embedder import edge_prior, noise_weights
 
 # These count the edges drawn for each node, after a random and a spectral start.
 _PAPER_SAMPLES, _SHORT_SAMPLES = 500, 12
-# Samples cost about twice as much once the tables outgrow the cache.
-_SHORT_SAMPLES_IF_LARGE, _MAX_NODES_IN_CACHE = 7, 2**15
 _MIN_TOTAL_SAMPLES = 10_000
 _EDGES_PER_WALK, _WALKS_PER_CHUNK = 5, 2**14
 
 
 @with_parameters
-class LINE(NodeEmbedder):
+class LINE(TableEmbedder):
     """Negative sampling on edges drawn in proportion to their weight.
 
     Order 1 decodes ``σ(z_u · z_v)`` from one shared table, and ignores direction.
@@ -46,8 +43,8 @@ class LINE(NodeEmbedder):
     order : {1, 2, "both"}, default="both"
         The proximity to learn. With both, order 1 fills the first half of the columns.
     n_samples : int, optional
-        Edges drawn for each order, per node. By default 12, more on a small graph and
-        7 on a large one; 500 with ``init="random"``.
+        Edges drawn for each order, per node. By default 12, or more on a small graph;
+        500 with ``init="random"``.
     negative : int, default=5
         How many random (noise) nodes each true pair is compared with.
     ns_exponent : float, default=0.75
@@ -79,30 +76,19 @@ class LINE(NodeEmbedder):
     True
     """
 
-    graph: Any = None
-    n_components: int = 128
     order: int | str = "both"
     n_samples: int | None = None
     negative: int = 5
     ns_exponent: float = 0.75
     learning_rate: float | None = None
     init: str = "spectral"
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = {"order": one_of(1, 2, "both"), "n_samples": integer(1) | NONE}
     _tables, _bytes_per_arc = 5, 30
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
-        require_feasible(
-            2 * self._samples_per_node(graph.n_nodes) * (1 + int(self.negative)),
-            graph.n_nodes,
-            "Lower n_samples, which counts edges for each node, or negative.",
-        )
+        updates = 2 * self._samples_per_node(graph.n_nodes) * (1 + int(self.negative))
+        require_feasible(updates, graph.n_nodes, "n_samples or negative")
         # With a single column, there is room for the first order only.
         orders = [1, 2][: self.n_components] if self.order == "both" else [self.order]
         shares = blocks(self.n_components, ceil(self.n_components / len(orders)))
@@ -127,8 +113,6 @@ class LINE(NodeEmbedder):
     def _samples_per_node(self, n_nodes: int) -> int:
         if self.n_samples or self.init == "random":
             return int(self.n_samples or _PAPER_SAMPLES)
-        if n_nodes > _MAX_NODES_IN_CACHE:
-            return _SHORT_SAMPLES_IF_LARGE
         return max(_SHORT_SAMPLES, ceil(_MIN_TOTAL_SAMPLES / n_nodes))
 
     def _train(

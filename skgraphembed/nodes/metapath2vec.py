@@ -1,6 +1,5 @@
 """metapath2vec (Dong, Chawla and Swami, 2017), with a table for each metapath."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from .._utils.estimator import with_parameters
-from ..base import NodeEmbedder
 from ..embedding.decoders import Sigmoid
 from ..embedding.encoding import Encoding, feature_length
 from ..embedding.placement import Placement
@@ -17,7 +15,6 @@ from ..graph.relation_groups import MAX_GROUPS
 from ..linalg.csr import scaled
 from ..linalg.dense import centred_directions, with_row_length
 from ..linalg.propagate import propagate, step_matrix
-from ..walks.embed import WalkOptions, edge_prior, embed_walks
 from ..walks.metapaths import (
     METAPATHS,
     MetapathWalker,
@@ -25,6 +22,7 @@ from ..walks.metapaths import (
     default_metapaths,
     metapath_steps,
 )
+from .walk_embedder import WalkEmbedder, edge_prior
 
 _MIN_COLUMNS_PER_METAPATH = 4
 # These are tuned on the benchmark of typed graphs.
@@ -35,7 +33,7 @@ _LEAF_WEIGHT = 0.01  # A step to a node with one edge can only come straight bac
 
 
 @with_parameters
-class Metapath2Vec(NodeEmbedder):
+class Metapath2Vec(WalkEmbedder):
     """Skip-gram on walks that follow sequences of node types or of relations.
 
     Each metapath has its own share of the columns, so a large relation cannot drown a
@@ -95,22 +93,7 @@ class Metapath2Vec(NodeEmbedder):
     (1, 16)
     """
 
-    graph: Any = None
-    n_components: int = 128
     metapaths: Any = None
-    n_walks: int | None = None
-    walk_length: int | None = None
-    window: int = 10
-    negative: int = 5
-    ns_exponent: float = 0.75
-    learning_rate: float | None = None
-    init: str = "spectral"
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = {"metapaths": METAPATHS}
     _tables, _bytes_per_arc = 8, 30
@@ -122,12 +105,11 @@ class Metapath2Vec(NodeEmbedder):
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         self.metapaths_ = self._choose_metapaths(graph)
         all_steps = [metapath_steps(graph, metapath) for metapath in self.metapaths_]
-        options = WalkOptions.of(self)
         # Each metapath fills its columns of the features, sources and contexts.
         tables = np.zeros((3, graph.n_nodes, self.n_components), np.float32)
         shares = np.array_split(tables, len(all_steps), axis=2)
         for steps, share in zip(all_steps, shares, strict=True):
-            _embed_metapath(graph, steps, options, seed, out=share)
+            self._embed_metapath(graph, steps, seed, out=share)
         features, source, context = tables
         if self.normalize:
             features /= np.sqrt(len(all_steps))
@@ -151,29 +133,24 @@ class Metapath2Vec(NodeEmbedder):
             )
         return metapaths
 
-
-def _embed_metapath(
-    graph: Graph,
-    steps: list[sparse.csr_array],
-    options: WalkOptions,
-    seed: int,
-    out: np.ndarray,
-) -> None:
-    """Train on the nodes of one metapath, and place the others among them."""
-    on_path = Graph(sum(steps), directed=True).linked()
-    if not on_path.any():  # The metapath has only self-loops.
-        return
-    rows = np.flatnonzero(on_path)
-    steps = [step[rows][:, rows] for step in steps]
-    options = replace(options, n_components=out.shape[2])
-    features, decoder, _ = embed_walks(MetapathWalker(steps), options, seed)
-    if options.normalize:
-        features = _groups_on_metapath(features, sum(steps))
-    placement = Placement(graph.adjacency, on_path)
-    learned = features, decoder.source, decoder.target
-    for table, learned_rows in zip(out, learned, strict=True):
-        table[rows] = learned_rows
-        table[:] = placement.fill(table)
+    def _embed_metapath(
+        self, graph: Graph, steps: list[sparse.csr_array], seed: int, out: np.ndarray
+    ) -> None:
+        """Train on the nodes of one metapath, and place the others among them."""
+        on_path = Graph(sum(steps), directed=True).linked()
+        if not on_path.any():  # The metapath has only self-loops.
+            return
+        rows = np.flatnonzero(on_path)
+        steps = [step[rows][:, rows] for step in steps]
+        walker, width = MetapathWalker(steps), out.shape[2]
+        features, decoder, _ = self._embed_walks(walker, width, seed)
+        if self.normalize:
+            features = _groups_on_metapath(features, sum(steps))
+        placement = Placement(graph.adjacency, on_path)
+        learned = features, decoder.source, decoder.target
+        for table, learned_rows in zip(out, learned, strict=True):
+            table[rows] = learned_rows
+            table[:] = placement.fill(table)
 
 
 def _groups_on_metapath(features: np.ndarray, edges: sparse.csr_array) -> np.ndarray:

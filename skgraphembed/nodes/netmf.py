@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +11,6 @@ from scipy.sparse import csgraph
 from .._utils.estimator import with_parameters
 from .._utils.parameters import NONE, integer
 from .._utils.threads import blocks, in_threads
-from ..base import NodeEmbedder
 from ..embedding.decoders import RankedWithCosine
 from ..embedding.encoding import Encoding
 from ..graph import Graph
@@ -23,6 +21,7 @@ from ..linalg.operators import as_operator, operator
 from ..linalg.pmi import positive_log
 from ..linalg.solvers import SOLVER_RULES, Solver, balanced
 from .features import (
+    Factorization,
     features_by_component,
     ranking_terms,
     with_neighbours,
@@ -40,7 +39,7 @@ Rows = Callable[[np.ndarray], np.ndarray]
 
 
 @with_parameters
-class NetMF(NodeEmbedder):
+class NetMF(Factorization):
     """DeepWalk without the walks: its matrix in closed form, factorized.
 
     The matrix is ``log max(1, vol / (negative · window) · Σ Pʳ D⁻¹)``, summed over
@@ -91,19 +90,9 @@ class NetMF(NodeEmbedder):
     True
     """
 
-    graph: Any = None
-    n_components: int = 128
     window: int | None = None
     negative: int = 1
     rank: int | None = None
-    solver: str = "auto"
-    tol: float | None = None
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = SOLVER_RULES | {
         "window": integer(1, 10_000) | NONE,
@@ -141,10 +130,12 @@ class NetMF(NodeEmbedder):
             matrix = as_operator(_one_step_matrix(adjacency, self.negative))
             return balanced(*solver.svd(matrix, self.n_components))
         size = adjacency.shape[0]
-        entries = _window_matrix(
-            adjacency, window, self.negative, self._rank(size), solver
+        n_landmarks = max(_LANDMARKS, _LANDMARKS_PER_COLUMN * self.n_components)
+        landmarks = np.sort(solver.rng.permutation(size)[:n_landmarks])
+        rows_of = _window_matrix(
+            adjacency, landmarks, window, self.negative, self._rank(size), solver
         )
-        return _landmark_factors(entries, size, self.n_components, solver)
+        return _landmark_factors(rows_of, landmarks, size, self.n_components, solver)
 
     def _rank(self, size: int) -> int:
         usual = size if size <= _EXACT_LIMIT else max(_MIN_RANK, 2 * self.n_components)
@@ -172,12 +163,13 @@ def _one_step_matrix(adjacency: sparse.csr_array, negative: int) -> sparse.csr_a
 
 def _window_matrix(
     adjacency: sparse.csr_array,
+    columns: np.ndarray,
     window: int,
     negative: int,
     rank: int,
     solver: Solver,
-) -> Callable[[np.ndarray], Rows]:
-    """Return a map from columns, then rows, to a block of the matrix.
+) -> Rows:
+    """Return a function that computes any rows of the matrix, in these columns.
 
     The powers of P come from `rank` eigenpairs, besides each component's constant.
     """
@@ -193,36 +185,26 @@ def _window_matrix(
     scale = degrees.sum() / negative
     vectors *= np.sqrt(scale / degrees)[:, None]
     constants = (scale / np.bincount(components, degrees)).astype(np.float32)
+    right = (vectors[columns] * gains).T.astype(np.float32)
 
-    def on_columns(columns: np.ndarray) -> Rows:
-        right = (vectors[columns] * gains).T.astype(np.float32)
+    def rows_of(rows: np.ndarray) -> np.ndarray:
+        block, own = vectors[rows] @ right, components[rows, None]
+        np.add(block, constants[own], out=block, where=own == components[columns])
+        return positive_log(block)
 
-        def on_rows(rows: np.ndarray) -> np.ndarray:
-            block, own = vectors[rows] @ right, components[rows, None]
-            np.add(block, constants[own], out=block, where=own == components[columns])
-            return positive_log(block)
-
-        return on_rows
-
-    return on_columns
+    return rows_of
 
 
 def _landmark_factors(
-    on_columns: Callable[[np.ndarray], Rows],
-    size: int,
-    rank: int,
-    solver: Solver,
+    rows_of: Rows, landmarks: np.ndarray, size: int, rank: int, solver: Solver
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return two tables whose product is the matrix at this rank (Nyström).
 
-    ``on_columns(columns)(rows)`` computes a float32 block. The block among the
+    `rows_of` computes rows in the landmarks' columns. The block among the
     landmarks is factorized and the other nodes are projected onto it, so the work is
     linear in `size`. A small matrix is all landmarks, and the result is exact.
     """
-    n_landmarks = min(size, max(_LANDMARKS, _LANDMARKS_PER_COLUMN * rank))
-    landmarks = np.sort(solver.rng.choice(size, n_landmarks, replace=False))
-    rows_of = on_columns(landmarks)
-    parts = blocks(n_landmarks, _ROWS_PER_BLOCK)
+    parts = blocks(len(landmarks), _ROWS_PER_BLOCK)
     core = np.vstack(in_threads(lambda part: rows_of(landmarks[part]), parts))
     core = np.maximum(core, core.T)  # Rounding leaves it not quite symmetric.
     in_precision = cache(lambda dtype: core.astype(dtype, copy=False))
@@ -233,7 +215,7 @@ def _landmark_factors(
             return get_blas_funcs("symv", [x])(1, matrix.T, x)
         return times(matrix, x)
 
-    left, values, right = solver.svd(operator(n_landmarks, multiply), rank)
+    left, values, right = solver.svd(operator(len(landmarks), multiply), rank)
     # With M = U s Vᵀ, a row of U √s is that row of M times V / √s, and likewise for V.
     axes = (np.hstack([right, left]) / np.tile(np.sqrt(values), 2)).astype(np.float32)
     source, context = (np.empty((size, len(values)), np.float32) for _ in range(2))

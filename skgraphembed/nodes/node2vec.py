@@ -1,19 +1,17 @@
 """node2vec (Grover and Leskovec, 2016)."""
 
-from typing import Any
+from scipy import sparse
 
 from .._utils.estimator import with_parameters
-from ..base import NodeEmbedder
 from ..embedding.encoding import Encoding
 from ..graph import Graph
-from ..linalg.csr import symmetrized
-from ..walks.embed import WalkOptions, embed_start_alone, embed_walks
 from ..walks.flows import node2vec_flows
-from ..walks.second_order import SecondOrderWalker
+from ..walks.second_order import node2vec_walker
+from .walk_embedder import WalkEmbedder
 
 
 @with_parameters
-class Node2Vec(NodeEmbedder):
+class Node2Vec(WalkEmbedder):
     """Skip-gram with negative sampling on second-order random walks.
 
     Nodes that walks visit close together get close vectors. The decoder is
@@ -72,33 +70,13 @@ class Node2Vec(NodeEmbedder):
     ['left', 'right']
     """
 
-    graph: Any = None
-    n_components: int = 128
     p: float = 1
     q: float = 1
-    n_walks: int | None = None
-    walk_length: int | None = None
-    window: int = 10
-    negative: int = 5
-    ns_exponent: float = 0.75
-    learning_rate: float | None = None
-    init: str = "spectral"
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
-
-    _tables, _bytes_per_arc = 4.5, 30
 
     def _embed(self, graph: Graph, seed: int) -> Encoding:
         # `NodeEmbedder.fit` calls this with the nodes that have an edge.
-        walker = SecondOrderWalker(graph, self.p, self.q)
-        return embed_walks(walker, WalkOptions.of(self), seed)
+        walker = node2vec_walker(graph, self.p, self.q)
+        return self._embed_walks(walker, self.n_components, seed)
 
-    def embed_on_cluster(self, adjacency: Any, directed: bool, seed: int) -> Any:
-        """Return the spectral start alone, from a matrix that Dask's workers hold."""
-        adjacency = symmetrized(adjacency) if directed else adjacency
-        flows = node2vec_flows(adjacency, self.p, self.q, seed)
-        return embed_start_alone(flows, WalkOptions.of(self), seed)
+    def _flows(self, adjacency: sparse.csr_array, seed: int) -> sparse.csr_array:
+        return node2vec_flows(adjacency, self.p, self.q, seed)

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from .._utils.estimator import with_parameters
 from .._utils.parameters import BOOLEAN
-from ..base import NodeEmbedder
 from ..embedding.decoders import InnerProduct, RankedWithCosine
 from ..embedding.encoding import Encoding, feature_length
 from ..graph import Graph
@@ -21,6 +20,7 @@ from ..linalg.partition import by_columns, by_rows, on_graph
 from ..linalg.pmi import RAREST_NOISE, lift, noise_distribution
 from ..linalg.propagate import propagate, step_matrix
 from ..linalg.randomized import left_factor, reduced
+from .table_embedder import TableEmbedder
 
 # These are the authors' filter, and the degree in (L − μ)² that comes within 0.001.
 _MU, _THETA, _DEGREE = 0.2, 0.5, 3
@@ -34,7 +34,7 @@ _PRIOR_WEIGHT = 0.55
 
 
 @with_parameters
-class ProNE(NodeEmbedder):
+class ProNE(TableEmbedder):
     """A sparse factorization, sharpened by a spectral filter.
 
     The decoder is ``z_u · c_v`` from the truncated SVD, before the filter. It
@@ -78,17 +78,9 @@ class ProNE(NodeEmbedder):
     True
     """
 
-    graph: Any = None
-    n_components: int = 128
     negative: int = 1
     ns_exponent: float = 0.75
     propagate: bool = True
-    normalize: bool = True
-    n_jobs: int | None = None
-    handle_unknown: str = "error"
-    random_state: Any = 0
-    memory: Any = None
-    verbose: bool | int = False
 
     _rules = {"propagate": BOOLEAN}
     _tables, _bytes_per_arc = 4.2, 24

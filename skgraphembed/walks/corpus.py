@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._utils.lazy import lazy
 from .._utils.threads import blocks, in_threads, progress, thread_count
 from .walker import Walker
 
@@ -25,13 +26,10 @@ class Corpus:
     length: int
     seed: int
 
-    def __len__(self) -> int:
-        return self.n_walks * len(self.starts)
-
     @property
     def shape(self) -> tuple[int, int]:
         """The number of walks, and their length."""
-        return len(self), self.length
+        return self.n_walks * len(self.starts), self.length
 
     def __iter__(self) -> Iterator[np.ndarray]:
         """Yield the walks of each chunk. Each thread makes one chunk at a time."""
@@ -42,7 +40,7 @@ class Corpus:
     def chunks(self) -> list[slice]:
         """Return the ranges of walks that are made together."""
         size = min(_MAX_WALKS_PER_CHUNK, _MAX_NODES_PER_CHUNK // self.length)
-        return blocks(len(self), size)
+        return blocks(self.shape[0], size)
 
     def make(self, chunk: slice) -> np.ndarray:
         """Return the walks of one chunk."""
@@ -50,10 +48,11 @@ class Corpus:
         rng = np.random.default_rng([self.seed, chunk.start])
         return self.walker.walk(starts, self.length, rng)
 
-    def count_visits(self) -> np.ndarray:
-        """Count how often each node occurs in a walk that takes at least one step."""
+    @lazy
+    def visits(self) -> np.ndarray:
+        """How often each node occurs in a walk that takes at least one step."""
         visits = np.zeros(self.walker.graph.n_nodes, int)
-        with progress("Walks", len(self), "walk") as bar:
+        with progress("Walks", self.shape[0], "walk") as bar:
             for walks in self:
                 moved = walks[walks[:, 1] >= 0]
                 np.add.at(visits, moved[moved >= 0], 1)

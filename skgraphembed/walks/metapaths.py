@@ -20,8 +20,6 @@ METAPATHS = NONE | Rule(
     'a list of metapaths, such as [("author", "paper", "author")]',
     lambda value: isinstance(value, list | tuple) and len(value) > 0,
 )
-#: A walker holds a copy of the nodes for each step.
-_MAX_STEPS = 30
 _MAX_LISTED = 30
 
 
@@ -57,7 +55,7 @@ class MetapathWalker(Walker):
 
 def _reach(steps: Sequence[sparse.csr_array]) -> np.ndarray:
     """Return, for each step and node, how many steps of one round can follow."""
-    reach = np.zeros((len(steps), steps[0].shape[0]), np.int8)
+    reach = np.zeros((len(steps), steps[0].shape[0]), np.int32)
     for done in range(len(steps)):
         # A step gets one further if it has an edge to a node from which the next step
         # has got this far.
@@ -94,28 +92,24 @@ def metapath_steps(graph: Graph, metapath: Metapath) -> list[sparse.csr_array]:
     A step may cross an edge in either direction.
     """
     graph, types = graph.to_undirected(), graph.type_names
-    if len(metapath) > _MAX_STEPS:
-        raise ValueError(
-            f"A metapath may list {_MAX_STEPS} names, got {len(metapath)}."
-        )
     groups = [_relation_group(name, graph) for name in metapath]
     if len(metapath) > 1 and all(name in types for name in metapath):
         if metapath[0] != metapath[-1]:
-            there_and_back = (*metapath, *metapath[-2::-1])
             raise ValueError(
-                "A metapath repeats, so it must end with the type that it begins with. "
-                f"For {metapath}, try {there_and_back}."
+                f"A metapath repeats, so {metapath} must end with its first type."
             )
         steps = [_edges_between(graph, *pair) for pair in pairwise(metapath)]
     elif metapath and all(groups):
         edges = {group: graph.select(*group).adjacency for group in set(groups)}
         steps = [edges[group] for group in groups]
     else:
-        raise _cannot_follow(
-            graph, metapath, "it must list only types or only relations"
+        raise ValueError(
+            f"The metapath {metapath} must list only types or only relations. The "
+            f"graph has the types {types}, which types= sets, and the "
+            f"relations {graph.relations[:_MAX_LISTED]}."
         )
     if _reach(steps)[0].max() < len(steps):
-        raise _cannot_follow(graph, metapath, "no path has these steps")
+        raise ValueError(f"No path in the graph follows the metapath {metapath}.")
     return steps
 
 
@@ -145,17 +139,3 @@ def _linked_types(graph: Graph) -> list[tuple]:
     keys = pair_keys(codes[entry_rows(adjacency)], codes[adjacency.indices], len(names))
     pairs = (divmod(key, len(names)) for key in np.unique(keys))
     return [(names[source], names[target]) for source, target in pairs]
-
-
-def _cannot_follow(graph: Graph, metapath: Metapath, cause: str) -> ValueError:
-    def listed(items: Sequence) -> str:
-        more = ", ..." * (len(items) > _MAX_LISTED)
-        return ", ".join(map(repr, items[:_MAX_LISTED])) + more
-
-    types = "It has no types, which types= would give it."
-    if graph.type_names:
-        types = f"It can step between the types {listed(_linked_types(graph))}."
-    return ValueError(
-        f"The graph cannot follow the metapath {metapath}: {cause}. {types} Its "
-        f"relations are {listed(graph.relations) or 'none'}."
-    )

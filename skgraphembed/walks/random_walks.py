@@ -1,23 +1,18 @@
 """The walks themselves, for users who want them."""
 
-from itertools import chain
-from math import ceil
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
-from .._utils.threads import blocks
 from ..graph import Graph
 from ..inputs import as_graph
 from .corpus import Corpus
 from .metapaths import METAPATHS, MetapathWalker, as_metapaths, metapath_steps
-from .second_order import SecondOrderWalker
+from .second_order import node2vec_walker
 from .walker import Walker
-
-_TASKS_PER_CORE = 4
 
 
 def random_walks(
@@ -76,17 +71,20 @@ def random_walks(
         Corpus(walker, starts, int(n_walks), int(walk_length), seed + number)
         for number, (walker, starts) in enumerate(_walkers(graph, p, q, metapaths))
     ]
-    sizes = [corpus.n_walks * len(corpus.starts) for corpus in corpora]
+    n_rows = sum(corpus.shape[0] for corpus in corpora)
     dtype = graph.adjacency.indices.dtype
     require_memory(
-        sum(sizes) * int(walk_length) * dtype.itemsize,
-        f"Holding {sum(sizes):,} walks of {walk_length:,} nodes",
+        n_rows * int(walk_length) * dtype.itemsize,
+        f"Holding {n_rows:,} walks of {walk_length:,} nodes",
         "Lower n_walks or walk_length. The embedders stream theirs instead.",
     )
-    walks = np.empty((sum(sizes), walk_length), dtype)
-    parts = np.split(walks, np.cumsum(sizes)[:-1])
-    for corpus, part in zip(corpora, parts, strict=True):
-        _fill(part, corpus, n_jobs)
+    walks = np.empty((n_rows, walk_length), dtype)
+    parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+    tasks = (delayed(each.make)(chunk) for each in corpora for chunk in each.chunks())
+    n_filled = 0
+    for part in parallel(tasks):
+        walks[n_filled : n_filled + len(part)] = part
+        n_filled += len(part)
     return walks
 
 
@@ -95,24 +93,9 @@ def _walkers(
 ) -> list[tuple[Walker, np.ndarray]]:
     """Return each kind of walk that is asked for, and the nodes that it starts from."""
     if metapaths is None:
-        return [(SecondOrderWalker(graph, p, q), np.arange(graph.n_nodes))]
+        return [(node2vec_walker(graph, p, q), np.arange(graph.n_nodes))]
     if not p == q == 1:
         raise ValueError("Walks follow either metapaths or p and q. Leave one out.")
     steps = (metapath_steps(graph, metapath) for metapath in as_metapaths(metapaths))
     walkers = map(MetapathWalker, steps)
     return [(walker, walker.first_nodes) for walker in walkers]
-
-
-def _fill(walks: np.ndarray, corpus: Corpus, n_jobs: int | None) -> None:
-    chunks = corpus.chunks()
-    # A task makes many chunks, because on a cluster each task carries the graph.
-    n_tasks = _TASKS_PER_CORE * max(2, effective_n_jobs(-1))
-    shares = [chunks[part] for part in blocks(len(chunks), ceil(len(chunks) / n_tasks))]
-    parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
-    made = parallel(delayed(_make)(corpus, share) for share in shares)
-    for chunk, part in zip(chunks, chain.from_iterable(made), strict=True):
-        walks[chunk] = part
-
-
-def _make(corpus: Corpus, chunks: list[slice]) -> list[np.ndarray]:
-    return list(map(corpus.make, chunks))

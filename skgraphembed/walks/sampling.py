@@ -28,8 +28,8 @@ class EdgeSampler:
         self.weighted = bool(matrix.nnz) and bool(np.ptp(matrix.data))
         if self.weighted:
             # The edges lie end to end on a line, where edge e owns the points from
-            # bounds[e] to bounds[e + 1]. Their mean width is 1, so the owner of a point
-            # is seldom far from that of the integer below it, which `_guide` lists.
+            # bounds[e] to bounds[e + 1]. In each row their mean width is 1, so a
+            # point's owner is near that of the integer below it, which `_guide` lists.
             widths = transitions(matrix).data * np.repeat(self.degrees, self.degrees)
             self._bounds = np.append(0, np.cumsum(widths))
             self._guide = self._owner(np.arange(matrix.nnz + 1))
@@ -39,16 +39,10 @@ class EdgeSampler:
 
     def draw(self, rows: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         """Turn numbers in [0, 1) into an edge of each row. No row may be empty."""
-        starts = self.starts.take(rows)
-        return self.draw_between(starts, self.degrees.take(rows), uniform)
-
-    def draw_between(
-        self, starts: np.ndarray, counts: np.ndarray, uniform: np.ndarray
-    ) -> np.ndarray:
-        """Draw among `counts` consecutive edges of one row, from each start."""
+        starts, counts = self.starts.take(rows), self.degrees.take(rows)
         if not self.weighted:
             return starts + (uniform * counts).astype(np.intp)
-        points = self._bounds.take(starts) + uniform * self.mass(starts, counts)
+        points = self._bounds.take(starts) + uniform * counts
         edges = self._guide.take(points.astype(np.intp))
         # Most points belong to the guide's edge or to the next. The rest are searched.
         edges += self._bounds.take(edges + 1) <= points
@@ -56,12 +50,6 @@ class EdgeSampler:
         edges[further] = self._owner(points[further])
         # Rounding may have put a point just outside its edges.
         return np.clip(edges, starts, starts + counts - 1)
-
-    def mass(self, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """Return the weight of consecutive edges, where a row weighs its degree."""
-        if not self.weighted:
-            return counts.astype(np.float64)
-        return self._bounds.take(starts + counts) - self._bounds.take(starts)
 
 
 class EdgeFinder:

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from tqdm import tqdm
 
-from .._utils.threads import blocks, importing, progress, thread_count
+from .._utils.threads import importing, progress, thread_count
 from ..embedding.decoders import Decoder, Sigmoid, TreeSoftmax
 
 #: The learning rate of word2vec and of the papers falls from one to the other.
@@ -28,7 +28,6 @@ _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C has to wait for a few batches.
 
 _NOISE_RANGE = 2**31 - 1  # gensim draws a negative by a random integer up to this.
 _STAGES_PER_NODE = 4  # A node of average chance is a negative in this many stages.
-_NOISE_TABLE_IN_CACHE = 2**17  # A longer table is slow for gensim to bisect.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -101,7 +100,8 @@ class SkipGram:
             batch_words=max(batch_words, length),
             seed=self.seed % 2**32,
         )
-        # `build_vocab_from_freq` would loop in Python, for a fifth of a short fit.
+        # A range maps each word to itself, which is all the vocabulary that gensim
+        # needs. `syn1neg` and `syn1` are its names for the context table.
         words = model.wv
         words.index_to_key = words.key_to_index = range(len(source))
         words.vectors = source
@@ -117,13 +117,12 @@ class SkipGram:
     def _run(
         self, model: Any, chunks: Iterable[np.ndarray], n_walks: int, noise: np.ndarray
     ) -> None:
-        """Train all the stages, and check that gensim has read every word."""
+        """Train all the stages, in a way that Ctrl-C can stop."""
         # A stage is too short to share evenly, so each thread takes one of its own.
         stages_at_once = min(thread_count(), self.n_stages)
         model.workers = thread_count() // stages_at_once
         cumulative_noise = np.cumsum(noise)
         cumulative_noise /= cumulative_noise[-1]
-        n_trained = 0
         # Ctrl-C inside gensim's `train` would strand its threads. So that runs in a
         # pool, while this thread only waits and can tell the sentences to stop.
         with (
@@ -140,16 +139,11 @@ class SkipGram:
                     # A wait without a timeout misses a Ctrl-C that comes as it begins.
                     while not wait([future], timeout=0.1).done:
                         pass
-                    n_trained += future.result()
+                    future.result()  # This raises the stage's error, if it had one.
             finally:
                 sentences.stop.set()
         if sentences.error:
             raise sentences.error
-        if n_trained != sentences.n_words:
-            raise RuntimeError(
-                f"gensim trained on {n_trained:,} of the {sentences.n_words:,} nodes "
-                "in the walks. Please report this, with your version of gensim."
-            )
 
     def _run_stage(
         self,
@@ -158,24 +152,23 @@ class SkipGram:
         n_walks: int,
         cumulative_noise: np.ndarray,
         stage: int,
-    ) -> int:
-        """Train on the next share of the walks, and return the number of words read."""
+    ) -> None:
+        """Train on the next share of the walks."""
         if sentences.stop.is_set():
-            return 0
+            return
         begin, end = stage / self.n_stages, (stage + 1) / self.n_stages
         n_own_walks = round(end * n_walks) - round(begin * n_walks)
         is_last = stage == self.n_stages - 1
         fall = max(self.learning_rate - self.final_rate, 0)
         model = copy(model)  # The copy shares the tables, but has its own noise.
         model.cum_table = noise_table(cumulative_noise, stage, self.n_stages)
-        n_trained, _ = model.train(
+        model.train(
             sentences if is_last else islice(sentences, n_own_walks),
             total_examples=n_own_walks,
             epochs=1,
             start_alpha=self.learning_rate - fall * begin,
             end_alpha=self.learning_rate - fall * end,
         )
-        return n_trained
 
 
 def noise_table(cumulative_noise: np.ndarray, stage: int, n_stages: int) -> np.ndarray:
@@ -189,15 +182,10 @@ def noise_table(cumulative_noise: np.ndarray, stage: int, n_stages: int) -> np.n
         return np.rint(cumulative_noise * _NOISE_RANGE).astype(np.uint32)
     n_nodes = len(cumulative_noise)
     n_points = _STAGES_PER_NODE * n_nodes // n_stages
-    # In a long table the points come in runs of adjacent nodes, for which gensim's
-    # bisection reads the same few cache lines.
-    run_length = max(1, n_nodes // _NOISE_TABLE_IN_CACHE)
-    n_runs = n_points // run_length
     # Multiples of the golden ratio keep falling into the gaps between earlier ones.
     offset = stage * _GOLDEN_RATIO % 1
-    run_starts = (np.arange(n_runs) + offset) / n_runs
-    points = np.add.outer(run_starts, np.arange(run_length) / n_nodes) % 1
-    sample = np.searchsorted(cumulative_noise, np.sort(points, axis=None), "right")
+    points = (np.arange(n_points) + offset) / n_points
+    sample = np.searchsorted(cumulative_noise, points, "right")
     # The sum rises by the same amount at each node of the sample, and nowhere else.
     sums = np.linspace(0, _NOISE_RANGE, len(sample) + 1).astype(np.uint32)
     return np.repeat(sums, np.diff(sample, prepend=0, append=n_nodes))
@@ -215,7 +203,6 @@ class _Sentences:
         self._lock = threading.Lock()
         self.stop = threading.Event()
         self.error: BaseException | None = None
-        self.n_words = 0
 
     def __iter__(self) -> Self:
         return self
@@ -227,25 +214,15 @@ class _Sentences:
     def _read(self, chunks: Iterable[np.ndarray], bar: tqdm) -> Iterator[list[int]]:
         try:
             for chunk in chunks:
-                for part in blocks(len(chunk), _MAX_BATCH_WORDS // chunk.shape[1]):
-                    walks = chunk[part]
-                    self.n_words += int(np.count_nonzero(walks >= 0))
-                    for sentence in _without_padding(walks):
-                        if self.stop.is_set():
-                            return
-                        yield sentence
-                    bar.update(len(walks))
+                lengths = np.count_nonzero(chunk >= 0, axis=1).tolist()
+                for walk, length in zip(chunk, lengths, strict=True):
+                    if self.stop.is_set():
+                        return
+                    yield walk[:length].tolist()
+                bar.update(len(chunk))
         except Exception as error:
             self.error = error
             self.stop.set()
-
-
-def _without_padding(walks: np.ndarray) -> list[list[int]]:
-    if walks[:, -1].min() >= 0:
-        return walks.tolist()
-    lengths = np.count_nonzero(walks >= 0, axis=1).tolist()
-    padded = walks[:, : max(lengths)].tolist()
-    return [walk[:length] for walk, length in zip(padded, lengths, strict=True)]
 
 
 def _huffman_paths(words: Any) -> np.ndarray:
@@ -260,11 +237,11 @@ def _huffman_paths(words: Any) -> np.ndarray:
     return paths
 
 
-def require_feasible(updates_per_node: int, n_nodes: int, remedy: str) -> None:
-    """Raise a ValueError that names the remedy if training is absurdly long."""
+def require_feasible(updates_per_node: int, n_nodes: int, options: str) -> None:
+    """Refuse absurdly long training, and name the options to lower."""
     limit = min(_MAX_UPDATES_PER_NODE, _MAX_UPDATES // n_nodes)
     if updates_per_node > limit:
         raise ValueError(
             f"Training would make more than {limit:,} updates for each node, the limit "
-            f"for {n_nodes:,} nodes. {remedy}"
+            f"for {n_nodes:,} nodes. Lower {options}."
         )

@@ -1,30 +1,20 @@
 """First-order random walks, with many walks advancing together in NumPy."""
 
 import numpy as np
-from scipy import sparse
 
-from .._utils.lazy import lazy
 from ..graph import Graph
 from .sampling import EdgeSampler
 
 
 class Walker:
-    """Walks that follow each edge in proportion to its weight.
-
-    Another kind of walk is a subclass that overrides `walk`, and `flows` if it does not
-    cross the edges in proportion to their weights.
-    """
+    """Walks that follow each edge in proportion to its weight."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        self._sampler = EdgeSampler(graph.adjacency)
         self._targets = graph.adjacency.indices
-        self._is_dead_end = np.diff(graph.adjacency.indptr) == 0
+        self._is_dead_end = self._sampler.degrees == 0
         self.has_dead_ends = bool(self._is_dead_end.any())
-        self._reaches_dead_ends = bool(self._is_dead_end[self._targets].any())
-
-    @lazy
-    def _sampler(self) -> EdgeSampler:
-        return EdgeSampler(self.graph.adjacency)
 
     def walk(
         self, starts: np.ndarray, length: int, rng: np.random.Generator
@@ -34,18 +24,26 @@ class Walker:
         walks[:, 0] = starts
         # `active` lists the walks that can go on, and `here` where each of them is.
         active = np.flatnonzero(~self._is_dead_end[starts])
-        here = walks[active, 0]
+        here = starts[active]
+        edges = self._sampler.draw(here, rng.random(len(here)))
         for position in range(1, length):
-            if not len(here):
-                break
-            edges = self._sampler.draw(here, rng.random(len(here)))
-            here = self._targets.take(edges)
+            before, here = here, self._targets.take(edges)
             walks[:, position][active] = here
-            if self._reaches_dead_ends:
-                goes_on = ~self._is_dead_end.take(here)
-                here, active = here[goes_on], active[goes_on]
+            if self.has_dead_ends:
+                goes_on = np.flatnonzero(~self._is_dead_end.take(here))
+                active, edges = active.take(goes_on), edges.take(goes_on)
+                before, here = before.take(goes_on), here.take(goes_on)
+            if position == length - 1 or not len(active):
+                break
+            edges = self.next_edges(before, here, edges, rng)
         return walks
 
-    def flows(self, seed: int) -> sparse.csr_array:
-        """Return a symmetric matrix of how often walks cross each edge, up to scale."""
-        return self.graph.to_undirected().adjacency
+    def next_edges(
+        self,
+        before: np.ndarray,
+        here: np.ndarray,
+        edges: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Choose how walks go on that have taken `edges`, from `before` to `here`."""
+        return self._sampler.draw(here, rng.random(len(here)))

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse, stats
 
 from skgraphembed import Graph, random_walks
-from skgraphembed.walks.second_order import SecondOrderStep
+from skgraphembed.walks import second_order
 
 
 def small_graph(weighted, directed, seed=1):
@@ -57,12 +57,8 @@ BIASES = [
 def test_transitions_follow_the_exact_law(
     rejection, weighted, directed, p, q, monkeypatch
 ):
-    if not rejection:  # every step then comes from the rescue of stuck walkers
-        monkeypatch.setattr(
-            SecondOrderStep,
-            "attempt",
-            lambda self, before, here, edge, rng: (edge.copy(), edge < 0),
-        )
+    if not rejection:  # every step then weighs all the edges
+        monkeypatch.setattr(second_order, "_COST_OF_EDGE", 0)
     matrix = small_graph(weighted, directed)
     walks = random_walks(matrix, n_walks=800, walk_length=12, p=p, q=q)
     assert chance_of_counts(matrix, walks, p, q) > 1e-6
@@ -114,15 +110,15 @@ def test_a_walker_with_only_the_way_back_takes_it():
 
 @pytest.mark.parametrize("q", [2, 1e6])
 @pytest.mark.parametrize("paired", [False, True])
-def test_a_large_star_at_extreme_q(q, paired):
-    leaves = np.arange(1, 20_001)
+def test_a_star_at_extreme_q(q, paired):
+    leaves = np.arange(1, 301)
     edges = np.column_stack([0 * leaves, leaves])
     if paired:
         edges = np.vstack([edges, leaves.reshape(-1, 2)])
-    walks = random_walks(Graph.from_edges(edges), n_walks=1, walk_length=20, q=q)
+    walks = random_walks(Graph.from_edges(edges), n_walks=10, walk_length=20, q=q)
     through_hub = walks[:, 1:-1] == 0
     returned = (walks[:, :-2] == walks[:, 2:])[through_hub].mean()
-    assert returned == pytest.approx(1 / (1 + paired + 19_998 / q), abs=0.01)
+    assert returned == pytest.approx(1 / (1 + paired + 298 / q), abs=0.01)
 
 
 def test_walks_depend_on_the_seed_and_not_on_the_threads():

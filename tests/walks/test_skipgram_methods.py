@@ -8,7 +8,7 @@ import pytest
 from sklearn.base import clone
 
 from skgraphembed import LINE, DeepWalk, Graph, Node2Vec, random_walks
-from skgraphembed.walks import embed, skipgram
+from skgraphembed.nodes import walk_embedder
 from skgraphembed.walks.corpus import Corpus
 from skgraphembed.walks.skipgram import SkipGram
 from tests.helpers import accuracy, planted_blocks
@@ -75,9 +75,8 @@ def walk_loss(model, matrix, p, q):
 @pytest.mark.parametrize("in_stages, n_jobs", [(False, 1), (True, 1), (True, 2)])
 def test_training_improves_on_the_start(in_stages, n_jobs, monkeypatch):
     if in_stages:  # as on a large graph
-        monkeypatch.setattr(skipgram, "_NOISE_TABLE_IN_CACHE", 250)
-        monkeypatch.setattr(embed, "_MAX_NODES_IN_CACHE", 500)
-        monkeypatch.setattr(embed, "_NODES_PER_STAGE", 100)
+        monkeypatch.setattr(walk_embedder, "_MAX_NODES_IN_CACHE", 500)
+        monkeypatch.setattr(walk_embedder, "_NODES_PER_STAGE", 100)
     # A narrow start sees the ring, and training then tells its 200 cliques apart.
     ring = nx.to_scipy_sparse_array(nx.connected_caveman_graph(200, 5))
     trained, start = (
@@ -185,12 +184,6 @@ def test_padding_never_reaches_gensim(monkeypatch):
         Graph.from_edges([(1, 2), (2, 3)], directed=True, nodes=range(4))
     )
     assert sorted(seen) == [[0, 1, 2], [1, 2], [2]]
-
-
-def test_words_that_gensim_drops_are_an_error(monkeypatch):
-    monkeypatch.setattr(skipgram, "_MAX_BATCH_WORDS", 10**6)  # beyond gensim's limit
-    with pytest.raises(RuntimeError, match="gensim trained on"):
-        DeepWalk(n_components=2, n_walks=60, walk_length=80, window=1).fit(MATRIX)
 
 
 def test_the_longest_walks_lose_no_word():

@@ -7,7 +7,6 @@ from scipy import sparse
 from scipy.sparse.linalg import ArpackNoConvergence
 
 from skgraphembed.linalg import arpack, laplacian, solvers
-from skgraphembed.nodes import hope
 from tests.helpers import planted_blocks
 
 
@@ -51,7 +50,7 @@ def _fail(*args, **options):
 def every_solver(request, monkeypatch):
     """Make "auto" take each solver in turn."""
     if request.param != "dense":
-        for module in (solvers, laplacian, hope):
+        for module in (solvers, laplacian):
             monkeypatch.setattr(module, "DENSE_LIMIT", 0)
     if request.param == "block":
         monkeypatch.setattr(arpack, "svds", _fail)
