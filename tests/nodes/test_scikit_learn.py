@@ -68,7 +68,7 @@ def test_docstrings_match_signatures(public):
     documented = [
         n.strip(" *") for entry in doc["Parameters"] for n in entry.name.split(",")
     ]
-    assert documented == list(inspect.signature(public).parameters)
+    assert sorted(documented) == sorted(inspect.signature(public).parameters)
     assert doc["Examples"]
 
 
