@@ -186,6 +186,14 @@ class DaskEmbedding(ConventionsMixin, BaseEstimator):
         write = partial(_write_part, files, names)
         cluster.client.gather(cluster.spread(write, paths, ids, blocks))
 
+    def _state(self) -> dict[str, Any]:
+        if hasattr(self, "n_nodes_"):
+            raise TypeError(
+                "A fitted DaskEmbedding cannot be stored, as its vectors are on the "
+                "cluster. Keep them with write_vectors."
+            )
+        return super()._state()
+
     def _ask_index(self, question: Any) -> Any:
         check_is_fitted(self)
         return self._table.cluster.submit(question, self._index).result()

@@ -130,7 +130,12 @@ def names_ends(cells: Sequence[str], types: Any = None) -> bool:
     """Whether a row of text names two ends in words that would hardly be ids."""
     pairs = ("user", "item"), ("node1", "node2"), ("id1", "id2")
     are_standard = {"source", "target"} <= set(map(standard_role, cells))
-    return are_standard or bool(named_as(cells, types or (), *pairs, *_TRIPLES))
+    are_id_names = len(cells) > 1 and all(map(is_id_name, cells[:2]))
+    return (
+        are_standard
+        or are_id_names
+        or bool(named_as(cells, types or (), *pairs, *_TRIPLES))
+    )
 
 
 def in_order(first: Any, second: Any, types: Any) -> list:

@@ -72,7 +72,8 @@ def _check_ids(items: list) -> None:
         infinite = isinstance(item, float) and np.isinf(item)
         if item is None or infinite or not (same is True or same is np.True_):
             raise ValueError(
-                f"Got {item!r}, but missing values and inf name no node or relation."
+                f"Got {item!r}, but missing values and inf name no node or relation. "
+                "Fill them in, or drop those rows."
             )
 
 

@@ -38,8 +38,9 @@ _SHORT_LENGTH, _SHORT_RATE, _SHORT_RATE_IF_DIRECTED = 12, 0.05, 0.035
 _FINAL_RATE_SHARE = 0.3
 # It makes one walk from each node, or on a small graph enough for this many steps.
 _MIN_TOTAL_LENGTH, _MAX_SHORT_WALKS = 40_000, 20
-# Negatives are most of the cost of training, so it draws only this share of them.
-_SHARE_DRAWN = 0.6
+# Negatives are most of the cost of training, so it draws only a share of them. Where
+# nodes have many neighbours, smoothing makes up for still fewer.
+_DRAWN, _DRAWN_IF_DENSE, _DENSE_DEGREE = 0.6, 0.4, 30
 # Beyond this many nodes the tables outgrow the cache, and it trains in stages.
 _MAX_NODES_IN_CACHE = 2**15
 # Each stage writes a number for every node, so a huge graph has fewer, longer stages.
@@ -141,7 +142,8 @@ class WalkEmbedder(TableEmbedder):
         # Two shortcuts save time, unless the user has said how much to train.
         n_drawn, n_stages = int(self.negative), 1
         if not self.n_walks and width >= MIN_WIDTH_FOR_BIAS:
-            n_drawn = ceil(self.negative * _SHARE_DRAWN)
+            is_dense = corpus.walker.graph.adjacency.nnz > _DENSE_DEGREE * n_nodes
+            n_drawn = ceil(self.negative * (_DRAWN_IF_DENSE if is_dense else _DRAWN))
         if not self.n_walks and n_nodes > _MAX_NODES_IN_CACHE:
             n_stages = min(n_nodes // _NODES_PER_STAGE, _MAX_STAGES)
         # The more often walks visit each node, the less noise there is to remove.

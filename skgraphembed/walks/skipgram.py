@@ -28,6 +28,7 @@ _MULTIPLY_ADDS_PER_BATCH = 2**25  # Ctrl-C has to wait for a few batches.
 
 _NOISE_RANGE = 2**31 - 1  # gensim draws a negative by a random integer up to this.
 _STAGES_PER_NODE = 4  # A node of average chance is a negative in this many stages.
+_NOISE_TABLE_IN_CACHE = 2**17  # A longer table is slow for gensim to bisect.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -117,12 +118,13 @@ class SkipGram:
     def _run(
         self, model: Any, chunks: Iterable[np.ndarray], n_walks: int, noise: np.ndarray
     ) -> None:
-        """Train all the stages, in a way that Ctrl-C can stop."""
+        """Train all the stages, and check that gensim has read every word."""
         # A stage is too short to share evenly, so each thread takes one of its own.
         stages_at_once = min(thread_count(), self.n_stages)
         model.workers = thread_count() // stages_at_once
         cumulative_noise = np.cumsum(noise)
         cumulative_noise /= cumulative_noise[-1]
+        n_trained = 0
         # Ctrl-C inside gensim's `train` would strand its threads. So that runs in a
         # pool, while this thread only waits and can tell the sentences to stop.
         with (
@@ -139,11 +141,16 @@ class SkipGram:
                     # A wait without a timeout misses a Ctrl-C that comes as it begins.
                     while not wait([future], timeout=0.1).done:
                         pass
-                    future.result()  # This raises the stage's error, if it had one.
+                    n_trained += future.result()
             finally:
                 sentences.stop.set()
         if sentences.error:
             raise sentences.error
+        if n_trained != sentences.n_words:
+            raise RuntimeError(
+                f"gensim trained on {n_trained:,} of the {sentences.n_words:,} nodes "
+                "in the walks. Please report this, with your version of gensim."
+            )
 
     def _run_stage(
         self,
@@ -152,23 +159,24 @@ class SkipGram:
         n_walks: int,
         cumulative_noise: np.ndarray,
         stage: int,
-    ) -> None:
-        """Train on the next share of the walks."""
+    ) -> int:
+        """Train on the next share of the walks, and return the number of words read."""
         if sentences.stop.is_set():
-            return
+            return 0
         begin, end = stage / self.n_stages, (stage + 1) / self.n_stages
         n_own_walks = round(end * n_walks) - round(begin * n_walks)
         is_last = stage == self.n_stages - 1
         fall = max(self.learning_rate - self.final_rate, 0)
         model = copy(model)  # The copy shares the tables, but has its own noise.
         model.cum_table = noise_table(cumulative_noise, stage, self.n_stages)
-        model.train(
+        n_trained, _ = model.train(
             sentences if is_last else islice(sentences, n_own_walks),
             total_examples=n_own_walks,
             epochs=1,
             start_alpha=self.learning_rate - fall * begin,
             end_alpha=self.learning_rate - fall * end,
         )
+        return n_trained
 
 
 def noise_table(cumulative_noise: np.ndarray, stage: int, n_stages: int) -> np.ndarray:
@@ -182,10 +190,15 @@ def noise_table(cumulative_noise: np.ndarray, stage: int, n_stages: int) -> np.n
         return np.rint(cumulative_noise * _NOISE_RANGE).astype(np.uint32)
     n_nodes = len(cumulative_noise)
     n_points = _STAGES_PER_NODE * n_nodes // n_stages
+    # In a long table the points come in runs of adjacent nodes, for which gensim's
+    # bisection reads the same few cache lines.
+    run_length = max(1, n_nodes // _NOISE_TABLE_IN_CACHE)
+    n_runs = n_points // run_length
     # Multiples of the golden ratio keep falling into the gaps between earlier ones.
     offset = stage * _GOLDEN_RATIO % 1
-    points = (np.arange(n_points) + offset) / n_points
-    sample = np.searchsorted(cumulative_noise, points, "right")
+    run_starts = (np.arange(n_runs) + offset) / n_runs
+    points = np.add.outer(run_starts, np.arange(run_length) / n_nodes) % 1
+    sample = np.searchsorted(cumulative_noise, np.sort(points, axis=None), "right")
     # The sum rises by the same amount at each node of the sample, and nowhere else.
     sums = np.linspace(0, _NOISE_RANGE, len(sample) + 1).astype(np.uint32)
     return np.repeat(sums, np.diff(sample, prepend=0, append=n_nodes))
@@ -203,6 +216,7 @@ class _Sentences:
         self._lock = threading.Lock()
         self.stop = threading.Event()
         self.error: BaseException | None = None
+        self.n_words = 0
 
     def __iter__(self) -> Self:
         return self
@@ -215,6 +229,7 @@ class _Sentences:
         try:
             for chunk in chunks:
                 lengths = np.count_nonzero(chunk >= 0, axis=1).tolist()
+                self.n_words += sum(lengths)
                 for walk, length in zip(chunk, lengths, strict=True):
                     if self.stop.is_set():
                         return

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .._utils.threads import blocks, in_threads, progress
-from ..linalg.csr import with_entries
+from ..linalg.csr import transitions, with_entries
 from ..linalg.dense import (
     ROWS_PER_BLOCK,
     centred_directions,
@@ -28,6 +28,7 @@ _MIN_RANK = 32  # Fewer columns are better cut from a wider result.
 _SVD_PASSES = 3
 _MAX_ROUNDS, _MIN_STEPS, _MAX_STEPS = 5, 2, 6
 _STAY = 0.3  # A walk that may stay in place cannot oscillate on a bipartite graph.
+_MAX_COLLISION_CHANCE = 0.25
 
 
 def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray:
@@ -37,6 +38,7 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
     """
     # The rank is a multiple of 4, as SciPy slows down on columns that are left over.
     rank = max(4 * ceil(width / 4), _MIN_RANK)
+    flows = _evened(flows)
     with progress("Spectral start", 3) as bar:
         local = _local_embedding(flows, rank, seed)
         bar.update()
@@ -51,6 +53,19 @@ def spectral_start(flows: sparse.csr_array, width: int, seed: int) -> np.ndarray
         directions = _unit_rows(_principal_components(local, communities, width))
         bar.update()
     return directions
+
+
+@on_graph
+def _evened(flows: sparse.csr_array) -> sparse.csr_array:
+    """Take roots of weights so uneven that walks would stay on a few heavy edges.
+
+    The measure is the chance that two walks leave a node by the same edge.
+    """
+    chance_if_even = np.mean(1 / np.diff(flows.indptr))
+    allowed = max(_MAX_COLLISION_CHANCE, 2 * chance_if_even)
+    while np.square(transitions(flows).data).sum() / flows.shape[0] > allowed:
+        flows = with_entries(flows, np.sqrt(flows.data))
+    return flows
 
 
 def _local_embedding(flows: sparse.csr_array, rank: int, seed: int) -> np.ndarray:

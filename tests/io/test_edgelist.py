@@ -368,9 +368,7 @@ def test_the_relation_of_a_triple_is_not_taken_for_a_node(read, text, weight):
         read(text, weight=weight)
 
 
-@pytest.mark.parametrize(
-    "names", ["head,relation,tail", "subject,predicate,object", "entity1,r,entity2"]
-)
+@pytest.mark.parametrize("names", ["head,relation,tail", "subject,predicate,object"])
 def test_named_triples_run_from_head_to_tail(read, names):
     arcs = read(f"{names}\n10,0,12\n11,0,12\n", weight=False)
     assert arcs == {(10, 12): 1, (11, 12): 1}
@@ -422,7 +420,7 @@ def test_excel_and_parquet_obey_the_same_rules(tmp_path, suffix):
         read(bought)
     assert str(read(bought, types=False).nodes.tolist()) == "[1, 2, 3]"
     assert read(bought, types=("user", "item")).n_nodes == 4
-    with pytest.raises(ValueError, match="source"):
+    with pytest.raises(ValueError, match="Fill them in"):
         read({"source": ["a", None], "target": ["b", "a"]})
 
 

@@ -152,9 +152,6 @@ def scores(name, shape):
 @pytest.mark.parametrize("shape", SIZES, ids=lambda shape: shape.__name__)
 @pytest.mark.parametrize("name", METHODS)
 def test_default_features_find_groups_and_links(name, shape):
-    walks = name in ("DeepWalk", "Node2Vec", "Metapath2Vec", "LINE")
-    if walks and shape is heavy_tailed_weights:
-        pytest.skip("Walks stay on the heaviest edges.")
     accuracy, auc = scores(name, shape)
     assert accuracy > 0.75  # chance is 0.2 or less
     assert auc is None or auc > 0.65

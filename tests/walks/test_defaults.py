@@ -154,13 +154,15 @@ def test_drawing_fewer_negatives_leaves_the_products_as_they_were():
 
 
 @pytest.mark.parametrize("n_stages", [1, 40])
-def test_each_node_keeps_its_chance_as_a_negative(n_stages):
+@pytest.mark.parametrize("run, error", [(1, 1 / 5), (10, 1 / 3)])
+def test_each_node_keeps_its_chance_as_a_negative(n_stages, run, error, monkeypatch):
+    monkeypatch.setattr(skipgram, "_NOISE_TABLE_IN_CACHE", 2000 // run)
     noise = np.random.default_rng(0).integers(4, size=2000) ** 3.0
     noise /= noise.sum()
     table = partial(skipgram.noise_table, noise.cumsum(), n_stages=n_stages)
     tables = np.array([table(stage) for stage in range(n_stages)], float)
     chances = np.diff(tables, prepend=0) / tables[:, -1:]
-    assert chances.mean(axis=0) == pytest.approx(noise, abs=noise.max() / 5)
+    assert chances.mean(axis=0) == pytest.approx(noise, abs=noise.max() * error)
     for chance in np.unique(noise):
         assert chances[:, noise == chance].mean() == pytest.approx(chance, rel=0.1)
     assert not chances[:, noise == 0].any()
