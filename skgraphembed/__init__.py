@@ -58,7 +58,7 @@ from .whole_graphs.pooled import PooledEmbedding
 from .whole_graphs.virtual_node import VirtualNodeEmbedding
 from .whole_graphs.weisfeiler_lehman import WeisfeilerLehman
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "HOPE",
