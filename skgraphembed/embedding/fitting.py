@@ -34,6 +34,7 @@ def without_lone_nodes(embed: Callable, graph: Graph, seed: int) -> Encoding:
     decoder = replace(decoder, **dict.fromkeys(shared, features))
     if decoder.target is not decoder.source:
         decoder = replace(decoder, source=with_zeros(decoder.source))
+    # This is each node's row among the linked nodes, or -1 for a lone one.
     origins = np.where(linked, np.cumsum(linked) - 1, -1)
     return Encoding(features, decoder.with_rows(with_zeros, origins))
 

@@ -145,19 +145,21 @@ def read_edgelist(
 
     content = read_content(path, encoding, sheet)
     readable = "Matrix Market", "KONECT", "N-Triples"
-    declared = None if skip_lines else check_format(path, content, *readable)
-    if declared == "N-Triples":
+    declared_format = None if skip_lines else check_format(path, content, *readable)
+    if declared_format == "N-Triples":
         return _from_frame(read_ntriples(path, content), options)
-    if declared == "Matrix Market" and has_sizes(content):
+    if declared_format == "Matrix Market" and has_sizes(content):
         return read_matrix_market(path, content, options)
-    if declared:  # Both KONECT and Matrix Market have spaces, and comments with %.
+    if (
+        declared_format
+    ):  # Both KONECT and Matrix Market have spaces, and comments with %.
         options = _with_defaults(options, {"sep": " ", "comments": True})
     if dialects.has_attribute_dicts(content):
         content = dialects.with_plain_weights(content, weight)
-        options["weight"] = False if weight is False else 2
+        options["weight"] = False if weight is False else 2  # the dict's column
     text = DelimitedText(path, content, options["sep"], options["comments"], skip_lines)
     is_arc: Any = True if dialects.is_directed_snap(text) else None
-    if declared == "KONECT":
+    if declared_format == "KONECT":
         defaults, is_arc = dialects.konect_options(text)
         options = _with_defaults(options, defaults)
 
@@ -165,13 +167,16 @@ def read_edgelist(
     head = table.head()
     choice = _choose_columns(head, options)
     if choice.roles.weight == choice.third == 2 and head[2].dtype.kind == "O":
-        choice.confirm(head)  # Ask what this text is, before it is read as weights.
+        # Without a header the third column was taken for weights, but it holds text.
+        # `confirm` raises a question about it, before parsing blames its first line.
+        choice.confirm(head)
     with table.errors_by_line():
         frame, time_reading = _read_columns(table, choice, options)
-    if options["header"] is None and not isinstance(choice.roles.source, str):
+    has_header = isinstance(choice.roles.source, str)
+    if options["header"] is None and not has_header:
         dialects.check_first_row_is_no_count(table, choice.roles.columns(frame))
     for name in table.columns:
-        if bare(name) == "type" and name not in frame:
+        if is_arc is None and bare(name) == "type" and name not in frame:
             is_arc = dialects.gephi_directions(table.columns[name].to_pandas())
     # Building the graph needs the memory of the text, which Arrow would hold on to.
     del content, text, table
@@ -207,7 +212,7 @@ def _read_table(text: DelimitedText, options: Options) -> Table:
 def _choose_columns(head: pd.DataFrame, options: Options) -> Choice:
     given = {role: options[role] for role in _ROLES if options[role] is not None}
     choice = choose_columns(head, **given, types=options["types"], in_file=True)
-    # `choose_columns` takes this name for its default, and lets it be absent.
+    # `choose_columns` cannot tell this from its default, whose column may be absent.
     if options["weight"] == "weight" and bare(choice.roles.weight) != "weight":
         raise ValueError(f"There is no column 'weight', only {list(head)[:20]}.")
     return choice
@@ -274,7 +279,9 @@ def _to_graph(
     """
 
     def build(rows: pd.DataFrame, directed: bool) -> Graph:
-        return Graph.from_table(rows, roles, True, reading).with_direction(directed)
+        # Rows are read as arcs first, so that edges listed both ways can count once.
+        arcs = Graph.from_table(rows, roles, True, reading)
+        return arcs.with_direction(directed)
 
     if is_arc is None or directed is False:
         return build(frame, bool(directed))

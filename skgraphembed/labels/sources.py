@@ -31,10 +31,11 @@ class Features(NamedTuple):
 
     #: The vectors of each embedding method, by its name.
     embeddings: dict[str, np.ndarray]
-    #: The columns of `NeighborLabels`, as nodes by distances by classes plus one.
+    #: The columns of `NeighborLabels`, as nodes by distances by classes. After the
+    #: classes comes the share of nodes that are labelled at that distance.
     labels: np.ndarray
     #: The nodes' attributes, and their means at each step.
-    means: np.ndarray
+    attribute_means: np.ndarray
 
 
 @stored_as("label_sources")

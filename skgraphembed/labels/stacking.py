@@ -84,7 +84,7 @@ def _inputs(
     labels = features.labels.reshape(len(vote_logits), -1)
     roles = features.embeddings["RoleEmbedding"][:, :_N_ROLE_COLUMNS]
     communities = features.embeddings["Node2Vec"][:, :_N_COMMUNITY_COLUMNS]
-    shared = [labels, features.means, roles]
+    shared = [labels, features.attribute_means, roles]
     return (
         np.hstack([*shared, communities]),
         np.hstack([*shared, vote.to_probabilities(vote_logits)], dtype=np.float32),

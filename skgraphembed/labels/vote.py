@@ -18,11 +18,12 @@ from .weights import best_weights, weighted_sum
 
 #: With fewer labels a second level overfits, and self-training helps instead.
 FEW_LABELS = 200
-# Few labels need small folds. Many get large ones, since a second level could work out
-# a node's label from the difference between its leave-one-out score and its twin's.
+# Few labels get small folds, to train on most of them. Many get large ones: left out
+# one at a time, nodes with equal features would differ in score only by their own
+# labels, which the second level could learn.
 _N_FOLDS, _N_FOLDS_IF_FEW = 4, 10
 # Until the labels show otherwise, the kernel ridges and the classes' frequencies have
-# a say. Tuned on the labelled graphs of the benchmarks.
+# a say. Each prior is a weight's mean and precision, tuned on the benchmarks.
 _RIDGE_PRIORS = {"kernel": (2.0, 0.2), "linear": (0.0, 1.0)}
 _DISTANCE_PRIOR, _FREQUENCY_PRIOR = (0.0, 1.0), (0.5, 1.0)
 
@@ -174,7 +175,8 @@ def _nested_logits(
 
 def _shares(vote: Vote, scores: list[np.ndarray]) -> dict[str, float]:
     """Return how much of the vote's variation comes from each source."""
-    # The frequencies and the intercept come last, and do not vary.
+    # The scores end with the frequencies, and the weights with those and the intercept.
+    # Neither varies from node to node.
     spreads = [table.std(axis=0).mean() for table in scores[:-1]]
     sources = [source for source, _ in vote.ridges]
     sources += ["NeighborLabels"] * (len(spreads) - len(sources))

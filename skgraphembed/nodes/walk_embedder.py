@@ -41,7 +41,7 @@ _MIN_TOTAL_LENGTH, _MAX_SHORT_WALKS = 40_000, 20
 # Negatives are most of the cost of training, so it draws only a share of them. Where
 # nodes have many neighbours, smoothing makes up for still fewer.
 _DRAWN, _DRAWN_IF_DENSE, _DENSE_DEGREE = 0.6, 0.4, 30
-# Beyond this many nodes the tables outgrow the cache, and it trains in stages.
+# Beyond this many nodes the tables outgrow the CPU's cache, and it trains in stages.
 _MAX_NODES_IN_CACHE = 2**15
 # Each stage writes a number for every node, so a huge graph has fewer, longer stages.
 _NODES_PER_STAGE, _MAX_STAGES = 2**9, 2**12
@@ -155,7 +155,8 @@ class WalkEmbedder(TableEmbedder):
         window = int(self.window)
         skipgram = SkipGram(window, n_drawn, rate, corpus.seed, final_rate, n_stages)
 
-        bias = context[:, -1]  # The source's last column is 1, so this one is added.
+        # In wide tables the source's last column starts at 1, so this one is a bias.
+        bias = context[:, -1]
         start, start_bias = source.copy(), bias.copy()
         # With k negatives the best product of a pair is its PMI − log k. So drawing
         # fewer only shifts the bias, and shifting it back gives the tables for all k.
@@ -201,6 +202,7 @@ def _smooth_updates(
     """
     # The weights add up to more than 1, because averaging shortens the updates.
     own, neighbours = 1 - strength / 2, strength
+    # The step is `own` times the node plus `neighbours` times the mean around it.
     step = (own + neighbours) * step_matrix(flows, stay=own / (own + neighbours))
 
     # The last column means something else in each table, so it is smoothed apart.

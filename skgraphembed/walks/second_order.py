@@ -30,9 +30,10 @@ class SecondOrderWalker(Walker):
         # The biases are scaled so that the larger of triangle and outward is 1.
         biases = np.array([1 / p, 1, 1 / q]) / max(1, 1 / q)
         self._back, self._triangle, self._outward = biases
-        # Proposals get a random height below the ceiling of the edge just taken. Were
-        # that as high as a large bias back, most would be rejected. So that bias's
-        # excess over 1 is spread as a thin layer above all the edges of the node.
+        # A proposed step is accepted if a random height, from 0 to a ceiling, is below
+        # its bias. A ceiling as high as a large bias back would reject most of them. So
+        # it is 1 plus that bias's excess times the chance of proposing the way back,
+        # and a height above 1 means a step back, whatever was proposed.
         self._ceiling = None
         if self._back > 1:
             chances = transitions(graph.adjacency).data

@@ -15,7 +15,7 @@ _MAX_CACHED_VALUES = 2**23
 
 # These are near the values of least skip-gram loss on the benchmark graphs.
 _SCALE, _SCALE_WITHOUT_BIAS = 8, 4
-_POPULARITY_IN_LENGTH, _POPULARITY_IN_BIAS = -0.3, 0.5
+_SQUARED_LENGTH_EXPONENT, _BIAS_PER_LOG_POPULARITY = -0.3, 0.5
 # Training would overwrite shorter rows, and gensim makes no update, even for a wrong
 # prediction, once a product with its bias reaches 6.
 _MIN_SCALE, _MAX_SQUARED_LENGTH = 1, 10
@@ -56,7 +56,7 @@ def spectral_tables(
         scale = max(_SCALE * float(cosines.mean()), _MIN_SCALE)
     # A popular node occurs with all kinds of nodes, so its row is shorter.
     popularity = np.maximum(noise * n_nodes, 0.01)
-    squared_lengths = scale * popularity**_POPULARITY_IN_LENGTH
+    squared_lengths = scale * popularity**_SQUARED_LENGTH_EXPONENT
     lengths = np.sqrt(np.minimum(squared_lengths, _MAX_SQUARED_LENGTH))
 
     source = np.ones((n_nodes, width), np.float32)
@@ -65,7 +65,7 @@ def spectral_tables(
     if has_bias:
         # A pair at a cosine of a quarter starts with the odds of chance, 1 to k.
         offset = -np.log(negative) - scale / 4
-        context[:, -1] = offset + _POPULARITY_IN_BIAS * np.log(popularity)
+        context[:, -1] = offset + _BIAS_PER_LOG_POPULARITY * np.log(popularity)
     return source, context
 
 

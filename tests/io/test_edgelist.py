@@ -566,6 +566,12 @@ def test_an_empty_column_is_not_asked_about(read):
     assert read("Source,Target,Label\n1,2,\n2,3,\n") == PATH
 
 
+def test_a_column_of_kinds_does_not_undo_a_declared_direction(saved):
+    assert read_edgelist(
+        saved("# Directed graph\nsource,target,type\n1,2,pal\n")
+    ).directed
+
+
 def test_a_short_row_between_spaces_is_an_error(read):
     with pytest.raises(ValueError, match="line 3 "):
         read("source target weight year\n1 2 5 2021\n3 9 2022\n2 3 1 2020\n")

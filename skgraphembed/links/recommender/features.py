@@ -55,9 +55,9 @@ def describe_pairs(
             history.node_features(sources)[rows],
             history.node_features(distinct)[places],
         ]
-        share_of_recent_visits = between[:, 1]
+        log_share_of_recent_visits = between[:, 1]  # at the second half-life
         trend = np.log(history.trend(distinct) + 0.1)[places]
-        rule += share_of_recent_visits + 0.3 * trend
+        rule += log_share_of_recent_visits + 0.3 * trend
     return np.hstack(columns), rule
 
 
@@ -79,7 +79,8 @@ def _path_sums(evidence: Evidence, paths: Paths, pairs: PairFinder) -> np.ndarra
     sums = np.zeros((3, pairs.n_pairs), np.float32)
     sums[0] = np.bincount(places, weights / degrees, pairs.n_pairs)
     sums[1] = np.bincount(places, weights, pairs.n_pairs)
-    # `at` is ten times slower for the float32 of a pickle, which is another object.
+    # An unpickled array's dtype equals np.float32 but is not NumPy's own object, which
+    # makes `at` ten times slower. The view restores it.
     np.maximum.at(sums[2], places, weights.view(np.float32))
     return sums
 
@@ -88,6 +89,7 @@ def _reconstructed(evidence: Evidence, u: np.ndarray, v: np.ndarray) -> np.ndarr
     """Return each pair's entry in the low-rank reconstructions of the graph."""
     u_levels = levels_of(evidence.sides[u], evidence.directed)
     v_levels = levels_of(evidence.sides[v], evidence.directed)
+    # The factors hold users by items only, so (item, user) is read as (user, item).
     rows, columns = np.where(u_levels > v_levels, [v, u], [u, v])
     entries = np.empty((len(u), evidence.low_rank.filters.shape[1]), np.float32)
     for block in blocks(len(u), _PAIRS_IN_CACHE):

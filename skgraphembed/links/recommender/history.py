@@ -36,7 +36,8 @@ _LATE_SHARE = 0.01
 #: count of events for each half-life, and a count of new pairs for each.
 _FIRST, _LAST, _COUNTS = 0, 1, slice(2, None)
 _COUNT_HALF_LIVES = np.array(_HALF_LIVES + _HALF_LIVES)
-#: Counted from the end, this is the middle half-life and its column of new pairs.
+#: The middle half-life. It counts from the end, so that it also finds that half-life's
+#: count of new pairs among the last columns.
 _TREND = -3
 
 
@@ -267,9 +268,10 @@ def _with_successors(
 
     # A log lists the latest first, so the events before one stand after it.
     later = np.flatnonzero(is_added)[:, None]
-    earlier = np.minimum(later + np.arange(1, _MAX_LAG + 1), len(sources) - 1)
-    follows = sources[earlier] == sources[later]
-    follows &= targets[earlier] != targets[later]
+    earlier = later + np.arange(1, _MAX_LAG + 1)
+    in_log = earlier < len(sources)
+    follows = in_log & (sources.take(earlier, mode="clip") == sources[later])
+    follows &= targets.take(earlier, mode="clip") != targets[later]
     events, lags = np.nonzero(follows)
     nodes, rows = np.unique(targets[earlier[follows]], return_inverse=True)
     ends = rows, targets[later[events, 0]]

@@ -123,21 +123,21 @@ def _examples(
     excluded = evidence.hop("stay", sources)  # No node is its own target.
     if not repeats:
         excluded = excluded + split.visible.adjacency[sources]
-    # These are the candidates of a short list, with a rough score as each entry.
+    # A larger k would only add to the usual candidates. The entries are rough scores.
     pairs = draw_candidates(targets, sources, paths, excluded, k=1)
     rows = entry_rows(pairs)
     is_hidden = PairFinder(hidden).find(pairs.indptr, pairs.indices) >= 0
 
     # Recall is a mean over nodes, so one with many hidden edges must not dominate: each
     # source counts by only the root of their number.
-    importance = np.sqrt(np.diff(hidden.indptr))[rows]
+    root_n_hidden = np.sqrt(np.diff(hidden.indptr))[rows]
     # The likelier a wrong target looks, the more there is to learn from it.
     shares = pairs.data * reciprocal(pairs.sum(axis=1))[rows]
-    chances = np.minimum(_WRONG_PER_SOURCE * importance * shares, 1)
+    chances = np.minimum(_WRONG_PER_SOURCE * root_n_hidden * shares, 1)
     chances[is_hidden] = 1
     drawn = rng.random(pairs.nnz) < chances
 
     # Dividing by its chance lets a drawn pair stand for those that were not drawn.
-    weights = np.where(is_hidden, 1, _WRONG_WEIGHT) / (chances * importance)
+    weights = np.where(is_hidden, 1, _WRONG_WEIGHT) / (chances * root_n_hidden)
     features, _ = describe_pairs(evidence, sources, paths, select_entries(pairs, drawn))
     return Examples(features, is_hidden[drawn], weights[drawn])

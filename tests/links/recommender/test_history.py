@@ -33,6 +33,20 @@ def test_it_suggests_the_next_episode_and_not_the_one_before(series):
     assert np.mean((suggested - last) % 200 == 1) > 0.95  # without times, a half
 
 
+def test_what_came_next_counts_alike_for_the_first_newcomer_and_the_last(series):
+    one = pd.DataFrame({"user": 900, "item": [1010, 1090], "time": [2, 3]})
+    other = pd.DataFrame({"user": 901, "item": [1120, 1170], "time": [2, 3]})
+    asking = pd.DataFrame({"user": [902], "item": 1010, "time": 4})
+    scores = [
+        deepcopy(series)
+        .extend(pd.concat(rows))
+        .extend(asking)
+        .decision_function([(902, 1090)])
+        for rows in ([one, other], [other, one])
+    ]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
 def test_a_newcomer_gets_the_next_episode_too(series):
     rows = pd.DataFrame({"user": 900, "item": [1052, 1050, 1051], "time": [4, 2, 3]})
     assert deepcopy(series).extend(rows).top_k([900], k=1) == [[1053]]
