@@ -106,6 +106,9 @@ def number_pairs(columns: Sequence) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """Number the ids of two columns together in reading order: source, target..."""
     first, second = columns
     are_series = isinstance(first, pd.Series) and isinstance(second, pd.Series)
+    if are_series and first.dtype == second.dtype == np.int64:
+        ids, numbers = number_ids(np.column_stack([first, second]).ravel())
+        return ids, numbers[::2].copy(), numbers[1::2].copy()
     if are_series and _share_categories(first, second):
         # A file's text ids come like this, with codes that need no hashing.
         ids, codes = first.cat.categories, np.append(first.cat.codes, second.cat.codes)

@@ -46,17 +46,17 @@ def matches(cells: Any, pattern: str) -> np.ndarray:
 
 def as_integers(cells: pa.ChunkedArray) -> np.ndarray | None:
     """Return integers if they give the same text back, so that 007 is not 7."""
-    integers, start = np.empty(len(cells), np.int64), 0
-    for chunk in cells.chunks:
-        try:
-            cast = chunk.cast(pa.int64())
-        except pa.ArrowInvalid:
-            return None
-        if chunk.null_count or not cast.cast(pa.string()).equals(chunk):
-            return None
-        integers[start : start + len(chunk)] = cast.to_numpy()
-        start += len(chunk)
-    return integers
+    try:
+        cells[:100].cast(pa.int64())  # A cast that fails still reads every cell.
+        integers = cells.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    # Only a cell that starts with a sign or a zero can be another spelling.
+    doubtful = cells.filter(pc.less(cells, "1"))
+    respelled = doubtful.cast(pa.int64()).cast(doubtful.type)
+    if cells.null_count or not respelled.equals(doubtful):
+        return None
+    return integers.to_numpy()
 
 
 def as_floats(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:

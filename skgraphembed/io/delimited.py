@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -146,7 +147,8 @@ class DelimitedText:
         )
         columns = table.columns[:width]
         if not self._verbatim:
-            columns = list(map(_trimmed_column, columns))
+            with ThreadPoolExecutor(pa.cpu_count()) as threads:
+                columns = list(threads.map(_trimmed_column, columns))
         # Trailing separators make further columns, which are empty.
         return columns + [x for x in table.columns[width:] if x.null_count < len(x)]
 

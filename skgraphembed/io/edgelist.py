@@ -231,15 +231,16 @@ def _read_columns(
     if roles.relation is not None:
         groups.append([roles.relation])
     values: dict = {}
+    # Times come first, since reading them takes the most memory.
+    if roles.time is not None:
+        reading = READING_OF_DAYFIRST[options["dayfirst"]]
+        times = read_times(table.columns[roles.time], reading)
+        values[roles.time], time_reading = times.in_zone(), times.reading
     for names in groups:
         cells = {name: table.columns[name] for name in names}
         values |= read_ids(cells, options["text_ids"])
     if roles.weight is not None:
         values[roles.weight] = _read_weights(table, roles.weight, options["decimal"])
-    if roles.time is not None:
-        reading = READING_OF_DAYFIRST[options["dayfirst"]]
-        times = read_times(table.columns[roles.time], reading)
-        values[roles.time], time_reading = times.in_zone(), times.reading
     # A third column without a role may still show that the first two are no ends.
     if choice.third is not None and choice.third not in values:
         values[choice.third] = typed(table.columns[choice.third])
