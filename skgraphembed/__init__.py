@@ -33,6 +33,7 @@ from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.edge_history import EdgeHistory
 from .links.link_features import LinkFeatures
+from .links.node_history import NodeHistory
 from .links.overlap import NeighborhoodOverlap
 from .links.recommender import LinkRecommender
 from .metrics import TopKF1Scorer, recall_at_k, reconstruction_loss, top_k_f1_score
@@ -84,6 +85,7 @@ __all__ = [
     "Node2Vec",
     "NodeClassifier",
     "NodeEmbedder",
+    "NodeHistory",
     "PooledEmbedding",
     "PrecomputedEmbedding",
     "ProNE",

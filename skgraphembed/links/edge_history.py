@@ -16,12 +16,10 @@ from .._utils.threads import blocks, in_threads, running
 from ..graph import Events, by_position
 from ..graph.times import form_of
 from ..inputs import read_rows
-from .durations import as_duration, as_number
+from .durations import as_duration
 from .logs import already_in, as_labels, read_log
 from .running_sums import RunningSums, Timeline, by_key, measure_names
 
-#: Counted in rows, these need no unit of time, and span logs of any size.
-_HALF_LIVES: list[float] = [100, 10_000, 1_000_000]
 #: Each group of columns: the key of the earlier rows, and the key of this row that
 #: they share. So "source_in" sums up the rows whose target is this row's source.
 _GROUPS = {
@@ -183,10 +181,8 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
             Such as ``source_out_count`` and ``pair_since_last``.
         """
         check_is_fitted(self)
-        given = [str(each).replace(" ", "_") for each in self.half_lives or []]
-        in_rows = [f"{each}_rows" for each in _HALF_LIVES]
         labeled = self._log.labels is not None
-        names = measure_names(given or in_rows, self._is_weighted(), labeled)
+        names = measure_names(self.half_lives, self._is_weighted(), labeled)
         return np.array([f"{g}_{n}" for g in self._groups() for n in names], object)
 
     def _fit(self, X: Any, y: Any) -> np.ndarray:
@@ -240,22 +236,13 @@ class EdgeHistory(ConventionsMixin, TransformerMixin, BaseEstimator):
     def _timeline(self, log: Events, n_earlier_in_all: np.ndarray) -> Timeline:
         """Place a sorted log in time. The count includes the rows that it omits."""
         times = log.dated.values
-        elapsed = as_number(times - times[0])
-        half_lives = [
-            float(as_number(as_duration(each, times, "half_lives")))
-            for each in self.half_lives or []
-        ]
-        if not all(half_lives):
-            raise ValueError(f"half_lives must be above 0, got {self.half_lives}.")
+        n_earlier = np.searchsorted(times, times)
         n_labeled: Any = None
         if log.labels is not None:
             delay = as_duration(self.label_delay, times, "label_delay")
             n_labeled = np.searchsorted(times, times - delay)
-        return Timeline(
-            n_earlier=np.searchsorted(times, times),
-            elapsed=elapsed,
-            clock=elapsed if half_lives else n_earlier_in_all,
-            half_lives=half_lives or _HALF_LIVES,
+        return replace(
+            Timeline.of(times, n_earlier, n_earlier_in_all, self.half_lives),
             weights=log.weights if self._is_weighted() else None,
             labels=log.labels,
             n_labeled=n_labeled,

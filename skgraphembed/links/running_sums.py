@@ -5,17 +5,26 @@ and then says what any key had done before any row.
 """
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._utils.pairs import pair_keys
+from .durations import as_duration, as_number
 from .fading import fade, running_totals
+
+#: Counted in rows, these need no unit of time, and span logs of any size.
+_HALF_LIVES: list[float] = [100, 10_000, 1_000_000]
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """An entry for each row of a log that is sorted by time."""
+    """An entry for each row of a log that is sorted by time.
+
+    Moments that are only asked about may follow, in any order.
+    """
 
     #: How many rows are strictly earlier.
     n_earlier: np.ndarray
@@ -29,16 +38,41 @@ class Timeline:
     labels: np.ndarray | None = None
     #: How many rows are so much earlier that their labels are known.
     n_labeled: np.ndarray | None = None
+    #: The other end of each row, if distinct times and partners are to be counted.
+    partners: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        times: np.ndarray,
+        n_earlier: np.ndarray,
+        n_earlier_in_all: np.ndarray,
+        half_lives: Any,
+    ) -> Self:
+        """Place rows in time. The second count includes the rows that the log omits."""
+        elapsed = as_number(times - times[0])
+        if not half_lives:
+            return cls(n_earlier, elapsed, n_earlier_in_all, _HALF_LIVES)
+        durations = [as_duration(each, times, "half_lives") for each in half_lives]
+        lengths = [float(as_number(each)) for each in durations]
+        if not all(lengths):
+            raise ValueError(f"half_lives must be above 0, got {half_lives}.")
+        return cls(n_earlier, elapsed, elapsed, lengths)
 
 
-def measure_names(half_lives: list[str], weighted: bool, labeled: bool) -> list[str]:
-    """Name the columns of `RunningSums.before`."""
+def measure_names(
+    half_lives: Any, weighted: bool, labeled: bool = False, distinct: bool = False
+) -> list[str]:
+    """Name the columns of `RunningSums.before`, given the user's half-lives."""
+    half_lives = half_lives or [f"{each}_rows" for each in _HALF_LIVES]
     names = ["count", "since_last", "since_first"]
-    names += [f"recent_{half_life}" for half_life in half_lives]
+    names += [f"recent_{half_life}".replace(" ", "_") for half_life in half_lives]
     if weighted:
         names += ["weight_sum", "weight_mean"]
     if labeled:
         names += ["label_count", "label_sum", "label_mean"]
+    if distinct:
+        names += ["distinct_times", "distinct_partners"]
     return names
 
 
@@ -54,7 +88,7 @@ class RunningSums:
         self, timeline: Timeline, keys: np.ndarray, counted: np.ndarray
     ) -> None:
         rows = by_key(counted, keys)
-        self._timeline, self._n_rows = timeline, len(keys)
+        self._timeline, self._n_rows = timeline, len(timeline.elapsed)
         self._entries = pair_keys(keys[rows], rows, self._n_rows)
         self._elapsed, self._clock = timeline.elapsed[rows], timeline.clock[rows]
         first = np.diff(keys[rows], prepend=-1) > 0
@@ -70,6 +104,11 @@ class RunningSums:
         if timeline.labels is not None:
             labels = timeline.labels[rows]
             self._labels = totals(~np.isnan(labels), np.nan_to_num(labels))
+        if timeline.partners is not None:
+            is_new_time = first | (np.diff(timeline.n_earlier[rows], prepend=0) > 0)
+            partners = timeline.partners[rows]
+            pairs = pair_keys(keys[rows], partners, int(partners.max()) + 1)
+            self._distinct = totals(is_new_time, ~pd.Index(pairs).duplicated())
 
     def before(self, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Sum up what each key did strictly before a row. Sorted keys are fastest."""
@@ -93,6 +132,8 @@ class RunningSums:
             end = self._end(keys, timeline.n_labeled[rows])
             known, total = np.where(end > start, self._labels[end - 1].T, 0)
             columns += [known, total, total / np.maximum(known, 1)]
+        if timeline.partners is not None:
+            columns += [*self._distinct[last].T * seen]
         return np.stack(columns, axis=1, dtype=np.float32)
 
     def _end(self, keys: np.ndarray, n_rows: ArrayLike) -> np.ndarray:
