@@ -236,10 +236,7 @@ class NodeEmbedder(LookupMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
             each, with `source`, `target`, `rank` and `score`, and plain ids.
         """
         result = self.result_
-        if candidates is not None:
-            candidates = self._rows(self.schema_.ids(candidates), result.graph)
-        rank = partial(result.top_k, candidates=candidates)
-        return self._ranked(result, rank, ids, k, as_frame)
+        return self._ranked(result, result.top_k, ids, k, candidates, as_frame)
 
     def extend(self, graph: Any) -> Self:
         """Give vectors to new nodes, without refitting.

@@ -113,12 +113,14 @@ class Embedding:
         k, known = min(k, self.graph.n_nodes), self.graph.leaving
         return best_targets(self.decoder_tables, rows, sides, targets_of, k, known)
 
-    def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
-        """Rank the nodes of each row's own side by the cosine of their vectors."""
+    def most_similar(
+        self, rows: np.ndarray, k: int, candidates: np.ndarray | None = None
+    ) -> Ranking:
+        """Rank the nodes of each row's side, or else the candidates, by cosine."""
         # An encoder's vectors mean the same on every side that the edges may show.
         by_side = self.encoder is None or bool(self.graph.first.type_names)
         sides = self.graph.pairing.sides if by_side else 0
-        return nearest(self.feature_tables, rows, sides, self.placed, k)
+        return nearest(self.feature_tables, rows, sides, self.placed, k, candidates)
 
     def _has_vector(self, rows: np.ndarray) -> np.ndarray:
         return (rows >= 0) & self.placed[rows]

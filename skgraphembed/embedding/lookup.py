@@ -112,11 +112,12 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             return pd.DataFrame(vectors, index=graph.nodes, copy=False)
         return vectors
 
-    def most_similar(self, ids: Any, k: int = 10, *, as_frame: bool = False) -> Any:
+    def most_similar(
+        self, ids: Any, k: int = 10, candidates: Any = None, *, as_frame: bool = False
+    ) -> Any:
         """Find the nodes whose vectors are most alike, by their cosine.
 
-        They are of the node's own type or side, such as other items for an item, and
-        may be its neighbours. Nodes without a vector are left out.
+        They may be the node's neighbours. Nodes without a vector are left out.
 
         Parameters
         ----------
@@ -124,6 +125,9 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             The nodes to find the like of.
         k : int, default=10
             The most to find for each.
+        candidates : array-like of ids, optional
+            The nodes to choose among. By default those of the node's own type or side,
+            such as other items for an item.
         as_frame : bool, default=False
             Return a table, with the cosines.
 
@@ -134,22 +138,25 @@ class LookupMixin(ConventionsMixin, TransformerMixin):
             row for each, with `source`, `target`, `rank` and `score`, and plain ids.
         """
         result = self.result_
-        return self._ranked(result, result.most_similar, ids, k, as_frame)
+        return self._ranked(result, result.most_similar, ids, k, candidates, as_frame)
 
     def _ranked(
         self,
         result: Embedding,
-        rank: Callable[[np.ndarray, int], ranking.Ranking],
+        rank: Callable[[np.ndarray, int, Any], ranking.Ranking],
         ids: Any,
         k: int,
+        candidates: Any,
         as_frame: bool,
     ) -> Any:
         ranking.check_options(k, as_frame)
         ids = self.schema_.ids(ids)
         rows = self._rows(ids, result.graph)
+        if candidates is not None:
+            candidates = self._rows(self.schema_.ids(candidates), result.graph)
         # Setting up threads would take longer than one request.
         with running(self.n_jobs) if len(rows) > 1 else nullcontext():
-            best = rank(rows, int(k))
+            best = rank(rows, int(k), candidates)
         if as_frame:
             return ranking.as_frame(result.graph, ids, *best)
         return ranking.as_lists(result.graph, best.rows)

@@ -11,11 +11,12 @@ from scipy import sparse
 from .._utils.parameters import BOOLEAN, check_parameters, integer
 from .._utils.threads import blocks, in_threads
 from ..graph import NodeIndex
-from .decoders import Cosine
 from .growing import GrowingGraph
 from .tables import GrowingTables
 
 _SCORES_PER_BLOCK = 2**22
+#: Returns a row for each of some nodes, with a column for every node.
+SparseRowMap = Callable[[np.ndarray], sparse.csr_array]
 
 
 class Ranking(NamedTuple):
@@ -57,12 +58,13 @@ def best_targets(
     sides: np.ndarray,
     targets_of: Callable[[int], np.ndarray],
     k: int,
-    edges_of: Callable[[np.ndarray], sparse.csr_array] | None = None,
+    edges_of: SparseRowMap | None = None,
+    bonus_of: SparseRowMap | None = None,
 ) -> Ranking:
     """Return each source's best `k` among the ascending targets of its side.
 
     The source itself is left out, and so are the nodes that `edges_of` links it to.
-    A source on side -1 gets none.
+    A source on side -1 gets none. `bonus_of` adds to the scores of the tables.
     """
     best = Ranking.empty(len(sources), k)
 
@@ -72,6 +74,8 @@ def best_targets(
         def rank_block(block: slice) -> None:
             rows = sources[asked[block]]
             scores = score(rows)
+            if bonus_of is not None:
+                scores += bonus_of(rows)[:, targets].toarray()
             _leave_out(scores, targets, np.arange(len(rows)), rows)
             if edges_of is not None:
                 _leave_out(scores, targets, *edges_of(rows).tocoo().coords)
@@ -100,20 +104,23 @@ def _leave_out(
 
 
 def nearest(
-    tables: GrowingTables, rows: np.ndarray, sides: Any, placed: np.ndarray, k: int
+    tables: GrowingTables,
+    rows: np.ndarray,
+    sides: Any,
+    placed: np.ndarray,
+    k: int,
+    candidates: np.ndarray | None,
+    bonus_of: SparseRowMap | None = None,
 ) -> Ranking:
-    """Rank the `placed` nodes of each row's own side. Row -1 gets none."""
-    sides = np.where(placed, sides, -1)
+    """Rank the `placed` candidates, or else nodes of each row's side. -1 gets none."""
+    sides = np.where(placed, sides if candidates is None else 0, -1)
+
+    def targets_of(side: int) -> np.ndarray:
+        targets = np.flatnonzero(sides == side)
+        return targets if candidates is None else targets[np.isin(targets, candidates)]
+
     own, k = np.where(rows >= 0, sides[rows], -1), min(k, len(sides))
-    return best_targets(tables, rows, own, lambda s: np.flatnonzero(sides == s), k)
-
-
-def most_similar(
-    vectors: np.ndarray, rows: np.ndarray, sides: np.ndarray, k: int
-) -> Ranking:
-    """Rank the nodes of each row's own side by the cosine of their vectors."""
-    cosine = Cosine(vectors, vectors)
-    return nearest(GrowingTables.of(cosine), rows, sides, cosine.scales > 0, k)
+    return best_targets(tables, rows, own, targets_of, k, bonus_of=bonus_of)
 
 
 def as_lists(graph: GrowingGraph, rows: np.ndarray) -> list[list]:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from skgraphembed import Graph, Node2Vec, ProNE
+from skgraphembed import Graph, Node2Vec, PrecomputedEmbedding, ProNE
 from tests.helpers import every_method
 
 GRAPH = nx.Graph([(2, 0), (0, 1), (1, "a"), ("a", (3, 4)), ((3, 4), 2**53 + 1)])
@@ -128,3 +128,15 @@ def test_a_number_as_text_is_no_unknown_node(call):
 def test_a_file_is_a_graph(tmp_path):
     (path := tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\n")
     assert ProNE(n_components=2).fit(str(path)).nodes_.tolist() == list("abc")
+
+
+def test_similar_nodes_are_chosen_among_the_candidates():
+    vectors = {"a": [1, 0], "b": [9, 1], "c": [1, 1], "d": [0, 1], "none": [0, 0]}
+    model = PrecomputedEmbedding(vectors=vectors).fit()
+    candidates = ["d", "a", "c", "d", "none"]
+    assert model.most_similar(["a", "b"], 3, candidates) == [[*"cd"], [*"acd"]]
+    assert model.most_similar(["a"], candidates=[]) == [[]]
+    with pytest.raises(ValueError, match="stranger"):
+        model.most_similar(["a"], candidates=["stranger"])
+    model.set_params(handle_unknown="zeros")
+    assert model.most_similar(["a"], candidates=["stranger", "d"]) == [["d"]]

@@ -5,6 +5,7 @@ from dataclasses import field, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
@@ -19,7 +20,7 @@ from ...embedding.growing import GrowingGraph
 from ...embedding.lookup import LookupMixin
 from ...graph import Graph, is_frame
 from ...graph.ids import type_codes
-from ...graph.values import split_types
+from ...graph.values import split_types, with_type
 from ...inputs import NewEdges, read_edges
 from ...nodes.attribute_embedding import AttributeEmbedding
 from ...nodes.attributes.features import UniformAttributesError
@@ -237,13 +238,13 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         Parameters
         ----------
         ids : array-like of shape (n_samples,)
-            The nodes to suggest neighbours for. A Series that is named as a node type
-            holds ids of that type.
+            The nodes to suggest neighbours for. With two types, plain ids are of the
+            first, unless they come in a Series that is named as the second.
         k : int, default=10
             How many to suggest for each, if there are so many.
         candidates : array-like of ids, optional
             The nodes to choose among. By default all that such a node can link to:
-            items for a user, for example.
+            items for a user, for example. With two types, plain ids are of the second.
         as_frame : bool, default=False
             Return a table, with the scores that decide the order.
 
@@ -256,9 +257,13 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         """
         ranking.check_options(k, as_frame)
         result = self._fitted()
-        ids, rows = self._rows(ids, result.graph)
+        source_type = target_type = None
+        types = self.schema_.type_names
+        if len(types) in (1, 2):
+            source_type, target_type = types[0], types[-1]
+        ids, rows = self._rows(ids, result.graph, source_type)
         if candidates is not None:
-            _, candidates = self._rows(candidates, result.graph)
+            _, candidates = self._rows(candidates, result.graph, target_type)
         sides = result.evidence.sides[rows]
         if (rows < 0).any():
             sides[rows < 0] = _sides_of_unknown(ids[rows < 0], result)
@@ -266,8 +271,10 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             best = result.top_k(rows, sides, k, candidates)
         return _answer(result.graph, ids, best, as_frame)
 
-    def most_similar(self, ids: Any, k: int = 10, *, as_frame: bool = False) -> Any:
-        """Find the nodes whose vectors are most alike, such as other items for an item.
+    def most_similar(
+        self, ids: Any, k: int = 10, candidates: Any = None, *, as_frame: bool = False
+    ) -> Any:
+        """Find the nodes whose neighbours and vectors are most alike: "also bought".
 
         Parameters
         ----------
@@ -275,21 +282,29 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             The nodes to find the like of. One without a vector gets none.
         k : int, default=10
             The most to find for each.
+        candidates : array-like of ids, optional
+            The nodes to choose among. By default those of the node's own type or side,
+            such as other items for an item. Plain ids are of the type of `ids`.
         as_frame : bool, default=False
-            Return a table, with the cosines.
+            Return a table, with the scores that decide the order.
 
         Returns
         -------
         list of list, or DataFrame
-            For each node, up to `k` others of its own type or side, as for `top_k`.
+            For each node, up to `k` others, as for `top_k`.
         """
         ranking.check_options(k, as_frame)
         result = self._fitted()
         ids, rows = self._rows(ids, result.graph)
+        if candidates is not None:
+            types = set(split_types(ids)[0]) if self.schema_.type_names else set()
+            own_type = types.pop() if len(types) == 1 else None
+            _, candidates = self._rows(candidates, result.graph, own_type)
         with running(self.n_jobs, self.verbose):
-            return _answer(result.graph, ids, result.most_similar(rows, k), as_frame)
+            best = result.most_similar(rows, k, candidates)
+        return _answer(result.graph, ids, best, as_frame)
 
-    def explain(self, pairs: Any, k: int = 3) -> list[list]:
+    def explain(self, pairs: Any, k: int = 3, *, as_frame: bool = False) -> Any:
         """Name the source's neighbours that lead most strongly to the target.
 
         These are the friends in common, or the items behind "because you bought".
@@ -300,18 +315,24 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
             Source and target ids, such as the table from `top_k`.
         k : int, default=3
             The most to name for each pair.
+        as_frame : bool, default=False
+            Return a table, with the strength of each reason.
 
         Returns
         -------
-        list of list
+        list of list, or DataFrame
             For each pair, up to `k` ids, the strongest first; none if no short path
-            joins the two.
+            joins the two. The table has a row for each, with `source`, `target`,
+            `reason`, `rank` and `score`, and with plain ids as for `top_k`.
         """
-        ranking.check_options(k, as_frame=False)
+        ranking.check_options(k, as_frame)
         result = self._fitted()
         u, v = self._pairs(pairs, result.graph)
         with running(self.n_jobs, self.verbose):
-            return ranking.as_lists(result.graph, result.explain(u, v, k).rows)
+            reasons = result.explain(u, v, k)
+        if as_frame:
+            return _reasons_as_frame(result.graph, u, v, reasons)
+        return ranking.as_lists(result.graph, reasons.rows)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Score pairs, as `top_k` does.
@@ -368,9 +389,16 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
         check_is_fitted(self)
         return self._result
 
-    def _rows(self, X: Any, graph: GrowingGraph) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ids in X, and their rows. An unknown id may have row -1."""
+    def _rows(
+        self, X: Any, graph: GrowingGraph, usual_type: Any = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ids in X, and their rows. An unknown id may have row -1.
+
+        If no id has a type, they all get `usual_type`.
+        """
         ids = self.schema_.ids(X)
+        if usual_type is not None and set(split_types(ids)[0]) == {None}:
+            ids = with_type(usual_type, ids)
         if self.handle_unknown == "error":
             return ids, graph.require(ids, _IF_UNKNOWN)
         return ids, graph.find(ids)
@@ -436,6 +464,20 @@ def _answer(
     if as_frame:
         return ranking.as_frame(graph, asked, *best)
     return ranking.as_lists(graph, best.rows)
+
+
+def _reasons_as_frame(
+    graph: GrowingGraph, u: np.ndarray, v: np.ndarray, reasons: ranking.Ranking
+) -> pd.DataFrame:
+    """Return the table of `top_k` with each pair once for each of its reasons."""
+    sources = graph.index_of(u).nodes
+    targets = np.where(reasons.rows >= 0, v[:, None], -1)
+    frame = ranking.as_frame(graph, sources, targets, reasons.scores)
+    named = ranking.as_frame(graph, sources, *reasons)
+    frame.insert(2, "reason", named["target"])
+    if "target_type" in named:
+        frame["reason_type"] = named["target_type"]
+    return frame
 
 
 def _check_known_sources(hidden: Graph, fitted: GrowingGraph) -> None:

@@ -10,12 +10,15 @@ from scipy import sparse
 from ..._utils.lazy import lazy
 from ..._utils.pairs import pair_keys
 from ..._utils.threads import in_threads, progress
+from ...embedding.decoders import Cosine
 from ...embedding.growing import GrowingGraph
-from ...embedding.ranking import Ranking, most_similar
+from ...embedding.ranking import Ranking, nearest
+from ...embedding.tables import GrowingTables
 from ...graph import Graph, Pairing
 from ...graph.events import Events
 from ...graph.times import form_of
-from ...linalg.csr import count_pairs, entry_rows, scaled, with_entries
+from ...linalg.csr import count_pairs, entry_rows, row_maxima, scaled, with_entries
+from ...linalg.dense import reciprocal
 from ...linalg.top_k import sparse_top_k
 from ..ranker import Ranker
 from .candidates import BY_PATHS, Targets, draw_candidates
@@ -153,10 +156,10 @@ class Recommender:
             return with_entries(pairs, self._scores(sources, paths, pairs))
         # A cold target scores as its nearest node does, less the distance between them.
         rows = entry_rows(pairs)
-        nearest, cosines = self.cold_start.substitutes(pairs.indices)
-        substitutes = count_pairs(rows, nearest, pairs.shape)
+        linked, cosines = self.cold_start.substitutes(pairs.indices)
+        substitutes = count_pairs(rows, linked, pairs.shape)
         substitutes.data = self._scores(sources, paths, substitutes)
-        return with_entries(pairs, substitutes[rows, nearest] - (1 - cosines))
+        return with_entries(pairs, substitutes[rows, linked] - (1 - cosines))
 
     def _scores(
         self, sources: np.ndarray, paths: dict[Route, Paths], pairs: sparse.csr_array
@@ -173,13 +176,28 @@ class Recommender:
             scores = scores + _REPEAT_BONUS * (np.sign(weights) + np.log1p(weights))
         return scores
 
-    def most_similar(self, rows: np.ndarray, k: int) -> Ranking:
-        """Rank the nodes of each row's own side by the cosine of their vectors."""
-        return most_similar(self._vectors, rows, self.evidence.sides, k)
+    def most_similar(
+        self, rows: np.ndarray, k: int, candidates: np.ndarray | None
+    ) -> Ranking:
+        """Rank nodes by the cosine of their vectors plus their shared neighbours.
+
+        Vectors blur the closest nodes, but also compare those that share no neighbour.
+        """
+        tables, placed = GrowingTables.of(self._cosine), self._cosine.scales > 0
+        sides = self.evidence.sides
+        return nearest(tables, rows, sides, placed, k, candidates, self._overlaps)
 
     @lazy
-    def _vectors(self) -> np.ndarray:
-        return self.evidence.vectors[np.arange(len(self.evidence))]
+    def _cosine(self) -> Cosine:
+        vectors = self.evidence.vectors[np.arange(len(self.evidence))]
+        return Cosine(vectors, vectors)
+
+    def _overlaps(self, rows: np.ndarray) -> sparse.csr_array:
+        """Compare nodes by their neighbours. The best in each row gets 1."""
+        overlaps = self.evidence.similarity("similar_sources", rows)
+        if self.evidence.directed:
+            overlaps += self.evidence.similarity("similar_targets", rows)
+        return scaled(overlaps, reciprocal(row_maxima(overlaps)), None)
 
     def explain(self, u: np.ndarray, v: np.ndarray, k: int) -> Ranking:
         """Rank for each pair the neighbours of u by their share in its paths to v."""

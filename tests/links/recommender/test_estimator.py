@@ -232,6 +232,54 @@ def test_similar_items_are_of_one_aisle(shop):
     assert shop.most_similar([("item", 999)]) == [[]]
 
 
+def test_plain_ids_are_sources_and_plain_candidates_are_targets(shop):
+    typed = shop.top_k([("user", 3)], 2, [("item", i) for i in range(50)])
+    assert shop.top_k([3], 2, range(50)) == typed
+    assert shop.top_k([3], as_frame=True).equals(
+        shop.top_k([("user", 3)], as_frame=True)
+    )
+    [users] = shop.top_k(pd.Series([3], name="item"))
+    assert {kind for kind, _ in users} == {"user"}
+    with pytest.raises(ValueError, match="type"):
+        shop.most_similar([3])
+
+
+@pytest.mark.parametrize("kind", ["user", "item"])
+def test_similar_nodes_keep_their_order_among_candidates(shop, kind):
+    [every] = shop.most_similar([(kind, 3)], k=1000)
+    expected = [node for node in every if node[1] < 40][:5]
+    assert shop.most_similar([(kind, 3)], 5, candidates=range(40)) == [expected]
+    assert shop.most_similar([(kind, 3)], candidates=[]) == [[]]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_items_that_are_bought_together_are_similar_whatever_their_vectors(directed):
+    rng = np.random.default_rng(0)
+    kits = rng.integers(20, size=(200, 2))
+    rows = [(u, 2 * kit + i) for u in range(200) for kit in kits[u] for i in (0, 1)]
+    ids = [("item", item) for item in range(40)]
+    vectors = PrecomputedEmbedding(vectors=(ids, 3 + rng.normal(size=(40, 16))))
+    model = LinkRecommender(vectors, types=("user", "item"), directed=directed)
+    found = model.fit(rows).most_similar(ids, k=1)
+    assert found == [[("item", item ^ 1)] for item in range(40)]
+
+
+def test_reasons_come_as_a_table_too(shop):
+    pairs = shop.top_k([3, 4], k=2, as_frame=True)
+    table = shop.explain(pairs, k=2, as_frame=True)
+    assert list(table) == ["source", "target", "reason", "rank", "score"]
+    expected = [
+        [source, target, item, rank]
+        for (source, target), reasons in zip(
+            pairs[["source", "target"]].to_numpy(), shop.explain(pairs, 2), strict=True
+        )
+        for rank, (_, item) in enumerate(reasons, 1)
+    ]
+    assert len(expected) == 8
+    assert table.drop(columns="score").to_numpy().tolist() == expected
+    assert list(shop.explain(pairs[:0], as_frame=True)) == list(table)
+
+
 def test_explain_names_the_neighbours_that_lead_to_the_target():
     rows = [(u, i) for u in "abc" for i in ("tent", "stove")]
     rows += [(u, i) for u in "de" for i in ("pen", "ink")]
