@@ -74,7 +74,7 @@ class Embedding:
         return placed | self._on_all_nodes(self.learned)
 
     def _on_all_nodes(self, mask: np.ndarray) -> np.ndarray:
-        return np.pad(mask, (0, self.graph.n_nodes - len(mask)))
+        return np.append(mask, np.zeros(self.graph.n_nodes - len(mask), bool))
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         """Return the vectors of these rows, with zeros for row -1."""
@@ -143,8 +143,9 @@ class Embedding:
                 moving |= np.isin(rows, touched[block.rows], kind="sort")
 
         features, decoder = self.feature_tables, self.decoder_tables
-        if moving.any():
+        if not moving.all():
             rows, edges = rows[moving], edges[moving]
+        if len(rows):
             arrivals = Arrivals(rows, edges, graph, lambda: self.features)
             placed = place(arrivals)
             if not isinstance(placed, Encoding):

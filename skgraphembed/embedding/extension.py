@@ -45,4 +45,4 @@ def later_nodes_reached(
         if not frontier:
             return np.array(sorted(reached), int)
         reached |= frontier
-        rows = graph.around(np.array(list(frontier), int)).indices
+        rows = graph.neighbours(np.array(list(frontier), int))

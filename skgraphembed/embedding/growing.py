@@ -6,14 +6,12 @@ from functools import cache, partial
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from .._utils.lazy import lazy
 from .._utils.pairs import pair_keys
 from ..graph import Graph, NodeIndex, Pairing
 from ..graph.union import union, without_pairs
-from ..linalg.csr import entry_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,25 +161,44 @@ class GrowingGraph:
         edges = self.leaving(rows)
         return edges + self.arriving(rows) if self.first.directed else edges
 
+    def neighbours(self, rows: np.ndarray) -> np.ndarray:
+        """Return the nodes that these rows have an edge to or from, with repeats."""
+        directions = [False, True] if self.first.directed else [False]
+        return np.concatenate([self._arcs(rows, each)[1] for each in directions])
+
     def _edges(self, rows: np.ndarray, reverse: bool) -> sparse.csr_array:
-        first = self.transposed() if reverse else self.first.adjacency
+        positions, columns, weights = self._arcs(rows, reverse)
+        shape = len(rows), self.n_nodes
+        return sparse.csr_array((weights, (positions, columns)), shape)
+
+    def _arcs(self, rows: np.ndarray, reverse: bool) -> tuple[np.ndarray, ...]:
+        """List the rows' entries in both graphs, as `_entries` does for one."""
+        first = self.transposed() if reverse else self.first.matrix
         positions, columns, weights = _entries(first, rows)
         if self.replaced.size:
             sources, targets = self.replaced[::-1] if reverse else self.replaced
             keys = pair_keys(rows[positions], columns, self.n_nodes)
             weights[np.isin(keys, pair_keys(sources, targets, self.n_nodes))] = 0
         if self.later is not None:
-            later = _transposed(self.later) if reverse else self.later.adjacency
+            later = _transposed(self.later) if reverse else self.later.matrix
             at, neighbours, added = _entries(later, self._places_in_later(rows))
             positions = np.append(positions, at)
             columns = np.append(columns, self.later_rows[neighbours])
             weights = np.append(weights, added)
-        shape = len(rows), self.n_nodes
-        return sparse.csr_array((weights, (positions, columns)), shape)
+        return positions, columns, weights
 
     def _places_in_later(self, rows: np.ndarray) -> np.ndarray:
         """Return the row in `later` of each row of the whole graph, or -1."""
-        return pd.Index(self.later_rows).get_indexer(rows.ravel()).reshape(rows.shape)
+        if not len(self.later_rows):
+            return np.full(rows.shape, -1)
+        order = self._later_order
+        ranks = np.searchsorted(self.later_rows, rows, sorter=order)
+        places = order.take(ranks, mode="clip")
+        return np.where(self.later_rows[places] == rows, places, -1)
+
+    @lazy
+    def _later_order(self) -> np.ndarray:
+        return np.argsort(self.later_rows)
 
 
 def _joined(earlier: Graph, later: Graph, replaced: np.ndarray) -> Graph:
@@ -195,8 +212,12 @@ def _joined(earlier: Graph, later: Graph, replaced: np.ndarray) -> Graph:
 def _entries(matrix: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     """List the entries of those rows that exist: position in `rows`, column, weight."""
     held = np.flatnonzero((rows >= 0) & (rows < matrix.shape[0]))
-    part = matrix[rows[held]]
-    return held[entry_rows(part)], part.indices, part.data
+    # For a few rows, SciPy's indexing would spend its time on checking the result.
+    starts = matrix.indptr[rows[held]]
+    lengths = matrix.indptr[rows[held] + 1] - starts
+    places = np.repeat(starts + lengths - np.cumsum(lengths), lengths)
+    places += np.arange(len(places))
+    return held.repeat(lengths), matrix.indices[places], matrix.data[places]
 
 
 def _transposed(graph: Graph) -> sparse.csr_array:

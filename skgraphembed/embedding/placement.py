@@ -8,7 +8,7 @@ from scipy.sparse import csgraph
 
 from ..graph import Graph
 from ..linalg.csr import entry_rows, with_entries, without_loops
-from ..linalg.dense import row_lengths, with_row_length
+from ..linalg.dense import RowBlocks, row_lengths, with_row_length
 from ..linalg.propagate import propagate, step_matrix
 from .decoders import Decoder
 from .encoding import Encoding
@@ -26,7 +26,7 @@ class Placement:
 
     def __init__(self, adjacency: sparse.csr_array, anchors: np.ndarray) -> None:
         links = without_loops(adjacency)
-        links = sparse.csr_array(links + links.T)
+        links = links + links.T
         # A first step is a little longer from an earlier anchor. So of equally near
         # anchors the latest wins, whatever else the graph holds.
         delays = anchors * np.linspace(0.5, 0, len(anchors))
@@ -38,22 +38,24 @@ class Placement:
         )
         #: The anchor that each row copies at first, or -1 for a row of zeros.
         self.origins = np.maximum(nearest, -1)
-        self._anchors, self._step = anchors, step_matrix(links)
+        self._others = np.flatnonzero(~anchors)
+        edges = links[self._others]
+        self._step = RowBlocks(step_matrix(edges))
         # One sweep is exact if the other nodes have only anchors for neighbours.
-        self._n_sweeps = 1 if anchors[links[~anchors].indices].all() else _SWEEPS
+        self._n_sweeps = 1 if anchors[edges.indices].all() else _SWEEPS
 
     def fill(self, table: np.ndarray) -> np.ndarray:
         """Return the table with a row for every node; the anchors' do not move."""
-        start = table[self.origins]
-        start[self.origins < 0] = 0
-        return propagate(
-            self._step, start, self._n_sweeps, fixed=self._anchors, overwrite=True
-        )
+        filled = table[self.origins].astype(np.float32, copy=False)
+        filled[self.origins < 0] = 0
+        for _ in range(self._n_sweeps):
+            filled[self._others] = self._step @ filled
+        return filled
 
     def fill_keeping_length(self, table: np.ndarray) -> np.ndarray:
         """Like `fill`, but undo the shrinking that averaging causes."""
         filled, lengths = self.fill(table), self.fill(row_lengths(table))
-        others = ~self._anchors
+        others = self._others
         filled[others] = with_row_length(filled[others], lengths[others])
         return filled
 

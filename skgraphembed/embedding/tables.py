@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from ..linalg.dense import widened
 from .decoders import Decoder, Ranker, RowMap
 
 #: Copying a target's row takes about as long as scoring it for this many sources.
@@ -64,16 +63,20 @@ class GrowingTables:
 
     def ranker(self, targets: np.ndarray, n_sources: int) -> RowMap:
         """Return a map from source rows to a score for each ascending target."""
-        n_first = np.count_nonzero(targets < len(self.first.source))
+        n_first = np.searchsorted(targets, len(self.first.source))
         score_first = self._rank_first(targets[:n_first], n_sources)
-        columns, places = self._in_later(targets)
+        # The few later rows are sought among the many targets, and not the reverse.
+        columns = np.searchsorted(targets[:-1], self.later_rows)
+        places = np.flatnonzero(targets[columns] == self.later_rows)
+        columns = columns[places]
         score_later = self.later.ranker(places)
 
         def score(rows: np.ndarray) -> np.ndarray:
             sources = self.take(rows)
             scores = score_first(sources)
             if len(columns):
-                scores = widened(scores, len(targets))
+                room = np.empty((len(rows), len(targets) - n_first), scores.dtype)
+                scores = np.hstack([scores, room])
                 scores[:, columns] = score_later(sources)
             return scores
 
