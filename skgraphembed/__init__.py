@@ -28,7 +28,7 @@ from .io import (
     to_keyed_vectors,
     write_vectors,
 )
-from .labels import NeighborLabels, NodeClassifier
+from .labels import NeighborLabels, NodeClassifier, NodeRegressor
 from .links.dataset import make_link_dataset
 from .links.edge_features import EdgeFeatures
 from .links.edge_history import EdgeHistory
@@ -86,6 +86,7 @@ __all__ = [
     "NodeClassifier",
     "NodeEmbedder",
     "NodeHistory",
+    "NodeRegressor",
     "PooledEmbedding",
     "PrecomputedEmbedding",
     "ProNE",

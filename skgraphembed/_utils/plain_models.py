@@ -108,7 +108,7 @@ class Forest:
 @stored_as("plain_network")
 @dataclass(frozen=True)
 class Network:
-    """Standardised inputs, one hidden layer of tanh, and a probability per label."""
+    """Standardised inputs, one hidden layer of tanh, and an output for each target."""
 
     mean: np.ndarray
     scale: np.ndarray
@@ -117,6 +117,10 @@ class Network:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return the probability of each label."""
+        return expit(self.outputs(X))
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        """Return the logit of each label, or each amount."""
         standard = ((X - self.mean) / self.scale).astype(np.float32)
         hidden = np.tanh(standard @ self.weights[0] + self.biases[0])
-        return expit(hidden @ self.weights[1] + self.biases[1])
+        return hidden @ self.weights[1] + self.biases[1]

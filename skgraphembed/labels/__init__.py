@@ -2,5 +2,6 @@
 
 from .classifier import NodeClassifier
 from .neighbor_labels import NeighborLabels
+from .regressor import NodeRegressor
 
-__all__ = ["NeighborLabels", "NodeClassifier"]
+__all__ = ["NeighborLabels", "NodeClassifier", "NodeRegressor"]

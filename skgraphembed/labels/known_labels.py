@@ -66,7 +66,8 @@ class KnownLabels:
         require_memory(
             dtype.itemsize * len(graph) * (n_columns + n_working),
             f"A table of {n_columns:,} label columns for {len(graph):,} nodes",
-            'Merge rare classes, or pass target_type="numbers" if y holds amounts.',
+            "Merge rare classes. If y holds amounts, use NodeRegressor, or pass "
+            'target_type="numbers" to NeighborLabels.',
         )
         return np.zeros((len(graph), n_distances, width), dtype)
 

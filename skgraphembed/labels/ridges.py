@@ -11,22 +11,23 @@ from .._utils.plain_models import Ridge, kernel
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
 _N_LANDMARKS = 500
-# Tuned on the labelled graphs of the benchmarks.
-_PENALTIES = {"kernel": 0.5, "linear": 2.0}
+# Tuned on the labelled graphs of the benchmarks. "joint" is the kernel of all
+# embeddings side by side, for amounts.
+_PENALTIES = {"kernel": 0.5, "linear": 2.0, "joint": 0.1}
 _SELF_TRAINING_PENALTY = 5.0
 
 
 def fit_ridge(
     X: np.ndarray, Y: np.ndarray, kind: str, folds: Folds
 ) -> tuple[Ridge, np.ndarray]:
-    """Return a "kernel" or a "linear" regression, and its held-out predictions.
+    """Return a "linear" regression or one with a kernel, and its held-out predictions.
 
     Both predict how Y differs from its mean. The mean of the other folds is low
     wherever a fold's own labels are high, so it would count against the truth. The
     first rows of X become the landmarks, so the rows must be in random order.
     """
     landmarks, gamma = None, 0.0
-    if kind == "kernel":
+    if kind != "linear":
         landmarks = X[:_N_LANDMARKS].astype(float)
         gamma = 0.5 / max(float(X.var(axis=0, dtype=float).sum()), 1e-6)
     basis = _basis(X, landmarks, gamma)
@@ -36,9 +37,11 @@ def fit_ridge(
     held_out = np.empty(Y.shape)
     for train, test in folds:
         model.fit(inputs[train], Y[train] - Y[train].mean(axis=0))
-        held_out[test] = model.predict(inputs[test])
+        # scikit-learn flattens the results for a single column.
+        held_out[test] = model.predict(inputs[test]).reshape(len(test), -1)
     model.fit(inputs, Y - Y.mean(axis=0))
-    return Ridge(landmarks, gamma, basis @ model.coef_.T, model.intercept_), held_out
+    weights = basis @ np.atleast_2d(model.coef_).T
+    return Ridge(landmarks, gamma, weights, model.intercept_), held_out
 
 
 def self_trained(ridge: Ridge, X: np.ndarray, Y: np.ndarray) -> Ridge:

@@ -51,14 +51,23 @@ class Sources:
 
     @classmethod
     def fit(
-        cls, graph: Graph, X: Any, y: Any, seed: int, n_jobs: int | None, **options: Any
+        cls,
+        graph: Graph,
+        X: Any,
+        y: Any,
+        kind: str,
+        seed: int,
+        n_jobs: int | None,
+        **options: Any,
     ) -> Self:
         """Spread the labels y of the ids X, and embed by every method that suits.
 
-        The options, such as `memory`, go to each embedder.
+        `kind` is that of their `Targets`. The options, such as `memory`, go to each
+        embedder.
         """
         shared: dict = {"graph": graph, "n_jobs": n_jobs, "random_state": seed}
-        labels = NeighborLabels(target_type="classes", **shared)
+        target_type = "numbers" if kind == "numbers" else "classes"
+        labels = NeighborLabels(target_type=target_type, **shared)
         # We need arrays, even if the user has set scikit-learn to give frames.
         labels.set_output(transform="default").fit(X, y)
 

@@ -58,7 +58,9 @@ def _encoded(
     """Return the kind of y, its classes or columns, and a row for each id."""
     columns = np.asarray(column_names(y)) if is_frame(y) else None
     y = _as_array(y, n_ids)
-    form = type_of_target(y, input_name="y", raise_unknown=True)
+    form = "values"
+    if target_type != "numbers":  # or scikit-learn would warn of too many classes
+        form = type_of_target(y, input_name="y", raise_unknown=True)
     if target_type == "auto":
         if form == "multiclass" and y.dtype.kind == "f":
             raise ValueError(
@@ -82,8 +84,9 @@ def _encoded(
             return "indicators", names, table.astype(np.float32)
     raise ValueError(
         f"Unknown label type: {form} of {y.dtype}. Classes are one column of integers "
-        "or text, and several labels are a matrix of 0 and 1. NeighborLabels also "
-        'takes amounts, with target_type="numbers".'
+        "or text, and several labels are a matrix of 0 and 1: NodeClassifier predicts "
+        "those. Amounts are integers or floats: NodeRegressor predicts them, and "
+        'NeighborLabels takes them with target_type="numbers".'
     )
 
 

@@ -1,9 +1,9 @@
-"""Weigh several tables of scores against each other, into one table of logits."""
+"""Weigh several tables of scores against each other, into one of logits or amounts."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from scipy.special import expit, log_softmax
 
 #: The mean and the precision of a weight before any label is seen.
@@ -11,7 +11,12 @@ Prior = tuple[float, float]
 
 
 def weighted_sum(scores: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """Add up tables of scores. The last weight is an intercept."""
+    """Add up tables of scores. The last weight is an intercept.
+
+    A weight is one number, or a row with a number for each column of the tables.
+    """
+    if weights.ndim == 2:
+        return np.einsum("tc,trc->rc", weights[:-1], scores) + weights[-1]
     return np.tensordot(weights[:-1], scores, axes=1) + weights[-1]
 
 
@@ -44,3 +49,22 @@ def best_weights(
     bounds = [(0, None)] * len(scores) + [(None, None)]
     start = np.append(means, 0)
     return minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x
+
+
+def least_squares_weights(
+    scores: Sequence[np.ndarray], priors: list[Prior], Y: np.ndarray
+) -> np.ndarray:
+    """Return the non-negative weights of least squared error, then an intercept.
+
+    Each column of Y gets a column of weights, since amounts may have unrelated causes.
+    """
+    means, precisions = np.transpose(priors)
+    roots = np.sqrt(precisions)
+    weights = []
+    for inputs, y in zip(np.transpose(scores), Y.T, strict=True):
+        centre = inputs.mean(axis=0)
+        # A prior acts as one more row, which asks for the weight to be its mean.
+        rows = np.vstack([inputs - centre, np.diag(roots)])
+        slopes, _ = nnls(rows, np.append(y - y.mean(), roots * means))
+        weights.append(np.append(slopes, y.mean() - centre @ slopes))
+    return np.transpose(weights)

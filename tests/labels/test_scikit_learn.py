@@ -1,7 +1,7 @@
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from skgraphembed import Graph, NeighborLabels, NodeClassifier
+from skgraphembed import Graph, NeighborLabels, NodeClassifier, NodeRegressor
 from tests.helpers import planted_blocks
 
 GRAPH = Graph(planted_blocks(24)[0])
@@ -20,11 +20,13 @@ EXPECTED = {
     "check_methods_subset_invariance",
     "check_n_features_in",
     "check_n_features_in_after_fitting",
+    "check_regressors_no_decision_function",
     "check_transformer_data_not_an_array",
     "check_transformer_general",
-    # These pass ids that the graph lacks, or one id with several classes.
+    # These pass ids that the graph lacks, or one id with several labels.
     "check_classifiers_train",
     "check_positive_only_tag_during_fit",
+    "check_regressors_train",
     # A table with one column of classes is taken without a warning.
     "check_supervised_y_2d",
 }
@@ -32,8 +34,12 @@ EXPECTED = {
 
 @pytest.mark.parametrize(
     "model",
-    [NeighborLabels(graph=GRAPH, handle_unknown="zeros"), NodeClassifier(graph=GRAPH)],
-    ids=["NeighborLabels", "NodeClassifier"],
+    [
+        NeighborLabels(graph=GRAPH, handle_unknown="zeros"),
+        NodeClassifier(graph=GRAPH),
+        NodeRegressor(graph=GRAPH),
+    ],
+    ids=["NeighborLabels", "NodeClassifier", "NodeRegressor"],
 )
 def test_check_estimator(model):
     expected = dict.fromkeys(EXPECTED, "X holds ids")

@@ -29,7 +29,7 @@ def test_unlabelled_nodes_help_where_labels_are_few():
         return Features({"AttributeEmbedding": X[:n]}, np.zeros((n, 1, 3)), X[:n, :0])
 
     Y = np.eye(2)[y[:n_labelled]]
-    vote, *_ = fit_vote(first(n_labelled), Y, exclusive=True)
+    vote, *_ = fit_vote(first(n_labelled), Y, "classes")
     before = np.mean(vote.logits(first(2000)).argmax(axis=1) == y)
     vote = vote.self_trained(first(2000), Y)
     assert np.mean(vote.logits(first(2000)).argmax(axis=1) == y) > before + 0.01
