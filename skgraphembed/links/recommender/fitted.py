@@ -31,6 +31,9 @@ from .tables import without_self
 
 #: Far more than a ranker's scores differ by.
 _REPEAT_BONUS = 1000
+#: The most that shared neighbours add to a cosine. More finds no more of what is bought
+#: together, and fewer nodes of the same community.
+_OVERLAP_BONUS = 0.5
 #: What a `GrowingGraph` holds beside the fitted graph.
 _GROWTH = "n_nodes", "later", "later_rows", "replaced"
 
@@ -193,11 +196,11 @@ class Recommender:
         return Cosine(vectors, vectors)
 
     def _overlaps(self, rows: np.ndarray) -> sparse.csr_array:
-        """Compare nodes by their neighbours. The best in each row gets 1."""
+        """Compare nodes by their neighbours. Each row's best gets the full bonus."""
         overlaps = self.evidence.similarity("similar_sources", rows)
         if self.evidence.directed:
             overlaps += self.evidence.similarity("similar_targets", rows)
-        return scaled(overlaps, reciprocal(row_maxima(overlaps)), None)
+        return scaled(overlaps, _OVERLAP_BONUS * reciprocal(row_maxima(overlaps)))
 
     def explain(self, u: np.ndarray, v: np.ndarray, k: int) -> Ranking:
         """Rank for each pair the neighbours of u by their share in its paths to v."""
