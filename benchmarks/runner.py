@@ -20,6 +20,7 @@ PEERS = {
     "nodevectors": ["nodevectors==0.1.23"],
     "implicit": ["implicit==0.7.3"],
     "sknetwork": ["scikit-network==0.33.5"],
+    "pykeen": ["pykeen==1.11.1", "torch==2.13.0"],
 }
 
 
@@ -40,7 +41,7 @@ def timed(function, *args, **options):
     return function(*args, **options), time.perf_counter() - start
 
 
-def _python(contender):
+def python_of(contender):
     peer = contender.removesuffix("_walks")
     if peer not in PEERS:
         return sys.executable
@@ -63,7 +64,13 @@ def measure(contender, adjacency, repeats=1, limit=None, **params):
     with TemporaryDirectory() as folder:
         graph, output = Path(folder, "graph.npz"), Path(folder, "output.npz")
         sparse.save_npz(graph, adjacency, compressed=False)
-        command = [_python(contender), HERE / "contenders.py", contender, graph, output]
+        command = [
+            python_of(contender),
+            HERE / "contenders.py",
+            contender,
+            graph,
+            output,
+        ]
         for _ in range(repeats):
             done = subprocess.run(
                 [*command, json.dumps(params)],

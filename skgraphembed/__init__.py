@@ -52,6 +52,7 @@ from .nodes.precomputed import PrecomputedEmbedding, read_vectors
 from .nodes.prone import ProNE
 from .nodes.role_embedding import RoleEmbedding
 from .plot import plot_embedding, plot_search
+from .triples import TriplePredictor
 from .walks.random_walks import random_walks
 from .whole_graphs.anonymous.distribution import AnonymousWalkDistribution
 from .whole_graphs.anonymous.embedding import AnonymousWalkEmbedding
@@ -92,6 +93,7 @@ __all__ = [
     "ProNE",
     "RoleEmbedding",
     "TopKF1Scorer",
+    "TriplePredictor",
     "VirtualNodeEmbedding",
     "WeisfeilerLehman",
     "clear_cache",

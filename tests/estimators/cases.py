@@ -116,6 +116,9 @@ def case(estimator, seed=0, first_row=0):
         case "NodeClassifier":
             model, data = estimator(graph=graph), (ids[20:], blocks[20:])
             return Case(model, data, calling("predict_proba", ids[:30]), later)
+        case "NodeRegressor":
+            model, data = estimator(graph=graph), (ids[20:], blocks[20:])
+            return Case(model, data, calling("predict", ids[:30]), later)
         case "NeighborLabels":
             model, data = estimator(graph=graph), (ids[20:], blocks[20:])
             return Case(model, data, calling("transform", ids[:20]), later)
@@ -131,6 +134,17 @@ def case(estimator, seed=0, first_row=0):
         case "EdgeHistory":
             model = estimator(time="date", half_lives=["2D"])
             return Case(model, (log,), calling("transform", event_log(9)[-20:]))
+        case "NodeHistory":
+            dated = sk.Graph.from_dataframe(log, time="date", types=False)
+            model = estimator(graph=dated, half_lives=["2D"])
+            rows = event_log(9)[["source", "date"]][-20:]
+            return Case(model, (rows,), calling("transform", rows))
+        case "TriplePredictor":
+            edges = graph.edges[["source", "target"]].to_numpy()[:90]
+            kinds = edges[:, 0] % 2
+            facts = sk.Graph.from_edges(edges, nodes=graph.nodes, relation=kinds)
+            asked = calling("decision_function", [(0, 0, node) for node in ids])
+            return Case(estimator(), (facts,), asked, [(0, 1, 2), (2, 0, 3)])
         case "EdgeFeatures":
             model = estimator(embedder, time="date")
             later = log[-2:].assign(source=NEWCOMER)

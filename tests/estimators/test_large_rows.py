@@ -15,7 +15,9 @@ GLOBAL = [
     sk.LinkRecommender,
     sk.NeighborLabels,
     sk.NodeClassifier,
+    sk.NodeRegressor,
     sk.RoleEmbedding,
+    sk.TriplePredictor,  # which tests/triples has at large row numbers
 ]
 
 
@@ -60,6 +62,12 @@ def test_a_classifier_is_as_good_at_large_row_numbers():
     assert large.score(ids, blocks) > 0.9
     friends = [(N_NODES, node) for node in ids[blocks == 2][:5]]
     assert large.extend(friends).predict([N_NODES]) == [2]
+
+
+def test_a_regressor_is_as_good_at_large_row_numbers():
+    blocks, ids = network()[1], np.arange(N_NODES)
+    for first_row in (0, FIRST_ROW):
+        assert fitted(sk.NodeRegressor, first_row)[0].score(ids, blocks) > 0.7
 
 
 def test_a_recommender_is_as_good_at_large_row_numbers():

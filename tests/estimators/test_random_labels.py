@@ -13,7 +13,12 @@ from tests.estimators.cases import LOCAL_ESTIMATORS, case, same
 from tests.helpers import planted_blocks
 
 #: The estimators that learn from y, or from hidden edges. Each has a test below.
-SUPERVISED = [sk.NodeClassifier, sk.NeighborLabels, sk.LinkRecommender]
+SUPERVISED = [
+    sk.NodeClassifier,
+    sk.NodeRegressor,
+    sk.NeighborLabels,
+    sk.LinkRecommender,
+]
 N_ROWS = 1500
 # Chance is 0.5, give or take 0.013. A model of some dozens of columns adds about 0.06
 # by overfitting, and one that sees its rows' own labels has over 0.9.
@@ -48,6 +53,15 @@ def test_a_classifier_does_not_know_a_nodes_own_label(n_nodes):
     model = sk.NodeClassifier(graph=graph).fit(ids, y)
     assert model.score(ids, y) < NEAR_CHANCE
     assert model.extend([(n_nodes, 0)]).score(ids, y) < NEAR_CHANCE
+
+
+@pytest.mark.parametrize("n_nodes", [90, 600])  # below and above the second level
+def test_a_regressor_does_not_know_a_nodes_own_number(n_nodes):
+    graph, ids = sk.Graph(planted_blocks(n_nodes)[0]), np.arange(n_nodes)
+    y = np.random.default_rng(0).normal(size=n_nodes)
+    model = sk.NodeRegressor(graph=graph).fit(ids, y)
+    assert model.score(ids, y) < 0.1
+    assert model.extend([(n_nodes, 0)]).score(ids, y) < 0.1
 
 
 def test_neighbor_labels_do_not_show_a_nodes_own_label():

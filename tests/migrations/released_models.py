@@ -131,6 +131,8 @@ def label_models():
     for graph, y in [(follows, classes), (friends, several), (friends, ids % 3 + 0.5)]:
         model = sk.NeighborLabels(graph=graph).fit(ids, y)
         yield model, [("transform", [0, 1, *unlabelled])]
+    model = sk.NodeRegressor(graph=friends).fit(ids[:100], ids[:100] % 3 + 0.5)
+    yield model, [("predict", unlabelled)]
 
 
 def link_models():
@@ -155,9 +157,20 @@ def link_models():
     yield sk.EdgeHistory(**roles).fit(log), calls
     yield sk.EdgeHistory(label_delay="1D", **roles).fit(log, log["user"] % 2), calls
     yield sk.EdgeFeatures(embedder, **roles).fit(log), calls
+    shop = sk.Graph.from_dataframe(shop_log(), relation="action", **roles)
+    rows = log[["user", "date"]][-3:]
+    yield sk.NodeHistory(graph=shop).fit(rows), [("transform", rows)]
     yield sk.NeighborhoodOverlap(graph=friends).fit([(0, 1)]), [("transform", pairs)]
     features = sk.LinkFeatures(sk.ProNE(graph=friends, n_components=4))
     yield features.fit([(0, 1)]), [("transform", pairs)]
+
+
+def triple_models():
+    log = shop_log()[["user", "action", "item"]][:400]
+    model = sk.TriplePredictor(relation="action", types=TYPES).fit(log)
+    calls = [("decision_function", log[:3]), ("top_k", [USER], "bought", 3)]
+    later, more = log[:2].assign(user=500), [("top_k", [("user", 500)], "saw", 1)]
+    yield from also_extended(model, calls, later, more)
 
 
 def whole_graph_models():
@@ -186,6 +199,7 @@ def cases():
     yield from node_embedders()
     yield from label_models()
     yield from link_models()
+    yield from triple_models()
     yield from whole_graph_models()
 
 
