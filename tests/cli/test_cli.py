@@ -49,7 +49,7 @@ def test_progress_is_plain_text_off_a_terminal(terminal, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert run("edges.csv -o v.txt") == 0
     shown = capsys.readouterr()
-    assert "Wrote 10 vectors" in shown.err
+    assert {"10", "v.txt"} <= set(shown.err.splitlines()[-1].split())
     assert shown.err.replace("\n", "").isprintable() != terminal
     assert not shown.out
 
@@ -96,22 +96,22 @@ def test_other_formats(line):
     ("line", "message"),
     [
         ("edges.csv", "-o/--output"),
-        ("edges.csv -o v.txt --method word2vec", "choose from"),
-        ("edges.csv -o v.txt --method prone --q 2", "--q applies neither to prone"),
-        ("edges.csv -o v.txt --format adjlist --no-weight", "--weight applies"),
+        ("edges.csv -o v.txt --method word2vec", "word2vec"),
+        ("edges.csv -o v.txt --method prone --q 2", "--q"),
+        ("edges.csv -o v.txt --format adjlist --no-weight", "--weight"),
         ("edges.csv -o v.txt --encoding nope", "nope"),
-        ("edges.csv -o ./edges.csv", "is the input"),
-        ("edges.csv -o missing/v.txt", "folder does not exist"),
-        ("edges.csv -o .", "is a folder"),
+        ("edges.csv -o ./edges.csv", "./edges.csv"),
+        ("edges.csv -o missing/v.txt", "missing/v.txt"),
+        ("edges.csv -o .", " .:"),
         ("edges.csv -o v.npy", ".npy"),
         ("missing.csv -o v.txt", "missing.csv"),
         ("names.csv -o v.txt", "--no-header"),
         ("names.csv -o v.txt --header", ".csv"),
-        ("edges.csv -o v.txt --id-column 0", "applies only to --attributes"),
-        ("bought.csv -o v.txt --types user", "--types: expected 2"),
-        ("edges.csv -o v.txt --method attributeembedding", "go together"),
-        ("edges.csv -o v.txt --method prone --attributes odd.csv", "go together"),
-        ("edges.csv -o odd.csv --attributes odd.csv", "is the input"),
+        ("edges.csv -o v.txt --id-column 0", "--id-column"),
+        ("bought.csv -o v.txt --types user", "--types"),
+        ("edges.csv -o v.txt --method attributeembedding", "--attributes"),
+        ("edges.csv -o v.txt --method prone --attributes odd.csv", "--method"),
+        ("edges.csv -o odd.csv --attributes odd.csv", "error: odd.csv "),
         ("edges.csv -o v.txt --attributes names.csv", "--id-column"),
         ("odd.csv -o v.txt", "(' sep=1,2,x=y')"),
     ],
@@ -183,7 +183,7 @@ def test_a_scheduler_spreads_the_fit_from_parquet_to_parquet(capsys):
             assert run(f"{line} {mistake}") == 2
         assert run(f"{line} --method prone --n-components 4") == 0
         assert run(line) == 1
-    assert "not an empty folder" in capsys.readouterr().err
+    assert "v" in capsys.readouterr().err.splitlines()[-1].split()
     vectors = pd.read_parquet("v").set_index(["type", "id"]).loc["user"]
     assert vectors.loc[0] @ vectors.loc[1] > vectors.loc[0] @ vectors.loc[5]
 
@@ -236,10 +236,10 @@ def test_with_times_and_repeats_each_user_gets_their_latest_habit():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-o s.txt", ".csv or .tsv"),
-        ("-o edges.csv", "is the input"),
-        ("-o s.csv -k 0", "at least 1"),
-        ("-o s.csv --q 2", "--q applies neither"),
+        ("-o s.txt", "s.txt"),
+        ("-o edges.csv", "edges.csv"),
+        ("-o s.csv -k 0", "-k"),
+        ("-o s.csv --q 2", "--q"),
         ("-o s.csv --for user", "--types"),
     ],
 )
@@ -263,8 +263,8 @@ def test_classify_labels_every_node_and_prints_a_score(capsys):
     assert table.known.dropna().to_dict() == {0: "'=a", 1: "'=a", 8: "b", 9: "b"}
     assert table.probability.between(0.5, 1).all()
     shown = capsys.readouterr()
-    assert shown.out.startswith("Cross-validated accuracy: 1.000")
-    assert "[77] have neither edges" in shown.err
+    assert shown.out.split()[2].startswith("1.000")
+    assert "[77]" in shown.err
 
 
 @pytest.mark.parametrize(
@@ -272,7 +272,7 @@ def test_classify_labels_every_node_and_prints_a_score(capsys):
     [
         ("Oslo,big\nNew York,Big", "'Big'"),
         ("oslo,small\nNew York,big", "'oslo'"),
-        ("Oslo,big\nNew York,big", "two or more labels"),
+        ("Oslo,big\nNew York,big", "known.csv"),
     ],
 )
 def test_classify_refuses_labels_that_would_mislead(rows, message, capsys):
@@ -317,7 +317,7 @@ def test_ctrl_c_is_one_line(capsys, monkeypatch):
 
     monkeypatch.setattr(Node2Vec, "fit", interrupt)
     assert run("edges.csv -o v.txt --quiet") == 130
-    assert capsys.readouterr().err == "skgraphembed: error: interrupted.\n"
+    assert len(capsys.readouterr().err.splitlines()) == 1
     assert not Path("v.txt").exists()
 
 

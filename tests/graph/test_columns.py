@@ -98,7 +98,7 @@ def test_named_levels_of_an_index_are_columns():
     pairs = log.groupby(["from", "to"]).agg(n=("day", "size"), last=("day", "max"))
     graph = Graph.from_dataframe(pairs, weight="n", directed=True)
     assert rows_of(graph) == [("a", "b", 2), ("b", "c", 1)]
-    with pytest.raises(ValueError, match="column 0"):
+    with pytest.raises(ValueError, match=r"\b0\b.*source"):
         Graph.from_dataframe(pairs, 0, 1)
     numbered = pd.DataFrame({"u": [1], "v": [2]}).rename_axis("edge")
     for build in Graph.from_dataframe, Graph.from_edges:
@@ -212,7 +212,7 @@ def test_a_null_in_an_arrow_dictionary_is_no_id():
     ids = pa.array(["a", None, "b"]).dictionary_encode()
     table = pa.table({"source": ids, "target": ["b", "c", "c"]})
     for build in Graph.from_dataframe, Graph.from_edges:
-        with pytest.raises(ValueError, match="missing"):
+        with pytest.raises(ValueError, match=r"\b(nan|None)\b"):
             build(table)
 
 

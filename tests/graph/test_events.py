@@ -67,9 +67,9 @@ def test_pairs_of_types_are_relations_and_undated_edges_always_existed():
 @pytest.mark.parametrize(
     "call, named",
     [
-        (lambda: Graph.from_edges([(0, 1), (1, 2)], time=[1]), "for 2 edges"),
-        (lambda: Graph.from_edges([(0, 1)], time="date"), "as a time"),
-        (lambda: Graph.from_edges([(0, 1)], relation=[None]), "relation"),
+        (lambda: Graph.from_edges([(0, 1), (1, 2)], time=[1]), r"\b1\b.*\b2\b"),
+        (lambda: Graph.from_edges([(0, 1)], time="date"), "Row 0"),
+        (lambda: Graph.from_edges([(0, 1)], relation=[None]), "None"),
         (lambda: Graph(np.eye(2)).until(5), "time="),
         (lambda: build(log()).select("sold"), "'sold'.*'bought'"),
     ],

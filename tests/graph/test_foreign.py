@@ -32,7 +32,7 @@ def test_any_attribute_can_be_the_weight(build):
     assert dense(arcs) == [[0, 2, 0], [3, 0, 0], [0, 0, 4]]
     assert dense(Graph.from_foreign(build(False), weight="count"))[0] == [0, 5, 0]
     assert dense(Graph.from_foreign(build(False), weight=False))[2] == [0, 0, 1]
-    with pytest.raises(ValueError, match="No edge has the attribute 'Count'.*'count'"):
+    with pytest.raises(ValueError, match="'Count'.*'count'"):
         Graph.from_foreign(build(False), weight="Count")
 
 
@@ -84,7 +84,7 @@ def test_pytorch_geometric(name):
     assert (graph.directed, dense(graph)[0]) == (False, [0, 2.5, 0])
     assert graph.types.tolist() == [0, 1, 1]
     assert (graph.attributes[0].values == np.eye(3)).all()
-    with pytest.raises(ValueError, match="2 edges"):
+    with pytest.raises(ValueError, match=r"\b1\b.*\b2\b"):
         Graph.from_foreign(data(edge_index=[[0, 1], [1, 0]], edge_weight=[1]))
 
 

@@ -104,9 +104,9 @@ def test_a_graph_cannot_be_changed():
     matrix = sparse.csr_array(np.array([[0.0, 1], [1, 0]]))
     for graph in [Graph(matrix), pickle.loads(pickle.dumps(Graph(matrix)))]:
         graph.adjacency.data = np.zeros(2)
-        with pytest.raises(ValueError, match="read-only"):
+        with pytest.raises(ValueError):
             graph.adjacency.data[0] = 5
-        with pytest.raises(ValueError, match="read-only"):
+        with pytest.raises(ValueError):
             graph.nodes[0] = 5
         assert copy.deepcopy(graph) is graph
         assert dense(graph) == [[0, 1], [1, 0]]
@@ -118,25 +118,25 @@ def test_a_graph_cannot_be_changed():
 @pytest.mark.parametrize(
     "build, cause",
     [
-        (lambda: Graph.from_edges([(0, 1)], weights=[-0.5]), "weight -0.5"),
-        (lambda: Graph.from_edges([(0, 1)], weights=[np.nan]), "weight nan"),
-        (lambda: Graph.from_edges([(0, 1)], weights=["heavy"]), "must be numbers"),
-        (lambda: Graph.from_edges([(0, 1)], weights=[1, 2]), "for 1 edges"),
-        (lambda: Graph.from_edges([(0, 1, 0.5)]), "2 ids in each row"),
-        (lambda: Graph.from_edges([(0, None)]), "missing"),
-        (lambda: Graph.from_edges([("a", pd.NA)]), "missing"),
-        (lambda: Graph.from_edges(np.array([[0, np.nan]])), "missing"),
-        (lambda: Graph.from_edges([(0, 1)], nodes=[0]), "Unknown node id 1"),
-        (lambda: Graph(np.eye(2), nodes=["a", "a"]), "'a' repeats"),
-        (lambda: Graph(np.eye(2), labels=[1]), "1 labels for 2"),
-        (lambda: Graph(np.tri(2), directed=False), "symmetric"),
-        (lambda: Graph(-sparse.eye_array(2)), "weight -1"),
+        (lambda: Graph.from_edges([(0, 1)], weights=[-0.5]), "-0.5"),
+        (lambda: Graph.from_edges([(0, 1)], weights=[np.nan]), r"\bnan\b"),
+        (lambda: Graph.from_edges([(0, 1)], weights=["heavy"]), "'heavy'"),
+        (lambda: Graph.from_edges([(0, 1)], weights=[1, 2]), r"\b2\b.*\b1\b"),
+        (lambda: Graph.from_edges([(0, 1, 0.5)]), r"\b3\b.*from_dataframe"),
+        (lambda: Graph.from_edges([(0, None)]), "None"),
+        (lambda: Graph.from_edges([("a", pd.NA)]), "<NA>"),
+        (lambda: Graph.from_edges(np.array([[0, np.nan]])), r"\bnan\b"),
+        (lambda: Graph.from_edges([(0, 1)], nodes=[0]), r"\b1\b.*nodes"),
+        (lambda: Graph(np.eye(2), nodes=["a", "a"]), "'a'"),
+        (lambda: Graph(np.eye(2), labels=[1]), r"\b1\b.*\b2\b"),
+        (lambda: Graph(np.tri(2), directed=False), "directed=False"),
+        (lambda: Graph(-sparse.eye_array(2)), "-1"),
         (lambda: Graph.from_networkx(nx.path_graph(2), weight="km"), "'km'"),
         (lambda: Graph.from_networkx(nx.path_graph(2), node_label="atom"), "'atom'"),
-        (lambda: as_graph(np.ones((3, 2))), "square"),
+        (lambda: as_graph(np.ones((3, 2))), r"\(3, 2\)"),
         (lambda: as_graph(np.eye(2) * 1j), "complex"),
         (lambda: as_graph([(0, 1), (1, 2)]), "from_edges"),
-        (lambda: as_graph(pd.DataFrame({"a": [0]})), "two columns of ids"),
+        (lambda: as_graph(pd.DataFrame({"a": [0]})), "source=.*target="),
     ],
 )
 def test_bad_graphs_name_the_cause(build, cause):

@@ -38,7 +38,7 @@ def test_users_and_movies_stay_apart():
     assert graph.index.take(np.array([[0, 2]])).tolist() == [
         [("user", 1), ("movie", 1)]
     ]
-    with pytest.raises(ValueError, match="named as a type"):
+    with pytest.raises(ValueError, match=r"\b1\b.*'user', 'movie'"):
         graph.index.find([1, 2])
 
 
@@ -242,7 +242,7 @@ def test_other_tables(library, build):
     assert EdgeSchema.of(graph).pairs(table)[1][3] == ("movie", 3)
     named = build({"source": ["a"], "target": ["b"], "weight": [2]})
     assert edges(as_graph(named)) == {("a", "b"): 2, ("b", "a"): 2}
-    with pytest.raises(ValueError, match="missing"):
+    with pytest.raises(ValueError, match=r"\b(nan|None)\b"):
         as_graph(build({"source": [1, None], "target": [2, 3]}))
 
 

@@ -63,7 +63,7 @@ def test_a_default_index_holds_ids_only_if_the_nodes_are_numbered_so():
     frame = pd.DataFrame({"x": [10, 11, 12]})
     assert by_node(SHUFFLED.with_attributes(frame)) == {0: 10, 1: 11, 2: 12}
     for graph in (NAMED, Graph.from_edges([(1, 2), (2, 3)])):
-        with pytest.raises(ValueError, match="counts rows"):
+        with pytest.raises(ValueError, match="ids=.*graph.nodes"):
             graph.with_attributes(frame)
 
 
@@ -91,7 +91,7 @@ def test_the_column_of_ids_may_name_the_type():
 
 @pytest.mark.parametrize("name", ["cy young", "Cy\xa0Young", "Cy Young "])
 def test_an_id_that_looks_like_a_node_without_a_row_is_asked_about(name):
-    with pytest.raises(ValueError, match="graph has 'Cy Young'"):
+    with pytest.raises(ValueError, match="'Cy Young'"):
         NAMED.with_attributes([1, 2], ids=["Ann", name])
     assert len(NAMED.with_attributes([1, 2], ids=["Cy Young", name])) == 4
 
@@ -100,9 +100,9 @@ def test_an_id_that_looks_like_a_node_without_a_row_is_asked_about(name):
     "table, ids, cause",
     [
         ([1, 2], [7, 8], "ids="),
-        ([1, 2], ["0", "1"], "one is text"),
-        ([1, 2], {0, 1}, "no order"),
-        ([1, 2], [0], "2 rows"),
+        ([1, 2], ["0", "1"], r"'0'.*\b0\b"),
+        ([1, 2], {0, 1}, r"ids=.*\bset\b"),
+        ([1, 2], [0], r"\b2\b.*\b1\b.*ids="),
         ([1, 2], "paper", "paper"),
         (pd.DataFrame({"x": [1]}), "paper", "paper"),
     ],
@@ -115,7 +115,7 @@ def test_bad_ids_name_the_cause(table, ids, cause):
 def test_ids_in_another_order_than_the_table_ask():
     frame = pd.DataFrame({"paper": [1, 2, 0], "x": [11, 12, 10]})
     shuffled = frame.sort_values("x")
-    with pytest.raises(ValueError, match="another order"):
+    with pytest.raises(ValueError, match=r"ids\.loc\["):
         SHUFFLED.with_attributes(shuffled[["x"]], ids=frame.paper)
     graph = SHUFFLED.with_attributes(shuffled[["x"]], ids=shuffled.paper)
     assert by_node(graph) == {0: 10, 1: 11, 2: 12}

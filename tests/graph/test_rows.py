@@ -22,7 +22,7 @@ def test_a_dict_series_or_frame_is_read_by_id():
 def test_a_default_index_holds_ids_only_if_the_nodes_are_numbered_so():
     labels = pd.Series(["C", "O", "N"])
     assert Graph.from_edges([(2, 0), (0, 1)], labels=labels).labels.tolist() == [*"NCO"]
-    with pytest.raises(ValueError, match="read by id"):
+    with pytest.raises(ValueError, match=r"\[0\]"):
         Graph.from_edges([(1, 2), (2, 3)], labels=labels)
 
 
@@ -43,7 +43,7 @@ def test_y_is_read_by_position_or_as_a_dict_by_id():
         (frame.node.reset_index(drop=True), frame.label),
     ]:
         assert list(by_position(y, X, IDS)) == ["c", "a", "b"]
-    with pytest.raises(ValueError, match="lacks 2"):
+    with pytest.raises(ValueError, match=r"\by\b.*\b2\b"):
         by_position({0: "a"}, IDS, IDS)
 
 
@@ -55,7 +55,7 @@ def test_an_index_that_shows_position_to_be_wrong_is_an_error():
         (names, pd.Series({"z": 1, "x": 2, "w": 3}), names),
         (frame, in_order.label, None),
     ]:
-        with pytest.raises(ValueError, match="another order"):
+        with pytest.raises(ValueError, match=r"y\.loc\["):
             by_position(y, X, ids)
 
 
@@ -77,6 +77,6 @@ def test_text_for_a_number_is_refused_wherever_ids_meet():
         lambda: Graph.from_edges([(5, 6)], labels={"5": "C"}),
         lambda: Graph.from_dataframe(pd.DataFrame({"from": ["5"], "to": [5]})),
     ):
-        with pytest.raises(ValueError, match="one is text"):
+        with pytest.raises(ValueError, match=r"'[56]'.*astype\(str\)"):
             call()
     assert typed.index.find([("item", "5")]).tolist() == [-1]

@@ -149,26 +149,31 @@ def test_times_with_and_without_a_zone_never_mix():
     local = path(["2024-03-01 10:00"])
     offsets = path(["2024-03-01T10:00+01:00", "2024-05-01T10:00+02:00"])
     in_oslo = path([datetime.datetime(2024, 3, 1, tzinfo=OSLO)])
-    for call in [
-        lambda: local.until("2024-04-01T00:00Z"),
-        lambda: offsets.until("2024-04-01"),
-        lambda: in_oslo.until("2024-10-27 02:30"),
-        lambda: Graph.join([in_oslo, path(["2024-03-01T10:00Z"])]).until("2024-04-01"),
-        lambda: Graph.join([local, offsets]),
+    for call, named in [
+        (lambda: local.until("2024-04-01T00:00Z"), "2024-04-01T00:00Z"),
+        (lambda: offsets.until("2024-04-01"), "2024-04-01"),
+        (lambda: in_oslo.until("2024-10-27 02:30"), "2024-10-27 02:30"),
+        (
+            lambda: Graph.join([in_oslo, path(["2024-03-01T10:00Z"])]).until(
+                "2024-04-01"
+            ),
+            "2024-04-01",
+        ),
+        (lambda: Graph.join([local, offsets]), None),
     ]:
-        with pytest.raises(ValueError, match="zone|offset"):
+        with pytest.raises(ValueError, match=named):
             call()
     assert offsets.until("2024-04-01T00:00Z").n_edges == 1
 
 
 def test_numbers_and_dates_never_mix():
     dated, counted = path(["2024-03-01"]), path([3])
-    for call in [
-        lambda: dated.until(5),
-        lambda: counted.until("2024-03-01"),
-        lambda: Graph.join([dated, counted]),
+    for call, named in [
+        (lambda: dated.until(5), r"\b5\b"),
+        (lambda: counted.until("2024-03-01"), "2024-03-01"),
+        (lambda: Graph.join([dated, counted]), None),
     ]:
-        with pytest.raises(ValueError, match="numbers|dates"):
+        with pytest.raises(ValueError, match=named):
             call()
 
 

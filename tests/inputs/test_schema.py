@@ -67,13 +67,13 @@ def test_a_later_array_has_the_fitted_columns_or_the_two_ends():
     _, schema = read_rows([(0.5, 7, 8)], source=1, target=2, weight=0)
     for later in [(0.5, 7, 8)], [(7, 8)]:
         assert listed(schema.pairs(later)) == [(7, 8)]
-    with pytest.raises(ValueError, match="expecting 3"):
+    with pytest.raises(ValueError, match=r"\b4\b.*\b3\b"):
         schema.pairs([(1, 2, 3, 4)])
 
 
 def test_three_weighted_rows_are_no_matrix():
     graph = Graph(np.ones((5, 5)))
-    with pytest.raises(ValueError, match="2 ids in each row"):
+    with pytest.raises(ValueError, match=r"\b3\b.*from_dataframe"):
         EdgeSchema.of(graph).edges(np.ones((3, 3)), graph)
 
 

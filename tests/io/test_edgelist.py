@@ -288,19 +288,19 @@ def test_compressed_files_whole_and_cut(saved, suffix, compress):
 
 def test_a_file_too_large_for_memory_is_refused(saved, monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 1000)
-    with pytest.raises(ValueError, match="memory"):
+    with pytest.raises(ValueError, match="file.txt.*GB"):
         read_edgelist(saved(MANY))
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"header": 0}, "header must be"),
-        ({"weight": True}, "weight must be"),
-        ({"sep": "tab"}, "sep must be"),
-        ({"source": "payer"}, "no column 'payer'"),
-        ({"weight": 7}, "no column 7"),
-        ({"source": 1, "target": 1}, "different"),
+        ({"header": 0}, r"header.*\b0\b"),
+        ({"weight": True}, "weight.*True"),
+        ({"sep": "tab"}, "sep.*'tab'"),
+        ({"source": "payer"}, "'payer'"),
+        ({"weight": 7}, r"\b7\b.*weight"),
+        ({"source": 1, "target": 1}, "source.*target"),
     ],
 )
 def test_bad_options(saved, options, message):
@@ -332,17 +332,17 @@ def test_a_rating_of_zero_is_not_dropped_unasked(read):
 @pytest.mark.parametrize(
     ("text", "message", "answer", "n_edges"),
     [
-        ("cat,dog\nsun,moon\nfrom,to\nto,be\nbe,or\n", "header", {"header": False}, 5),
+        ("cat,dog\nsun,moon\nfrom,to\nto,be\nbe,or\n", "header=", {"header": False}, 5),
         (
             "source,target,weight\nplay,##ing,3\n##ing,the,2\n",
-            "comm",
+            "comments=",
             {"comments": False},
             2,
         ),
-        ("a b 3\nb c 1\n% of 2\n", "comments", {"comments": False}, 3),
-        ("source,target\n#1,#2\n3,4\n", "comments", {"comments": False}, 2),
-        ("who,whom\nsun,moon\nfrom,to\nto,be\n", "header", {"header": True}, 3),
-        ("NA,x\n1,2\n", "header", {"header": False}, 2),
+        ("a b 3\nb c 1\n% of 2\n", "comments=", {"comments": False}, 3),
+        ("source,target\n#1,#2\n3,4\n", "comments=", {"comments": False}, 2),
+        ("who,whom\nsun,moon\nfrom,to\nto,be\n", "header=", {"header": True}, 3),
+        ("NA,x\n1,2\n", "header=", {"header": False}, 2),
     ],
 )
 def test_no_line_that_could_be_an_edge_is_skipped(read, text, message, answer, n_edges):
@@ -398,7 +398,7 @@ def test_weights_among_attributes(read, attributes, weight):
 
 
 def test_a_stray_quote_in_an_unused_column_swallows_no_edges(read):
-    with pytest.raises(ValueError, match="line 1502 .*quote"):
+    with pytest.raises(ValueError, match="line 1502 "):
         read("from,to,note\n" + "1,2,x\n" * 1500 + '2,3,"x\n3,4,y\n4,5,"z"\n')
 
 
@@ -420,7 +420,7 @@ def test_excel_and_parquet_obey_the_same_rules(tmp_path, suffix):
         read(bought)
     assert str(read(bought, types=False).nodes.tolist()) == "[1, 2, 3]"
     assert read(bought, types=("user", "item")).n_nodes == 4
-    with pytest.raises(ValueError, match="Fill them in"):
+    with pytest.raises(ValueError, match=r"line 5 |\bnan\b"):
         read({"source": ["a", None], "target": ["b", "a"]})
 
 

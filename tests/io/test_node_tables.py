@@ -51,14 +51,14 @@ def test_cells_become_numbers(saved, text, options, numbers):
         (one_column("1.234", "12", "7", sep=";"), "decimal="),
         (one_column("02/01/1970", "03/01/1970", ""), "dayfirst="),
         (one_column("1970-01-02", "1970-01-03", "soon"), "line 4"),
-        (one_column("[1, 2]", "[1, 2, 3]", "[3, 4]"), "Column 'x'"),
-        ("rank,userid,age\n1,3,50\n2,1,30\n3,2,40\n", "'rank' or 'userid'.*id_column="),
+        (one_column("[1, 2]", "[1, 2, 3]", "[3, 4]"), "'x'"),
+        ("rank,userid,age\n1,3,50\n2,1,30\n3,2,40\n", "'rank'.*'userid'.*id_column="),
         ("id,user\n1,3\n2,1\n3,2\n", "id_column="),
         ("id,x\n7,1\n8,1\n", "id_column="),
-        ("id,x\n1,1\nabout 3,1\n", "'about 3'.*integers"),
+        ("id,x\n1,1\nabout 3,1\n", "'about 3'"),
         ("height,weight\n1.71,60.5\n1.85,80.5\n", "id_column="),
         ("id,x\n1,5\n2,6\nSource: a survey\n", "line 4"),
-        ("id\n1\n2\n", "no column besides"),
+        ("id\n1\n2\n", "a.csv"),
     ],
 )
 def test_what_is_in_doubt_is_asked(saved, text, cause):

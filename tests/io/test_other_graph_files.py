@@ -46,7 +46,7 @@ def test_adjacency_lists_from_networkx(tmp_path, kind):
         ("1\t2\n2\t1,3\n3\t2\n4\t1\n", "line 2"),
         ("a b\n#c a\n", "comments="),
         ("1,2\n2,3\nThe end\n", "line 3.*text_ids"),
-        ("", "no nodes"),
+        ("", "file.txt"),
     ],
 )
 def test_bad_adjacency_lists(saved, text, message):
@@ -71,14 +71,14 @@ def test_mat_asks_which_of_two_matrices(tmp_path):
     graph, target = read_mat(path, adjacency="B")
     assert graph.directed
     assert target is None
-    with pytest.raises(ValueError, match="1 rows for 3 nodes"):
+    with pytest.raises(ValueError, match="'y'.*target="):
         read_mat(path, adjacency="A", target="y")
 
 
 @pytest.mark.parametrize("length", [0, 10, 150, 200])
 def test_a_cut_mat_file_is_refused(tmp_path, saved, length):
     savemat(path := tmp_path / "g.mat", {"network": CHAIN})
-    with pytest.raises(ValueError, match="not a whole MATLAB file"):
+    with pytest.raises(ValueError, match="file.txt.*-v7"):
         read_mat(saved(path.read_bytes()[:length]))
 
 
@@ -119,19 +119,19 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("T_A", "1, 2\n\n2\n2, 1\n", "T_A.*row"),
-        ("T_A", "1, 2\n\n0, 1\n", "edge"),
-        ("T_node_labels", "1\ninf\n", "T_node_labels.*row"),
-        ("T_A", "1, 3\n", "edge"),
-        ("T_graph_labels", "1\n1\n", "1 to 2"),
-        ("T_graph_labels", "1\n1\n1\n1\n", "1 to 4"),
+        ("T_A", "1, 2\n\n2\n2, 1\n", "T_A.*row 2"),
+        ("T_A", "1, 2\n\n0, 1\n", "{folder}"),
+        ("T_node_labels", "1\ninf\n", "T_node_labels.*'inf'"),
+        ("T_A", "1, 3\n", "{folder}"),
+        ("T_graph_labels", "1\n1\n", r"{folder}.*\b2\b"),
+        ("T_graph_labels", "1\n1\n1\n1\n", r"{folder}.*\b4\b"),
         ("T_node_labels", "1\n", "T_node_labels"),
-        ("Other_A", "1, 2\n", "has 2"),
+        ("Other_A", "1, 2\n", r"{folder}.*\b2\b"),
     ],
 )
 def test_bad_tu_collections(collection, saved, name, text, message):
     saved(text, f"raw/{name}.txt")
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=message.format(folder=collection.name)):
         read_tu(collection)
 
 
@@ -165,12 +165,12 @@ def test_formats_of_networkx_by_their_content(tmp_path, format, kind, ids):
     assert (graph.nodes.tolist(), graph.directed) == (ids, network.is_directed())
     assert np.array_equal(graph.adjacency.toarray(), nx.to_numpy_array(network))
     for read in (read_edgelist, read_adjlist):
-        with pytest.raises(ValueError, match=f"(?i){format} file"):
+        with pytest.raises(ValueError, match=f"(?i){format}.*read_graph"):
             read(path)
 
 
 def test_an_option_of_another_format_is_refused(saved):
-    with pytest.raises(ValueError, match="adjlist, to which weight= does not apply"):
+    with pytest.raises(ValueError, match="adjlist.*weight="):
         read_graph(saved("1 2\n", "g.adjlist"), weight=2)
 
 
@@ -179,7 +179,7 @@ def test_an_option_of_another_format_is_refused(saved):
 def test_a_multiline_adjacency_list_is_refused_by_its_name(read, graph, tmp_path):
     lone_first = nx.union(nx.empty_graph(["lone"]), graph)
     nx.write_multiline_adjlist(lone_first, tmp_path / "graph.txt")
-    with pytest.raises(ValueError, match=r"multiline adjacency.*NetworkX"):
+    with pytest.raises(ValueError, match="graph.txt.*NetworkX"):
         read(tmp_path / "graph.txt")
 
 
@@ -232,7 +232,7 @@ def test_graphml_has_default_weights(saved, whose):
 def test_graphml_with_a_nested_or_a_second_graph_is_refused(saved):
     other = '<graph edgedefault="directed"><node id="c"/></graph>'
     for places in [(other, ""), ("", other)]:
-        with pytest.raises(ValueError, match="second or a nested graph"):
+        with pytest.raises(ValueError, match="file.txt.*graphml"):
             read_graph(saved(GRAPHML.format("", *places)))
     group = GRAPHML.replace('id="b"', 'id="b" yfiles.foldertype="group"')
     assert len(read_graph(saved(group.format("", other, "")))) == 3

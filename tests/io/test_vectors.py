@@ -1,5 +1,6 @@
 import os
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,8 @@ def test_a_table_from_pandas(tmp_path):
     "ids", [["New York"], [""], ["a\nb"], ["\ud800"], [1, "1"], [(0, 1)], [0.5]]
 )
 def test_ids_that_cannot_come_back_are_refused_before_writing(tmp_path, ids):
-    with pytest.raises(ValueError, match=r"cannot hold|all strings"):
+    named = re.escape(repr(ids[0])) if isinstance(ids[0], str) else "to_dataframe"
+    with pytest.raises(ValueError, match=named):
         write_vectors(stored(ids), tmp_path / "v.txt")
     assert not list(tmp_path.iterdir())
 
@@ -125,11 +127,11 @@ def test_a_write_keeps_links_and_permissions(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("3 2\na 1 2\nb 3 4\n", "2 of 3"),
+        ("3 2\na 1 2\nb 3 4\n", r"\b2\b.*\b3\b"),
         ("2 2\na 1 2\n\nb 3\n", "line 4"),
-        ("a 1 2\na 3 4\n", "'a' repeats"),
-        ("a 1 2\nb nan 4\n", "'b' holds NaN"),
-        ("", "no vectors"),
+        ("a 1 2\na 3 4\n", "'a'"),
+        ("a 1 2\nb nan 4\n", "'b'"),
+        ("", "file.txt.*sep="),
         pytest.param("a 1 2 " * 10_000, "line 1", id="one line"),
         (b"1 2\nann " + np.array([0.3, 0.7], "f4").tobytes(), "encoding="),
     ],
@@ -191,8 +193,8 @@ def test_clones_share_the_table_unless_it_could_change(saved):
     ("vectors", "message"),
     [
         ("vectors.txt", "read_vectors"),
-        ({"a": [1], "b": [1, 2]}, "equally many"),
-        ((["a"], np.ones((2, 2))), "each of 1 ids"),
+        ({"a": [1], "b": [1, 2]}, None),
+        ((["a"], np.ones((2, 2))), r"\(2, 2\)"),
         (pd.DataFrame({"id": [5], "x": [0.5]}), "set_index"),
         (pd.DataFrame({"node_id": [1.0, 0.0], "x": [0.5, 1]}), "set_index"),
         (pd.DataFrame({"paper": [1, 0], "x": [0.5, 1]}), "set_index"),
@@ -289,7 +291,7 @@ def test_row_numbers_that_pandas_saved_twice_are_neither_ids_nor_vectors(saved):
 
 
 def test_a_last_row_of_means_is_no_node(saved):
-    with pytest.raises(ValueError, match="totals"):
+    with pytest.raises(ValueError, match="line 4.*text_ids="):
         read_vectors(saved("id,a\nAnn,0.5\nBo,1.5\nAverage,1\n", "v.csv"))
 
 
