@@ -18,7 +18,7 @@ from ..embedding.growing import GrowingGraph
 from ..graph import Graph
 from ..graph.ids import type_codes
 from ..graph.union import union
-from ..graph.values import as_ids, is_collection
+from ..graph.values import as_ids, is_collection, with_type
 from ..inputs import EdgeSchema
 from ..inputs.conform import conform
 from ..inputs.triples import later_triples, read_triples
@@ -122,8 +122,8 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         ----------
         X : array-like of shape (n_triples, 3), DataFrame, or Graph with relations
             Each row runs from head to tail. Repeats and weights do not count.
-        y : ignored
-            Every row is a fact.
+        y : None
+            Every row is a fact, so labels of 0 or less are refused.
         X_val : the same, optional
             Examples of the facts to find, which X lacks. The ranker then learns from
             these, and not from hidden facts. They do not become facts.
@@ -134,6 +134,7 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
             The fitted predictor.
         """
         self._check_parameters()
+        _check_all_are_true(y)
         graph, schema = read_triples(X, **self._columns())
         facts, examples = _facts_of(graph), None
         if X_val is not None:
@@ -165,6 +166,7 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         with lock_for(id(self)):
             old = self._result
             _relation_numbers(table["relation"], old.graph, required=True)
+            _rows(table, old.graph, required=False)  # This refuses "5" for a known 5.
             new = Graph.from_dataframe(table, directed=True, relation="relation")
             graph = union([old.graph, conform(new, old.graph, True)], add=True)
             self._result = _Result(graph, replace(old.model, facts=_facts_of(graph)))
@@ -208,14 +210,14 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         check_parameters({"reverse": reverse}, {"reverse": BOOLEAN})
         result = self._fitted()
         graph = result.graph
-        ids = self.schema_.ids(ids)
+        ids = self._ids(ids, are_tails=reverse)
         names = list(relation) if is_collection(relation) else [relation] * len(ids)
         if len(names) != len(ids):
             raise ValueError(f"Got {len(names)} relations for {len(ids)} ids.")
         relations = _relation_numbers(names, graph, required=True) + reverse
         heads = graph.index.require(ids, _IF_UNKNOWN)
         if candidates is not None:
-            candidates = self.schema_.ids(candidates)
+            candidates = self._ids(candidates, are_tails=not reverse)
             candidates = np.unique(graph.index.require(candidates, _IF_UNKNOWN))
         questions = Triples(heads, relations, heads).without_tails()
         with running(self.n_jobs):
@@ -251,29 +253,37 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         with running(self.n_jobs):
             return result.model.scores(rows.inverses() if reverse else rows)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, also_true: Any = None) -> float:
         """Return the filtered mean reciprocal rank of triples that `fit` did not see.
 
         Each tail and each head is ranked among all entities, but for those that make a
         known triple or another one of X. A triple with an unknown entity or relation,
-        as a fold may have, counts as 0.
+        as a fold may have, counts as 0, but it is an error if all have one.
 
         Parameters
         ----------
         X : as for `fit`
             The true triples to find.
-        y : ignored
-            Every row is a fact.
+        y : None
+            Every row is a fact, so labels of 0 or less are refused.
+        also_true : as X, optional
+            Further true triples to leave out of the ranks, such as a validation set.
 
         Returns
         -------
         float
             From 0 to 1.
         """
+        _check_all_are_true(y)
         result = self._fitted()
         graph, facts = result.graph, result.model.facts
         triples, n_rows = _test_triples(self._read(X, self.schema_), graph, facts)
-        true = Facts.of(triples, facts.n_entities, facts.n_relations)
+        listed = [triples]
+        if also_true is not None:
+            others = self._read(also_true, self.schema_)
+            listed.append(_test_triples(others, graph, facts)[0])
+        every = Triples(*np.hstack(listed))
+        true = Facts.of(every, facts.n_entities, facts.n_relations)
         with running(self.n_jobs):
             ranks = result.model.ranks(triples.both_ways(), true)
         return float(np.sum(1 / ranks) / (2 * n_rows))
@@ -328,12 +338,26 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         check_is_fitted(self)
         return self._result
 
+    def _ids(self, X: Any, are_tails: bool) -> np.ndarray:
+        """Return ids. With `types`, plain ones get that of the heads or the tails."""
+        ids, roles = self.schema_.ids(X), self.schema_.roles
+        if roles and roles.types and len(ids) and type(ids[0]) is not tuple:
+            return with_type(roles.types[int(are_tails)], ids)
+        return ids
+
     def _columns(self) -> dict[str, Any]:
         names = "source", "relation", "target", "types"
         return {name: getattr(self, name) for name in names}
 
     def _read(self, X: Any, schema: EdgeSchema) -> pd.DataFrame:
         return later_triples(X, schema, **self._columns())
+
+
+def _check_all_are_true(y: Any) -> None:
+    if y is not None and not np.all(np.asarray(y) > 0):
+        raise ValueError(
+            "Every row is taken for a fact. Pass only X[y > 0], without y."
+        )
 
 
 def _facts_of(graph: Graph) -> Facts:

@@ -1,5 +1,6 @@
 import pickle
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,6 +134,9 @@ def test_score_is_the_filtered_reciprocal_rank_among_all_entities():
             rivals = [row for row in rivals if tuple(row) not in true]
             own, *others = model.decision_function([triple, *rivals], reverse=end == 0)
             ranks.append(1 + np.sum((1 + np.sign(np.subtract(others, own))) / 2))
+    assert model.score(test[:9], also_true=test[9:]) == pytest.approx(
+        np.mean(1 / np.array(ranks[:18])), abs=2e-3
+    )
     assert model.score(test) == pytest.approx(np.mean(1 / np.array(ranks)), abs=2e-3)
 
 
@@ -179,10 +183,12 @@ def test_every_form_of_triples_gives_the_same_model(model, tmp_path):
     expected = model.decision_function(MISSING)
     FACTS.to_csv(tmp_path / "facts.csv", index=False)
     renamed = FACTS.set_axis(["s", "p", "o"], axis=1)[["p", "o", "s"]]
+    backwards = FACTS.rename(columns={"relation": "p"}).iloc[:, ::-1]
     for fitted in [
         TriplePredictor(n_jobs=2).fit(FACTS.to_numpy().tolist()),
         TriplePredictor().fit(Graph.from_dataframe(FACTS)),  # an undirected one
         TriplePredictor().fit(tmp_path / "facts.csv"),
+        TriplePredictor(relation="p").fit(backwards),
         TriplePredictor(source="s", relation="p", target="o").fit(renamed),
     ]:
         for later in (MISSING, Graph.from_dataframe(MISSING)):
@@ -201,8 +207,17 @@ def test_users_and_items_with_the_same_numbers_stay_apart():
     assert {kind for kind, _ in items} == {"item"}
     buyers = model.top_k(views["item"][:1], "buy", k=1, reverse=True, as_frame=True)
     assert np.allclose(model.decision_function(buyers, reverse=True), buyers["score"])
+    assert model.top_k([0], "buy", candidates=[5]) == [[("item", 5)]]
     newcomer = pd.DataFrame({"item": [5], "user": 900, "did": "view"})
-    assert model.extend(newcomer).top_k([("user", 900)], "buy", 1) == [[("item", 5)]]
+    assert model.extend(newcomer).top_k([900], "buy", 1) == [[("item", 5)]]
+
+
+def test_an_undirected_graph_of_networkx_is_refused():
+    edges = [("a", "b", {"kind": "likes"})]
+    model = TriplePredictor(relation="kind")
+    assert model.fit(nx.DiGraph(edges)).relations_ == ("likes",)
+    with pytest.raises(ValueError, match="undirected"):
+        model.fit(nx.Graph(edges))
 
 
 def test_it_works_in_a_search_though_folds_have_unknown_entities():
@@ -236,6 +251,8 @@ def test_a_hub_of_many_relations_at_large_row_numbers_hides_no_rule(model):
         (lambda m: m.score(MISSING[["head", "tail"]]), "relation="),
         (lambda m: m.fit([("a", "b"), ("b", "c")]), "relation="),
         (lambda m: m.fit(Graph.from_edges([("a", "b")])), "relation="),
+        (lambda m: m.score(MISSING[:2], [1, 0]), "y > 0"),
+        (lambda m: m.fit([(4, 0, 1)]).extend([("4", 0, "1")]), "'4'"),
         (lambda m: m.fit(FACTS, X_val=FACTS[:1]), "born_in"),
     ],
 )
