@@ -99,12 +99,15 @@ def _read(parts: dict[str, Any], part: str, n_rows: int | None = None) -> np.nda
     """Return the numbers in a part, which are flat if it has one column."""
     if part not in parts:
         raise ValueError(f"There is no file NAME_{part}.txt beside {parts['a']}.")
-    dtype = float if part.endswith("attributes") else int
     content = io.BytesIO(read_utf8(parts[part]))
     try:
-        values = np.loadtxt(content, dtype, delimiter=",", ndmin=2)
+        values = np.loadtxt(content, delimiter=",", ndmin=2)
     except ValueError as error:
         raise ValueError(f"{parts[part]} is no table of numbers: {error}") from None
+    if not part.endswith("attributes"):
+        if not np.isfinite(values).all() or (values % 1).any():
+            raise ValueError(f"{parts[part]} needs whole numbers in every row.")
+        values = values.astype(int)
     if n_rows not in (None, len(values)):
         raise ValueError(f"{parts[part]} has {len(values)} rows, not {n_rows}.")
     return values[:, 0] if values.shape[1] == 1 else values

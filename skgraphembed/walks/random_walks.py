@@ -1,18 +1,22 @@
 """The walks themselves, for users who want them."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 
 from .._utils.memory import require_memory
 from .._utils.parameters import as_seed, check_parameters, integer
+from .._utils.threads import blocks
 from ..graph import Graph
 from ..inputs import as_graph
 from .corpus import Corpus
 from .metapaths import METAPATHS, MetapathWalker, as_metapaths, metapath_steps
 from .second_order import node2vec_walker
 from .walker import Walker
+
+_TASKS_PER_CORE = 4
 
 
 def random_walks(
@@ -80,12 +84,19 @@ def random_walks(
     )
     walks = np.empty((n_rows, walk_length), dtype)
     parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
-    tasks = (delayed(each.make)(chunk) for each in corpora for chunk in each.chunks())
-    n_filled = 0
-    for part in parallel(tasks):
-        walks[n_filled : n_filled + len(part)] = part
-        n_filled += len(part)
+    n_tasks, n_filled = _TASKS_PER_CORE * max(2, effective_n_jobs(-1)), 0
+    for corpus in corpora:
+        # A task makes many chunks, because on a cluster each task carries the graph.
+        chunks = corpus.chunks()
+        shares = blocks(len(chunks), ceil(len(chunks) / n_tasks))
+        for part in parallel(delayed(_make)(corpus, chunks[each]) for each in shares):
+            walks[n_filled : n_filled + len(part)] = part
+            n_filled += len(part)
     return walks
+
+
+def _make(corpus: Corpus, chunks: list[slice]) -> np.ndarray:
+    return np.concatenate([corpus.make(chunk) for chunk in chunks])
 
 
 def _walkers(

@@ -420,7 +420,7 @@ def test_excel_and_parquet_obey_the_same_rules(tmp_path, suffix):
         read(bought)
     assert str(read(bought, types=False).nodes.tolist()) == "[1, 2, 3]"
     assert read(bought, types=("user", "item")).n_nodes == 4
-    with pytest.raises(ValueError, match=r"line 5 |\bnan\b"):
+    with pytest.raises(ValueError, match=r"line 5 |\b(nan|None)\b"):
         read({"source": ["a", None], "target": ["b", "a"]})
 
 

@@ -121,7 +121,7 @@ def test_tu_with_values_to_regress_and_no_node_labels(collection, saved):
     [
         ("T_A", "1, 2\n\n2\n2, 1\n", "T_A.*row 2"),
         ("T_A", "1, 2\n\n0, 1\n", "{folder}"),
-        ("T_node_labels", "1\ninf\n", "T_node_labels.*'inf'"),
+        ("T_node_labels", "1\n1\n1\n1\n1\n1.5\n", "T_node_labels"),
         ("T_A", "1, 3\n", "{folder}"),
         ("T_graph_labels", "1\n1\n", r"{folder}.*\b2\b"),
         ("T_graph_labels", "1\n1\n1\n1\n", r"{folder}.*\b4\b"),
