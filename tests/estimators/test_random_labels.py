@@ -12,12 +12,14 @@ import skgraphembed as sk
 from tests.estimators.cases import LOCAL_ESTIMATORS, case, same
 from tests.helpers import planted_blocks
 
-#: The estimators that learn from y, or from hidden edges. Each has a test below.
+#: The estimators that learn from y, or from hidden edges. Each has a test below,
+#: but for the predictor of triples, whose test is in tests/triples.
 SUPERVISED = [
     sk.NodeClassifier,
     sk.NodeRegressor,
     sk.NeighborLabels,
     sk.LinkRecommender,
+    sk.TriplePredictor,
 ]
 N_ROWS = 1500
 # Chance is 0.5, give or take 0.013. A model of some dozens of columns adds about 0.06
