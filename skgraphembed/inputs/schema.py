@@ -13,7 +13,7 @@ from ..graph import Graph, NodeIndex, Roles, settle_roles
 from ..graph.names import position, with_standard_role
 from ..graph.roles import type_columns
 from ..graph.tables import as_table, column_names, id_columns, is_frame
-from ..graph.values import as_objects
+from ..graph.values import as_objects, split_types, with_type
 from .conform import conform
 from .kinds import as_graph, has_rows, is_graph_object, is_path, is_unlabelled_square
 
@@ -68,12 +68,18 @@ class EdgeSchema:
             return [as_graph(X).nodes]
         return id_columns(X, types=self.type_columns)
 
-    def ids(self, X: Any) -> np.ndarray:
-        """Return one column of ids, or the nodes of a graph."""
+    def ids(self, X: Any, usual_type: Hashable = None) -> np.ndarray:
+        """Return one column of ids, or the nodes of a graph.
+
+        If no id has a type, they all get `usual_type`.
+        """
         columns = self.id_columns(list(X) if isinstance(X, Iterator) else X)
         if len(columns) != 1:
             raise ValueError(f"Expected a flat list of ids, not {len(columns)} lists.")
-        return columns[0]
+        [ids] = columns
+        if usual_type is not None and set(split_types(ids)[0]) == {None}:
+            return with_type(usual_type, ids)
+        return ids
 
     def holds_ids(self, X: Any) -> bool:
         """Whether X is flat ids or columns named as types, where a graph may stand."""

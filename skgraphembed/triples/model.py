@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from .candidates import N_CANDIDATES, QUESTIONS_PER_BLOCK, Candidates, Pairs
 from .facts import Facts, Triples
 from .paths import relations_in
 from .rules import Rules
-from .votes import paths_by_rules, votes_of_peers
+from .votes import Votes, paths_by_rules, votes_of_peers
 
 _PAIRS_PER_BLOCK = 2**14
 
@@ -121,26 +122,33 @@ class Model:
         parts = blocks(len(triples.heads), QUESTIONS_PER_BLOCK)
         return np.concatenate(in_threads(rank, parts))
 
-    def proofs(self, triple: Triples, k: int) -> list[Proof]:
-        """Return the `k` best rules that give one triple, each with a path."""
-        question, n_relations = self._as_questions(triple), self.facts.n_relations
-        head, relation, tail = (int(column[0]) for column in triple)
-        proofs = []
-        for paths, votes in paths_by_rules(self.facts, self.rules, question):
-            for at in _best_of_each(
-                votes.weights[0], paths.codes, votes.tails == tail, k
-            ):
-                body = relations_in(int(paths.codes[at]), n_relations)[1:]
-                entities = paths.entities[at].tolist()
-                proofs.append(Proof(votes.weights[0][at], body, entities, False))
+    def proofs(self, triples: Triples, k: int) -> list[list[Proof]]:
+        """Return the `k` best rules that give each triple, each with a path."""
+        parts = blocks(len(triples.heads), QUESTIONS_PER_BLOCK)
+        found = in_threads(lambda block: self._proofs(triples.take(block), k), parts)
+        return [
+            sorted(proofs, key=lambda proof: -proof.confidence)[:k]
+            for proofs in chain.from_iterable(found)
+        ]
 
-        votes, (peers, shared, values) = votes_of_peers(self.facts, question)
+    def _proofs(self, triples: Triples, k: int) -> list[list[Proof]]:
+        """Return each triple's `k` best rules of each length, and with constants."""
+        questions, n_relations = self._as_questions(triples), self.facts.n_relations
+        proofs: list[list[Proof]] = [[] for _ in triples.heads]
+        for paths, votes in paths_by_rules(self.facts, self.rules, questions):
+            for at in _best_votes(votes, paths.codes, triples.tails, k):
+                body = relations_in(int(paths.codes[at]), n_relations)[1:]
+                proof = Proof(votes.weights[0][at], body, [*paths.entities[at]], False)
+                proofs[votes.questions[at]].append(proof)
+
+        votes, (peers, shared, values) = votes_of_peers(self.facts, questions)
         rules = pair_keys(shared, values, self.facts.n_entities)
-        for at in _best_of_each(votes.weights[0], rules, votes.tails == tail, k):
-            body = [shared[at], shared[at] ^ 1, relation]
-            entities = [head, values[at], peers[at], tail]
-            proofs.append(Proof(votes.weights[0][at], body, entities, True))
-        return sorted(proofs, key=lambda proof: -proof.confidence)[:k]
+        for at in _best_votes(votes, rules, triples.tails, k):
+            asked = votes.questions[at]
+            body = [shared[at], shared[at] ^ 1, triples.relations[asked]]
+            entities = [triples.heads[asked], values[at], peers[at], votes.tails[at]]
+            proofs[asked].append(Proof(votes.weights[0][at], body, entities, True))
+        return proofs
 
     def _as_questions(self, triples: Triples) -> Triples:
         """Return the question of each triple, which hides it if it is known."""
@@ -155,10 +163,15 @@ class Model:
         return scores
 
 
-def _best_of_each(
-    confidences: np.ndarray, rules: np.ndarray, wanted: np.ndarray, k: int
+def _best_votes(
+    votes: Votes, rules: np.ndarray, tails: np.ndarray, k: int
 ) -> np.ndarray:
-    """Return the position of one `wanted` vote of each of the `k` best rules."""
-    places = np.flatnonzero(wanted & (confidences > 0))
-    places = places[np.unique(rules[places], return_index=True)[1]]
-    return places[np.argsort(-confidences[places], kind="stable")[:k]]
+    """Return, for each question's tail, the position of a vote of its `k` best rules."""
+    confidences = votes.weights[0]
+    places = np.flatnonzero((votes.tails == tails[votes.questions]) & (confidences > 0))
+    uses = np.column_stack([votes.questions[places], rules[places]])
+    places = places[np.unique(uses, axis=0, return_index=True)[1]]
+    places = places[np.lexsort([-confidences[places], votes.questions[places]])]
+    questions = votes.questions[places]
+    ranks = np.arange(len(places)) - np.searchsorted(questions, questions)
+    return places[ranks < k]

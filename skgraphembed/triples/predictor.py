@@ -18,7 +18,7 @@ from ..embedding.growing import GrowingGraph
 from ..graph import Graph
 from ..graph.ids import type_codes
 from ..graph.union import union
-from ..graph.values import as_ids, is_collection, with_type
+from ..graph.values import as_ids, is_collection
 from ..inputs import EdgeSchema
 from ..inputs.conform import conform
 from ..inputs.triples import later_triples, read_triples
@@ -166,8 +166,8 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         with lock_for(id(self)):
             old = self._result
             _relation_numbers(table["relation"], old.graph, required=True)
-            _rows(table, old.graph, required=False)  # This refuses "5" for a known 5.
             new = Graph.from_dataframe(table, directed=True, relation="relation")
+            old.graph.index.find(new.nodes)  # This refuses "5" for a known 5.
             graph = union([old.graph, conform(new, old.graph, True)], add=True)
             self._result = _Result(graph, replace(old.model, facts=_facts_of(graph)))
         return self
@@ -310,10 +310,12 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
         ranking.check_options(k, as_frame)
         result = self._fitted()
         graph, table = result.graph, self._read(triples, self.schema_)
-        rows, reasons = _rows(table, graph, required=True), []
-        for at, relation in enumerate(table["relation"]):
-            proofs = result.model.proofs(rows.take(slice(at, at + 1)), k)
-            reasons.append([_reason(proof, relation, graph) for proof in proofs])
+        with running(self.n_jobs):
+            proofs = result.model.proofs(_rows(table, graph, required=True), k)
+        reasons = [
+            [_reason(proof, relation, graph) for proof in own]
+            for relation, own in zip(table["relation"], proofs, strict=True)
+        ]
         if not as_frame:
             return reasons
         lines = [
@@ -340,10 +342,9 @@ class TriplePredictor(ConventionsMixin, BaseEstimator):
 
     def _ids(self, X: Any, are_tails: bool) -> np.ndarray:
         """Return ids. With `types`, plain ones get that of the heads or the tails."""
-        ids, roles = self.schema_.ids(X), self.schema_.roles
-        if roles and roles.types and len(ids) and type(ids[0]) is not tuple:
-            return with_type(roles.types[int(are_tails)], ids)
-        return ids
+        roles = self.schema_.roles
+        head_type, tail_type = roles.types if roles and roles.types else (None, None)
+        return self.schema_.ids(X, tail_type if are_tails else head_type)
 
     def _columns(self) -> dict[str, Any]:
         names = "source", "relation", "target", "types"

@@ -212,6 +212,13 @@ def test_users_and_items_with_the_same_numbers_stay_apart():
     assert model.extend(newcomer).top_k([900], "buy", 1) == [[("item", 5)]]
 
 
+def test_a_known_number_as_text_is_refused_and_nothing_is_added():
+    model = TriplePredictor().fit([(1, "likes", 2), (2, "likes", 3)])
+    with pytest.raises(ValueError, match="one is text"):
+        model.extend([("1", "likes", "new")])
+    assert model.graph_.nodes.tolist() == [1, 2, 3]
+
+
 def test_an_undirected_graph_of_networkx_is_refused():
     edges = [("a", "b", {"kind": "likes"})]
     model = TriplePredictor(relation="kind")

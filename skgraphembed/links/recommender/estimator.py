@@ -20,7 +20,7 @@ from ...embedding.growing import GrowingGraph
 from ...embedding.lookup import LookupMixin
 from ...graph import Graph, is_frame
 from ...graph.ids import type_codes
-from ...graph.values import split_types, with_type
+from ...graph.values import split_types
 from ...inputs import NewEdges, read_edges
 from ...nodes.attribute_embedding import AttributeEmbedding
 from ...nodes.attributes.features import UniformAttributesError
@@ -392,13 +392,8 @@ class LinkRecommender(ConventionsMixin, BaseEstimator):
     def _rows(
         self, X: Any, graph: GrowingGraph, usual_type: Any = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ids in X, and their rows. An unknown id may have row -1.
-
-        If no id has a type, they all get `usual_type`.
-        """
-        ids = self.schema_.ids(X)
-        if usual_type is not None and set(split_types(ids)[0]) == {None}:
-            ids = with_type(usual_type, ids)
+        """Return the ids in X, and their rows. An unknown id may have row -1."""
+        ids = self.schema_.ids(X, usual_type)
         if self.handle_unknown == "error":
             return ids, graph.require(ids, _IF_UNKNOWN)
         return ids, graph.find(ids)
