@@ -8,7 +8,10 @@ from sklearn.utils import Tags
 
 from .._utils.atomic import all_or_nothing
 from .predictor import NodePredictor
-from .targets import read_targets, required_graph
+from .targets import Targets, read_targets, required_graph
+
+#: Among so few nodes, many classes may have only one by chance.
+_FEW_NODES = 20
 
 
 class NodeClassifier(NodePredictor, ClassifierMixin, BaseEstimator):
@@ -76,6 +79,7 @@ class NodeClassifier(NodePredictor, ClassifierMixin, BaseEstimator):
         targets = read_targets(X, y, graph, "classes")
         if min(targets.table.shape) < 2:
             raise ValueError("y has only one class or one node. Label some more.")
+        _refuse_amounts(targets)
 
         with all_or_nothing(self):
             Y = self._learn(graph, X, y, targets)
@@ -134,6 +138,18 @@ class NodeClassifier(NodePredictor, ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _refuse_amounts(targets: Targets) -> None:
+    """Refuse whole numbers of which most occur once, as prices or counts do."""
+    if targets.kind != "classes" or targets.names.dtype.kind not in "iuf":
+        return
+    n_alone = np.count_nonzero(targets.table.count_nonzero(axis=0) == 1)
+    if n_alone > max(len(targets.rows) / 2, _FEW_NODES):
+        raise ValueError(
+            f"{n_alone:,} of the numbers in y belong to one node each. If they are "
+            "amounts, use NodeRegressor. If they are classes, pass them as text."
+        )
 
 
 def _micro_f1(Y: np.ndarray, chosen: np.ndarray) -> float:

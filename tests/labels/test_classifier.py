@@ -30,6 +30,14 @@ def test_two_labels_for_each_class_are_enough():
     assert accuracy(MATRIX, BLOCKS, train) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+def test_classes_of_one_node_each_are_learned_if_they_are_text():
+    cliques = nx.ring_of_cliques(25, 6)
+    names = np.arange(25).astype(str)
+    model = NodeClassifier(graph=cliques).fit(np.arange(2, 150, 6), names)
+    assert model.score(np.arange(3, 150, 6), names) > 0.9
+
+
 @pytest.mark.parametrize("cause", ["Node2Vec", "AttributeEmbedding", "RoleEmbedding"])
 def test_it_relies_on_what_causes_the_labels(cause):
     values = np.random.default_rng(0).normal(size=(400, 3))

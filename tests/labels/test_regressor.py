@@ -118,6 +118,7 @@ def test_a_stored_model_holds_plain_arrays_and_predicts_for_new_nodes():
         (NodeRegressor, [0, 0], [0.5, 1.5], "one node"),
         (NodeRegressor, [0, 1], ["cat", "dog"], "NodeClassifier"),
         (NodeClassifier, [0, 1], [0.5, 1.5], "NodeRegressor"),
+        (NodeClassifier, range(40), range(600, 1000, 10), "NodeRegressor"),
     ],
 )
 def test_what_cannot_be_learned_is_refused(estimator, ids, y, message):
