@@ -15,6 +15,8 @@ from ..labelled import WITH_ATTRIBUTES, with_attributes
 
 # Low seeds would repeat the shuffles by which minesweeper was made.
 SEEDS = (101, 102, 103)
+# On a single split, one fit may differ from the next by two points.
+N_FITS = 5
 
 
 def _classifier(table, y, train, validation):
@@ -50,25 +52,35 @@ def _sgc(graph):
     return (2 * table / np.linalg.norm(table, axis=1).mean()).astype(np.float32)
 
 
-def _beside_node2vec(graph):
+def _ours(graph, seed):
+    return AttributeEmbedding(n_jobs=2, random_state=seed).fit_transform(graph)
+
+
+def _beside_node2vec(graph, seed):
     table = _alone(graph)
-    vectors = Node2Vec(n_jobs=2).fit_transform(graph)[: table.shape[0]]
+    model = Node2Vec(n_jobs=2, random_state=seed)
+    vectors = model.fit_transform(graph)[: table.shape[0]]
     if sparse.issparse(table):
         return sparse.hstack([table, vectors], format="csr")
     return np.hstack([table, vectors])
 
 
-METHODS = {
-    "`AttributeEmbedding`": AttributeEmbedding(n_jobs=2).fit_transform,
-    "Attributes alone": _alone,
-    "`Node2Vec` beside the attributes": _beside_node2vec,
-    "SGC: attributes averaged over two steps": _sgc,
-}
+def _tables(graph):
+    """Return each method's tables, one for each seed if it draws random numbers."""
+    return {
+        "`AttributeEmbedding`": [_ours(graph, seed) for seed in range(N_FITS)],
+        "Attributes alone": [_alone(graph)],
+        "`Node2Vec` beside the attributes": [
+            _beside_node2vec(graph, seed) for seed in range(N_FITS)
+        ],
+        "SGC: attributes averaged over two steps": [_sgc(graph)],
+    }
 
 
-def _score(table, y, splits):
+def _score(tables, y, splits):
     scores = [
         _classifier(table, y, train, validation)(table[test], y[test])
+        for table in tables
         for train, validation, test in splits
     ]
     return f"{np.mean(scores):.1f}"
@@ -104,17 +116,12 @@ def run(data):
     loaded = {
         title: with_attributes(data / name) for name, title in WITH_ATTRIBUTES.items()
     }
-    yield (
-        "attributes",
-        [
-            {"Method": name}
-            | {
-                title: _score(method(graph), *truth)
-                for title, (graph, *truth) in loaded.items()
-            }
-            for name, method in METHODS.items()
-        ],
-    )
+    rows = {}
+    for title, (graph, y, splits) in loaded.items():
+        for name, tables in _tables(graph).items():
+            rows.setdefault(name, {"Method": name})[title] = _score(tables, y, splits)
+    yield "attributes", list(rows.values())
+
     rows = {}
     for title, (graph, y, _) in loaded.items():
         if not graph.type_names:

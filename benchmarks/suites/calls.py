@@ -307,6 +307,11 @@ def links(given):
         lambda: given.log.groupby([*TYPES]).cumcount(),
     )
 
+    dated = sk.Graph.from_dataframe(given.log, types=TYPES, time="time")
+    past = sk.NodeHistory(graph=dated)
+    users = given.log[["user", "time"]].drop_duplicates("user", keep="last")
+    yield Call("`NodeHistory.fit_transform`", partial(past.fit_transform, users))
+
     model = sk.LinkRecommender()
     yield Call("`LinkRecommender.fit`", partial(refit, model, train))
     for label, ids in [("one id", given.ids[:1]), ("1,000 ids", given.ids[:1000])]:
@@ -334,6 +339,24 @@ def links(given):
     )
 
 
+def triples(given):
+    facts = given.edges.assign(relation=given.log["action"])
+    model, some = sk.TriplePredictor(), facts[:1000]
+    yield Call("`TriplePredictor.fit`", partial(model.fit, facts))
+    for label, ids in [("one id", some["source"][:1]), ("1,000 ids", some["source"])]:
+        yield Call(f"`TriplePredictor.top_k`, {label}", partial(model.top_k, ids, "a"))
+    for name in ("decision_function", "explain"):
+        yield Call(
+            f"`TriplePredictor.{name}`, 1,000 triples",
+            partial(getattr(model, name), some),
+        )
+    new_ids = count(len(given.ids))
+    yield Call(
+        "`TriplePredictor.extend`, one triple",
+        lambda: model.extend([(next(new_ids), "a", 0)]),
+    )
+
+
 def known_labels(given):
     known, others = given.ids[::2], given.ids[1::2]
     y, truth = given.classes[known], np.eye(20)[given.classes]
@@ -348,6 +371,9 @@ def known_labels(given):
     yield Call("`NodeClassifier.fit`", partial(refit, model, known, y))
     for label, ids in [("one id", others[:1]), ("half the nodes", others)]:
         yield Call(f"`NodeClassifier.predict`, {label}", partial(model.predict, ids))
+    model = sk.NodeRegressor(graph=given.graph)
+    amounts = given.numbers[known, 0]
+    yield Call("`NodeRegressor.fit`", partial(refit, model, known, amounts))
 
 
 def whole_graphs(given):
@@ -428,6 +454,7 @@ GROUPS = (
     fits,
     queries,
     links,
+    triples,
     known_labels,
     whole_graphs,
     scores_and_plots,
