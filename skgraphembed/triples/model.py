@@ -166,7 +166,7 @@ class Model:
 def _best_votes(
     votes: Votes, rules: np.ndarray, tails: np.ndarray, k: int
 ) -> np.ndarray:
-    """Return, for each question's tail, the position of a vote of its `k` best rules."""
+    """Return the position of a vote from each of each tail's `k` best rules."""
     confidences = votes.weights[0]
     places = np.flatnonzero((votes.tails == tails[votes.questions]) & (confidences > 0))
     uses = np.column_stack([votes.questions[places], rules[places]])
