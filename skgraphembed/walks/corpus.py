@@ -10,7 +10,7 @@ from .._utils.threads import blocks, in_threads, progress, thread_count
 from .walker import Walker
 
 # A chunk is large enough to hide the cost of a NumPy call, and fits in the cache.
-_MAX_WALKS_PER_CHUNK, _MAX_NODES_PER_CHUNK = 2**13, 2**21
+_MAX_WALKS_PER_CHUNK, _MAX_NODES_PER_CHUNK = 2**14, 2**21
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,18 @@ class SecondOrderWalker(Walker):
         waiting, cost_so_far = np.arange(len(edges)), 0
         # Rejection sampling goes on until it has cost more than weighing would.
         while _COST_OF_EDGE * self._sampler.degrees.take(here).sum() > cost_so_far:
-            cost_so_far += len(waiting) + _COST_OF_ROUND
-            chosen[waiting], accepted = self._propose(before, here, edges, rng)
-            rejected = np.flatnonzero(~accepted)
+            # A round costs much the same for a few walks as for many, so each of a few
+            # gets several proposals. Any accepted one is a fair draw.
+            tries = np.arange(len(here)).repeat(1 + _COST_OF_ROUND // len(here))
+            cost_so_far += len(tries) + _COST_OF_ROUND
+            proposals, accepted = self._propose(
+                before.take(tries), here.take(tries), edges.take(tries), rng
+            )
+            accepted = np.flatnonzero(accepted)
+            drawn = np.full(len(here), -1)
+            drawn[tries.take(accepted)] = proposals.take(accepted)
+            chosen[waiting] = drawn
+            rejected = np.flatnonzero(drawn < 0)
             waiting, edges = waiting.take(rejected), edges.take(rejected)
             before, here = before.take(rejected), here.take(rejected)
         for batch in spans(self._sampler.degrees.take(here) / _EDGES_PER_BATCH):
@@ -79,9 +88,10 @@ class SecondOrderWalker(Walker):
         there = self._targets.take(proposals)
         # Below the smaller bias, it does not matter whether there is a triangle.
         accepted = heights < min(self._triangle, self._outward)
-        unsure = np.flatnonzero(~accepted)
-        triangle = self._finder.find(before.take(unsure), there.take(unsure)) >= 0
-        accepted[unsure] = triangle if self._triangle > self._outward else ~triangle
+        if self._triangle != self._outward:
+            unsure = np.flatnonzero(~accepted)
+            triangle = self._finder.find(before.take(unsure), there.take(unsure)) >= 0
+            accepted[unsure] = triangle if self._triangle > self._outward else ~triangle
         back = np.flatnonzero(there == before)
         accepted[back] = heights.take(back) < self._back
         return proposals, accepted
