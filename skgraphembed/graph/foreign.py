@@ -46,13 +46,17 @@ def _read_networkx(graph: Any) -> Network:
     graph = copy.copy(graph)  # reading `nodes` would cache a view in the user's object
     row_of = {node: row for row, node in enumerate(graph)}
     nodes = [data for _, data in graph.nodes(data=True)]
-    edges = list(iter(graph.edges(data=True)))  # `iter` saves counting them first
-    sources = np.array([row_of[source] for source, _, _ in edges], int)
-    targets = np.array([row_of[target] for _, target, _ in edges], int)
-    tables = _by_name(nodes), _by_name([data for _, _, data in edges])
+    # A list of NetworkX's tuples would keep the garbage collector busy for longer.
+    sources, targets, edges = [], [], []
+    for source, target, data in graph.edges(data=True):
+        sources.append(row_of[source])
+        targets.append(row_of[target])
+        edges.append(data)
+    ends = np.array(sources, int), np.array(targets, int)
+    tables = _by_name(nodes), _by_name(edges)
     two_sided = nodes and all(data.get("bipartite") is not None for data in nodes)
     usual = {"node_type": "bipartite"} if two_sided else {}
-    return Network(list(graph), sources, targets, graph.is_directed(), *tables, usual)
+    return Network(list(graph), *ends, graph.is_directed(), *tables, usual)
 
 
 def _by_name(rows: list[Mapping]) -> dict[Hashable, list]:

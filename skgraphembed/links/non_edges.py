@@ -70,9 +70,10 @@ def draw_non_edges(
             places = places[is_free(offers[:, places])]
             pairs[:, places], pending[places] = offers[:, places], False
 
-    for first, second in np.unique(sides[hidden[:, pending]], axis=1).T:
-        of_these_sides = (sides[hidden[0]] == first) & (sides[hidden[1]] == second)
-        places = np.flatnonzero(pending & of_these_sides)
+    kinds = pair_keys(sides[hidden[0]], sides[hidden[1]], sides.max() + 1)
+    for kind in np.unique(kinds[pending]):
+        places = np.flatnonzero(pending & (kinds == kind))
+        first, second = sides[hidden[:, places[0]]]
         # A taken pair rules out at most two cells in the table of both sides, and a
         # node the one with itself. So this many cells hold enough free ones.
         enough = 2 * (len(edges) + len(moving)) + len(linked)

@@ -1,5 +1,6 @@
 """The walks themselves, for users who want them."""
 
+from itertools import chain
 from math import ceil
 from typing import Any
 
@@ -89,14 +90,15 @@ def random_walks(
         # A task makes many chunks, because on a cluster each task carries the graph.
         chunks = corpus.chunks()
         shares = blocks(len(chunks), ceil(len(chunks) / n_tasks))
-        for part in parallel(delayed(_make)(corpus, chunks[each]) for each in shares):
+        made = parallel(delayed(_make)(corpus, chunks[each]) for each in shares)
+        for part in chain.from_iterable(made):
             walks[n_filled : n_filled + len(part)] = part
             n_filled += len(part)
     return walks
 
 
-def _make(corpus: Corpus, chunks: list[slice]) -> np.ndarray:
-    return np.concatenate([corpus.make(chunk) for chunk in chunks])
+def _make(corpus: Corpus, chunks: list[slice]) -> list[np.ndarray]:
+    return [corpus.make(chunk) for chunk in chunks]
 
 
 def _walkers(
