@@ -14,6 +14,8 @@ from ...linalg.randomized import principal_axes, randomized_svd
 
 #: A rare flag is scaled as if it had this deviation, or it would swamp the others.
 _MIN_DEVIATION = 0.1
+#: A topic is scaled by its singular value to this power, since weak ones are noise.
+_TOPIC_POWER = 0.25
 _SVD_PASSES = 4
 
 
@@ -98,6 +100,7 @@ class TopicModel:
         left, values, right = randomized_svd(rows, rank + 1, _SVD_PASSES, rng)
         mean = rows.mean(axis=0)
         values, axes = principal_axes(left * values - mean @ right, rank)
+        axes = axes * values**_TOPIC_POWER
         # Equal rows have no topics but rounding errors.
         axes = axes[:, values > 1e-4 * len(left) ** 0.5]
         topics = right @ axes.astype(np.float32)
